@@ -1,0 +1,74 @@
+"""The ``compare-ppl`` command.
+
+Each subcommand is a module with ``register(commands)``. Those modules import the library inside
+their ``run`` function, so that ``--help`` and a wrong flag answer without loading JAX.
+"""
+
+import argparse
+import importlib
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+
+from compare_ppl import __version__
+from compare_ppl.errors import DataWarning, FitWarning, InputError
+
+_COMMANDS: tuple[str, ...] = ()
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="compare-ppl",
+        description="Read reviews; say which product is better at what, and how sure that is.",
+    )
+    parser.add_argument("--version", action="version", version=f"compare-ppl {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in _COMMANDS:
+        importlib.import_module(f"compare_ppl.cli.{name}").register(commands)
+    return parser
+
+
+def _keep_compiled_code() -> None:
+    """Turn on JAX's compilation cache, unless the user has set it up or it cannot be written."""
+    if "jax" in sys.modules or "JAX_COMPILATION_CACHE_DIR" in os.environ:
+        return
+    try:
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+        folder = folder / "compare-ppl" / "jax"
+        folder.mkdir(parents=True, exist_ok=True)
+    except (OSError, RuntimeError):
+        return
+    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(folder)
+    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"warning: {message}", file=sys.stderr)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run the command line and return its exit status: 2 for a user's mistake."""
+    args = _parser().parse_args(argv)
+    _keep_compiled_code()
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", DataWarning)
+            warnings.simplefilter("always", FitWarning)
+            warnings.showwarning = _show_warning
+            args.run(args)
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        print(f"error: {place}{error.strerror or error}", file=sys.stderr)
+        return 2
+    except MemoryError:
+        print("error: out of memory. Use fewer rows or aspects.", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("interrupted; earlier results are unchanged", file=sys.stderr)
+        return 130
+    return 0

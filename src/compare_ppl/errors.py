@@ -1,0 +1,13 @@
+"""The error and the warnings that the package raises on purpose."""
+
+
+class InputError(ValueError):
+    """A mistake in a file, a table or an option. The message names the cause and the way out."""
+
+
+class DataWarning(UserWarning):
+    """The input was usable, but some of it was left out or looks wrong."""
+
+
+class FitWarning(UserWarning):
+    """A fit finished, but its answer should not be trusted as it stands."""

@@ -1,0 +1,27 @@
+"""Progress reporting. Numerical code gets a callback and never prints."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from tqdm import tqdm
+
+type Advance = Callable[[int], object]
+"""Called with the number of units of work just finished."""
+
+
+def silent(_: int) -> None:
+    """An `Advance` that shows nothing."""
+
+
+@contextmanager
+def progress_bar(label: str, total: int | None, *, show: bool) -> Iterator[Advance]:
+    """Yield a callback that moves a bar on standard error, or does nothing unless `show`."""
+    if not show:
+        yield silent
+        return
+    # A log file gets a line now and then, where a terminal gets a moving bar.
+    interval = 0.1 if sys.stderr.isatty() else 10.0
+    with tqdm(desc=label, total=total, file=sys.stderr, mininterval=interval) as bar:
+        yield bar.update
+        bar.total = bar.n  # work that converges early is complete, not cut short

@@ -1,0 +1,98 @@
+"""A sparse-times-dense product for JAX that is quick in both directions.
+
+A scatter over single entries is slow on a CPU, and padding every row to the longest wastes most
+of the work. So each row is cut into blocks of a few entries: a block is one gather and one sum,
+and only the blocks are scattered. The transpose is stored the same way and serves the gradient.
+"""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from scipy import sparse
+
+_BLOCK = 8
+
+
+def padded_size(size: int, smallest: int = 8) -> int:
+    """Round up to one of four sizes per doubling, so that similar data share compiled code."""
+    if size <= smallest:
+        return smallest
+    step = 1 << max((size - 1).bit_length() - 3, 0)
+    return -(-size // step) * step
+
+
+class _Blocks(NamedTuple):
+    row: jax.Array  # [block], ascending
+    column: jax.Array  # [_BLOCK, block]
+    value: jax.Array  # [_BLOCK, block], zero in the padding
+
+
+def _to_blocks(matrix: sparse.csr_array) -> _Blocks:
+    lengths = np.diff(matrix.indptr)
+    per_row = -(-lengths // _BLOCK)
+    used = int(per_row.sum())
+    size = padded_size(used, 256)
+    row = np.full(size, matrix.shape[0] - 1, np.int32)
+    row[:used] = np.repeat(np.arange(len(lengths)), per_row)
+    shift = (np.cumsum(per_row) - per_row) * _BLOCK - matrix.indptr[:-1]
+    slot = np.arange(matrix.nnz) + np.repeat(shift, lengths)
+    column = np.zeros((size, _BLOCK), np.int32)
+    value = np.zeros((size, _BLOCK), np.float32)
+    column.ravel()[slot] = matrix.indices
+    value.ravel()[slot] = matrix.data
+    return _Blocks(*jax.device_put((row, column.T.copy(), value.T.copy())))
+
+
+def _multiply(blocks: _Blocks, dense: jax.Array, rows: int) -> jax.Array:
+    flat = dense.reshape(dense.shape[0], -1)
+    sums = sum(
+        flat.at[column].get(mode="promise_in_bounds") * value[:, None]
+        for column, value in zip(blocks.column, blocks.value, strict=True)
+    )
+    total = jax.ops.segment_sum(
+        sums, blocks.row, rows, indices_are_sorted=True, mode="promise_in_bounds"
+    )
+    return total.reshape(rows, *dense.shape[1:])
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
+class SparseMatrix:
+    """A constant sparse matrix that can be passed to jitted code and multiplied with ``@``."""
+
+    by_row: _Blocks
+    by_column: _Blocks
+    shape: tuple[int, int] = field(metadata={"static": True})
+
+    @classmethod
+    def from_scipy(
+        cls, matrix: sparse.sparray, shape: tuple[int, int] | None = None
+    ) -> "SparseMatrix":
+        """Convert `matrix`, adding empty rows and columns up to `shape` if that is given."""
+        rows = sparse.csr_array(matrix, copy=True)
+        if shape is not None:
+            rows.resize(shape)
+        return cls(_to_blocks(rows), _to_blocks(rows.T.tocsr()), rows.shape)
+
+    def __matmul__(self, dense: jax.Array) -> jax.Array:
+        """Multiply with `dense` ``[column, ...]``, giving ``[row, ...]``."""
+        return _product(self, jnp.asarray(dense))
+
+
+@jax.custom_vjp
+def _product(matrix: SparseMatrix, dense: jax.Array) -> jax.Array:
+    return _multiply(matrix.by_row, dense, matrix.shape[0])
+
+
+def _forward(matrix: SparseMatrix, dense: jax.Array) -> tuple[jax.Array, SparseMatrix]:
+    return _product(matrix, dense), matrix
+
+
+def _backward(matrix: SparseMatrix, cotangent: jax.Array) -> tuple[None, jax.Array]:
+    return None, _multiply(matrix.by_column, cotangent, matrix.shape[1])
+
+
+_product.defvjp(_forward, _backward)

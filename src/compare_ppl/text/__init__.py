@@ -1,0 +1,1 @@
+"""Turning English text into tokens, features and evidence."""
