@@ -47,7 +47,7 @@ def _to_blocks(matrix: sparse.csr_array) -> _Blocks:
 
 
 def _multiply(blocks: _Blocks, dense: jax.Array, rows: int) -> jax.Array:
-    flat = jnp.reshape(dense, (dense.shape[0], -1))
+    flat = jnp.asarray(dense).reshape(dense.shape[0], -1)
     sums = sum(
         flat.at[column].get(mode="promise_in_bounds") * value[:, None]
         for column, value in zip(blocks.column, blocks.value, strict=True)
