@@ -1,0 +1,154 @@
+"""A general English lexicon for comparisons: which words praise, blame, negate and compare.
+
+Nothing here belongs to one kind of product. A polarity is positive when the word speaks for the
+thing it is said of, and is near zero when that depends on the aspect ("bigger").
+"""
+
+import re
+from collections.abc import Iterator
+
+# Adjectives that take -er and -est, by polarity.
+_SHORT_ADJECTIVES = {
+    1.0: """brainy brave bright brisk calm cheap classy clean clear comfy cool cosy cozy crisp
+        cute easy fair fast fine fit fresh friendly gentle handy happy hardy healthy kind lively
+        lovely neat nice nimble peppy pretty pure quick quiet rich roomy safe sane sexy sharp
+        simple sleek slick smart smooth snappy speedy sporty steady strong sturdy sweet swift
+        tasty tidy trusty wise yummy zippy""",
+    0.5: """fancy firm full lean light new plush slim soft thin tight tough warm wide""",
+    0.25: """deep far long tall""",
+    -0.5: """hard harsh heavy loud narrow old stiff""",
+    -0.25: """cold dark fat short thick""",
+    -1.0: """bland bleak blurry buggy bulky bumpy choppy clumsy clunky coarse costly crappy crude
+        dim dirty dull dumb faulty flaky flimsy fussy glitchy grainy greasy laggy lame lousy
+        messy muddy nasty noisy poor pricey pricy risky rough rude scary shaky shoddy sloppy slow
+        stale steep stupid thirsty tinny tricky ugly weak wobbly""",
+}
+_IRREGULAR_COMPARATIVES = {"better": 1.0, "superior": 1.0, "preferable": 1.0}
+_IRREGULAR_COMPARATIVES |= {"worse": -1.0, "inferior": -1.0}
+
+# Words that compare only with help ("more reliable", "not as good"), and plain praise or blame.
+_PLAIN = {
+    1.0: """accessible accurate adaptable advanced affordable agile amazing appealing attractive
+        awesome beautiful best brilliant capable comfortable compact compatible competent
+        competitive complete concise consistent convenient decent delicious dependable desirable
+        detailed durable economical effective efficient elegant enjoy enjoyable ergonomic
+        excellent exceptional exciting expressive fabulous fantastic favorite favourite flawless
+        flexible frugal fun functional good gorgeous great helpful ideal impressed impressive
+        inexpensive innovative intuitive lightweight love loved loves luxurious mature modern
+        natural nutritious outstanding perfect pleasant pleased pleasing pleasure polished
+        popular portable powerful practical precise productive professional readable recommend
+        recommended refined reliable resilient responsive robust rugged satisfied satisfying
+        scalable secure solid sophisticated spacious stable stellar straightforward stunning
+        stylish successful superb supportive terrific usable useful valuable versatile vibrant
+        vivid well wonderful worthwhile""",
+    -1.0: """annoying awful awkward bad bloated boring broken cheaply complex complicated
+        confusing cramped crap cumbersome dangerous dated difficult disappointed disappointing
+        disappointment dislike dreadful expensive fail failed fails fragile frustrating garbage
+        harmful hate hated hates horrible inaccurate inconsistent inconvenient inefficient
+        insecure junk lack lacked lacking lacks limited mediocre miss obsolete outdated
+        overpriced painful pathetic plasticky problematic regret rubbish sluggish struggle
+        struggled struggles suck sucked sucks suffer suffered suffers tedious terrible
+        uncomfortable underpowered unhealthy unpleasant unreliable unsafe unstable unusable
+        useless verbose vulnerable worst""",
+}
+
+# Verbs and nouns that state a result by themselves.
+_VERDICTS = {
+    1.0: """advantage advantages ahead beat beating beats bested bests blew blows chose crushed
+        crushes defeated defeats destroyed destroys dominated dominates eclipses exceeded exceeds
+        excels improved improvement improvements improves outclassed outclasses outdid outdoes
+        outlasted outlasts outpaced outpaces outperform outperformed outperforming outperforms
+        outran outruns outscored outsells outshines outshone outsold overtook picked prefer
+        preferred prefered prefers surpass surpassed surpasses topped trounced trounces trumped
+        trumps upgrade win winner wins won""",
+    -1.0: """disadvantage disadvantages downgrade drawback lag lagged lags lose loser loses lost
+        pale paled pales trailed trails underperformed underperforms""",
+}
+
+# Things one wants less of: they turn "more" into blame and "less" into praise.
+_BURDENS = """blur bug bugs bulk calories complaints complexity consumption cost costs crashes
+    defects delay delays distortion downtime effort emissions error errors expense failures fat
+    fee fees flaws fuss glitches grain hassle headaches issues latency maintenance mess mistakes
+    money noise overhead pain price priced prices pricing problem problems repairs risk risks
+    trouble vibration wait waste wear weigh weighed weighs weight"""
+
+# Words of amount or degree: +1 for more of something, -1 for less.
+_AMOUNTS = {
+    1.0: "more most higher greater bigger larger increased extra",
+    -1.0: "less least fewer lower smaller lesser reduced",
+}
+
+
+def _inflect(adjective: str, ending: str) -> str:
+    if adjective == "far":
+        return "farth" + ending
+    if re.search(r"[^aeiou]e?y$", adjective):
+        return re.sub(r"e?y$", "i", adjective) + ending
+    if re.fullmatch(r"[^aeiou]+[aeiou][gmnt]", adjective):
+        return adjective + adjective[-1] + ending
+    return adjective.removesuffix("e") + ending
+
+
+def _entries(lists: dict[float, str]) -> Iterator[tuple[str, float]]:
+    return ((word, polarity) for polarity, words in lists.items() for word in words.split())
+
+
+BASE_FORMS = {_inflect(word, "er"): word for word, _ in _entries(_SHORT_ADJECTIVES)}
+"""The adjective behind each regular comparative: "quieter" gives "quiet"."""
+
+COMPARATIVES = {
+    **{_inflect(word, "er"): polarity for word, polarity in _entries(_SHORT_ADJECTIVES)},
+    **_IRREGULAR_COMPARATIVES,
+}
+"""Comparative adjectives, with their polarity."""
+
+VERDICTS = dict(_entries(_VERDICTS))
+"""Words such as "beats" and "improvement", with their polarity."""
+
+# These base forms mostly mean something else: "pretty slow", "kind of", "a fair bit".
+_OTHER_MEANING = {"pretty", "kind", "fair", "fit", "far", "full", "fine", "light", "new", "fat"}
+
+PLAIN_WORDS = {
+    **{word: p for word, p in _entries(_SHORT_ADJECTIVES) if word not in _OTHER_MEANING},
+    **{_inflect(word, "est"): polarity for word, polarity in _entries(_SHORT_ADJECTIVES)},
+    **{word + "ly": 1.0 for word in ("accurate", "efficient", "quick", "quiet", "smooth")},
+    **{"easily": 1.0, "reliably": 1.0, "comfortably": 1.0, "poorly": -1.0, "slowly": -1.0},
+    **dict(_entries(_PLAIN)),
+}
+"""Praise and blame that is not comparative in form."""
+
+BURDENS = frozenset(_BURDENS.split())
+AMOUNTS = dict(_entries(_AMOUNTS))
+
+NEGATORS = frozenset(
+    """not no never nothing none neither nor nowhere hardly barely scarcely without cannot n't
+    doubt""".split()
+)
+
+PIVOTS = frozenset("than unlike versus vs compared comparison instead against".split())
+"""Words that mark the next thing named as the standard of comparison."""
+
+WEAK_PIVOTS = frozenset("then that over to from as".split())
+"""Words that do so only just after a comparing word: "better then", "superior to"."""
+
+CONTRASTS = frozenset("but however although though whereas while yet".split())
+"""Words that start a clause with a new subject."""
+
+STOP_WORDS = frozenset(
+    """a about above absolutely actually after again ago all almost along already also although
+    always am among an and another any anyone anything are around as at away back be because
+    been before being believe below best better between bit both but buy by can cannot come
+    compare comparison could day definitely did do does down due during each either else enough
+    especially even ever every everything fact far feel few find first for former from get give
+    go good got great had half has have he her here him his how however i if in inferior instead
+    into is it its just keep know last least less let like little look lot love make many may me
+    might mine month more most much must my near nearly need neither never new next nice no nor
+    not nothing noticeably now of off often old on once one only or other our out over overall
+    own prefer pretty previous probably purchase put quite rather really same say second see seem
+    several she should significantly since slightly so some something still such superior sure
+    take tell than that the their them then there these they thing think this those though three
+    through time to too try twice two under unlike until up us use very versus vs want was way we
+    well were what when where whereas whether which while who why will with without worse would
+    year yet you your""".split()
+)
+"""Lemmas that say nothing about a sentence's aspect."""
