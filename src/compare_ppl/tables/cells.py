@@ -1,0 +1,71 @@
+"""Turning values of any type into the plain text that a cell holds."""
+
+import datetime
+import json
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+_HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
+_LARGEST_EXACT_INTEGER = 2**53
+
+
+class Piece(NamedTuple):
+    """Some rows of a table, column by column. Every format's reader yields these."""
+
+    names: Sequence[str]
+    columns: Sequence[Sequence[str]]
+    row_numbers: Sequence[int]
+
+
+def as_text(value: object) -> str:
+    """A value as a user would type it: nothing for a missing one, and "4" for 4.0."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float | np.floating):
+        if value != value:
+            return ""
+        is_whole = value.is_integer() and abs(float(value)) < _LARGEST_EXACT_INTEGER
+        return str(int(value)) if is_whole else str(value)
+    if value is None or value is pd.NA or value is pd.NaT:
+        return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, datetime.datetime):
+        return str(value).removesuffix(" 00:00:00")
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def column_as_text(column: pd.Series) -> list[str]:
+    """`as_text` for each value of a pandas column."""
+    if isinstance(column.dtype, pd.StringDtype):
+        return column.to_numpy(dtype=object, na_value="").tolist()
+    if column.dtype in ("float16", "float32", "Float32"):
+        # As a Python float, 0.1 in single precision would come out as 0.10000000149011612.
+        return [as_text(value) for value in column.to_numpy(na_value=np.nan)]
+    return [as_text(value) for value in column.tolist()]
+
+
+def tidy(cells: Sequence[str]) -> Sequence[str]:
+    """The cells with composed accents and ordinary spaces. A cell of only spaces becomes blank."""
+    if not all(map(str.isascii, cells)):
+        cells = [cell if cell.isascii() else _tidy_unicode(cell) for cell in cells]
+    if any(map(str.isspace, cells)):
+        cells = ["" if cell.isspace() else cell for cell in cells]
+    return cells
+
+
+def _tidy_unicode(cell: str) -> str:
+    cell = cell.replace("\u00a0", " ").replace("\u202f", " ")
+    cell = cell.replace("\ufeff", "").replace("\u200b", "")
+    try:
+        cell.encode()
+    except UnicodeEncodeError:  # an emoji cut in two, as scraped JSON often has
+        cell = _HALF_A_CHARACTER.sub("\ufffd", cell)
+    return unicodedata.normalize("NFC", cell)
