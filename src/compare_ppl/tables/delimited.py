@@ -15,7 +15,7 @@ from compare_ppl.tables.formulas import unguard
 from compare_ppl.tables.grid import TOP_ROWS, Row, count_expected, extent, find_header, split_grid
 
 _SEPARATORS = ",;\t|"
-_NO_SEPARATOR = "\0"  # for a table of one column, whose commas are text
+_NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are text
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 1 << 18
 _ROWS_AT_A_TIME = 1000
@@ -32,10 +32,7 @@ def read_delimited(file: TableFile, expect: Sequence[str], rows: int) -> Iterato
     with file.text() as text:
         sample = text.read(_SAMPLE_CHARACTERS)
     declared = _DECLARED_SEPARATOR.match(sample)
-    if declared:
-        dialect = _Dialect(declared[1])
-    else:
-        dialect = _guess_dialect(sample, expect)
+    dialect = _Dialect(declared[1]) if declared else _guess_dialect(sample, expect)
     if dialect.separator == "\t" and _quotes_are_text(file, dialect):
         dialect = dialect._replace(has_quoting=False)
     grid = _parse(file, dialect, skip_first_line=bool(declared))

@@ -50,7 +50,7 @@ class TableFile:
             ) from None
         except PermissionError:
             raise InputError(
-                f"{self.name} may not be read. Check its permissions, or close it in other programs."
+                f"{self.name} may not be read. Check its permissions, or close it elsewhere."
             ) from None
 
     @contextmanager
@@ -89,9 +89,9 @@ class TableFile:
         lines_before, first_bad_line, has_utf8 = 0, None, False
         with self.binary() as stream:
             while block := stream.read(_BLOCK_BYTES) + stream.readline():
-                if b"\0" in block:
+                if b"\0\0" in block:  # a single one turns up in scraped text
                     raise InputError(
-                        f"{self.name} holds zero bytes, so it is damaged or is not a table. "
+                        f"{self.name} holds binary data, so it is damaged or is not a table. "
                         "Save it as CSV, TSV, JSON Lines, Parquet or xlsx."
                     )
                 if not block.isascii():

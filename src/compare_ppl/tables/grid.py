@@ -13,6 +13,7 @@ type Row = Sequence[str]
 
 TOP_ROWS = 100
 """How far down the header is looked for."""
+_LABELS_OF_TOTALS = ("total", "totals", "grand total", "sum", "mean")
 
 
 def extent(row: Row) -> int:
@@ -80,7 +81,7 @@ def split_grid(
         batch, numbers = [], []
         for number, row in numbered:
             # In a table of one column, a quoted blank is an empty text and not an empty row.
-            if not any(map(str.strip, row)) and not (width == len(row) == 1 and separator):
+            if not any(map(str.strip, row)) and not (width == 1 and separator and row == [""]):
                 continue
             batch.append(row if len(row) == width else fitted(row, number))
             numbers.append(number)
@@ -91,9 +92,22 @@ def split_grid(
             for number, cell in zip(numbers, columns[column], strict=True):
                 if cell.strip():
                     raise _ragged(source, number, column + 1, width, None)
+        if batch and len(batch) < rows:
+            _warn_of_total(batch[-1], f"{source}, row {numbers[-1]}")
         yield Piece(names, [columns[column] for column in kept], numbers)
         if len(batch) < rows:
             return
+
+
+def _warn_of_total(last_row: Row, place: str) -> None:
+    label, *others = (cell.strip() for cell in last_row)
+    has_only_figures = any(others) and not any(map(str.isalpha, "".join(others)))
+    if has_only_figures and label.rstrip(":").casefold() in _LABELS_OF_TOTALS:
+        warnings.warn(
+            f"{place} ({label!r}) was read as data. If it sums up the other rows, delete it.",
+            DataWarning,
+            stacklevel=2,
+        )
 
 
 def _ragged(source: str, number: int, cells: int, width: int, separator: str | None) -> InputError:

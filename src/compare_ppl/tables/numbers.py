@@ -10,6 +10,7 @@ from compare_ppl.errors import InputError
 from compare_ppl.tables.columns import locate
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,")  # typeset and full-width forms
 _COMMA_MAY_MARK_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -19,8 +20,8 @@ def parse_numbers(frame: pd.DataFrame, column: str) -> np.ndarray:
     "1,234" counts as a decimal only where another cell shows that the column has decimal commas.
     """
     codes, distinct = pd.factorize(frame[column])
-    # Spreadsheets mark a number kept as text with an apostrophe, and typeset a true minus sign.
-    texts = [text.strip().removeprefix("'").replace("\u2212", "-") for text in distinct.tolist()]
+    # Spreadsheets mark a number kept as text with an apostrophe.
+    texts = [text.strip().removeprefix("'").translate(_PLAIN_SIGNS) for text in distinct.tolist()]
     has_decimal_commas = any(
         "," in text and not _COMMA_MAY_MARK_THOUSANDS.fullmatch(text) for text in texts
     )
