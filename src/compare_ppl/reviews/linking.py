@@ -1,0 +1,265 @@
+"""Entity linking: which words of a sentence name which product."""
+
+import re
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from compare_ppl.reviews.names import VARIANTS, Form, NameIndex, is_measure
+from compare_ppl.reviews.usage import Usage
+from compare_ppl.reviews.words import (
+    AUXILIARIES,
+    FUNCTION_WORDS,
+    Tokens,
+    is_code,
+    is_ordinary,
+    is_word,
+    word_set,
+)
+
+FORMER = word_set("old older previous prior former last earlier first other original")
+"""Words that set a product apart from the one under review."""
+
+_POINTERS = word_set("the my our his her this that a an new than 's") | FORMER
+_LINKS = word_set(", / & and or")
+_INSIDE_NAME = word_set("- . / & + : ! , ( ) –")
+_YEAR = re.compile(r"(?:19|20)?\d\d")
+
+# The share of capitals, from `Usage`, above which a dictionary word is taken as a name.
+_WHEN_CAPITALISED, _WHEN_LISTED, _WHEN_POINTED_AT, _ALWAYS = 0.1, 0.2, 0.5, 0.75
+
+
+class Kind(Enum):
+    """What a mention stands for."""
+
+    PRODUCT = auto()
+    AMBIGUOUS = auto()  # fits several products, or a brand with products outside the catalogue
+    UNKNOWN = auto()  # looks like a name, but is not in the catalogue
+    THIS = auto()  # "this one": the product under review
+    IT = auto()  # depends on what was named before
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """The tokens from `start` up to `stop`, and what they stand for."""
+
+    start: int
+    stop: int
+    kind: Kind
+    product: str = ""
+    candidates: frozenset[str] = frozenset()
+
+
+@dataclass(frozen=True, slots=True)
+class _Match:
+    start: int
+    stop: int
+    key: str
+    form: Form
+    plural: bool
+
+
+class Linker:
+    """Finds the names in a sentence."""
+
+    def __init__(self, index: NameIndex, usage: Usage) -> None:
+        self.index = index
+        self._usage = usage
+
+    def mentions(self, tokens: Tokens, owner: str) -> list[Mention]:
+        """Products, ambiguous names and unknown names, in order. `owner` is under review."""
+        cased = _capitals_mean_names(tokens)
+        matches = self._matches(tokens)
+        names = [match for match in matches if self._is_name(tokens, match, matches, owner, cased)]
+        found: list[Mention] = []
+        for match in names:
+            mention = self._resolve(tokens, match, owner, cased)
+            if found and found[-1].stop == match.start:
+                mention = _joined(found, mention)
+            found.append(mention)
+        return _with_unknown_names(tokens, found, cased)
+
+    def _matches(self, tokens: Tokens) -> list[_Match]:
+        matches: list[_Match] = []
+        for start, word in enumerate(tokens.words):
+            free = not matches or start >= matches[-1].stop
+            if free and is_word(word) and (match := self._longest_match(tokens, start)):
+                matches.append(match)
+        return matches
+
+    def _longest_match(self, tokens: Tokens, start: int) -> _Match | None:
+        key, stop, best = tokens.words[start], start + 1, None
+        while True:
+            if found := self.index.lookup(key):
+                best = _Match(start, stop, found[0], self.index.forms[found[0]], found[1])
+            following = tokens.word(stop)
+            if key not in self.index.prefixes and (following != "-" or stop - start > 4):
+                return best
+            if following in _INSIDE_NAME:
+                stop += 1
+                following = tokens.word(stop)
+            elif tokens.typed[start] in ("a", "I") and following.isdigit():
+                return best  # "a 620" is no A620
+            if not is_word(following.lstrip("'")) or (
+                best and following == "'s" and best.form.whole
+            ):
+                return best
+            key, stop = key + following.lstrip("'"), stop + 1
+
+    def _is_name(
+        self, tokens: Tokens, match: _Match, matches: list[_Match], owner: str, cased: bool
+    ) -> bool:
+        """Whether a match means a product, and not a number or an ordinary word."""
+        before, after = tokens.word(match.start - 1), tokens.word(match.stop)
+        if match.key.isdigit():
+            counts_something = is_word(after) and after not in FUNCTION_WORDS
+            if match.form.whole:
+                return before != "$" and not (counts_something and before not in _POINTERS)
+            return before in ("the", "my", "this") and not counts_something and after != "-"
+        if not match.form.ordinary:
+            return True
+        several_words = sum(map(is_word, tokens.words[match.start : match.stop])) > 1
+        if several_words and not set(tokens.words[match.start : match.stop]) & FUNCTION_WORDS:
+            return True
+        share = self._usage.name_share(match.key, own=owner in match.form.products)
+        capital = (
+            not tokens.typed[match.stop - 1].islower() or not tokens.typed[match.start].islower()
+        )
+        if capital and cased and not _opens(tokens, match.start):
+            return share >= _WHEN_CAPITALISED or before in _POINTERS
+        if match.plural or after == "of":
+            return share >= _ALWAYS and after != "of" and match.key not in FUNCTION_WORDS
+        others = [other for other in matches if other is not match]
+        if any(_are_listed(tokens, match, other) for other in others):
+            return share >= _WHEN_LISTED
+        if capital and cased:
+            return (
+                share >= _ALWAYS
+                or after in AUXILIARIES
+                or (share >= _WHEN_POINTED_AT and after not in _LINKS)
+            )
+        if _YEAR.fullmatch(before) or before in FORMER or _is_standard(tokens, match):
+            return share >= _WHEN_LISTED
+        writes_capitals = cased and any(
+            tokens.typed[other.start][0].isupper() and other.start for other in others
+        )
+        return before in _POINTERS and share >= (_ALWAYS if writes_capitals else _WHEN_POINTED_AT)
+
+    def _resolve(self, tokens: Tokens, match: _Match, owner: str, cased: bool) -> Mention:
+        form = match.form
+        if _names_other_model(tokens, match, cased):
+            return Mention(match.start, match.stop + 1, Kind.UNKNOWN)
+        if match.key in VARIANTS and _looks_like_name(tokens, match.start - 1, cased):
+            return Mention(match.start, match.stop, Kind.UNKNOWN)
+        if len(form.products) == 1 and not form.lead:
+            return Mention(match.start, match.stop, Kind.PRODUCT, min(form.products))
+        before = tokens.words[max(0, match.start - 3) : match.start]
+        some_other = match.plural or not FORMER.isdisjoint(before) or before[-1:] in (["a"], ["an"])
+        if owner in form.products:
+            if not some_other and before[-1:] in (["the"], ["this"], ["new"]):
+                return Mention(match.start, match.stop, Kind.PRODUCT, owner, form.products)
+        elif len(form.products) == 1 and not self._usage.has_other_models(match.key):
+            return Mention(match.start, match.stop, Kind.PRODUCT, min(form.products), form.products)
+        return Mention(match.start, match.stop, Kind.AMBIGUOUS, "", form.products)
+
+
+def _capitals_mean_names(tokens: Tokens) -> bool:
+    """False for a sentence in capitals or in Title Case, where even "The" and "Is" have one."""
+    small = [
+        typed
+        for typed, word in zip(tokens.typed[1:], tokens.words[1:], strict=True)
+        if word in FUNCTION_WORDS and word != "i" and is_word(word)
+    ]
+    return 2 * sum(not typed.islower() for typed in small) <= len(small)
+
+
+def _opens(tokens: Tokens, position: int) -> bool:
+    return tokens.word(position - 1) in ("", ".", "!", "?", ":", "*") or (
+        position == 1 and not is_word(tokens.words[0])
+    )
+
+
+def _are_listed(tokens: Tokens, one: _Match, other: _Match) -> bool:
+    between = tokens.words[min(one.stop, other.stop) : max(one.start, other.start)]
+    return len(between) <= 3 and set(between) <= _LINKS | {"the"} and not _LINKS.isdisjoint(between)
+
+
+def _is_standard(tokens: Tokens, match: _Match) -> bool:
+    """Whether the match is all of what follows "than": "... than the fit."."""
+    after = tokens.word(match.stop)
+    follows_than = (
+        tokens.word(match.start - 2) == "than" and tokens.word(match.start - 1) in _POINTERS
+    )
+    return follows_than and (not is_word(after) or after in FUNCTION_WORDS)
+
+
+def _looks_like_name(tokens: Tokens, position: int, cased: bool) -> bool:
+    word = tokens.word(position)
+    if not is_word(word) or word in FUNCTION_WORDS or word.isdigit():
+        return False
+    if is_code(word):
+        return not is_measure(word)
+    typed = tokens.typed[position]
+    if not cased or typed.islower() or not word[0].isalpha():
+        return False
+    stressed = typed.isupper() and len(word) > 3
+    return not ((stressed or _opens(tokens, position)) and is_ordinary(word))
+
+
+def _names_other_model(tokens: Tokens, match: _Match, cased: bool) -> bool:
+    """Whether the next word makes this another product: "Galaxy S22", "Aria 2", "5D Mark II"."""
+    after, then = tokens.word(match.stop), tokens.word(match.stop + 1)
+    stands_alone = after.isdigit() and (not is_word(then) or then in FUNCTION_WORDS) and then != "-"
+    if match.form.lead:
+        return _looks_like_name(tokens, match.stop, cased) or (
+            after.isdigit() and (stands_alone or len(after) > 2)
+        )
+    if after in VARIANTS - {"se"}:
+        return (
+            _looks_like_name(tokens, match.stop, cased) or not is_word(then) or then in AUXILIARIES
+        )
+    return stands_alone and len(after) == 1
+
+
+def _joined(found: list[Mention], mention: Mention) -> Mention:
+    """Merge `mention` into the last of `found` if that is its brand: right, or another's."""
+    brand = found[-1]
+    if not brand.candidates and brand.product != mention.product:
+        return mention
+    found.pop()
+    if mention.product in brand.candidates | {brand.product}:
+        return replace(mention, start=brand.start)
+    return Mention(brand.start, mention.stop, Kind.UNKNOWN)
+
+
+def _with_unknown_names(tokens: Tokens, known: list[Mention], cased: bool) -> list[Mention]:
+    """Add the runs of capitals and model numbers that are not part of a known name."""
+    found: list[Mention] = []
+    starts = {mention.start: mention for mention in known}
+    at = reached = 0
+    while at < len(tokens.words):
+        mention = starts.get(at)
+        if mention is None and _looks_like_name(tokens, at, cased):
+            mention = Mention(at, at + 1, Kind.UNKNOWN)
+        if mention is None:
+            at += 1
+            continue
+        last = found[-1] if found else None
+        hyphenated = (
+            at == reached + 1
+            and tokens.word(at - 1) == "-"
+            and " " not in tokens.quote(at - 2, at + 1)
+        )
+        if last is None or not (at == reached or hyphenated):
+            found.append(mention)
+        elif mention.kind is not Kind.UNKNOWN:
+            # An unknown word before a product is its maker's nickname, as in "Chevy Malibu".
+            is_maker = last.kind is Kind.UNKNOWN and last.stop - last.start == 1
+            found[-1:] = [mention] if is_maker and mention.kind is Kind.PRODUCT else [last, mention]
+        elif last.kind is Kind.UNKNOWN:
+            found[-1] = replace(last, stop=mention.stop)
+        # What is left is an edition of the product before it, as in "Accord EX".
+        at = reached = mention.stop
+        if found[-1].kind is Kind.UNKNOWN and tokens.word(at).isdigit() and at not in starts:
+            at = reached = at + 1
+            found[-1] = replace(found[-1], stop=at)
+    return found
