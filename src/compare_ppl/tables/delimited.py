@@ -16,6 +16,7 @@ from compare_ppl.tables.grid import TOP_ROWS, Row, count_expected, extent, find_
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are text
+_EVENNESS_OF_ONE_COLUMN = 0.8  # what rows must beat for a lone first cell to be their title
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 1 << 18
 _ROWS_AT_A_TIME = 1000
@@ -51,16 +52,15 @@ def _guess_dialect(sample: str, expect: Sequence[str]) -> _Dialect:
         if position is None:
             continue
         header = top[position]
-        if (len(header) == 1) != (separator == _NO_SEPARATOR):
+        if separator == _NO_SEPARATOR and set(_SEPARATORS).isdisjoint(header[0]):
+            evenness = _EVENNESS_OF_ONE_COLUMN
+        elif len(header) > 1:
+            filled = [row for row in top[position:] if extent(row)]
+            evenness = sum(len(row) == len(header) for row in filled) / len(filled)
+        else:
             continue
-        filled = [row for row in top if extent(row)]
-        evenness = sum(len(row) == len(header) for row in filled) / len(filled)
-        if separator == _NO_SEPARATOR:
-            evenness = 0.5 if set(_SEPARATORS).isdisjoint(header[0]) else 0.0
-        elif position == 0:
-            evenness += 1  # commas in some texts do not outvote a header in its usual place
         spaces_follow = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
-        merit = count_expected(header, expect), evenness, len(header)
+        merit = count_expected(header, expect), evenness, -position, len(header)
         merits[_Dialect(separator, spaces_follow)] = merit
     return max(merits, key=merits.__getitem__, default=_Dialect(","))
 

@@ -37,8 +37,9 @@ def find_header(top: Sequence[Row], expect: Sequence[str]) -> int | None:
     widest_above = max(map(extent, top[:best]), default=0)
     if found > 1 or (found == 1 and widest_above < max(2, extent(top[best]))):
         return best
-    usual_extent = Counter(extent(top[position]) for position in reversed(filled)).most_common(1)
-    return next(position for position in filled if extent(top[position]) >= usual_extent[0][0])
+    # A title reaches at most half way across the table.
+    [(usual_extent, _)] = Counter(extent(top[position]) for position in filled[::-1]).most_common(1)
+    return next(position for position in filled if 2 * extent(top[position]) > usual_extent)
 
 
 def split_grid(

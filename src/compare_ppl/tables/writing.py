@@ -64,6 +64,8 @@ def _write_text(blocks: Iterable[str], path: Path, *, compress: bool) -> None:
 
 def _json_lines(pieces: Iterable[pd.DataFrame]) -> Iterator[str]:
     for piece in pieces:
+        for name in piece.select_dtypes("float32"):  # widening by way of text adds no digits
+            piece[name] = piece[name].to_numpy().astype(str).astype(float)
         if len(piece):
             yield piece.to_json(
                 orient="records",

@@ -14,7 +14,7 @@ from compare_ppl.errors import DataWarning
 _TEXTS_SAMPLED = 300
 _CHARACTERS_SAMPLED = 600
 _WORD = re.compile(r"[^\W\d_]+")
-_LAST_LATIN_LETTER = "\u024f"
+_OTHER_SCRIPT = re.compile("[^\x00-\u024f]")
 
 _ENGLISH = """
     the and is are was were than of to it its this that with for but not have has had i my we you
@@ -61,9 +61,9 @@ def warn_unless_english(texts: Collection[str], source: str) -> None:
 
 def _is_foreign(words: list[str]) -> bool:
     english = sum(word in _ENGLISH_WORDS for word in words)
-    other_script = sum(len(word) for word in words if word[0] > _LAST_LATIN_LETTER)
-    if 3 * other_script > sum(map(len, words)) and english < 2:
+    letters = "".join(words)
+    if english < 2 and 3 * len(_OTHER_SCRIPT.findall(letters)) > len(letters):
         return True
     # One accent or one "de" is a dish or a name. Another language has them throughout.
     foreign = sum(word in _FOREIGN_WORDS or not word.isascii() for word in words)
-    return foreign >= max(2, 2 * english, 0.12 * len(words))
+    return foreign >= max(2, 2 * english + 1, 0.12 * len(words))
