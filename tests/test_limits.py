@@ -54,3 +54,10 @@ def test_a_containers_limit_counts_and_its_file_cache_does_not(tmp_path, monkeyp
     monkeypatch.setattr(limits, "_CGROUP_ROOT", tmp_path)
     monkeypatch.setattr(limits, "_OWN_CGROUPS", tmp_path / "self")
     assert limits.available_memory() == 5 * MIB
+
+
+def test_a_file_too_large_for_memory_is_refused_unread(tmp_path, monkeypatch):
+    (path := tmp_path / "big.csv").write_text("a,b\n" * 1000)
+    monkeypatch.setattr(limits, "available_memory", lambda: 5000)
+    with pytest.raises(InputError, match=r"Reading .*big\.csv needs"):
+        read_table(path)

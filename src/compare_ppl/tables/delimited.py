@@ -19,7 +19,7 @@ _NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are text
 _EVENNESS_OF_ONE_COLUMN = 0.8  # what rows must beat for a lone first cell to be their title
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 1 << 18
-_ROWS_AT_A_TIME = 1000
+_ROWS_AT_A_TIME = 200
 
 
 class _Dialect(NamedTuple):

@@ -79,24 +79,26 @@ def split_grid(
 
     numbered = enumerate(chain(below, grid), start=position + 2)
     while True:
-        batch, numbers = [], []
+        cells: list[str] = []  # flat, since a list for each row keeps the garbage collector busy
+        numbers = []
         for number, row in numbered:
+            is_empty = not (row and (row[0].strip() or "".join(row).strip()))
             # In a table of one column, a quoted blank is an empty text and not an empty row.
-            if not any(map(str.strip, row)) and not (width == 1 and separator and row == [""]):
+            if is_empty and not (width == 1 and separator and row == [""]):
                 continue
-            batch.append(row if len(row) == width else fitted(row, number))
+            cells += row if len(row) == width else fitted(row, number)
             numbers.append(number)
-            if len(batch) == rows:
+            if len(numbers) == rows:
                 break
-        columns = list(zip(*batch, strict=True)) or [()] * width
+        columns = [cells[column::width] for column in range(width)]
         for column in unnamed:
             for number, cell in zip(numbers, columns[column], strict=True):
                 if cell.strip():
                     raise _ragged(source, number, column + 1, width, None)
-        if batch and len(batch) < rows:
-            _warn_of_total(batch[-1], f"{source}, row {numbers[-1]}")
+        if 0 < len(numbers) < rows:
+            _warn_of_total(cells[-width:], f"{source}, row {numbers[-1]}")
         yield Piece(names, [columns[column] for column in kept], numbers)
-        if len(batch) < rows:
+        if len(numbers) < rows:
             return
 
 

@@ -9,6 +9,7 @@ from typing import Any, Protocol, runtime_checkable
 import pandas as pd
 
 from compare_ppl.errors import InputError
+from compare_ppl.limits import check_memory
 from compare_ppl.tables.cells import Piece, tidy
 from compare_ppl.tables.columns import source_of
 from compare_ppl.tables.delimited import read_delimited
@@ -46,6 +47,9 @@ def read_table(source: Source, *, expect: Sequence[str] = ()) -> pd.DataFrame:
     the file. `expect` lists column names that help to find the header; none is required. A header
     with no rows gives a frame with no rows.
     """
+    if isinstance(source, str | os.PathLike) and os.path.isfile(source):
+        # A table takes about twice the room of its text.
+        check_memory(2 * os.path.getsize(source), f"Reading {source}")
     frames = list(iter_table(source, expect=expect))
     return frames[0] if len(frames) == 1 else pd.concat(frames)
 
