@@ -53,6 +53,7 @@ SAME_AS_CLEAN = {
     "spaces in the header": as_csv([[f"{name} " for name in HEADER], *ROWS]),
     "decomposed accents": unicodedata.normalize("NFD", CLEAN),
     "non-breaking spaces": CLEAN.replace(" ", "\u00a0"),
+    "a stray zero byte": CLEAN.replace("1e3,", "1e3\0,"),
     "a cell of spaces": CLEAN.replace("null,\n", "null,  \n"),
 }
 

@@ -54,7 +54,10 @@ def column_as_text(column: pd.Series) -> list[str]:
 
 def tidy(cells: Sequence[str]) -> Sequence[str]:
     """The cells with composed accents and ordinary spaces. A cell of only spaces becomes blank."""
-    if not all(map(str.isascii, cells)):
+    together = "".join(cells)
+    if "\0" in together:  # left by fixed-width exports
+        cells = [cell.replace("\0", "") for cell in cells]
+    if not together.isascii():
         cells = [cell if cell.isascii() else _tidy_unicode(cell) for cell in cells]
     if any(map(str.isspace, cells)):
         cells = ["" if cell.isspace() else cell for cell in cells]

@@ -91,7 +91,8 @@ def _read_file(file: TableFile, expect: Sequence[str], rows: int) -> Iterator[Pi
     for start, kind in _OTHER_FORMATS.items():
         if file.start.startswith(start):
             raise InputError(f"{file.name} is {kind}. Save the table as CSV or plain xlsx.")
-    if _JSON_START.match(file.start.decode(file.encoding, errors="ignore")):
+    looks_like_json = _JSON_START.match(file.start.decode(file.encoding, errors="ignore"))
+    if looks_like_json or file.name.endswith(".jsonl"):
         return read_json_lines(file, rows)
     return read_delimited(file, expect, rows)
 
