@@ -1,0 +1,164 @@
+"""``compare-ppl rate``: learn stars per aspect from rated reviews, and predict them for others."""
+
+import argparse
+import csv
+from typing import Any
+
+from compare_ppl.errors import InputError
+
+_PERCEPTRON = ("epochs", "average", "rule")
+_GOOD_GRIEF = (*_PERCEPTRON, "meta_model", "agreement_scale")
+# For each method: its class, its fixed options, and the options that flags may set.
+_METHODS: dict[str, tuple[str, dict[str, bool], tuple[str, ...]]] = {
+    "ordinal": ("OrdinalRater", {}, ("prior_scale",)),
+    "good-grief": ("GoodGriefRater", {}, _GOOD_GRIEF),
+    "good-grief-decode": ("GoodGriefRater", {"joint_training": False}, _GOOD_GRIEF),
+    "prank": ("PRankRater", {}, _PERCEPTRON),
+    "sim": ("PRankRater", {"similarity": True}, _PERCEPTRON),
+    "majority": ("MajorityRater", {}, ()),
+}
+
+
+def register(commands: Any) -> None:
+    """Add the command to the parser's `commands`."""
+    parser = commands.add_parser(
+        "rate",
+        help="predict a review's stars for each aspect",
+        description="Learn stars per aspect from rated reviews, and predict them for any review.",
+    )
+    steps = parser.add_subparsers(title="steps", metavar="STEP", required=True)
+    _add_fit(steps.add_parser("fit", help="learn from a table of rated reviews"))
+    _add_predict(steps.add_parser("predict", help="add predicted stars to a table of reviews"))
+
+
+def _add_fit(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a table with a text and its ratings in each row")
+    add("--aspects", required=True, metavar="NAME,...", help="the columns that hold ratings")
+    add("--out", required=True, metavar="MODEL", help="the file to save the model in")
+    add("--text-column", default="text", metavar="NAME", help="the review's text (default: text)")
+    add(
+        "--scale",
+        action="append",
+        default=[],
+        metavar="[ASPECT=]LOW-HIGH[:STEP]",
+        help="the scale of one aspect, or of all others: 1-5, overall=1-10, 0.5-5:0.5; "
+        "may be repeated (default: inferred from the ratings)",
+    )
+    add("--zero-is-unrated", action="store_true", help="read a rating of 0 as a blank")
+    add("--method", choices=_METHODS, default="ordinal", help="the model (default: ordinal)")
+    add("--seed", type=int, default=0, metavar="N", help="the random seed (default: 0)")
+
+    add = parser.add_argument_group(
+        "settings, chosen on held-out reviews if not given"
+    ).add_argument
+    add("--prior-scale", type=float, metavar="X", help="ordinal: the size of the weights' prior")
+    add("--epochs", type=int, metavar="N", help="perceptrons: passes over the reviews")
+    add("--agreement-scale", type=float, metavar="X", help="Good Grief: the meta-model's weight")
+
+    add = parser.add_argument_group("perceptrons: good-grief[-decode], prank and sim").add_argument
+    add("--average", action="store_true", default=None, help="average the weights over all steps")
+    add(
+        "--rule",
+        choices=("margin", "between", "printed"),
+        help="the boundaries that a mistake moves (default: between for good-grief, else margin)",
+    )
+    add(
+        "--meta-model",
+        choices=("unanimity", "pairwise", "order"),
+        help="Good Grief: the relation between aspects to predict (default: unanimity)",
+    )
+    parser.set_defaults(run=_fit)
+
+
+def _add_predict(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("model", metavar="MODEL", help="a file that `rate fit` wrote")
+    add("file", metavar="FILE", help="a table with one review per row")
+    add("--out", required=True, metavar="FILE", help="the table to write")
+    add("--text-column", metavar="NAME", help="the review's text (default: as in `rate fit`)")
+    add("--explain", action="store_true", help="add the phrases that moved each aspect")
+    add("--phrases", type=int, metavar="N", help="explain with N phrases each way (default: 3)")
+    parser.set_defaults(run=_predict)
+
+
+def _aspects(listed: str) -> list[str]:
+    """Names between commas. As in a CSV file, a name that holds a comma is put in quotes."""
+    cells = [cell for row in csv.reader(listed.splitlines(), skipinitialspace=True) for cell in row]
+    names = [cell.strip() for cell in cells if cell.strip()]
+    if not names:
+        raise InputError("--aspects names no column. Write them as in --aspects food,service.")
+    return names
+
+
+def _scales(flags: list[str], aspects: list[str]) -> dict[str, str]:
+    from compare_ppl.rating.scales import Scale
+    from compare_ppl.tables.columns import name_key
+
+    by_key = {name_key(aspect): aspect for aspect in aspects}
+    general, named = {}, {}
+    for name, _, scale in (flag.rpartition("=") for flag in flags):
+        Scale.parse(scale)  # before the file is read
+        if not name:
+            general = dict.fromkeys(aspects, scale)
+        elif name_key(name) in by_key:
+            named[by_key[name_key(name)]] = scale
+        else:
+            raise InputError(f"--scale names {name!r}, which is not among the --aspects.")
+    return general | named
+
+
+def _method_options(args: argparse.Namespace) -> dict[str, Any]:
+    _, fixed, allowed = _METHODS[args.method]
+    given = {
+        name for *_, names in _METHODS.values() for name in names if vars(args)[name] is not None
+    }
+    for name in sorted(given - set(allowed)):
+        methods = " or ".join(method for method, (*_, names) in _METHODS.items() if name in names)
+        raise InputError(f"--{name.replace('_', '-')} needs --method {methods}.")
+    if args.seed < 0:
+        raise InputError(f"--seed must be 0 or more, not {args.seed}.")
+    options = {name: vars(args)[name] for name in given} | fixed
+    if args.method != "majority":
+        options |= {"random_state": args.seed, "verbose": True}
+    return options
+
+
+def _fit(args: argparse.Namespace) -> None:
+    from compare_ppl.storage import check_outputs
+
+    aspects, options = _aspects(args.aspects), _method_options(args)
+    check_outputs([args.out], [args.file])
+
+    from compare_ppl import rating
+    from compare_ppl.rating.tables import fit_table
+
+    rater = getattr(rating, _METHODS[args.method][0])(
+        scales=_scales(args.scale, aspects), zero_is_unrated=args.zero_is_unrated, **options
+    )
+    rows = fit_table(rater, args.file, aspects, args.text_column)
+    rater.save(args.out)
+    print(f"Fitted {args.method} to {rows:,} reviews.")
+    print(rater.summary_.to_string(float_format="{:.2f}".format, na_rep="-"))
+    print(f"Wrote {args.out}")
+
+
+def _predict(args: argparse.Namespace) -> None:
+    from compare_ppl.storage import check_outputs
+
+    check_outputs([args.out], [args.model, args.file])
+
+    from compare_ppl.rating import load_rater
+    from compare_ppl.rating.tables import predicted_table
+    from compare_ppl.tables import write_table
+
+    phrases = 3 if args.explain and args.phrases is None else args.phrases
+    pieces = predicted_table(
+        load_rater(args.model),
+        args.file,
+        text_column=args.text_column,
+        phrases=phrases,
+        progress=True,
+    )
+    write_table(pieces, args.out)
+    print(f"Wrote {args.out}")

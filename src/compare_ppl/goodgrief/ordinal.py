@@ -1,0 +1,138 @@
+"""The probabilistic rater, as three NumPyro models that are fitted in turn.
+
+1. `text_model` turns a review into *readings*: its general tone, which every aspect shares, how
+   far its aspects disagree, how strong its feeling is, and what it says of each aspect alone.
+2. `rating_model` turns readings into a probability for each level of each aspect.
+3. `agreement_model` joins the aspects: the text says how likely they are to move as one.
+
+The last two see held-out readings only, so they are no surer than new reviews warrant.
+"""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpyro
+import numpyro.distributions as dist
+from numpyro.distributions.transforms import OrderedTransform
+
+from compare_ppl.goodgrief import UNRATED
+from compare_ppl.sparse import SparseMatrix
+
+TONE, DISAGREEMENT, INTENSITY = range(3)
+COMMON = 3
+"""The number of readings that belong to no aspect. One reading per aspect follows them."""
+
+_FAR = 1e4  # stands for an infinite threshold, whose gradient would be NaN
+
+
+def level_edges(unordered: jax.Array, levels: jax.Array) -> jax.Array:
+    """``[aspect, level + 1]``: level r lies between edges r and r + 1.
+
+    `unordered` ``[aspect, level - 1]`` holds the first threshold and the logs of the gaps. Past
+    the end of a shorter scale, every level has probability 0.
+    """
+    inside = jnp.arange(unordered.shape[1]) < levels[:, None] - 1
+    thresholds = jnp.where(inside, OrderedTransform()(jnp.where(inside, unordered, 0)), _FAR)
+    return jnp.pad(thresholds, ((0, 0), (1, 1)), constant_values=((0, 0), (-_FAR, _FAR)))
+
+
+def log_likelihood(locations: jax.Array, edges: jax.Array, ranks: jax.Array) -> jax.Array:
+    """The ordered logistic log P(y = r) = log[σ(b_r − s) − σ(b_{r−1} − s)]; 0 where not rated."""
+    aspect, rank = jnp.arange(len(edges)), jnp.maximum(ranks, 0)
+    low, high = edges[aspect, rank], edges[aspect, rank + 1]
+    # The difference as a product, which stays exact far out in either tail.
+    terms = (
+        jax.nn.log_sigmoid(high - locations)
+        + jax.nn.log_sigmoid(locations - low)
+        + jnp.log(-jnp.expm1(jnp.minimum(low - high, -1e-6)))
+    )
+    return jnp.where(ranks != UNRATED, terms, 0)
+
+
+def _normal(name: str, shape: tuple[int, ...], scale: float) -> jax.Array:
+    return jnp.asarray(numpyro.sample(name, dist.Normal(0, scale).expand(shape).to_event()))
+
+
+def _observe_ranks(
+    locations: jax.Array, ranks: jax.Array, levels: jax.Array, usual_thresholds: jax.Array
+) -> None:
+    shift = _normal("threshold_shift", usual_thresholds.shape, 2)
+    edges = level_edges(usual_thresholds + shift, levels)
+    numpyro.factor("ranks", log_likelihood(locations, edges, ranks).sum())
+
+
+def text_model(
+    features: SparseMatrix,
+    row_scale: jax.Array,
+    prior_scale: jax.Array,
+    ranks: jax.Array,
+    summaries: jax.Array,
+    levels: jax.Array,
+    usual_thresholds: jax.Array,
+) -> None:
+    """Readings are linear in the features, and aspect i is located at tone + reading i.
+
+    Args:
+        features: ``[review, feature]``.
+        row_scale: ``[review]``, which brings long and short reviews to one size.
+        prior_scale: ``[feature, reading]``, each weight's prior standard deviation.
+        ranks: ``[review, aspect]``.
+        summaries: ``[review, 2]``, the ratings' disagreement and intensity; NaN where unknown.
+        levels: ``[aspect]``, the size of each scale.
+        usual_thresholds: The centre of the thresholds' prior, in the form of `level_edges`.
+    """
+    weights = _normal("weights", prior_scale.shape, 1)
+    readings = row_scale[:, None] * (features @ (prior_scale * weights))
+    training = (ranks != UNRATED).any(axis=1, keepdims=True)
+    readings -= (readings * training).sum(axis=0) / jnp.maximum(training.sum(), 1)
+    _observe_ranks(readings[:, :1] + readings[:, COMMON:], ranks, levels, usual_thresholds)
+    with numpyro.handlers.mask(mask=~jnp.isnan(summaries)):
+        numpyro.sample(
+            "summaries", dist.Normal(readings[:, 1:COMMON], 1), obs=jnp.nan_to_num(summaries)
+        )
+
+
+def mixing(gain: jax.Array, common: jax.Array, borrowed: jax.Array) -> jax.Array:
+    """``[reading, aspect]``. With all three at 0 it is `text_model`'s tone + own reading."""
+    aspects = common.shape[1]
+    first_is_tone = jnp.eye(COMMON, 1)
+    own = jnp.diag(1 + gain[1] + gain[2:]) + borrowed
+    return jnp.concatenate([common + first_is_tone * (1 + gain[0]), own]).reshape(-1, aspects)
+
+
+def rating_model(
+    readings: jax.Array, ranks: jax.Array, levels: jax.Array, usual_thresholds: jax.Array
+) -> None:
+    """Each aspect is ordered logistic about its own mixture of all the readings."""
+    aspects = len(levels)
+    mix = mixing(
+        _normal("gain", (2 + aspects,), 0.5),
+        _normal("common", (COMMON, aspects), 0.5),
+        _normal("borrowed", (aspects, aspects), 0.3),
+    )
+    _observe_ranks(readings @ mix, ranks, levels, usual_thresholds)
+
+
+def agreement_model(readings: jax.Array, log_as_one: jax.Array, log_apart: jax.Array) -> None:
+    """With a probability that the text sets, one draw of noise serves all aspects of a review.
+
+    Otherwise each has its own. Either way an aspect alone follows `rating_model`. The last two
+    arguments are the log probabilities ``[review]`` of the observed ratings in the two cases.
+    """
+    weights = _normal("weights", (1 + COMMON,), 2)
+    log_odds = weights[0] + readings[:, :COMMON] @ weights[1:]
+    joint = jnp.logaddexp(
+        jax.nn.log_sigmoid(log_odds) + log_as_one, jax.nn.log_sigmoid(-log_odds) + log_apart
+    )
+    numpyro.factor("ranks", joint.sum())
+
+
+def joint_probabilities(
+    below: np.ndarray, up_to: np.ndarray, rated: np.ndarray | bool = True
+) -> tuple[np.ndarray, np.ndarray]:
+    """The probability of several ratings together, if the aspects move as one and if apart.
+
+    `below` and `up_to` are P(y < r) and P(y ≤ r), with the aspects on the last axis.
+    """
+    below, up_to = np.where(rated, below, 0), np.where(rated, up_to, 1)
+    return np.maximum(up_to.min(axis=-1) - below.max(axis=-1), 0), (up_to - below).prod(axis=-1)

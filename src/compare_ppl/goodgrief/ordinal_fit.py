@@ -1,0 +1,224 @@
+"""Fitting the probabilistic rater, with its prior's strength chosen on held-out reviews."""
+
+import math
+from collections.abc import Callable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit, logit
+
+from compare_ppl.goodgrief import UNRATED, ordinal
+from compare_ppl.goodgrief.batches import pad_rows
+from compare_ppl.goodgrief.loss import aspect_losses
+from compare_ppl.goodgrief.mode import find_mode
+from compare_ppl.goodgrief.ordinal import COMMON, TONE
+from compare_ppl.goodgrief.relevance import prior_scales, row_scales, summarise
+from compare_ppl.progress import Advance, silent
+from compare_ppl.sparse import SparseMatrix, padded_size
+
+PRIOR_SCALES = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 4.0)
+_FIRST_TRIED = 0.7
+_FOLDS = 5
+_ROWS_TO_CHOOSE = 1_000  # held-out reviews that are enough to choose the prior's scale
+_ROWS_TO_CALIBRATE = 20_000  # and to fit the rating and agreement models
+_SUMMARY_PRIOR = 0.5  # the prior of the disagreement and intensity weights, against the others'
+_TOLERANCE = 1e-4  # log density per rating
+
+
+class Reader(NamedTuple):
+    """The mode of `text_model`."""
+
+    weights: np.ndarray  # [feature, reading]
+    length_weights: np.ndarray  # [feature], for `row_scales`
+    centre: np.ndarray  # [reading]
+
+    def read(self, features: sparse.csr_array) -> np.ndarray:
+        """Readings ``[review, reading]``."""
+        scale = row_scales(features, self.length_weights)
+        return scale[:, None] * (features @ self.weights) - self.centre
+
+
+class Ordinal(NamedTuple):
+    """The modes of all three models."""
+
+    weights: np.ndarray  # these three are a `Reader`
+    length_weights: np.ndarray
+    centre: np.ndarray
+    mix: np.ndarray  # [reading, aspect]
+    edges: np.ndarray  # [aspect, level + 1]
+    agreement: np.ndarray  # [1 + COMMON]
+    base_rates: np.ndarray  # P(y < r) [aspect, level + 1], for a review with no known feature
+    prior_scale: float
+
+    def read(self, features: sparse.csr_array) -> np.ndarray:
+        return Reader(self.weights, self.length_weights, self.centre).read(features)
+
+    def cumulative(self, features: sparse.csr_array, *, with_agreement: bool = True) -> np.ndarray:
+        """P(y < r) ``[review, aspect, level + 1]``, which runs from 0 to 1."""
+        readings = self.read(features)
+        if not with_agreement:
+            readings[:, ordinal.DISAGREEMENT] = 0
+        below = _cumulative(readings @ self.mix, self.edges)
+        return np.where(np.diff(features.indptr)[:, None, None], below, self.base_rates)
+
+    def unanimity(self, features: sparse.csr_array, aspects: tuple[int, ...]) -> np.ndarray:
+        """``[review]``: the probability that these `aspects` all get the same rank."""
+        below = self.cumulative(features)[:, aspects].swapaxes(1, 2)
+        as_one, apart = ordinal.joint_probabilities(below[:, :-1], below[:, 1:])
+        share = expit(self.agreement[0] + self.read(features)[:, :COMMON] @ self.agreement[1:])
+        return share * as_one.sum(axis=1) + (1 - share) * apart.sum(axis=1)
+
+
+def _cumulative(locations: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    return expit(edges.astype(float) - locations[:, :, None])
+
+
+def medians(below: np.ndarray) -> np.ndarray:
+    """The ranks with the least expected rank loss, given P(y < r) ``[..., level + 1]``."""
+    return (below[..., 1:] < 0.5).sum(axis=-1)
+
+
+def _base_rates(ranks: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    """The share of ratings below each level, with one more rating spread over every scale."""
+    level = np.arange(levels.max())
+    counts = np.stack(
+        [np.bincount(each[each != UNRATED], minlength=len(level)) for each in ranks.T]
+    )
+    totals = np.cumsum(counts + (level < levels[:, None]) / levels[:, None], axis=1)
+    return np.pad(totals / totals[:, -1:], ((0, 0), (1, 0)))
+
+
+def _usual_thresholds(base_rates: np.ndarray) -> np.ndarray:
+    """Thresholds that give the base rates, widened as the text will explain some of the spread."""
+    thresholds = 1.5 * logit(np.clip(base_rates[:, 1:-1], 1e-9, 1 - 1e-9))
+    log_gaps = np.log(np.maximum(np.diff(thresholds), 1e-6))
+    return np.column_stack([thresholds[:, 0], log_gaps]).astype(np.float32)
+
+
+class _Training:
+    """One data set, padded once, so that every fold runs the same compiled code."""
+
+    def __init__(self, features: sparse.csr_array, ranks: np.ndarray, levels: np.ndarray) -> None:
+        self.features, self.ranks, self.levels = features, ranks, levels.astype(np.int32)
+        self.rows, self.columns = (padded_size(size, 256) for size in features.shape)
+        self.matrix = SparseMatrix.from_scipy(features, (self.rows, self.columns))
+        self.base_rates = _base_rates(ranks, levels)
+        self.usual = _usual_thresholds(self.base_rates)
+        self.tolerance = _TOLERANCE * np.count_nonzero(ranks != UNRATED)
+
+    def fit_reader(self, train: np.ndarray, prior_scale: float) -> Reader:
+        """Fit `text_model` to the rows where `train` is true. No other rating plays a part."""
+        ranks = np.where(train[:, None], self.ranks, UNRATED)
+        targets = summarise(ranks, self.levels)
+        scales, length_weights = prior_scales(self.features[train], targets[train])
+        scales *= prior_scale
+        scales[:, 1:COMMON] *= _SUMMARY_PRIOR
+        data = (
+            self.matrix,
+            pad_rows(row_scales(self.features, length_weights), self.rows),
+            pad_rows(scales, self.columns),
+            pad_rows(ranks, self.rows, UNRATED),
+            pad_rows(targets[:, 1:COMMON], self.rows, np.nan),
+            self.levels,
+            self.usual,
+        )
+        sites = {
+            "weights": ((self.columns, scales.shape[1]), 1.0),
+            "threshold_shift": (self.usual.shape, min(3 / math.sqrt(len(ranks)), 1)),
+        }
+        mode = find_mode(ordinal.text_model, data, sites, tolerance=self.tolerance)
+        reader = Reader(scales * mode["weights"][: len(scales)], length_weights, np.float32(0))
+        return reader._replace(centre=reader.read(self.features)[train].mean(axis=0))
+
+    def fit_ratings(self, readings: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mix and the edges at the mode of `rating_model`."""
+        aspects, size = len(self.levels), padded_size(len(ranks), 256)
+        data = pad_rows(readings, size), pad_rows(ranks, size, UNRATED), self.levels, self.usual
+        unit = min(3 / math.sqrt(len(ranks)), 0.3)
+        sites = {
+            "gain": ((2 + aspects,), unit),
+            "common": ((COMMON, aspects), unit),
+            "borrowed": ((aspects, aspects), min(2 * unit, 0.3)),
+            "threshold_shift": (self.usual.shape, unit / 2),
+        }
+        mode = find_mode(ordinal.rating_model, data, sites, tolerance=0.02)
+        edges = ordinal.level_edges(self.usual + mode.pop("threshold_shift"), self.levels)
+        return np.asarray(ordinal.mixing(**mode)), np.asarray(edges)
+
+
+def _fit_agreement(readings: np.ndarray, below: np.ndarray, ranks: np.ndarray) -> np.ndarray:
+    rank = np.maximum(ranks, 0)[..., None]
+    low, high = (np.take_along_axis(below, rank + side, axis=2)[..., 0] for side in (0, 1))
+    as_one, _ = ordinal.joint_probabilities(low, high, ranks != UNRATED)
+    log_apart = np.log(np.maximum(high - low, 1e-30), where=ranks != UNRATED, out=0 * low).sum(1)
+    log_as_one = np.log(as_one, where=as_one > 0, out=log_apart - 100)
+    size = padded_size(len(ranks), 256)
+    data = [pad_rows(each.astype(np.float32), size) for each in (readings, log_as_one, log_apart)]
+    sites = {"weights": ((1 + COMMON,), 1.0)}
+    return find_mode(ordinal.agreement_model, tuple(data), sites, tolerance=0.01)["weights"]
+
+
+def _explained(readings: np.ndarray, ranks: np.ndarray) -> float:
+    """The aspects' mean correlation of location with rank, which `rating_model` cannot mend."""
+    rated = ranks != UNRATED
+
+    def centred(values: np.ndarray) -> np.ndarray:
+        return (values - (values * rated).sum(axis=0) / np.maximum(rated.sum(axis=0), 1)) * rated
+
+    guess, truth = centred(readings[:, [TONE]] + readings[:, COMMON:]), centred(ranks)
+    lengths = np.linalg.norm(guess, axis=0) * np.linalg.norm(truth, axis=0)
+    return float(np.mean((guess * truth).sum(axis=0) / np.maximum(lengths, 1e-9)))
+
+
+def fit(
+    features: sparse.csr_array,
+    ranks: np.ndarray,
+    levels: np.ndarray,
+    *,
+    prior_scale: float | None = None,
+    seed: int = 0,
+    advance: Advance = silent,
+) -> tuple[Ordinal, np.ndarray]:
+    """The rater for two or more reviews, and each aspect's rank loss on held-out readings.
+
+    `advance` counts the fits of `text_model`.
+    """
+    training = _Training(features, ranks, levels)
+    folds = min(_FOLDS, len(ranks))
+    fold_of = np.random.default_rng(seed).permutation(len(ranks)) % folds
+
+    @cache
+    def read_fold(fold: int, scale: float) -> np.ndarray:
+        reader = training.fit_reader(fold_of != fold, scale)
+        advance(1)
+        return reader.read(features[fold_of == fold])
+
+    def held_out(scale: float, rows: int) -> tuple[np.ndarray, np.ndarray]:
+        """Readings and ranks of enough folds to give `rows` rows."""
+        used = range(min(folds, math.ceil(rows * folds / len(ranks))))
+        readings = np.concatenate([read_fold(fold, scale) for fold in used])
+        return readings, np.concatenate([ranks[fold_of == fold] for fold in used])
+
+    if prior_scale is None:
+        prior_scale = _climb(lambda scale: _explained(*held_out(scale, _ROWS_TO_CHOOSE)))
+    readings, truth = held_out(prior_scale, _ROWS_TO_CALIBRATE)
+    mix, edges = training.fit_ratings(readings, truth)
+    below = _cumulative(readings @ mix, edges)
+    agreement = _fit_agreement(readings, below, truth)
+    reader = training.fit_reader(np.ones(len(ranks), bool), prior_scale)
+    advance(1)
+    model = Ordinal(*reader, mix, edges, agreement, training.base_rates, prior_scale)
+    return model, aspect_losses(medians(below), truth)
+
+
+def _climb(quality: Callable[[float], float]) -> float:
+    """Walk along `PRIOR_SCALES` for as long as `quality` rises."""
+    place = PRIOR_SCALES.index(_FIRST_TRIED)
+    for step in (-1, 1):
+        while 0 <= place + step < len(PRIOR_SCALES):
+            if quality(PRIOR_SCALES[place + step]) <= quality(PRIOR_SCALES[place]):
+                break
+            place += step
+    return PRIOR_SCALES[place]

@@ -1,0 +1,196 @@
+"""The perceptron step of PRank and Good Grief (steps 2 to 4.c), and an epoch of such steps."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.experimental.xla_metadata import xla_metadata_call
+from scipy import sparse
+
+from compare_ppl.goodgrief import UNRATED
+from compare_ppl.goodgrief.batches import pad_rows
+from compare_ppl.goodgrief.decoding import Decoder
+from compare_ppl.sparse import padded_size
+
+type Rule = Literal["margin", "between", "printed"]
+RULES = ("margin", "between", "printed")
+
+
+class Rankers(NamedTuple):
+    """One linear ranker per aspect."""
+
+    weights: jax.Array  # w [feature, aspect]
+    boundaries: jax.Array  # b [aspect, level - 1], ascending; infinite past a scale's end
+
+
+class State(NamedTuple):
+    """Rankers in training."""
+
+    rankers: Rankers
+    lag: Rankers | None  # Σ t·(change at step t), from which the average follows; None for none
+    steps: jax.Array
+
+
+class Rows(NamedTuple):
+    """A matrix in compressed sparse rows: row i has the entries ``starts[i]:starts[i + 1]``."""
+
+    starts: jax.Array
+    columns: jax.Array
+    values: jax.Array
+
+    @classmethod
+    def from_scipy(cls, matrix: sparse.csr_array) -> "Rows":
+        entries = padded_size(matrix.nnz, 1024)
+        starts = pad_rows(matrix.indptr, padded_size(matrix.shape[0], 256) + 1, matrix.nnz)
+        return cls(
+            jnp.asarray(starts, jnp.int32),
+            jnp.asarray(pad_rows(matrix.indices, entries), jnp.int32),
+            jnp.asarray(pad_rows(matrix.data, entries), jnp.float32),
+        )
+
+
+@dataclass(frozen=True)
+class Learner:
+    """How a step predicts, and which boundaries a mistake moves."""
+
+    decoder: Decoder
+    rule: Rule
+
+
+def init(features: int, levels: np.ndarray, *, average: bool) -> State:
+    """All zeros, for aspects with `levels` levels each."""
+    inside = np.arange(max(levels.max() - 1, 1)) < levels[:, None] - 1
+    weights = np.zeros((features, len(levels)), np.float32)
+    rankers = Rankers(jnp.array(weights), jnp.array(np.where(inside, 0, np.inf), jnp.float32))
+    lag = Rankers(jnp.array(weights), jnp.zeros(inside.shape, jnp.float32)) if average else None
+    return State(rankers, lag, jnp.zeros((), jnp.int32))
+
+
+def result(state: State) -> tuple[np.ndarray, np.ndarray]:
+    """Weights and boundaries to predict with: the last, or the mean over all steps so far."""
+    weights, boundaries = (np.array(each) for each in state.rankers)
+    if state.lag is not None:
+        steps = max(int(state.steps), 1)
+        weights -= np.asarray(state.lag.weights) / steps
+        boundaries = np.sort(boundaries - np.asarray(state.lag.boundaries) / steps)  # rounding
+    return weights, boundaries
+
+
+def corrections(
+    rule: Rule, scores: jax.Array, boundaries: jax.Array, predicted: jax.Array, ranks: jax.Array
+) -> jax.Array:
+    """τ ``[aspect, level - 1]`` (steps 4.a and 4.b); 0 where an aspect is right or not rated.
+
+    τ_r is y_r, the side of boundary r that the true rank is on, where the `rule`'s test holds:
+
+    - ``margin``, Crammer and Singer's: (w·x − b_r)·y_r ≤ 0.
+    - ``between``: (ŷ − r − ½)·y_r < 0, the boundaries between the predicted and the true rank.
+    - ``printed``, as the slides have it: (ŷ − r)·y_r ≤ 0.
+    """
+    boundary = jnp.arange(boundaries.shape[1])
+    side = jnp.where(ranks[:, None] <= boundary, -1, 1)
+    ahead = predicted[:, None] - boundary
+    match rule:
+        case "margin":
+            fires = (scores[:, None] - boundaries) * side <= 0
+        case "between":
+            fires = (ahead - 0.5) * side < 0
+        case "printed":
+            fires = ahead * side <= 0
+    wrong = (predicted != ranks) & (ranks != UNRATED)
+    return jnp.where(fires & wrong[:, None] & jnp.isfinite(boundaries), side, 0).astype(jnp.float32)
+
+
+def _in_order(boundaries: jax.Array) -> jax.Array:
+    """Sort each row by counting, as XLA cannot fuse a loop that calls its own sort."""
+    at_most = (boundaries[:, None, :] <= boundaries[:, :, None]).sum(axis=-1)
+    enough = at_most[:, None, :] > jnp.arange(boundaries.shape[1])[:, None]
+    return jnp.where(enough, boundaries[:, None, :], jnp.inf).min(axis=-1)
+
+
+def _at(array: jax.Array, index: jax.Array) -> jax.Array:
+    return jax.lax.dynamic_index_in_dim(array, index, keepdims=False, allow_negative_indices=False)
+
+
+def _dot(weights: jax.Array, rows: Rows, start: jax.Array, stop: jax.Array) -> jax.Array:
+    def add(entry: jax.Array, total: jax.Array) -> jax.Array:
+        return total + _at(rows.values, entry) * _at(weights, _at(rows.columns, entry))
+
+    return jax.lax.fori_loop(start, stop, add, jnp.zeros(weights.shape[1], weights.dtype))
+
+
+def _add(
+    weights: jax.Array, amount: jax.Array, rows: Rows, start: jax.Array, stop: jax.Array
+) -> jax.Array:
+    def add(entry: jax.Array, weights: jax.Array) -> jax.Array:
+        column = _at(rows.columns, entry)
+        moved = _at(weights, column) + _at(rows.values, entry) * amount
+        return jax.lax.dynamic_update_index_in_dim(
+            weights, moved, column, 0, allow_negative_indices=False
+        )
+
+    return jax.lax.fori_loop(start, stop, add, weights)
+
+
+def step(
+    learner: Learner,
+    state: State,
+    rows: Rows,
+    row: jax.Array,
+    ranks: jax.Array,
+    meta_scores: jax.Array,
+    mixing: jax.Array | None = None,
+) -> State:
+    """Predict review `row` jointly and correct each ranker that missed its entry of `ranks`.
+
+    `mixing` ``[aspect, aspect]`` turns the rankers' scores into SIM's. Boundaries that cross are
+    sorted, which keeps their values and changes only which level each belongs to.
+    """
+    weights, boundaries = state.rankers
+    start, stop = _at(rows.starts, row), _at(rows.starts, row + 1)
+    scores = _dot(weights, rows, start, stop)
+    if mixing is not None:
+        scores = (mixing * scores).sum(axis=1)
+    predicted = learner.decoder.decode(scores, boundaries, meta_scores, ranks != UNRATED)
+    tau = corrections(learner.rule, scores, boundaries, predicted, ranks)
+
+    amount = tau.sum(axis=1)
+    stop = jnp.where((amount != 0).any(), stop, start)
+    rankers = Rankers(_add(weights, amount, rows, start, stop), _in_order(boundaries - tau))
+    lag = state.lag
+    if lag is not None:
+        moved = jnp.where(jnp.isfinite(boundaries), rankers.boundaries - boundaries, 0)
+        lag = Rankers(
+            _add(lag.weights, state.steps * amount, rows, start, stop),
+            lag.boundaries + state.steps * moved,
+        )
+    return State(rankers, lag, state.steps + 1)
+
+
+# XLA's CPU runtime dispatches a loop's operations one by one, unless it takes the loop for small
+# and compiles it into one function. It does so for the loops over a row's entries. This hint does
+# it for the loop over rows as well, which saves a third of an epoch and changes no result.
+_as_one_function = xla_metadata_call(xla_cpu_small_call=True, inlineable=False)
+
+
+@partial(jax.jit, static_argnums=0, donate_argnums=1)
+def epoch(
+    learner: Learner,
+    state: State,
+    rows: Rows,
+    order: jax.Array,
+    count: int,
+    ranks: jax.Array,
+    meta_scores: jax.Array,
+    mixing: jax.Array | None = None,
+) -> State:
+    """Take a `step` on each of the reviews ``order[:count]``. `state` is updated in place."""
+
+    def visit(position: jax.Array, state: State) -> State:
+        row = _at(order, position)
+        return step(learner, state, rows, row, _at(ranks, row), _at(meta_scores, row), mixing)
+
+    return _as_one_function(partial(jax.lax.fori_loop, 0, count, visit))(state)

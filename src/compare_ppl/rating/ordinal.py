@@ -1,0 +1,108 @@
+"""The default rater: a probability for every level of every aspect."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from compare_ppl.errors import InputError
+from compare_ppl.goodgrief import ordinal_fit
+from compare_ppl.goodgrief.ordinal import COMMON
+from compare_ppl.limits import check_memory
+from compare_ppl.progress import progress_bar
+from compare_ppl.rating.base import Rater, check_integer, check_number
+from compare_ppl.rating.inputs import read_reviews
+from compare_ppl.rating.scales import Declared, groups_of
+
+_COPIES_OF_WEIGHTS = 40  # mostly the optimiser's memory
+_BYTES_PER_ENTRY = 80  # the matrix by row and by column, and a training fold's copies
+
+
+class OrdinalRater(Rater):
+    """Ordered logistic ratings, with weights that the aspects share. Predicts the median.
+
+    Args:
+        prior_scale: The size of the weights' prior. None chooses it on held-out reviews.
+        scales: One scale for all aspects, such as "1-5" or "0.5-5:0.5", or a dict with scales for
+            some of them. The others are inferred from `y`.
+        zero_is_unrated: Read a rating of 0 as a blank.
+        random_state: The seed of the folds and of any shuffling.
+        verbose: Show progress on standard error.
+    """
+
+    _format_name = "ordinal"
+    _model_type = ordinal_fit.Ordinal
+    _rich_terms = True
+
+    def __init__(
+        self,
+        *,
+        prior_scale: float | None = None,
+        scales: Declared = None,
+        zero_is_unrated: bool = False,
+        random_state: int = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.prior_scale = prior_scale
+        self.scales = scales
+        self.zero_is_unrated = zero_is_unrated
+        self.random_state = random_state
+        self.verbose = verbose
+
+    @property
+    def prior_scale_(self) -> float:
+        """The prior scale in use."""
+        return float(self._model.prior_scale)
+
+    def predict_proba(self, X: Any) -> list[np.ndarray] | np.ndarray:
+        """For each aspect, probabilities ``[review, level]`` in the order of `levels_`.
+
+        If `y` was a vector, that one array.
+        """
+        features = self._features_of(read_reviews(X))
+        probabilities = self._probabilities(features)
+        return probabilities[0] if self._single else probabilities
+
+    def predict_agreement(self, X: Any) -> np.ndarray:
+        """For each review, the probability that its aspects all get the same rating.
+
+        Where the scales differ, this is about the aspects on the commonest scale.
+        """
+        features = self._features_of(read_reviews(X))
+        groups = groups_of(self._scales)
+        if not groups:
+            raise InputError("Agreement needs two or more aspects on one scale.")
+        return self._model.unanimity(features, max((each.aspects for each in groups), key=len))
+
+    def _check_options(self) -> None:
+        check_integer("random_state", self.random_state, 0)
+        if self.prior_scale is not None:
+            check_number("prior_scale", self.prior_scale, 100)
+
+    def _fit(
+        self, features: sparse.csr_array, ranks: np.ndarray
+    ) -> tuple[ordinal_fit.Ordinal, np.ndarray]:
+        if len(ranks) < 2:
+            raise InputError("At least two rated reviews are needed.")
+        weights = sum(features.shape) * (COMMON + ranks.shape[1])
+        check_memory(4 * _COPIES_OF_WEIGHTS * weights + _BYTES_PER_ENTRY * features.nnz, "Training")
+        with progress_bar("fits", None, show=self.verbose) as advance:
+            return ordinal_fit.fit(
+                features,
+                ranks,
+                self._sizes,
+                prior_scale=self.prior_scale,
+                seed=self.random_state,
+                advance=advance,
+            )
+
+    def _predict(self, features: sparse.csr_array, *, with_agreement: bool) -> np.ndarray:
+        below = self._model.cumulative(features, with_agreement=with_agreement)
+        return ordinal_fit.medians(below)
+
+    def _probabilities(self, features: sparse.csr_array) -> list[np.ndarray]:
+        by_level = np.diff(self._model.cumulative(features))
+        return [by_level[:, aspect, :size] for aspect, size in enumerate(self._sizes)]
+
+    def _phrase_weights(self) -> np.ndarray:
+        return self._model.weights @ self._model.mix
