@@ -1,11 +1,11 @@
 """The constructions with which English compares, found in a list of folded words."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 
-from compare_ppl.reviews.words import AUXILIARIES, PERSONS, is_word, lemma, word_set
+from compare_ppl.reviews.words import SIDE, is_verb, is_word, word_set
 from compare_ppl.text import lexicon
 
 
@@ -30,7 +30,7 @@ class Cue:
     stop: int
 
 
-CLAUSE_BREAKS = lexicon.CONTRASTS | word_set("; . ! ? : because since so")
+CLAUSE_BREAKS = lexicon.CONTRASTS | word_set("; . ! ? : because since")
 PAUSES = CLAUSE_BREAKS | word_set(", ( ) - – —")
 
 _MULTIPLES = word_set("twice half times")
@@ -40,49 +40,49 @@ _OBJECT_VERBS = word_set("""
     trailed dwarfs
 """)
 _OUT_VERB = re.compile(
-    r"out(?:perform|class|do|did|last|pace|r[au]n|scor|s[eh][lio]|sold|handl|match|strip|gun)\w*"
+    r"out(?:perform|class|do|did|last|pace|r[au]n|scor|shin|shon|handl|strip)\w*"
 )
-_CHOICES = word_set("""
-    choose chose chosen choosing pick picked prefer prefers preferred prefered recommend take took
-    select selected bought buy purchased went go decided opted favor favour
+_PREFER = word_set("prefer prefers preferred prefered")
+_BEFORE_OVER = _PREFER | word_set("""
+    choose chose chosen choosing pick picked recommend select
+    selected bought buy purchased decided opted favor favour glad improvement improvements improved
+    improves upgrade downgrade advantage advantages edge disadvantage win wins won winner leap
 """)
-_GAINS = word_set("""
-    improvement improvements improved improves upgrade downgrade advantage advantages edge
-    disadvantage win wins won winner leap
-""")
-# A word, and the prepositions with which it passes a verdict.
+# A word or two, and the prepositions with which they pass a verdict.
 _VERDICT_PHRASES = {
-    **dict.fromkeys(("superior", "inferior", "preferable", "loses", "lost"), ("to",)),
-    **dict.fromkeys(("improvement", "upgrade", "downgrade"), ("from", "on", "over")),
-    **dict.fromkeys(("ahead", "short"), ("of",)),
+    **dict.fromkeys(("superior", "inferior", "preferable", "loses", "candle"), ("to",)),
+    **dict.fromkeys(("improvement", "upgrade", "downgrade", "step up"), ("from", "on", "over")),
+    **dict.fromkeys(("step down", "step back", "step backwards"), ("from",)),
+    **dict.fromkeys(("ahead", "falls short", "fell short"), ("of",)),
     **dict.fromkeys(("lags", "lagged", "falls", "far", "way"), ("behind", "below", "above")),
     **dict.fromkeys(("shoulders", "cut", "notch", "step", "class"), ("above", "below")),
     **dict.fromkeys(("circles", "rings"), ("around",)),
-    "step up": ("from", "over"),
-    "step down": ("from",),
-    "step back": ("from",),
-    "step backwards": ("from",),
     "no match": ("for",),
-    "nothing": ("on",),
-    "candle": ("to",),
+    "has nothing": ("on",),
 }
 _SPLIT_VERBS = {
-    **dict.fromkeys(("blow", "blows", "blew"), ("away", "out")),
-    **dict.fromkeys(("put", "puts"), ("shame",)),
-    **dict.fromkeys(("leaves", "left"), ("dust",)),
+    **dict.fromkeys(("blow", "blows", "blew"), word_set("away water doors")),
+    **dict.fromkeys(("put", "puts"), word_set("shame")),
+    **dict.fromkeys(("leaves", "left"), word_set("dust")),
 }
 _EQUAL_PHRASES = {
     **dict.fromkeys(("similar", "comparable", "identical", "equal", "equivalent"), ("to", "with")),
     **dict.fromkeys(("par", "tied"), ("with",)),
-    "different": ("from", "than", "to"),
+    "different": ("from", "to"),
 }
+_COMPARE = word_set("compared compare compares comparison comparing relative")
 _SUPERLATIVES = {word[:-2] + "est" for word in lexicon.BASE_FORMS} | {"best", "worst"}
-_NOT_COMPARING = word_set("older newer longer farther further increased reduced extra most least")
-_DEGREES = frozenset((*lexicon.COMPARATIVES, *lexicon.AMOUNTS)) - {"extra", "most", "least"}
-
-PIVOT_WORDS = (
-    word_set("than compared comparison unlike versus vs superior inferior") | _OBJECT_VERBS
+_DEGREES = frozenset((*lexicon.COMPARATIVES, *lexicon.AMOUNTS)) - word_set(
+    "extra most least increased reduced"
 )
+_NO_MERIT = word_set("older newer earlier later other rather different")
+_ARTICLES = word_set("the my a an our old")
+_CUE_WORDS = word_set("than then that as unlike versus vs over to") | {
+    phrase.rpartition(" ")[2]
+    for phrase in (*_VERDICT_PHRASES, *_EQUAL_PHRASES, *_SPLIT_VERBS, *_OBJECT_VERBS, *_COMPARE)
+}
+
+PIVOT_WORDS = word_set("than compared unlike superior inferior beats outperforms")
 """Words that make a sentence worth reading for the names of unknown rivals."""
 
 
@@ -92,50 +92,60 @@ def is_negator(word: str) -> bool:
 
 
 def is_degree(word: str) -> bool:
-    """Whether `word` is a comparative: "quieter", "more", or any adjective's -er form."""
-    return word in _DEGREES
+    """Whether `word` is a comparative that can carry a judgement: "quieter", "more"."""
+    return word in _DEGREES and word not in _NO_MERIT
 
 
 def find_cues(words: list[str]) -> list[Cue]:
     """Every comparing construction in `words`, in order."""
-    cues = [cue for at in range(len(words)) for cue in _cues_at(words, at)]
+    starts = (at for at, word in enumerate(words) if _may_start_cue(word))
+    cues = [cue for at in starts if (cue := _cue_at(words, at))]
     covered = {at for cue in cues for at in range(cue.start, cue.stop)}
     for at, word in enumerate(words):
         if at in covered:
             continue
-        if is_degree(word) and word not in _NOT_COMPARING and not _is_idiom(words, at):
+        if is_degree(word) and not _is_idiom(words, at):
             cues.append(Cue(Construction.BARE, at, at + 1))
         elif word in _SUPERLATIVES or (word in ("most", "least") and words[at - 1] == "the"):
             cues.append(Cue(Construction.SUPERLATIVE, at, at + 1))
     return sorted(cues, key=lambda cue: cue.stop)
 
 
-def _cues_at(words: list[str], at: int) -> Iterator[Cue]:
+@lru_cache(maxsize=1 << 16)
+def _may_start_cue(word: str) -> bool:
+    return word in _CUE_WORDS or _OUT_VERB.fullmatch("out" + word.removeprefix("out")) is not None
+
+
+def _cue_at(words: list[str], at: int) -> Cue | None:
     word = words[at]
     before = words[at - 1] if at else ""
     after = words[at + 1] if at + 1 < len(words) else ""
-    if word in ("than", "then"):
-        yield from _than(words, at)
-    elif word == "as":
-        yield from _as(words, at)
-    elif word in ("compared", "compare", "compares", "comparison", "comparing", "relative"):
-        if after in ("to", "with", "against"):
-            denied = word != "compared" and any(map(is_negator, words[max(0, at - 3) : at]))
-            yield Cue(Construction.VERDICT if denied else Construction.CONTRAST, at, at + 2)
-    elif word in ("unlike", "versus", "vs"):
-        yield Cue(Construction.CONTRAST, at, at + 1 + (after == "."))
-    elif (word in _OBJECT_VERBS or _OUT_VERB.fullmatch(word)) and before not in ("a", "the"):
-        yield Cue(Construction.VERDICT, at, at + 1 + (after == "out"))
-    elif before == "out" and _OUT_VERB.fullmatch(before + word):
-        yield Cue(Construction.VERDICT, at - 1, at + 1)
-    elif after in _VERDICT_PHRASES.get(word, _VERDICT_PHRASES.get(f"{before} {word}", ())):
-        yield Cue(Construction.VERDICT, at, at + 2)
-    elif word in _SPLIT_VERBS and not set(_SPLIT_VERBS[word]).isdisjoint(words[at : at + 8]):
-        yield Cue(Construction.VERDICT, at, at + 1 + (after == "away"))
-    elif word == "over" and _last(words, at, _CHOICES | _GAINS, 7) is not None:
-        yield Cue(Construction.VERDICT, at, at + 1)
-    elif after in _EQUAL_PHRASES.get(word, ()):
-        yield Cue(Construction.EQUAL, at, at + 2)
+    if word == "than":
+        return _than(words, at)
+    if word in ("then", "that"):
+        return _than(words, at) if _is_misspelt_than(words, at) else None
+    if word == "as":
+        return _as(words, at)
+    if word in _COMPARE and after in ("to", "with", "against"):
+        denied = word != "compared" and any(map(is_negator, words[max(0, at - 3) : at]))
+        return Cue(Construction.VERDICT if denied else Construction.CONTRAST, at, at + 2)
+    if word in ("unlike", "versus", "vs"):
+        return Cue(Construction.CONTRAST, at, at + 1 + (after == "."))
+    if (word in _OBJECT_VERBS or _OUT_VERB.fullmatch(word)) and before not in ("a", "the"):
+        return Cue(Construction.VERDICT, at, at + 1 + (after == "out"))
+    if before == "out" and _OUT_VERB.fullmatch(before + word):
+        return Cue(Construction.VERDICT, at - 1, at + 1)
+    if after in _VERDICT_PHRASES.get(f"{before} {word}", _VERDICT_PHRASES.get(word, ())):
+        return None if before == "to" else Cue(Construction.VERDICT, at, at + 2)
+    if word in _SPLIT_VERBS and not _SPLIT_VERBS[word].isdisjoint(words[at : at + 14]):
+        return Cue(Construction.VERDICT, at, at + 1 + (after == "away"))
+    if word == "over" and _last(words, at, _BEFORE_OVER, 8) is not None:
+        return None if after[:1].isdigit() else Cue(Construction.VERDICT, at, at + 1)
+    if word == "to" and SIDE in words[at + 1 : at + 4] and _last(words, at, _PREFER, 5) is not None:
+        return Cue(Construction.VERDICT, at, at + 1) if after in _ARTICLES | {SIDE} else None
+    if after in _EQUAL_PHRASES.get(word, ()):
+        return Cue(Construction.EQUAL, at, at + 2)
+    return None
 
 
 def _last(words: list[str], at: int, wanted: frozenset[str], reach: int) -> int | None:
@@ -148,94 +158,57 @@ def _last(words: list[str], at: int, wanted: frozenset[str], reach: int) -> int 
     return None
 
 
-def _than(words: list[str], at: int) -> Iterator[Cue]:
-    before = words[at - 1] if at else ""
-    degree = _last(words, at, _DEGREES, 12 if words[at] == "than" else 2)
-    if words[at] == "then" and (degree is None or before in ("and", ",")):
-        return
-    if before in ("other", "rather", "different", "older", "newer") and (degree or 0) >= at - 1:
-        return
-    if degree is None and (before in ("other", "rather", "different") or not before):
-        return
+def _is_misspelt_than(words: list[str], at: int) -> bool:
+    """Whether "then" or "that" stands for "than": "less noise then my old X"."""
+    degree = _last(words, at, _DEGREES, 7 if words[at] == "then" else 3)
+    if degree is None or words[at - 1] in ("and", ",") or "than" in words[degree:at]:
+        return False
+    if words[at] == "then" and degree == at - 1:
+        return True
+    rest = [word for word in words[at + 1 : at + 6] if word not in _ARTICLES] + ["", ""]
+    return rest[0] == SIDE and (words[at] == "then" or not is_verb(rest[1]))
+
+
+def _than(words: list[str], at: int) -> Cue | None:
+    if not at:
+        return None
+    degree = _last(words, at, _DEGREES - _NO_MERIT, 12)
+    if words[at - 1] in _NO_MERIT and (degree is None or words[at - 1] in ("other", "rather")):
+        return Cue(Construction.EQUAL, at - 1, at + 1) if words[at - 1] == "different" else None
     start = at - 1 if degree is None else degree
-    if start and words[start - 1] in ("no", "any") and words[start] not in ("more", "less"):
-        yield Cue(Construction.EQUAL, start, at + 1)  # "no better than"
-    else:
-        yield Cue(Construction.THAN, start, at + 1)
+    levels = words[max(0, start - 1) : start] in (["no"], ["any"])  # "no better than"
+    levels |= words[max(0, start - 3) : start] in (["no", "more", "or"], ["no", "better", "or"])
+    return Cue(Construction.EQUAL if levels else Construction.THAN, start, at + 1)
 
 
-def _as(words: list[str], at: int) -> Iterator[Cue]:
+def _as(words: list[str], at: int) -> Cue | None:
     """The cue that the "as" at `at` closes."""
     if (same := _last(words, at, frozenset({"same"}), 4)) is not None:
-        yield Cue(Construction.EQUAL, same, at + 1)
-        return
+        return Cue(Construction.EQUAL, same, at + 1)
     opener = _last(words, at, frozenset({"as"}), 6)
     if opener is None and at > 2 and words[at - 2] == "so" and is_negator(words[at - 3]):
         opener = at - 2
-    if opener is None or opener == at - 1 or words[opener + 1] in ("far", "soon", "a", "i", "the"):
-        return
-    lead_in = []
-    for word in reversed(words[max(0, opener - 6) : opener]):
-        if word in PAUSES:
+    if opener is None or words[opener + 1] in ("as", "far", "soon", "a", "i", "the", SIDE):
+        return None
+    lead_in: list[str] = []
+    for word in reversed(words[max(0, opener - 7) : opener]):
+        if word in PAUSES or word == "just" or (word == "and" and len(lead_in) < 3):
             break
         lead_in.append(word)
-    unequal = any(map(is_negator, lead_in)) or not _MULTIPLES.isdisjoint(lead_in[:2])
-    if (
-        unequal
-        or words[opener + 1 : at] != ["well"]
-        or (opener and lemma(words[opener - 1]) != words[opener - 1])
-    ):
-        yield Cue(Construction.NOT_AS if unequal else Construction.EQUAL, opener, at + 1)
+    if any(map(is_negator, lead_in)) or not _MULTIPLES.isdisjoint(lead_in[:2]):
+        return Cue(Construction.NOT_AS, opener, at + 1)
+    means_and = words[opener + 1] == "well" and not (opener and is_verb(words[opener - 1]))
+    return None if means_and else Cue(Construction.EQUAL, opener, at + 1)
 
 
 def _is_idiom(words: list[str], at: int) -> bool:
     """Whether a comparative compares no products: "couldn't be happier", "one more thing"."""
     before = words[max(0, at - 4) : at]
-    if (
-        before[-1:] in (["no"], ["any"], ["one"], ["once"], ["few"], ["some"], ["and"])
-        and words[at] == "more"
-    ):
-        return not (before[-1] == "and" and at + 1 < len(words) and is_word(words[at + 1]))
-    return "couldn't" in before or ("could" in before and "not" in before)
-
-
-_WISHES = word_set("""
-    wish wished wishing hope hoped hoping hopefully expect expected expecting want wanted wanting
-    need needed needs wonder wondering whether if should supposed looking maybe
-""")
-_HEDGES = word_set("say think guess rate choose pick take prefer recommend rather have")
-_ASKS = word_set("which why how what who anyone")
-
-
-def is_wish(words: list[str], cue: Cue) -> bool:
-    """Whether the cue stands in a wish, an expectation or a condition, and so states no fact."""
-    for at in range(cue.start - 1, max(-1, cue.start - 13), -1):
-        word = words[at]
-        after = words[at + 1]
-        if word in PAUSES:
-            break
-        if word == "if" and (after == "not" or after == "you"):
-            continue
-        if word == "looking" and after != "for":
-            continue
-        if word in _WISHES or (
-            word in ("would", "'d", "could", "might") and after in ("be", "like")
-        ):
-            return True
-        if word in ("would", "'d") and "thought" in words[:at] and after not in _HEDGES:
-            return True
-    return False
-
-
-def is_question(words: list[str]) -> bool:
-    """Whether a sentence asks, with or without its question mark."""
-    tail = [word for word in words[-3:] if not is_word(word)]
-    if "?" in tail and not is_word(words[-1]) and words[-1] != "@":
+    after = words[at + 1] if at + 1 < len(words) else ""
+    if before[-1:] in (["no"], ["any"], ["one"], ["once"], ["few"], ["some"], ["to"]):
         return True
-    inverted = words[0] in AUXILIARIES - {"have", "had", "has", "am", "'s"} and len(words) > 2
-    subject_next = inverted and (
-        words[1] in PERSONS | {"@", "anyone"} or words[1:3] == ["the", "@"]
-    )
-    return subject_next or (
-        words[0] in _ASKS and words[1:2] in (["is"], ["one"], ["know"]) and words[-1] != "."
-    )
+    if words[at] in ("more", "less") and (after in ("like", "or") or "or" in before[-1:]):
+        return True
+    if words[at] == "more" and before[-1:] == ["and"] and not is_word(after):
+        return True
+    return "couldn't" in before or ("could" in before and "not" in before)

@@ -1,9 +1,11 @@
 """From a table of reviews to a table of comparisons."""
 
+import os
 import warnings
 from collections import Counter
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
@@ -20,7 +22,7 @@ from compare_ppl.reviews.reader import Reader, Row, Tally
 from compare_ppl.reviews.survey import expected_columns, survey_reviews
 from compare_ppl.reviews.usage import Usage
 from compare_ppl.reviews.workers import map_in_order, usable_cores
-from compare_ppl.tables import Source, iter_table, with_columns
+from compare_ppl.tables import Source, iter_table, read_table, with_columns
 from compare_ppl.text.language import warn_unless_english
 
 if TYPE_CHECKING:
@@ -114,6 +116,10 @@ class ExtractionJob:
         if workers is not None and workers < 1:
             raise InputError(f"The number of workers must be 1 or more, not {workers}.")
         products = {} if catalog is None else read_catalog(catalog)
+        if isinstance(source, str | os.PathLike) and Path(source).is_fifo():
+            source = read_table(
+                source, expect=expected_columns(text_column, product_column)
+            )  # it reads only once
         self.survey = survey = survey_reviews(source, text_column, product_column)
         self._owners = add_reviewed_products(products, survey.products)
         if not products:
@@ -170,7 +176,10 @@ class ExtractionJob:
         spellings: dict[str, str] = {}
         counts: Counter[str] = Counter()
         for name, count in self._tally.unknown_names.most_common():
-            counts[spellings.setdefault(name_key(name), name)] += count
+            key = name_key(name)
+            if len(key) > 1:
+                singular = key.removesuffix("s") if key.removesuffix("s") in spellings else key
+                counts[spellings.setdefault(singular, name)] += count
         return {name: n for name, n in counts.most_common(_RIVALS_LISTED) if n >= at_least}
 
     def _batches(self) -> Iterator[tuple[pd.DataFrame, tuple[list[str], list[str]]]]:

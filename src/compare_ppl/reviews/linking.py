@@ -12,6 +12,7 @@ from compare_ppl.reviews.words import (
     Tokens,
     is_code,
     is_ordinary,
+    is_verb,
     is_word,
     word_set,
 )
@@ -24,8 +25,9 @@ _LINKS = word_set(", / & and or")
 _INSIDE_NAME = word_set("- . / & + : ! , ( ) –")
 _YEAR = re.compile(r"(?:19|20)?\d\d")
 
-# The share of capitals, from `Usage`, above which a dictionary word is taken as a name.
-_WHEN_CAPITALISED, _WHEN_LISTED, _WHEN_POINTED_AT, _ALWAYS = 0.1, 0.2, 0.5, 0.75
+# A dictionary word is taken as a name if the corpus capitalises it often enough. These are the
+# shares needed, by how much its place in the sentence already suggests a name.
+_PLAINLY, _LIKELY, _POSSIBLY, _DOUBTFULLY, _NEVER = 0.0, 0.2, 0.5, 0.75, 2.0
 
 
 class Kind(Enum):
@@ -70,20 +72,23 @@ class Linker:
         cased = _capitals_mean_names(tokens)
         matches = self._matches(tokens)
         names = [match for match in matches if self._is_name(tokens, match, matches, owner, cased)]
-        found: list[Mention] = []
-        for match in names:
-            mention = self._resolve(tokens, match, owner, cased)
-            if found and found[-1].stop == match.start:
-                mention = _joined(found, mention)
-            found.append(mention)
-        return _with_unknown_names(tokens, found, cased)
+        found = [self._resolve(tokens, match, owner, cased) for match in names]
+        return [
+            mention
+            for mention in _merged(tokens, found, cased)
+            if mention.kind is not Kind.UNKNOWN
+            or not self._usage.terms.issuperset(tokens.words[mention.start : mention.stop])
+            or tokens.words[mention.start] in self.index.forms
+        ]
 
     def _matches(self, tokens: Tokens) -> list[_Match]:
         matches: list[_Match] = []
+        prefixes, forms, hyphens = self.index.prefixes, self.index.forms, "-" in tokens.text
         for start, word in enumerate(tokens.words):
-            free = not matches or start >= matches[-1].stop
-            if free and is_word(word) and (match := self._longest_match(tokens, start)):
-                matches.append(match)
+            if word in prefixes or word in forms or hyphens or word.endswith("s"):
+                free = not matches or start >= matches[-1].stop
+                if free and is_word(word) and (match := self._longest_match(tokens, start)):
+                    matches.append(match)
         return matches
 
     def _longest_match(self, tokens: Tokens, start: int) -> _Match | None:
@@ -117,49 +122,62 @@ class Linker:
             return before in ("the", "my", "this") and not counts_something and after != "-"
         if not match.form.ordinary:
             return True
-        several_words = sum(map(is_word, tokens.words[match.start : match.stop])) > 1
-        if several_words and not set(tokens.words[match.start : match.stop]) & FUNCTION_WORDS:
+        words = tokens.words[match.start : match.stop]
+        if sum(map(is_word, words)) > 1 and FUNCTION_WORDS.isdisjoint(words):
             return True
-        share = self._usage.name_share(match.key, own=owner in match.form.products)
-        capital = (
-            not tokens.typed[match.stop - 1].islower() or not tokens.typed[match.start].islower()
-        )
-        if capital and cased and not _opens(tokens, match.start):
-            return share >= _WHEN_CAPITALISED or before in _POINTERS
-        if match.plural or after == "of":
-            return share >= _ALWAYS and after != "of" and match.key not in FUNCTION_WORDS
-        others = [other for other in matches if other is not match]
-        if any(_are_listed(tokens, match, other) for other in others):
-            return share >= _WHEN_LISTED
-        if capital and cased:
-            return (
-                share >= _ALWAYS
-                or after in AUXILIARIES
-                or (share >= _WHEN_POINTED_AT and after not in _LINKS)
-            )
-        if _YEAR.fullmatch(before) or before in FORMER or _is_standard(tokens, match):
-            return share >= _WHEN_LISTED
-        writes_capitals = cased and any(
-            tokens.typed[other.start][0].isupper() and other.start for other in others
-        )
-        return before in _POINTERS and share >= (_ALWAYS if writes_capitals else _WHEN_POINTED_AT)
+        own = owner in match.form.products
+        needed = _share_needed(tokens, match, matches, cased, own=own)
+        return self._usage.name_share(match.key, own=own) >= needed
 
     def _resolve(self, tokens: Tokens, match: _Match, owner: str, cased: bool) -> Mention:
         form = match.form
         if _names_other_model(tokens, match, cased):
-            return Mention(match.start, match.stop + 1, Kind.UNKNOWN)
+            line = form.products if form.lead else frozenset()
+            return Mention(match.start, match.stop + 1, Kind.UNKNOWN, "", line)
         if match.key in VARIANTS and _looks_like_name(tokens, match.start - 1, cased):
             return Mention(match.start, match.stop, Kind.UNKNOWN)
         if len(form.products) == 1 and not form.lead:
+            if owner not in form.products and self._usage.has_other_maker(match.key):
+                return Mention(match.start, match.stop, Kind.AMBIGUOUS)
             return Mention(match.start, match.stop, Kind.PRODUCT, min(form.products))
         before = tokens.words[max(0, match.start - 3) : match.start]
+        last_word = match.key if match.stop == match.start + 1 else tokens.words[match.stop - 1]
         some_other = match.plural or not FORMER.isdisjoint(before) or before[-1:] in (["a"], ["an"])
         if owner in form.products:
             if not some_other and before[-1:] in (["the"], ["this"], ["new"]):
                 return Mention(match.start, match.stop, Kind.PRODUCT, owner, form.products)
-        elif len(form.products) == 1 and not self._usage.has_other_models(match.key):
+        elif len(form.products) == 1 and not self._usage.has_other_models(last_word):
             return Mention(match.start, match.stop, Kind.PRODUCT, min(form.products), form.products)
         return Mention(match.start, match.stop, Kind.AMBIGUOUS, "", form.products)
+
+
+def _share_needed(
+    tokens: Tokens, match: _Match, matches: list[_Match], cased: bool, *, own: bool
+) -> float:
+    """How strongly the corpus must speak for a dictionary word before it is linked here."""
+    before, after = tokens.word(match.start - 1), tokens.word(match.stop)
+    others = [other for other in matches if other is not match]
+    capital = cased and not tokens.quote(match.start, match.stop).islower()
+    if capital and not _opens(tokens, match.start):
+        return _PLAINLY if before in _POINTERS else _LIKELY / 2
+    if after == "of" or match.key in FUNCTION_WORDS or (before == "this" and not own):
+        return _NEVER
+    if match.plural:
+        return _DOUBTFULLY if capital or before in _POINTERS | _LINKS else _NEVER
+    if any(_are_listed(tokens, match, other) for other in others):
+        return _LIKELY
+    if capital:  # but only because it opens the sentence
+        return _LIKELY if after in AUXILIARIES else _DOUBTFULLY if after in _LINKS else _POSSIBLY
+    if match.form.lead:
+        return _DOUBTFULLY if before in _POINTERS else _NEVER
+    if _YEAR.fullmatch(before) or before in FORMER or _is_standard(tokens, match):
+        return _LIKELY
+    if before in _POINTERS or (not before and is_verb(after)):
+        writes_capitals = cased and any(
+            not tokens.typed[m.start].islower() and m.start for m in others
+        )
+        return _DOUBTFULLY if writes_capitals else _POSSIBLY
+    return _NEVER
 
 
 def _capitals_mean_names(tokens: Tokens) -> bool:
@@ -186,8 +204,9 @@ def _are_listed(tokens: Tokens, one: _Match, other: _Match) -> bool:
 def _is_standard(tokens: Tokens, match: _Match) -> bool:
     """Whether the match is all of what follows "than": "... than the fit."."""
     after = tokens.word(match.stop)
-    follows_than = (
-        tokens.word(match.start - 2) == "than" and tokens.word(match.start - 1) in _POINTERS
+    before = tokens.word(match.start - 1)
+    follows_than = before == "than" or (
+        tokens.word(match.start - 2) == "than" and before in _POINTERS
     )
     return follows_than and (not is_word(after) or after in FUNCTION_WORDS)
 
@@ -220,46 +239,40 @@ def _names_other_model(tokens: Tokens, match: _Match, cased: bool) -> bool:
     return stands_alone and len(after) == 1
 
 
-def _joined(found: list[Mention], mention: Mention) -> Mention:
-    """Merge `mention` into the last of `found` if that is its brand: right, or another's."""
-    brand = found[-1]
-    if not brand.candidates and brand.product != mention.product:
-        return mention
-    found.pop()
-    if mention.product in brand.candidates | {brand.product}:
-        return replace(mention, start=brand.start)
-    return Mention(brand.start, mention.stop, Kind.UNKNOWN)
-
-
-def _with_unknown_names(tokens: Tokens, known: list[Mention], cased: bool) -> list[Mention]:
-    """Add the runs of capitals and model numbers that are not part of a known name."""
+def _merged(tokens: Tokens, known: list[Mention], cased: bool) -> list[Mention]:
+    """Add the runs of capitals and model numbers outside `known`, and join the names that touch."""
     found: list[Mention] = []
     starts = {mention.start: mention for mention in known}
     at = reached = 0
     while at < len(tokens.words):
         mention = starts.get(at)
-        if mention is None and _looks_like_name(tokens, at, cased):
+        is_plain = tokens.typed[at].islower() and tokens.typed[at].isalpha()
+        if mention is None and not is_plain and _looks_like_name(tokens, at, cased):
             mention = Mention(at, at + 1, Kind.UNKNOWN)
         if mention is None:
             at += 1
             continue
-        last = found[-1] if found else None
-        hyphenated = (
-            at == reached + 1
-            and tokens.word(at - 1) == "-"
-            and " " not in tokens.quote(at - 2, at + 1)
-        )
-        if last is None or not (at == reached or hyphenated):
+        if found and (at == reached or (at == reached + 1 and tokens.joins(reached))):
+            found[-1:] = _joined(found[-1], mention, hyphenated=at > reached)
+        else:
             found.append(mention)
-        elif mention.kind is not Kind.UNKNOWN:
-            # An unknown word before a product is its maker's nickname, as in "Chevy Malibu".
-            is_maker = last.kind is Kind.UNKNOWN and last.stop - last.start == 1
-            found[-1:] = [mention] if is_maker and mention.kind is Kind.PRODUCT else [last, mention]
-        elif last.kind is Kind.UNKNOWN:
-            found[-1] = replace(last, stop=mention.stop)
-        # What is left is an edition of the product before it, as in "Accord EX".
         at = reached = mention.stop
         if found[-1].kind is Kind.UNKNOWN and tokens.word(at).isdigit() and at not in starts:
             at = reached = at + 1
             found[-1] = replace(found[-1], stop=at)
     return found
+
+
+def _joined(left: Mention, right: Mention, *, hyphenated: bool) -> list[Mention]:
+    """What two names that touch stand for."""
+    stranger = [Mention(left.start, right.stop, Kind.UNKNOWN, "", left.candidates)]
+    if left.candidates and right.kind is not Kind.UNKNOWN:  # a brand, and a model
+        fits = right.product in left.candidates or not left.candidates.isdisjoint(right.candidates)
+        return [replace(right, start=left.start)] if fits else stranger
+    if left.kind is Kind.UNKNOWN:
+        # A word before a product is its maker's nickname or its line: "Chevy Malibu".
+        is_maker = right.kind is Kind.PRODUCT and not (hyphenated and right.stop - left.start < 4)
+        return [right] if is_maker else stranger
+    if right.kind is Kind.UNKNOWN or right.product == left.product:  # an edition: "Accord EX"
+        return [left]
+    return [left, right]

@@ -4,7 +4,7 @@ Names are compared by their key: letters and digits only, folded. "CR-V", "crv" 
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -22,6 +22,7 @@ VARIANTS = word_set("pro max plus mini ultra lite air xl se neo mark mk ii iii i
 """Words that makers add to a name to mean another product."""
 
 _ATOM = re.compile(r"\d+|[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z][a-z])")  # "One Plus" for "OnePlus"
 _DESCRIPTION = re.compile(r"\s[-–—|]\s|[,(\[]|\s(?:with|for)\s", re.IGNORECASE)
 _MEASURE = re.compile(r"[\d.,]+(?:mp|[mgt]b|[cm]m|x|oz|lbs?|k?g|m?l|w|in|inch|[kmg]?hz|mah|k|p|th)")
 _SEPARATORS = str.maketrans(dict.fromkeys([*map(chr, range(128)), *"’‘“”–—…™®©•"], " ")) | {
@@ -89,6 +90,15 @@ def _can_name(parts: list[str]) -> bool:
     return len("".join(parts)) > 1 and not {parts[0], parts[-1]} & {"the", "and", "of", "by"}
 
 
+def _base(key: str, products: set[str], keys: Mapping[str, str]) -> set[str]:
+    """Of "Galaxy S21" and "Galaxy S21 Ultra", "S21" means the one whose name ends there."""
+    shortest = min(products, key=lambda name: len(keys[name]))
+    is_base = keys[shortest].endswith(key) and all(
+        keys[p].startswith(keys[shortest]) for p in products
+    )
+    return {shortest} if is_base else products
+
+
 class NameIndex:
     """The forms of all names in a catalogue, by key."""
 
@@ -107,27 +117,45 @@ class NameIndex:
                     partial[key].add(name)
                     spellings.setdefault(key, parts)
                     tails.update(() if lead else (key,))
-        own_names = {name_key(name): {name} for name in catalog}
+        keys = {name: name_key(name) for name in catalog}
+        own_names = {key: {name} for name, key in keys.items()}
+        uses = Counter(atom for name in catalog for atom in set(_ATOM.findall(name.casefold())))
+        humps = {
+            word.casefold(): pieces
+            for name, aliases in catalog.items()
+            for word in " ".join((name, *aliases)).split()
+            if word.isascii()
+            and word.isalnum()
+            and len(pieces := _HUMP.sub(" ", word).lower().split()) > 1
+        }
 
         self.forms: dict[str, Form] = {}
         self.prefixes: set[str] = set()  # the starts of keys, where a space may follow
         self._triggers: dict[str, frozenset[str]] = {}
         for key, parts in spellings.items():
-            products = frozenset(own_names.get(key) or whole.get(key) or partial[key])
+            products = frozenset(
+                own_names.get(key) or whole.get(key) or _base(key, partial[key], keys)
+            )
             ordinary = all(map(is_ordinary, parts)) and not key.isdigit()
             lead = key not in whole and key not in tails
             self.forms[key] = Form(products, key in whole, ordinary, lead)
-            self._index(parts, products)
+            pieces = [piece for part in parts for piece in humps.get(part, [part])]
+            self._add_breaks(pieces)
+            if len(products) == 1:
+                self._add_triggers(pieces, products, uses)
 
-    def _index(self, parts: list[str], products: frozenset[str]) -> None:
-        """Note where the form may break, and the words that any spelling of it must contain."""
+    def _add_breaks(self, parts: list[str]) -> None:
         key = "".join(parts)
         self.prefixes.update("".join(parts[:stop]) for stop in range(1, len(parts)))
         self.prefixes.update(key[: atom.end()] for atom in _ATOM.finditer(key))
-        atoms = [atom for part in parts for atom in _ATOM.findall(part)][: 2 * _NAME_WORDS]
-        anchor = max(range(len(atoms)), key=lambda at: (len(atoms[at]), at))
-        for start in range(anchor + 1):
-            for stop in range(anchor + 1, len(atoms) + 1):
+
+    def _add_triggers(self, parts: list[str], products: frozenset[str], uses: Counter[str]) -> None:
+        """Note the words of which any spelling of a form must contain one."""
+        atoms = _ATOM.findall(" ".join(parts))
+        rarest = min(atoms, key=lambda atom: (len(atom) < 3, uses[atom], -len(atom)))
+        anchor = atoms.index(rarest)
+        for start in range(max(0, anchor - _NAME_WORDS), anchor + 1):
+            for stop in range(anchor + 1, min(len(atoms), anchor + _NAME_WORDS) + 1):
                 word = "".join(atoms[start:stop])
                 for trigger in (word, *_plurals(word)):
                     known = self._triggers.get(trigger, products)
@@ -145,7 +173,7 @@ class NameIndex:
         return None
 
     def may_name_rival(self, words: set[str], owner: str) -> bool:
-        """False if a text with these `loose_words` surely names no product but `owner`."""
+        """False if a text with these `loose_words` can be linked to no product but `owner`."""
         triggers = self._triggers
         return any(triggers[word] != {owner} for word in triggers.keys() & words)
 

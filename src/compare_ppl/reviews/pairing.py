@@ -3,20 +3,12 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
-from compare_ppl.reviews.cues import (
-    CLAUSE_BREAKS,
-    PAUSES,
-    Construction,
-    Cue,
-    find_cues,
-    is_degree,
-    is_negator,
-    is_question,
-    is_wish,
-)
-from compare_ppl.reviews.linking import FORMER, Kind, Mention
-from compare_ppl.reviews.sides import SIDE, Outline, is_verb
-from compare_ppl.reviews.words import AUXILIARIES, PERSONS, word_set
+from compare_ppl.reviews.cues import Construction, Cue, find_cues, is_degree
+from compare_ppl.reviews.linking import Kind, Mention
+from compare_ppl.reviews.mood import is_question, is_wish
+from compare_ppl.reviews.roles import IMPLICIT, Roles, Side
+from compare_ppl.reviews.sides import Outline
+from compare_ppl.reviews.words import PERSONS, word_set
 from compare_ppl.text import lexicon
 
 
@@ -48,24 +40,15 @@ class Reading:
     unknown: list[Mention] = field(default_factory=list)
 
 
-IMPLICIT = Mention(0, 0, Kind.THIS)
-"""The product under review, where no word stands for it."""
-
-_NOT_A_STANDARD = word_set("""
-    expected expect anticipated advertised ever before usual thought imagined needed enough happy
-    pleased satisfied adequate but and
-""")
-_ALL_OF_THEM = word_set("both either them those these others rest competition competitors all any")
-_OPINIONS = frozenset((*lexicon.PLAIN_WORDS, *lexicon.VERDICTS)) - {"old", "well", "long"}
-_STANDARD_REACH = 7
+_ALL_OF_THEM = word_set("both either them those these others rest competition competitors all")
+_OPINIONS = frozenset((*lexicon.PLAIN_WORDS, *lexicon.VERDICTS)) - word_set("old well long chose")
+_OPINIONS |= word_set("very too hardly feels felt light tiny huge small big")
+_OPEN_ENDED = (Construction.BARE, Construction.SUPERLATIVE)
 
 
 def read_outline(outline: Outline, owner: str, *, after_rival: bool) -> Reading:
-    """Find the comparisons in a sentence of a review of `owner`, which may be blank.
-
-    `after_rival` says that the sentence before was about a rival, so that "it" may mean the rival.
-    """
-    return _Pairing(outline, owner, after_rival).read()
+    """Find the comparisons in a sentence of a review of `owner`, which may be blank."""
+    return _Pairing(outline, owner, Roles(outline, owner, after_rival=after_rival)).read()
 
 
 def product_of(mention: Mention, owner: str) -> str:
@@ -88,65 +71,53 @@ def _in_order(one: Mention, other: Mention) -> Pair:
 
 
 class _Pairing:
-    def __init__(self, outline: Outline, owner: str, after_rival: bool) -> None:
-        self.words, self.word, self.sides = outline.words, outline.word, outline.sides
-        self.owner, self.after_rival = owner, after_rival
+    def __init__(self, outline: Outline, owner: str, roles: Roles) -> None:
+        self.outline, self.words, self.owner, self.roles = outline, outline.words, owner, roles
         self.reading = Reading()
-        self.subjects: dict[int, list[Mention]] = {}  # of each standard that has been read
 
     def read(self) -> Reading:
         cues = find_cues(self.words)
-        open_ended = (Construction.BARE, Construction.SUPERLATIVE)
         for cue in cues:
-            if cue.kind not in open_ended:
+            if cue.kind not in _OPEN_ENDED:
                 self._read_with_standard(cue)
         if not self.reading.pairs:
             for cue in cues:
-                if cue.kind in open_ended:
+                if cue.kind in _OPEN_ENDED:
                     self._read_open_ended(cue)
         return self.reading
 
     def _read_with_standard(self, cue: Cue) -> None:
-        at = self._standard(cue)
+        at = self.roles.standard(cue)
         if at is None:
-            if self._points_back(cue) and (subject := self._subject_position(cue)) is not None:
-                self._record(cue, self.sides[subject], self._named_before(subject))
+            if self._points_back(cue):
+                self._read_open_ended(cue)
             return
-        standard = self.sides[at]
+        standard = self.outline.sides[at]
         self.reading.unknown += [m for m in standard if m.kind is Kind.UNKNOWN]
         if cue.kind is Construction.CONTRAST and not self._has_opinion(cue):
             return
-        subject_side = self._subject(cue, at)
-        if subject_side is None:
+        if subject := self.roles.subject(cue, at):
+            self._record(cue, subject, standard)
+        else:
             self.reading.reasons.append(Reason.UNCLEAR)
-            return
-        self.subjects[at] = subject_side
-        self._record(cue, subject_side, standard)
 
     def _read_open_ended(self, cue: Cue) -> None:
-        """Read "I tried the Camry, but this is quieter", or just "The Camry is quieter"."""
-        at = self._subject_position(cue)
-        if (
-            at is None
-            or cue.start - at > 6
-            or any(w in PERSONS for w in self.words[at : cue.start])
-        ):
+        """Read "I tried the Titan, but this is quieter", or just "The Titan is quieter"."""
+        found = self.roles.clause_subject(cue)
+        if found is None:
             return
-        subject = self.sides[at]
-        if subject[0].kind is Kind.IT:
+        at, subject = found
+        others = [m for m in self.roles.named_before(at) if m not in subject]
+        if self.roles.is_owner(subject):
+            others = [m for m in others if not self.roles.is_owner([m])]
+        elif cue.kind is not Construction.BARE:
             return
-        others = self._named_before(at)
-        if not self._is_owner(subject):
-            if cue.kind is Construction.SUPERLATIVE:
-                return
-            own = [m for m in others if product_of(m, self.owner) == self.owner]
-            others = own[-1:] or (
-                [IMPLICIT] if self.owner and not others else others[-1:] if not self.owner else []
-            )
-        if others and any(m.product for m in subject + others):
+        elif self.owner:
+            others = self.roles.own(others)[-1:] or ([] if others else [IMPLICIT])
+        if others and any(m.product not in ("", self.owner) for m in subject + others):
             self._record(cue, subject, others)
 
-    def _record(self, cue: Cue, subject: list[Mention], standard: list[Mention]) -> None:
+    def _record(self, cue: Cue, subject: Side, standard: Side) -> None:
         if is_question(self.words):
             self.reading.reasons.append(Reason.QUESTION)
         elif is_wish(self.words, cue):
@@ -177,142 +148,14 @@ class _Pairing:
         ):
             self.reading.pairs.append(_in_order(one, other))
 
-    def _standard(self, cue: Cue) -> int | None:
-        """The position of the side that the cue compares with: "than my wife's old @"."""
-        for at in range(cue.stop, min(len(self.words), cue.stop + _STANDARD_REACH + 1)):
-            word = self.words[at]
-            if word == SIDE:
-                kind = self.sides[at][0].kind
-                if kind is Kind.IT:
-                    return None
-                return at
-            if (
-                word in CLAUSE_BREAKS
-                or word in _NOT_A_STANDARD
-                or is_degree(word)
-                and word not in FORMER
-                and word != "newer"
-            ):
-                return None
-            if (
-                word == ","
-                and self.word(at + 1) not in ("like", "including", "such", "especially", "say")
-                and self.word(at - 1) != "say"
-            ):
-                return None
-        return None
-
     def _points_back(self, cue: Cue) -> bool:
         """Whether the standard is "both", "all of them" or the like."""
         words = self.words[cue.stop : cue.stop + 3]
         return not _ALL_OF_THEM.isdisjoint(words) and "other" not in words
 
     def _has_opinion(self, cue: Cue) -> bool:
-        """Whether "compared to" comes with a judgement, unlike "I compared it to the Camry"."""
-        if self.word(cue.start - 1) in PERSONS:
+        """Whether "compared to" comes with a judgement, unlike "I compared it to the Titan"."""
+        if self.outline.word(cue.start - 1) in PERSONS:
             return False
-        return any(word in _OPINIONS or is_degree(word) for word in self.words)
-
-    def _is_owner(self, side: list[Mention]) -> bool:
-        return any(m.kind is Kind.THIS or (m.product and m.product == self.owner) for m in side)
-
-    def _named_before(self, position: int) -> list[Mention]:
-        return [
-            mention
-            for at, side in self.sides.items()
-            if at < position
-            for mention in side
-            if mention.kind is not Kind.IT
-        ]
-
-    def _subject_position(self, cue: Cue) -> int | None:
-        """The position of the side whose verb leads to the cue, within one clause."""
-        at = max((at for at in self.sides if at < cue.start), default=None)
-        if at is None or not PAUSES.isdisjoint(self.words[at : cue.start]):
-            return None
-        return at if self._has_verb(at) else None
-
-    def _has_verb(self, at: int) -> bool:
-        after = self.word(at + 1)
-        return (
-            is_verb(after)
-            or after == "'s"
-            or (
-                after not in PAUSES | {"and", "or"}
-                and self.word(at + 2) in AUXILIARIES
-                and after not in PERSONS | {"which", "that"}
-            )
-        )
-
-    def _subject(self, cue: Cue, standard: int) -> list[Mention] | None:
-        """What the cue is said of, or None if that is unclear."""
-        if cue.kind is Construction.CONTRAST and self.word(cue.start - 1) in CLAUSE_BREAKS | {
-            "",
-            "in",
-            "when",
-            "and",
-        }:
-            later = [at for at in self.sides if at > standard]
-            if later and self._has_verb(later[0]):
-                return self.sides[later[0]]
-        rivals = {m.product for m in self.sides[standard] if m.product}
-        for at in sorted((at for at in self.sides if at < cue.stop), reverse=True):
-            side = self.sides[at]
-            if at in self.subjects:  # "quieter than the Camry and faster than the Accord"
-                return self.subjects[at]
-            if side[0].kind is Kind.IT:
-                if at > cue.start:
-                    continue
-                return self._antecedent(at, rivals)
-            if self._is_owner(side):
-                if self._is_owner(self.sides[standard]) and not self._governs(at, cue):
-                    continue
-                return (
-                    [m for m in side if self._is_owner([m])] if not self._governs(at, cue) else side
-                )
-            if at > cue.start or {m.product for m in side} & rivals:
-                continue
-            if self._governs(at, cue):
-                return side
-            if side[0].kind is Kind.PRODUCT:
-                return None
-        return [IMPLICIT]
-
-    def _governs(self, at: int, cue: Cue) -> bool:
-        """Whether the side at `at` is the subject of the cue, or the thing chosen."""
-        between = self.words[at + 1 : cue.start]
-        if len(between) <= 1 and PAUSES.isdisjoint(between):
-            return True
-        new_subject = any(
-            word in PAUSES | {"and"} and after in PERSONS | {"the", "my", "there"}
-            for word, after in zip(between, between[1:], strict=False)
-        )
-        if between[:1] == ["which"] or between[:2] == [",", "which"]:
-            return not new_subject
-        return self._has_verb(at) and not new_subject
-
-    def _antecedent(self, at: int, rivals: set[str]) -> list[Mention] | None:
-        """What the "it" at `at` stands for."""
-        for earlier in sorted((position for position in self.sides if position < at), reverse=True):
-            side = self.sides[earlier]
-            if earlier in self.subjects:
-                return self.subjects[earlier]
-            if side[0].kind is Kind.IT or {m.product for m in side} & rivals:
-                continue
-            if self._is_owner(side):
-                return (
-                    self.sides[at]
-                    if len(side) == 1 and side[0].kind is Kind.THIS
-                    else [m for m in side if self._is_owner([m])]
-                )
-            return side if len(side) == 1 else None
-        if self.after_rival and self.word(at + 1) in (
-            "was",
-            "had",
-            "felt",
-            "seemed",
-            "wasn't",
-            "didn't",
-        ):
-            return None
-        return self.sides[at]
+        near = self.words[max(0, cue.start - 12) : cue.stop + 12]
+        return any(word in _OPINIONS or is_degree(word) for word in near)

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from compare_ppl.reviews.cues import PIVOT_WORDS, is_question
+from compare_ppl.reviews.cues import PIVOT_WORDS
 from compare_ppl.reviews.linking import Kind, Linker, Mention
+from compare_ppl.reviews.mood import is_question
 from compare_ppl.reviews.names import loose_words
 from compare_ppl.reviews.pairing import Pair, Reason, co_mentions, product_of, read_outline
 from compare_ppl.reviews.sentences import split_sentences
 from compare_ppl.reviews.sides import outline
-from compare_ppl.reviews.words import Tokens, tokenize
+from compare_ppl.reviews.words import FUNCTION_WORDS, Tokens, tokenize
 
 if TYPE_CHECKING:
     from compare_ppl.reviews.detector import Detector
@@ -101,7 +102,7 @@ class Reader:
                     continue
                 tokens = tokenize(sentence)
                 names = self.linker.mentions(tokens, owner)
-            if names:
+            if names and (_names_rival(names, owner) or not PIVOT_WORDS.isdisjoint(tokens.words)):
                 pairs, reason = _read_sentence(tokens, names, owner, after_rival, tally)
                 if pairs:
                     found.append([_row(review, tokens, pair, owner, reason) for pair in pairs])
@@ -111,13 +112,20 @@ class Reader:
         return found
 
 
+def _names_rival(names: list[Mention], owner: str) -> bool:
+    return any(name.kind is Kind.PRODUCT and name.product != owner for name in names)
+
+
 def _read_sentence(
     tokens: Tokens, names: list[Mention], owner: str, after_rival: bool, tally: Tally
 ) -> tuple[list[Pair], Reason | None]:
     """The pairs of products in a sentence, and why they are not comparisons, if they are not."""
     shape = outline(tokens, names)
     reading = read_outline(shape, owner, after_rival=after_rival)
-    tally.unknown_names.update({tokens.quote(m.start, m.stop): 1 for m in reading.unknown})
+    for name in reading.unknown:
+        after = tokens.word(name.stop)
+        if not after.isalpha() or after in FUNCTION_WORDS:  # not "than Japanese brands"
+            tally.unknown_names[tokens.quote(name.start, name.stop)] += 1
     if reading.pairs:
         for reason in (Reason.AMBIGUOUS, Reason.UNKNOWN):  # the rest of a list of rivals
             if reason in reading.reasons:
@@ -126,9 +134,11 @@ def _read_sentence(
     pairs = co_mentions(shape, owner)[:_MOST_PAIRS]
     if reading.reasons:
         return pairs, reading.reasons[0]
-    if not any(name.kind is Kind.PRODUCT and name.product != owner for name in names):
+    if not _names_rival(names, owner):
         return [], None
-    return pairs, Reason.QUESTION if is_question(shape.words) else Reason.CO_MENTION
+    if is_question(shape.words):
+        return pairs, Reason.QUESTION
+    return pairs, Reason.EQUALITY if "equally" in shape.words else Reason.CO_MENTION
 
 
 def _row(review: int, tokens: Tokens, pair: Pair, owner: str, reason: Reason | None) -> Row:

@@ -3,12 +3,12 @@
 import html
 import re
 
-from compare_ppl.reviews.words import word_set
+from compare_ppl.reviews.words import is_ordinary, word_set
 
 _LINE_BREAK_TAG = re.compile(r"<\s*(?:br|/?p|/?li)\s*/?>", re.IGNORECASE)
 _ENTITY = re.compile(r"&(?:#\d{1,6}|amp|quot|apos|nbsp|lt|gt);")
 _STOP = re.compile(r"""[.!?…]+["'”’)\]]*[ \t]*|[\r\n]\s*|•""")
-_LAST_WORD = re.compile(r"[\w.]*$")
+_LAST_WORD = re.compile(r"[\w.'’]*$")
 _NEXT_WORD = re.compile(r"[^\W_]*")
 
 _NEVER_LAST = word_set("vs v e.g eg i.e ie cf mr mrs ms dr prof st mt approx appx esp incl")
@@ -46,6 +46,15 @@ def split_sentences(text: str) -> list[str]:
 
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    if stop[0] == ". " and text[stop.end() : stop.end() + 1].isupper():  # the usual case, quickly
+        last = text[max(0, stop.start() - 12) : stop.start()].rpartition(" ")[2].lower()
+        if (
+            len(last) > 1
+            and last.isalpha()
+            and last not in _NEVER_LAST
+            and last not in _SHORT_FORMS
+        ):
+            return True
     mark = stop[0].rstrip(" \t")
     before = _word(_LAST_WORD.search(text, max(0, stop.start() - 12), stop.start()))
     after = _word(_NEXT_WORD.match(text, stop.end()))
@@ -77,7 +86,7 @@ def _is_full_stop(before: str, after: str, spaced: bool) -> bool:
         if len(after) == 1 and (len(before) == 1 or "." in before or following not in _OPENERS):
             return False
     if last in _SHORT_FORMS or (len(before) == 1 and before.isalpha()):
-        return following in _OPENERS and after[0].isupper()
+        return after.istitle() and is_ordinary(following)
     # Any other short word may be an abbreviation, if the sentence plainly goes on.
     return not (len(last) <= 3 and last.isalpha() and last != "it" and after in _CONTINUERS)
 

@@ -3,18 +3,26 @@
 from dataclasses import dataclass
 
 from compare_ppl.reviews.linking import FORMER, Kind, Mention
-from compare_ppl.reviews.words import FUNCTION_WORDS, Tokens, is_code, is_word, lemma, word_set
-
-SIDE = "@"
-"""What stands in an outline for a name or a list of names."""
+from compare_ppl.reviews.words import (
+    FUNCTION_WORDS,
+    SIDE,
+    Tokens,
+    is_code,
+    is_verb,
+    is_word,
+    lemma,
+    word_set,
+)
+from compare_ppl.text.lexicon import PLAIN_WORDS
 
 _LINKS = word_set(", / & and or nor")
 _LIST_FILLERS = word_set("the a an my our even also new newer current both ( )") | FORMER
-_SIZES = word_set("little small tiny big new particular great nice")
+_BEFORE_SUBJECT = word_set("but and neither that think though although while however")
+_SIZES = word_set("little small tiny big new particular")
 _NOT_PRODUCTS = word_set("""
     time year month week day morning summer winter price point class category segment range size
     review reason way purpose area regard respect case type kind level problem issue feature much
-    many far money market
+    many far money market past last
 """)
 
 
@@ -60,7 +68,8 @@ def _pronoun(tokens: Tokens, at: int, starts: dict[int, Mention]) -> Mention | N
         return None
     stop = at + 1
     if word == "this":
-        stop += tokens.word(stop) in _SIZES or tokens.word(stop).isdigit()
+        adjective = tokens.word(stop)
+        stop += adjective in _SIZES or adjective in PLAIN_WORDS or adjective.isdigit()
         noun = tokens.word(stop)
         if stop in starts or at + 1 in starts or noun in _NOT_PRODUCTS:
             return None
@@ -73,9 +82,8 @@ def _past_edition(tokens: Tokens, at: int, starts: dict[int, Mention]) -> int:
     """Skip what follows a name and belongs to it: "Accord EX-L V6"."""
     while at < len(tokens.words) and at not in starts:
         word, typed = tokens.words[at], tokens.typed[at]
-        is_hyphen = word == "-" and " " not in tokens.quote(at - 1, min(at + 2, len(tokens.words)))
         is_capital = typed[0].isupper() and word not in FUNCTION_WORDS and not tokens.text.isupper()
-        if not (is_hyphen or is_code(word) or is_capital):
+        if not (tokens.joins(at) or is_code(word) or is_capital):
             break
         at += 1
     return at
@@ -112,20 +120,6 @@ def _is_descriptive(word: str) -> bool:
     return is_word(word) and word not in FUNCTION_WORDS and lemma(word).lower() == word
 
 
-def is_verb(word: str) -> bool:
-    """Whether `word`, standing just after a name, is probably its verb."""
-    if word in FUNCTION_WORDS:
-        return word in _VERB_STARTS
-    return word.isalpha() and (lemma(word).lower() != word or word in _PLAIN_VERBS)
-
-
-_VERB_STARTS = word_set("""
-    is was are were has had have does did do will would can could isn't wasn't doesn't didn't can't
-    couldn't won't just really still also only
-""")
-_PLAIN_VERBS = word_set("beat cost put felt won blew feel look seem get offer come")
-
-
 def _has_own_verb(tokens: Tokens, mention: Mention) -> bool:
     return is_verb(tokens.word(_past_edition(tokens, mention.stop, {})))
 
@@ -133,9 +127,7 @@ def _has_own_verb(tokens: Tokens, mention: Mention) -> bool:
 def _is_object(tokens: Tokens, mention: Mention) -> bool:
     """Whether a name follows a verb or preposition, so that it cannot start a subject."""
     at = mention.start - 1
-    while tokens.word(at) in _LIST_FILLERS or tokens.word(at)[:1].isdigit():
+    while tokens.word(at) in _LIST_FILLERS - {"("} or tokens.word(at)[:1].isdigit():
         at -= 1
     word = tokens.word(at)
-    return is_word(word) and word not in word_set(
-        "but and that think though although while however"
-    )
+    return is_word(word) and word not in _BEFORE_SUBJECT

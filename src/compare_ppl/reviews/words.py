@@ -13,6 +13,9 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+SIDE = "@"
+"""What stands for a name, or a list of names, in the outline of a sentence."""
+
 DETERMINERS = word_set("the a an my our his her their your this that these those any another")
 AUXILIARIES = word_set("""
     is was are were be been being am has had have does did do will would can could should may might
@@ -35,7 +38,12 @@ FUNCTION_WORDS = (
     | CONJUNCTIONS
     | PERSONS
     | word_set("it its me us them not no all both either just also still too very really only")
+    | word_set("neither nothing something anything everything")
 )
+_VERB_STARTS = AUXILIARIES - word_set("be been being am 's") | word_set(
+    "just really still also only"
+)
+_PLAIN_VERBS = word_set("beat cost put felt won blew feel look seem get offer come")
 
 _TOKEN = re.compile(
     r"""
@@ -62,6 +70,11 @@ class Tokens:
     def word(self, position: int) -> str:
         """The folded word at `position`, or "" beyond either end."""
         return self.words[position] if 0 <= position < len(self.words) else ""
+
+    def joins(self, position: int) -> bool:
+        """Whether the token at `position` is a hyphen or & with no space on either side."""
+        inside = 0 < position < len(self.words) - 1 and self.words[position] in "-&"
+        return inside and " " not in self.quote(position - 1, position + 2)
 
     def quote(self, start: int, stop: int) -> str:
         """The exact text of the tokens from `start` up to `stop`."""
@@ -94,6 +107,16 @@ def strip_accents(text: str) -> str:
 def is_word(token: str) -> bool:
     """Whether `token` is a word or number, not punctuation or the tail of a contraction."""
     return token[:1].isalnum()
+
+
+def is_verb(word: str) -> bool:
+    """Whether `word`, standing just after a name, is probably its verb or leads to it."""
+    if word in FUNCTION_WORDS:
+        return word in _VERB_STARTS
+    is_inflected = word.isalpha() and lemma(word).lower() != word
+    return (
+        word in _PLAIN_VERBS or word.endswith("ly") or (is_inflected and not word.endswith("ing"))
+    )
 
 
 def is_code(word: str) -> bool:

@@ -1,0 +1,97 @@
+"""How well comparative sentences are detected, untrained and trained.
+
+    python benchmarks/detection.py                  cross-validation on camera_all and jindal_liu
+    python benchmarks/detection.py --encoder [DIR]  three classes on compsent's own test split
+
+DIR is a folder in which the encoder's readings are kept between runs.
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from common import read, show
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score, precision_recall_fscore_support
+from sklearn.model_selection import StratifiedGroupKFold
+
+from compare_ppl.reviews import train_detector
+from compare_ppl.reviews.cues import find_cues
+from compare_ppl.reviews.words import tokenize
+
+FOLDS = 10
+
+
+def untrained(_, test):
+    """Any construction that the rules know. Both data sets count equality and superlatives."""
+    return [bool(find_cues(tokenize(sentence).words)) for sentence in test["sentence"]]
+
+
+def tfidf_baseline(train, test):
+    """Logistic regression on words and word pairs, its penalty tuned on a fifth of `train`."""
+    vectorizer = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2)
+    rows, labels = vectorizer.fit_transform(train["sentence"]), train["comparative"] == "1"
+    held = np.arange(len(train)) % 5 == 0
+
+    def fit(scale, chosen):  # scaling the rows by s is the same as dividing the penalty by s²
+        model = LogisticRegression(class_weight="balanced", max_iter=1_000)
+        return model.fit(scale * rows[chosen], labels[chosen])
+
+    scale = max(
+        (1, 2, 4, 8), key=lambda s: f1_score(labels[held], fit(s, ~held).predict(s * rows[held]))
+    )
+    return fit(scale, held | ~held).predict(scale * vectorizer.transform(test["sentence"]))
+
+
+def trained(method):
+    return lambda train, test: train_detector(train, method=method).predict(test)["comparative"]
+
+
+METHODS = {
+    "untrained rules": untrained,
+    "naive Bayes": trained("naive-bayes"),
+    "TF-IDF baseline": tfidf_baseline,
+    "logistic (default)": trained("logistic"),
+}
+
+
+def cross_validate(name):
+    # One row per sentence_id, and no other column: the sides would give the label away.
+    data = read(f"comparisons/{name}.csv.gz").drop_duplicates("sentence_id")
+    data = data[["sentence", "comparative"]].reset_index(drop=True)
+    truth = data["comparative"] == "1"
+    splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0)
+    folds = list(splitter.split(data, truth, groups=data["sentence"]))  # repeats stay together
+    scores = {}
+    for label, method in METHODS.items():
+        predicted = np.zeros(len(data), bool)
+        for train, test in folds:
+            predicted[test] = method(data.iloc[train], data.iloc[test][["sentence"]])
+        scores[label] = precision_recall_fscore_support(truth, predicted, average="binary")[:3]
+    show(f"detection_{name}", pd.DataFrame(scores, index=["precision", "recall", "F1"]).T)
+
+
+def three_classes(cache):
+    from compare_ppl.text.encoder import Encoder
+
+    data = read("comparisons/compsent.csv.gz")
+    train, test = data[data["split"] == "train"], data[data["split"] == "test"]
+    detector = train_detector(train, encoder=Encoder(cache=cache or None))
+    predicted = detector.predict(test.drop(columns="winner"))["winner"]
+    classes = ["first", "second", "none"]
+    by_class = f1_score(test["winner"], predicted, labels=classes, average=None)
+    scores = {"overall (weighted)": f1_score(test["winner"], predicted, average="weighted")}
+    scores |= dict(zip(classes, by_class, strict=True))
+    show("detection_compsent", pd.DataFrame(scores, index=["F1"]))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--encoder", nargs="?", const="", metavar="DIR")
+    arguments = parser.parse_args()
+    if arguments.encoder is None:
+        for data_set in ("camera_all", "jindal_liu"):
+            cross_validate(data_set)
+    else:
+        three_classes(arguments.encoder)
