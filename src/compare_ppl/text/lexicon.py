@@ -55,12 +55,14 @@ _PLAIN = {
 # Verbs and nouns that state a result by themselves.
 _VERDICTS = {
     1.0: """advantage advantages ahead beat beating beats bested bests blew blows chose crushed
-        crushes defeated defeats destroyed destroys dominated dominates eclipses exceeded exceeds
+        crushes defeated defeats destroyed destroys dominate dominated dominates eclipses exceeded exceeds
         excels improved improvement improvements improves outclassed outclasses outdid outdoes
         outlasted outlasts outpaced outpaces outperform outperformed outperforming outperforms
-        outran outruns outscored outsells outshines outshone outsold overtook picked prefer
+        outran outruns outscored outsell outsells outshines outshone outsold overtook picked prefer
         preferred prefered prefers surpass surpassed surpasses topped trounced trounces trumped
         trumps upgrade win winner wins won""",
+    # These mostly come negated: "doesn't come close", "no match for".
+    0.5: """close compete competes match matches par rivals""",
     -1.0: """disadvantage disadvantages downgrade drawback lag lagged lags lose loser loses lost
         pale paled pales trailed trails underperformed underperforms""",
 }
@@ -133,6 +135,24 @@ WEAK_PIVOTS = frozenset("then that over to from as".split())
 
 CONTRASTS = frozenset("but however although though whereas while yet".split())
 """Words that start a clause with a new subject."""
+
+THEMES = tuple(
+    tuple(theme.split())
+    for theme in (
+        "price cost cheap expensive money value affordable pricey costly inexpensive overpriced",
+        "noise quiet loud noisy silent",
+        "size room space roomy spacious big large small compact bulky cramped",
+        "weight weigh light heavy lightweight",
+        "speed power performance fast slow quick powerful sluggish",
+        "comfort comfortable uncomfortable comfy ergonomic",
+        "reliability reliable unreliable dependable durable sturdy flimsy problem repair",
+        "style styling design stylish attractive beautiful ugly sleek",
+        "ease easy simple intuitive difficult confusing complicated",
+        "efficiency economy efficient economical consumption",
+    )
+)
+"""Lemmas that speak of the same quality in any product. They rarely share a sentence, so no
+count of a small corpus would bring them together."""
 
 STOP_WORDS = frozenset(
     """a about above absolutely actually after again ago all almost along already also although

@@ -1,0 +1,88 @@
+"""Finding the two compared things in a sentence."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+type Span = tuple[int, int]
+
+_PIVOT = re.compile(r"\b(?:than|compared|unlike|over|versus|vs)\b")
+_ENDING = re.compile(r"(?:e?s)?(?![^\W_]|\+\+|#)")
+_SAME_LENGTH = str.maketrans({"İ": "i", "’": "'", "‘": "'", "ς": "σ"})
+
+
+class Mentions(NamedTuple):
+    """Where the `first` and `second` columns stand in a sentence. An empty span is implicit."""
+
+    first: Span
+    second: Span
+
+
+def fold(text: str) -> str:
+    """Lower-case `text` without changing its length, so that offsets carry over."""
+    return text.lower() if text.isascii() else text.translate(_SAME_LENGTH).lower()
+
+
+@lru_cache(maxsize=4096)
+def _loose(name: str) -> re.Pattern[str]:
+    """The name with any spacing or hyphens between its parts."""
+    return re.compile(r"[\s\-]*".join(map(re.escape, re.findall(r"[^\W_]+|[^\s\-]", name))))
+
+
+def _whole(text: str, start: int, end: int) -> int:
+    """Where the mention ends, plural included, or 0 if it is only part of a longer word."""
+    if start and text[start - 1].isalnum() and text[start].isalnum() and text[start].isascii():
+        return 0
+    if text[end : end + 1] == " " or not (text[end - 1].isalnum() and text[end - 1].isascii()):
+        return end
+    ending = _ENDING.match(text, end)
+    return ending.end() if ending else 0
+
+
+def _occurrences(text: str, name: str) -> list[Span]:
+    found = []
+    start = text.find(name)
+    while start >= 0:
+        if end := _whole(text, start, start + len(name)):
+            found.append((start, end))
+        start = text.find(name, start + 1)
+    if found or not name.strip("- "):
+        return found
+    return [
+        (m.start(), end) for m in _loose(name).finditer(text) if (end := _whole(text, *m.span()))
+    ]
+
+
+def _outside(spans: list[Span], others: list[Span]) -> list[Span]:
+    return [s for s in spans if all(s[1] <= o[0] or o[1] <= s[0] for o in others)]
+
+
+def find_mentions(text: str, first: str, second: str, *, earliest: bool = False) -> Mentions | str:
+    """Locate two folded names in folded `text`, or return the side that is missing.
+
+    A name inside the other does not count: "java" is not found in "javascript", nor "5d" in
+    "5d mark ii". A blank name is an implicit side, placed at the start. Of several occurrences
+    the pair that a comparison most likely joins is taken, or the `earliest` of each.
+    """
+    firsts = _occurrences(text, first) if first else [(0, 0)]
+    seconds = _occurrences(text, second) if second else [(0, 0)]
+    if len(firsts) == 1 == len(seconds) and _outside(firsts, seconds):
+        return Mentions(firsts[0], seconds[0])
+    # A text can repeat a name thousands of times; the first few settle the matter.
+    firsts, seconds = firsts[:20], seconds[:20]
+    if len(first) >= len(second):
+        seconds = _outside(seconds, firsts[:1] if first == second else firsts)
+    else:
+        firsts = _outside(firsts, seconds)
+    if not firsts:
+        return "first"
+    if not seconds:
+        return "second"
+    if earliest:
+        return Mentions(firsts[0], seconds[0])
+
+    def cost(pair: Mentions) -> tuple[bool, int]:
+        start, end = min(pair)[1], max(pair)[0]
+        return _PIVOT.search(text, start, end) is None, end - start
+
+    return min((Mentions(a, b) for a in firsts for b in seconds), key=cost)

@@ -1,0 +1,131 @@
+"""Sentences as one flat array of word numbers, so that features need no loop over words."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import simplemma
+
+from compare_ppl.text.lexicon import COMPARATIVES
+
+EARLIER, LATER, END = 0, 1, 2
+"""The word numbers of the earlier mention (#1), the later one (#2) and a sentence's end."""
+
+BEFORE, BETWEEN, AFTER = 0, 1, 2
+
+_MARKS = ("\x01", "\x02", "\x03")
+_CONTROL = re.compile("[\x01\x02\x03]")
+_CONTRACTION = re.compile(r"\b(is|are|was|were|do|does|did|has|have|had|ca|wo|[cw]ould|ai)n'?t\b")
+_TOKEN = re.compile(r"n't|'[a-z]{1,2}\b|\d+(?:[.,]\d+)+|[^\W_]+|[\x01-\x03,;:.?!()]|^-+$|[–—]")
+
+
+def lemma(word: str) -> str:
+    """The dictionary form of `word`. Comparatives keep their ending, as in the paper's tables."""
+    if word in COMPARATIVES or word.endswith(("er", "est", "orst")) or not word.isalpha():
+        return word
+    return simplemma.lemmatize(word, lang="en").lower()
+
+
+class Vocabulary:
+    """Numbers for words. It only grows, so a number keeps its meaning across batches."""
+
+    def __init__(self, words: Sequence[str] = _MARKS) -> None:
+        self.words = list(words)
+        self._numbers = {word: number for number, word in enumerate(self.words)}
+        self._splits: dict[str, list[int]] = {}
+        self._tables: dict[Callable[[str], object], np.ndarray] = {}
+        self._forms: dict[Callable[[str], str], list[int]] = {}
+
+    def number(self, word: str) -> int:
+        """The number of `word`, which is added if it is new."""
+        if word not in self._numbers:
+            self._numbers[word] = len(self.words)
+            self.words.append(word)
+        return self._numbers[word]
+
+    def split(self, piece: str) -> list[int]:
+        """The word numbers in a piece of text that holds no space."""
+        if piece not in self._splits:
+            words = _TOKEN.findall(_CONTRACTION.sub(r"\1 n't", piece))
+            self._splits[piece] = [self.number(word) for word in words]
+        return self._splits[piece]
+
+    def table(self, describe: Callable[[str], object]) -> np.ndarray:
+        """`describe` of every word, by number. Each word is described only once."""
+        known = self._tables.get(describe)
+        if fresh := [describe(word) for word in self.words[0 if known is None else len(known) :]]:
+            self._tables[describe] = np.array(fresh) if known is None else np.append(known, fresh)
+        return self._tables[describe]
+
+    def renumbered(self, word: np.ndarray, form: Callable[[str], str]) -> np.ndarray:
+        """The number of the `form` of each `word`, such as its lemma; -1 where that is empty."""
+        known = self._forms.setdefault(form, [])
+        known.extend(
+            [self.number(new) if (new := form(old)) else -1 for old in self.words[len(known) :]]
+        )
+        return np.array(known, np.int32)[word]
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """A batch of sentences, each with one #1, then one #2, and closed by `END`."""
+
+    word: np.ndarray  # [token]
+    vocabulary: Vocabulary
+
+    @cached_property
+    def marks(self) -> np.ndarray:
+        """The positions of #1, #2 and the end, ``[sentence, 3]``."""
+        return np.flatnonzero(self.word <= END).reshape(-1, 3)
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """The position of each sentence's first token."""
+        return np.concatenate([[0], self.marks[:, END] + 1])[:-1]
+
+    @cached_property
+    def sentence(self) -> np.ndarray:
+        """The sentence of each token."""
+        lengths = self.marks[:, END] + 1 - self.starts
+        return np.repeat(np.arange(len(self), dtype=np.int32), lengths)
+
+    @cached_property
+    def region(self) -> np.ndarray:
+        """`BEFORE`, `BETWEEN` or `AFTER` for each token. A mark closes its region."""
+        lengths = np.diff(self.marks.ravel(), prepend=-1)
+        return np.repeat(np.tile(np.arange(3, dtype=np.int8), len(self)), lengths)
+
+    @cached_property
+    def lemma(self) -> np.ndarray:
+        """The number of each token's lemma."""
+        return self.vocabulary.renumbered(self.word, lemma)
+
+    def __len__(self) -> int:
+        return len(self.marks)
+
+
+def tokenize(folded: Sequence[str], spans: np.ndarray, vocabulary: Vocabulary) -> Tokens:
+    """Cut lower-cased sentences into words, with each mention as one mark.
+
+    `spans` is ``[sentence, 4]``: the start and end of the earlier mention, then of the later.
+    """
+
+    def marked(sentences: Sequence[str]) -> str:
+        return "".join(
+            f"{text[:a]} \x01 {text[b:c]} \x02 {text[d:]} \x03 "
+            for text, (a, b, c, d) in zip(sentences, spans.tolist(), strict=True)
+        )
+
+    text = marked(folded)
+    if sum(map(text.count, _MARKS)) != 3 * len(folded):
+        text = marked([_CONTROL.sub(" ", sentence) for sentence in folded])
+    codes, pieces = pd.factorize(np.array(text.split(), dtype=object))
+    splits = [vocabulary.split(piece) for piece in pieces]
+    sizes = np.array([len(split) for split in splits], np.int64)
+    flat = np.array([number for split in splits for number in split], np.int32)
+    size = sizes[codes]
+    shift = (np.cumsum(sizes) - sizes)[codes] - (np.cumsum(size) - size)
+    return Tokens(flat[np.repeat(shift, size) + np.arange(size.sum())], vocabulary)
