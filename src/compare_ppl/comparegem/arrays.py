@@ -1,0 +1,56 @@
+"""Array functions that serve NumPy and JAX alike.
+
+The model's equations are written once with these. JAX runs them where gradients are needed, and
+NumPy, which has nothing to compile, runs them for starting points and summaries.
+"""
+
+from types import ModuleType
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+type Array = Any
+"""A NumPy or JAX array."""
+
+IMPOSSIBLE = -1e9
+"""The log probability of what a label rules out. Minus infinity would make gradients NaN."""
+
+
+def namespace(*arrays: Array) -> ModuleType:
+    """``jax.numpy`` if any of `arrays` belongs to JAX, else ``numpy``."""
+    return jnp if any(isinstance(array, jax.Array) for array in arrays) else np
+
+
+def log_outcomes(logit: Array) -> Array:
+    """``log σ(logit)`` and ``log σ(-logit)`` along a new last axis."""
+    xp = namespace(logit)
+    size = xp.abs(logit)
+    shared = xp.log1p(xp.exp(-size))
+    return xp.stack([(logit - size) / 2 - shared, (-logit - size) / 2 - shared], axis=-1)
+
+
+def _row_max(flat: np.ndarray) -> np.ndarray:
+    # NumPy reduces over a short last axis many times slower than over a first one.
+    return np.ascontiguousarray(flat.T).max(axis=0)
+
+
+def log_total(table: Array) -> Array:
+    """Log-sum-exp of each row of `table`, over all other axes."""
+    flat = table.reshape(len(table), -1)
+    if namespace(table) is jnp:
+        return jax.nn.logsumexp(flat, axis=1)
+    top = _row_max(flat)
+    return top + np.log(np.exp(flat - top[:, None]) @ np.ones(flat.shape[1], flat.dtype))
+
+
+def normalise(table: Array) -> Array:
+    """Turn each row of log weights into probabilities, over all other axes."""
+    xp = namespace(table)
+    return xp.exp(table - log_total(table).reshape(-1, *[1] * (table.ndim - 1)))
+
+
+def exchangeable(size: int, correlation: Array) -> Array:
+    """The correlation matrix of `size` variables of which any two are equally correlated."""
+    return correlation + (1 - correlation) * np.eye(size, dtype=np.float32)

@@ -1,0 +1,258 @@
+"""The paper's variational method (§4.1): closed-form updates, and point estimates of the scores.
+
+Each update maximises the bound in one factor of eq. 4, so the bound never falls. The paper has no
+intervals; these come from a Laplace approximation at the scores' estimate.
+"""
+
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.scipy.special import digamma, gammaln, xlogy
+from scipy import special
+
+from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, log_outcomes
+from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, Corpus
+from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
+from compare_ppl.comparegem.evidence import BACKGROUND, WordModel, pad
+from compare_ppl.comparegem.model import Latents, win_logit
+from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
+from compare_ppl.progress import Advance, silent
+from compare_ppl.sparse import padded_size
+
+MOST_SWEEPS = 1000
+_SCORE_STEPS = 12
+
+
+class _Entries(NamedTuple):
+    """The features of every sentence, one entry per distinct feature of a sentence."""
+
+    row: Array
+    feature: Array
+    count: Array
+
+
+class Solution(NamedTuple):
+    """The variational parameters."""
+
+    aspect: Array  # q(a_s), [row, aspect]
+    outcome: Array  # q(c_s), [row, outcome]
+    background: Array  # q(ν_sw = background), [entry]
+    score: Array  # [entity, aspect]
+    owner_advantage: Array
+    aspect_counts: Array  # of q(π), [aspect]
+    word_counts: Array  # of q(θ), [feature, aspect, 3]
+
+    def mean(self, corpus: Corpus) -> Latents:
+        """The continuous variables at this solution."""
+        words = None
+        if isinstance(corpus.words, WordModel):
+            # θ ignores the total of its gamma variables, which is left at its prior mean.
+            total = corpus.words.concentration * len(self.word_counts)
+            words = special.digamma(self.word_counts) + np.log(total / self.word_counts.sum(0))
+        return Latents(
+            self.score,
+            self.aspect_counts / self.aspect_counts.sum() if corpus.aspects > 1 else None,
+            None if corpus.owner is None else self.owner_advantage,
+            words,
+        )
+
+
+def _dirichlet(counts: Array, prior: Array, in_use: Array) -> tuple[Array, Array]:
+    """E[log p] of Dirichlets along the first axis, and their summed divergence from the prior."""
+    total = (in_use * counts).sum(axis=0)
+    expected = digamma(counts) - digamma(total)
+    terms = in_use * (gammaln(prior) - gammaln(counts) + (counts - prior) * expected)
+    divergence = terms.sum(axis=0) + gammaln(total) - gammaln(prior * in_use.sum())
+    return expected, divergence.sum()
+
+
+def _log_wins(corpus: Corpus, score: Array, advantage: Array) -> Array:
+    return log_outcomes(win_logit(corpus, Latents(score, owner_advantage=advantage)))
+
+
+def _score_penalty(corpus: Corpus, score: Array, advantage: Array) -> Array:
+    precision = jnp.linalg.inv(corpus.score_covariance)
+    return (jnp.sum(score @ precision * score) + (advantage / OWNER_SCALE) ** 2) / 2
+
+
+def _improve_scores(corpus: Corpus, point: tuple[Array, Array], wins: Array) -> Any:
+    """Raise eq. 18 for expected `wins` ``[row, aspect, outcome]``.
+
+    The logistic term is bounded below by a quadratic that touches it at `point` (Jaakkola and
+    Jordan), and conjugate gradients climb that quadratic. So the step can never lower eq. 18.
+    """
+
+    def logit(point: tuple[Array, Array]) -> Array:
+        return win_logit(corpus, Latents(point[0], owner_advantage=point[1]))
+
+    size = jnp.maximum(jnp.abs(logit(point)), 1e-3)
+    bend = wins.sum(axis=2) * jnp.tanh(size / 2) / (2 * size)
+    lead = wins[..., FIRST_WINS] - wins.sum(axis=2) / 2
+
+    def curve(point: tuple[Array, Array]) -> Array:
+        return jnp.sum(bend * logit(point) ** 2) / 2 + _score_penalty(corpus, *point)
+
+    degree = jnp.zeros_like(point[0]).at[corpus.first].add(bend).at[corpus.second].add(bend)
+    diagonal = (
+        corpus.sensitivity**2 * degree + 1 / jnp.diag(corpus.score_covariance),
+        bend.sum() + 1 / OWNER_SCALE**2,
+    )
+    gradient = jax.grad(lambda point: jnp.sum(lead * logit(point)) - curve(point))(point)
+    step, _ = jax.scipy.sparse.linalg.cg(
+        jax.grad(curve),
+        gradient,
+        maxiter=_SCORE_STEPS,
+        tol=1e-3,
+        M=lambda vector: jax.tree.map(jnp.divide, vector, diagonal),
+    )
+    return jax.tree.map(jnp.add, point, step)
+
+
+def _update_words(
+    words: WordModel, entries: _Entries, state: Solution, rows: int
+) -> tuple[Solution, Array, Array]:
+    """Eq. 11 to 15. Also gives each row's expected log evidence and the words' part of the bound."""
+    aspect, outcome = state.aspect[entries.row], state.outcome[entries.row]
+
+    def sources(background: Array, outcome: Array) -> Array:
+        """How much of each entry comes from θ_≻, θ_≺ and θ_b."""
+        return jnp.concatenate([(1 - background[:, None]) * outcome, background[:, None]], axis=1)
+
+    used = aspect[:, :, None] * sources(state.background, outcome)[:, None, :]
+    counts = jax.ops.segment_sum(
+        entries.count[:, None, None] * used, entries.feature, words.features
+    )
+    counts += words.concentration
+    log_theta, divergence = _dirichlet(counts, words.concentration, words.in_use[:, None, None])
+
+    log_word = log_theta[entries.feature]
+    expected = (aspect[:, :, None] * log_word).sum(axis=1)
+    share = words.background_share
+    gain = expected[:, BACKGROUND] - (outcome * expected[:, :BACKGROUND]).sum(axis=1)
+    background = jax.nn.sigmoid(gain + jnp.log(share) - jnp.log1p(-share))
+
+    chosen = background[:, None, None]
+    per_entry = chosen * log_word[..., BACKGROUND:] + (1 - chosen) * log_word[..., :BACKGROUND]
+    evidence = jax.ops.segment_sum(
+        entries.count[:, None, None] * per_entry, entries.row, rows, indices_are_sorted=True
+    )
+    switches = xlogy(background, share) - xlogy(background, background)
+    switches += xlogy(1 - background, 1 - share) - xlogy(1 - background, 1 - background)
+    state = state._replace(background=background, word_counts=counts)
+    return state, evidence, entries.count @ switches - divergence
+
+
+@jax.jit
+def _sweep(corpus: Corpus, entries: _Entries, state: Solution) -> tuple[Solution, Array, Array]:
+    """Update every factor once. Returns the state, the bound by row, and the rest of the bound."""
+    tally = 0.0 if corpus.tally is None else corpus.tally
+    present = corpus.present[:, None]
+    aspect_counts = corpus.aspect_concentration + (present * state.aspect).sum(axis=0)  # eq. 10
+    log_share, divergence = _dirichlet(
+        aspect_counts, corpus.aspect_concentration, jnp.ones(corpus.aspects)
+    )
+    allowed = corpus.evidence > IMPOSSIBLE / 2
+    evidence, rest = jnp.where(allowed, corpus.evidence, 0), -divergence
+    if isinstance(corpus.words, WordModel):
+        state, read, word_bound = _update_words(corpus.words, entries, state, corpus.rows)
+        evidence, rest = evidence + read, rest + word_bound
+
+    # A row with no text has an outcome that nothing bears on. It is summed out exactly, where
+    # a factor for it would only slow the scores down.
+    length = jax.ops.segment_sum(entries.count, entries.row, corpus.rows)
+    leans = (corpus.evidence[..., 0] != corpus.evidence[..., 1]).any(axis=1)
+    speaks = (leans | (length > 0))[:, None]
+
+    def wins(outcome: Array) -> Array:
+        return (speaks * outcome + tally)[:, None, :]
+
+    expected_wins = (present * state.aspect)[..., None] * wins(state.outcome)
+    score, advantage = _improve_scores(corpus, (state.score, state.owner_advantage), expected_wins)
+    log_win = _log_wins(corpus, score, advantage)
+
+    fit = (state.aspect[..., None] * (evidence + log_win)).sum(axis=1)
+    outcome = jax.nn.softmax(fit, where=allowed.any(axis=1))  # eq. 17
+    fit = log_share + (outcome[:, None] * evidence + wins(outcome) * log_win).sum(axis=2)
+    aspect = jax.nn.softmax(fit, where=allowed.any(axis=2))  # eq. 16
+
+    by_row = (aspect * fit - xlogy(aspect, aspect)).sum(axis=1)
+    by_row -= (speaks * xlogy(outcome, outcome)).sum(axis=1)
+    state = Solution(
+        aspect, outcome, state.background, score, advantage, aspect_counts, state.word_counts
+    )
+    return state, corpus.present * by_row, rest - _score_penalty(corpus, score, advantage)
+
+
+def _ascend(
+    corpus: Corpus, guess: np.ndarray, most_sweeps: int, advance: Advance
+) -> tuple[Solution, np.ndarray, bool]:
+    padded = corpus.for_jax(padded=True)
+    entries = _Entries(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.float32))
+    features, share = 0, 0.0
+    if isinstance(corpus.words, WordModel):
+        found = corpus.words.counts.tocoo()
+        size = padded_size(found.nnz, 1024)
+        entries = _Entries(
+            pad(found.row, size, padded.rows - 1), pad(found.col, size), pad(found.data, size)
+        )
+        features, share = corpus.words.features, corpus.words.background_share
+    state = Solution(
+        pad(guess.sum(axis=2), padded.rows),
+        pad(guess.sum(axis=1), padded.rows),
+        np.full(len(entries.row), share),
+        np.zeros((padded.entities, corpus.aspects)),
+        np.zeros(()),
+        np.zeros(corpus.aspects),
+        np.zeros((padded.words.features if padded.words else 0, corpus.aspects, 3)),
+    )
+    state, entries = jax.device_put((Solution(*(v.astype("f4") for v in state)), entries))
+    bounds: list[float] = []
+    converged = False
+    while not converged and len(bounds) < most_sweeps:
+        before = np.asarray(state.score)
+        state, by_row, rest = _sweep(padded, entries, state)
+        bounds.append(float(np.asarray(by_row).sum(dtype=float)) + float(rest))
+        flat = len(bounds) > 1 and bounds[-1] - bounds[-2] <= 1e-6 * abs(bounds[-1]) + 1e-6
+        converged = bool(flat and np.abs(np.asarray(state.score) - before).max() < 2e-3)
+        advance(1)
+    state = jax.device_get(state)
+    state = state._replace(
+        aspect=state.aspect[: corpus.rows],
+        outcome=state.outcome[: corpus.rows],
+        score=state.score[: corpus.entities],
+        word_counts=state.word_counts[:features],
+    )
+    return state, np.array(bounds), converged
+
+
+def solve(corpus: Corpus, guess: np.ndarray, most_sweeps: int) -> Solution:
+    """Sweep from the responsibilities `guess` until the bound is flat."""
+    return _ascend(corpus, guess, most_sweeps, silent)[0]
+
+
+def conjugate_draws(
+    aspect_counts: np.ndarray, word_counts: np.ndarray, draws: int, rng: np.random.Generator
+) -> tuple[dict[str, np.ndarray], int]:
+    """One chain of π and of the word parameters from their Dirichlets, and the latter's stride."""
+    sites, stride = {}, word_stride(word_counts.size, draws)
+    if len(aspect_counts) > 1:
+        sites["aspect_share"] = rng.dirichlet(aspect_counts, (1, draws)).astype(np.float32)
+    if word_counts.size:
+        gammas = rng.standard_gamma(word_counts, (1, -(-draws // stride), *word_counts.shape))
+        sites["words"] = np.log(gammas + 1e-26).astype(np.float32)
+    return sites, stride
+
+
+def fit(
+    corpus: Corpus, guess: np.ndarray, effort: Effort, seed: int, advance: Advance
+) -> Posterior:
+    """Run the updates from the responsibilities `guess`, and draw around the solution."""
+    solution, bounds, converged = _ascend(corpus, guess, effort.steps or MOST_SWEEPS, advance)
+    rng = np.random.default_rng(seed)
+    count = effort.draws or default_draws(corpus)
+    sites, stride = conjugate_draws(solution.aspect_counts, solution.word_counts, count, rng)
+    draws = Latents(**sites, **gaussian_draws(corpus, solution.mean(corpus), count, rng))
+    responsibility = solution.aspect[:, :, None] * solution.outcome[:, None, :]
+    return Posterior(draws, responsibility, bounds[None], converged, stride)

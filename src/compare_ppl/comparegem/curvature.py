@@ -1,0 +1,166 @@
+"""The scores' joint uncertainty, from the Fisher information of the comparisons.
+
+Scores are correlated through the comparison graph, which a mean-field guide ignores. The best
+Gaussian has the expected curvature of the log density as its precision: here the prior's
+precision plus GᵀG, where G has one sparse row per comparison. Nothing here is entity by entity
+unless the problem is small.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import linalg, sparse
+from scipy.special import expit
+
+from compare_ppl.comparegem.arrays import normalise
+from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, SECOND_WINS, Corpus
+from compare_ppl.comparegem.model import Latents, text_evidence, win_logit
+
+_DENSE_LIMIT = 1500  # unknowns, up to which a Cholesky factor is quicker than iterating
+_COUPLING_BUDGET = 10_000_000  # rows times pairs of aspects that a row ties together
+
+
+def conjugate_gradients(
+    multiply: Callable[[np.ndarray], np.ndarray],
+    diagonal: np.ndarray,
+    targets: np.ndarray,
+    tolerance: float,
+) -> np.ndarray:
+    """Solve a positive definite system for all columns of `targets` at once.
+
+    SciPy's solver takes one column at a time, which reads the matrix once per column.
+    """
+    inverse = (1 / diagonal)[:, None].astype(targets.dtype)
+    solution, residual = np.zeros_like(targets), targets.copy()
+    direction = residual * inverse
+    size = np.einsum("ij,ij->j", residual, direction)
+    goal = tolerance**2 * size
+    for _ in range(2000):
+        if (size <= goal).all():
+            break
+        image = multiply(direction)
+        step = size / np.maximum(np.einsum("ij,ij->j", direction, image), 1e-30)
+        solution += step * direction
+        residual -= step * image
+        scaled = residual * inverse
+        size, before = np.einsum("ij,ij->j", residual, scaled), size
+        direction = scaled + size / np.maximum(before, 1e-30) * direction
+    return solution
+
+
+def solve(matrix: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
+    """``matrix⁻¹ targets`` for a positive definite `matrix`."""
+    if matrix.shape[0] <= _DENSE_LIMIT:
+        return linalg.cho_solve(linalg.cho_factor(matrix.toarray()), targets)
+    single = matrix.astype(np.float32)
+    return conjugate_gradients(single.dot, matrix.diagonal(), targets.astype(np.float32), 1e-3)
+
+
+def contrasts(corpus: Corpus, slope: np.ndarray) -> sparse.csr_array:
+    """``[row, entity × aspect]``: `slope` ``[row, aspect]`` at `first`, minus it at `second`."""
+    row, aspect = np.nonzero(slope)
+    sides = np.stack([corpus.first[row], corpus.second[row]], axis=1)
+    values = slope[row, aspect, None].astype(float) * [1, -1]
+    starts = 2 * np.searchsorted(row, np.arange(corpus.rows + 1))
+    return sparse.csr_array(
+        (values.ravel(), (sides * corpus.aspects + aspect[:, None]).ravel(), starts),
+        shape=(corpus.rows, corpus.entities * corpus.aspects),
+    )
+
+
+def fisher_slopes(corpus: Corpus, latents: Latents) -> np.ndarray:
+    """The root of each row's Fisher information about its win logits, ``[row, aspect]``.
+
+    A row is one yes-or-no observation: whether the wording agrees with the order of mention.
+    Its probability is Σ_a (e_a≻ p_a + e_a≺ (1 - p_a)), for normalised evidence e and win
+    probability p. A label gives Bradley-Terry's p (1 - p); a wording that says nothing gives 0.
+    """
+    table = text_evidence(corpus, latents)
+    if latents.aspect_share is not None:
+        table = table + np.log(latents.aspect_share)[:, None]
+    reading = normalise(table)
+    first, second = reading[..., FIRST_WINS], reading[..., SECOND_WINS]
+    times = np.ones(corpus.rows, np.float32)
+    if corpus.tally is not None:
+        tallied = corpus.tally.any(axis=1)[:, None]
+        first, second = np.where(tallied, first + second, first), np.where(tallied, 0, second)
+        times = np.where(tallied[:, 0], corpus.tally.sum(axis=1), times)
+    logit = win_logit(corpus, latents)
+    win, loss = expit(logit), expit(-logit)
+    agree = (first * win + second * loss).sum(axis=1)
+    disagree = (first * loss + second * win).sum(axis=1)
+    scale = np.sqrt(times / np.maximum(agree * disagree, 1e-30))
+    return (first - second) * win * loss * scale[:, None]
+
+
+def _strongest(slope: np.ndarray) -> np.ndarray:
+    """Keep each row's main aspects only, where the precision would not fit in memory."""
+    keep = max(int(np.sqrt(_COUPLING_BUDGET / len(slope))), 1)
+    if keep >= slope.shape[1]:
+        return slope
+    weakest = np.argpartition(np.abs(slope), -keep, axis=1)[:, :-keep]
+    kept = slope.copy()
+    np.put_along_axis(kept, weakest, 0, axis=1)
+    return kept
+
+
+@dataclass(frozen=True)
+class Curvature:
+    """The precision ``rootᵀ root`` of the flattened scores, then the owner's advantage if any."""
+
+    root: sparse.csr_array
+
+    @classmethod
+    def at(cls, corpus: Corpus, latents: Latents) -> Self:
+        slope = fisher_slopes(corpus, latents)
+        data = contrasts(corpus, corpus.sensitivity * _strongest(slope))
+        whiten = np.linalg.inv(np.linalg.cholesky(corpus.score_covariance.astype(float)))
+        prior = sparse.kron(sparse.eye_array(corpus.entities), whiten, format="csr")
+        if corpus.owner is not None:
+            owned = sparse.csr_array((corpus.owner * slope.sum(axis=1))[:, None])
+            data = sparse.hstack([data, owned], format="csr")
+            prior = sparse.block_diag([prior, [[1 / OWNER_SCALE]]], format="csr")
+        return cls(sparse.vstack([data, prior], format="csr"))
+
+    def diagonal(self) -> np.ndarray:
+        return np.bincount(self.root.indices, self.root.data**2, self.root.shape[1])
+
+    def newton_step(self, gradient: np.ndarray) -> np.ndarray:
+        def multiply(vector: np.ndarray) -> np.ndarray:
+            return self.root.T @ (self.root @ vector)
+
+        return conjugate_gradients(multiply, self.diagonal(), gradient[:, None], 1e-2)[:, 0]
+
+    def noise(self, draws: int, rng: np.random.Generator) -> np.ndarray:
+        """Gaussian draws ``[draw, unknown]`` with this precision and a mean of exactly zero."""
+        precision = (self.root.T @ self.root).tocsr()
+        size = precision.shape[0]
+        if size <= _DENSE_LIMIT:
+            upper = linalg.cholesky(precision.toarray())
+            noise = linalg.solve_triangular(upper, rng.standard_normal((size, draws)))
+        else:
+            # rootᵀ ε has the precision as its covariance, so solving leaves the inverse.
+            pushed = np.zeros((size, draws), np.float32)
+            for start in range(0, self.root.shape[0], 50_000):
+                part = self.root[start : start + 50_000].astype(np.float32)
+                pushed += part.T @ rng.standard_normal((part.shape[0], draws), np.float32)
+            noise = solve(precision, pushed)
+        return (noise.T - noise.mean(axis=1)).astype(np.float32)
+
+
+def gaussian_draws(
+    corpus: Corpus, mean: Latents, draws: int, rng: np.random.Generator
+) -> dict[str, np.ndarray]:
+    """One chain of the scores and the owner's advantage, correlated, around `mean`."""
+    noise = Curvature.at(corpus, mean).noise(draws, rng)[None]
+    sites = {"score": mean.score + noise[..., : mean.score.size].reshape(1, -1, *mean.score.shape)}
+    if corpus.owner is not None:
+        sites["owner_advantage"] = mean.owner_advantage + noise[..., -1]
+    return sites
+
+
+def default_draws(corpus: Corpus) -> int:
+    """Many draws for a usual corpus, fewer where each is costly."""
+    return int(np.clip(2_000_000 // (corpus.entities * corpus.aspects), 200, 2000))

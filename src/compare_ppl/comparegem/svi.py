@@ -1,0 +1,146 @@
+"""The default engine: stochastic variational inference with NumPyro and optax.
+
+The guide is a Gaussian, measured in units of the starting point's scales so that one step size
+suits every variable. Once its means have settled, the scores get the full covariance that is
+optimal for a Gaussian there (see `curvature`).
+"""
+
+from contextlib import nullcontext
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import numpyro
+import numpyro.distributions as dist
+import optax
+from numpyro.distributions.transforms import AffineTransform, StickBreakingTransform, Transform
+from numpyro.infer import SVI, Trace_ELBO
+from numpyro.infer.svi import SVIState
+
+from compare_ppl.comparegem.corpus import Corpus
+from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
+from compare_ppl.comparegem.model import Latents, summed_model
+from compare_ppl.comparegem.posterior import Effort, Posterior, responsibilities, word_stride
+from compare_ppl.comparegem.start import Start, constrain, shares_from_logits
+from compare_ppl.progress import Advance
+
+MOST_STEPS = 4000
+_WINDOW = 40
+_DRIFT = 0.04  # of the scores between two windows, in posterior standard deviations
+
+_OPTIMISER = numpyro.optim.optax_to_numpyro(
+    optax.adam(lambda step: 0.15 / (1 + step / 40) ** 0.75, b1=0.8, b2=0.99)
+)
+
+
+def _model(corpus: Corpus, _start: Start, _sign: Any) -> None:
+    summed_model(corpus)
+
+
+def _guide(corpus: Corpus, start: Start, sign: Any) -> None:
+    for name, origin in start.loc.items():
+        shift = numpyro.param(f"{name}_shift", jnp.zeros_like(origin))
+        stretch = numpyro.param(f"{name}_stretch", jnp.zeros_like(origin))
+        unit = start.scale[name]
+        transforms: list[Transform] = [
+            AffineTransform(origin + unit * shift, sign * unit * jnp.exp(stretch / 2))
+        ]
+        if name == "aspect_share":
+            transforms.append(StickBreakingTransform())
+        by_entity = name == "score"
+        noise = dist.Normal().expand(origin.shape).to_event(origin.ndim - by_entity)
+        with numpyro.plate("entity", corpus.entities) if by_entity else nullcontext():
+            numpyro.sample(name, dist.TransformedDistribution(noise, transforms))
+
+
+class _MirroredELBO(Trace_ELBO):
+    """The bound at a draw and at its mirror image, which cancels most noise in the means."""
+
+    def loss_with_mutable_state(
+        self, rng_key: Any, param_map: Any, model: Any, guide: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        def one(sign: jax.Array) -> Any:
+            return Trace_ELBO().loss(rng_key, param_map, model, guide, *args[:-1], sign)
+
+        return {"loss": jax.vmap(one)(jnp.array([1.0, -1.0])).mean(), "mutable_state": None}
+
+
+@jax.jit
+def _run_window(corpus: Corpus, start: Start, optimiser: Any, key: jax.Array) -> tuple[Any, ...]:
+    """Take a window of steps. Returns the new state, the mean parameters and the bounds."""
+    svi = SVI(_model, _guide, _OPTIMISER, _MirroredELBO())
+    svi.init(key, corpus, start, 1.0)
+
+    def step(carry: tuple[SVIState, Any], _: None) -> tuple[Any, Any]:
+        state, loss = svi.stable_update(carry[0], corpus, start, 1.0)
+        mean = jax.tree.map(lambda m, p: m + p / _WINDOW, carry[1], svi.get_params(state))
+        return (state, mean), -loss
+
+    state = SVIState(optimiser, None, key)
+    zeros = jax.tree.map(jnp.zeros_like, svi.get_params(state))
+    (state, mean), bounds = jax.lax.scan(step, (state, zeros), length=_WINDOW)
+    return state.optim_state, mean, bounds
+
+
+def _still_rising(bounds: list[np.ndarray]) -> bool:
+    before, now = bounds[-2:]
+    error = np.sqrt((before.var() + now.var()) / _WINDOW)
+    return bool(now.mean() - before.mean() > max(2 * error, 1e-5 * abs(now.mean())))
+
+
+def optimise(
+    corpus: Corpus, start: Start, most_steps: int, rng: np.random.Generator, advance: Advance
+) -> tuple[Start, np.ndarray, bool]:
+    """Run until the scores stop drifting and the bound stops rising.
+
+    Returns the padded guide averaged over the last window, the bounds, and whether it converged.
+    """
+    padded = corpus.for_jax(padded=True)
+    start = start.padded_like(padded)
+    mean = {
+        f"{k}_{p}": np.zeros_like(v) for k, v in start.loc.items() for p in ("shift", "stretch")
+    }
+    shapes = jax.eval_shape(_OPTIMISER.init, mean)
+    optimiser = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
+    bounds: list[np.ndarray] = []
+    converged = False
+    while not converged and len(bounds) * _WINDOW < most_steps:
+        key = rng.integers(2**32, size=2, dtype=np.uint32)
+        optimiser, *results = _run_window(padded, start, optimiser, key)
+        before, (mean, window) = mean, jax.device_get(results)
+        bounds.append(window[np.isfinite(window)].astype(float))
+        moved = (mean["score_shift"] - before["score_shift"])[: corpus.entities]
+        settled = np.sqrt(np.mean(moved**2)) < _DRIFT
+        converged = bool(len(bounds) > 1 and settled and not _still_rising(bounds))
+        advance(_WINDOW)
+    guide = Start(
+        {k: v + start.scale[k] * mean[f"{k}_shift"] for k, v in start.loc.items()},
+        {k: v * np.exp(mean[f"{k}_stretch"] / 2) for k, v in start.scale.items()},
+    )
+    return guide, np.concatenate(bounds), converged
+
+
+def fit(corpus: Corpus, start: Start, effort: Effort, seed: int, advance: Advance) -> Posterior:
+    """Fit the guide and draw from it."""
+    rng = np.random.default_rng(seed)
+    guide, bounds, converged = optimise(corpus, start, effort.steps or MOST_STEPS, rng, advance)
+    mean = constrain(corpus, guide.loc)
+    count = effort.draws or default_draws(corpus)
+    sites = gaussian_draws(corpus, mean, count, rng)
+
+    def draw(loc: np.ndarray, scale: np.ndarray, times: int) -> np.ndarray:
+        noise = rng.standard_normal((1, times, *loc.shape), np.float32)
+        return loc + scale[: len(loc)] * (noise - noise.mean(axis=1, keepdims=True))
+
+    if corpus.aspects > 1:
+        logits = draw(guide.loc["aspect_share"], guide.scale["aspect_share"], count)
+        sites["aspect_share"] = shares_from_logits(logits)
+    stride = 1
+    if mean.words is not None:
+        stride = word_stride(mean.words.size, count)
+        sites["words"] = draw(mean.words, guide.scale["words"], -(-count // stride))
+    draws = Latents(**sites)
+    return Posterior(
+        draws, responsibilities(corpus, draws, stride), bounds[None], converged, stride
+    )

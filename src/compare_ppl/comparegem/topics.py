@@ -1,0 +1,98 @@
+"""Evidence about a sentence's aspect from its content words, with labels, seed words or neither.
+
+Each aspect has a distribution over words whose Dirichlet prior is centred on the corpus's own, so
+a word counts only as far as it is seen to lean. A sentence's evidence leaves its own words out of
+the counts. It is therefore a true prediction, which cannot confirm itself.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from compare_ppl.comparegem.arrays import IMPOSSIBLE, normalise
+from compare_ppl.comparegem.corpus import UNKNOWN
+
+_PRIOR_COUNT = 4.0  # sentences' worth of belief that a word has no aspect
+_SEED_COUNT = 40.0
+_UNLABELLED_WEIGHT = 0.3
+_ROUNDS = 25
+_MOST_DISCOVERED = 8
+
+
+class Topics(NamedTuple):
+    log_lift: np.ndarray  # [word, aspect]: log P(word | aspect) / P(word)
+    evidence: np.ndarray  # [row, aspect], each row's own words left out
+
+
+def fit_topics(counts: sparse.csr_array, label: np.ndarray, seeds: np.ndarray) -> Topics:
+    """Learn the aspects' words from `counts` ``[row, word]`` and `seeds` ``[word, aspect]``."""
+    aspects = seeds.shape[1]
+    known = label != UNKNOWN
+    mask = np.where(known[:, None] & (label[:, None] != np.arange(aspects)), IMPOSSIBLE, 0.0)
+    weight = np.where(known | ~known.any(), 1.0, _UNLABELLED_WEIGHT)
+    entries = counts.tocoo()
+    own = entries.data * weight[entries.row]
+    by_row = sparse.csr_array(
+        (entries.data, np.arange(entries.nnz), counts.indptr), (len(label), entries.nnz)
+    )
+    totals = counts.T @ weight
+    # A seed keeps its meaning however often the word occurs.
+    seeded = seeds * (_SEED_COUNT + totals[:, None]) / np.maximum(seeds.sum(axis=1), 1)[:, None]
+    mass = totals + seeded.sum(axis=1) + _PRIOR_COUNT
+    length = counts.sum(axis=1) * weight
+
+    share = np.bincount(label[known], minlength=aspects) + 1.0
+    share /= share.sum()
+    evidence = counts @ np.log((seeded / share + _PRIOR_COUNT) / mass[:, None])
+    for _ in range(_ROUNDS):
+        belief = normalise(evidence + np.log(share) + mask)
+        share = (weight @ belief + 1) / (weight.sum() + aspects)
+        word_share = (length @ belief + 1) / (length.sum() + aspects)
+        seen = counts.T @ (weight[:, None] * belief) + seeded + _PRIOR_COUNT * word_share
+        others = seen[entries.col] - own[:, None] * belief[entries.row]
+        evidence = by_row @ np.log(others / (mass[entries.col] - own)[:, None] / word_share)
+    log_lift = np.log(seen / mass[:, None] / word_share)
+    return Topics(log_lift.astype(np.float32), evidence.astype(np.float32))
+
+
+def discover_seeds(
+    counts: sparse.csr_array,
+    candidates: Sequence[Sequence[int]],
+    taken: np.ndarray,
+    wanted: int | None,
+) -> list[list[int]]:
+    """Choose groups of words to found new aspects: `wanted` of them, or as many as stand out.
+
+    Of the `candidates`, the one most talked about in rows not yet `taken` founds an aspect, and
+    the candidates that keep its company join it.
+    """
+    if not candidates:
+        return []
+    sizes = [len(words) for words in candidates]
+    places = (np.concatenate(candidates), np.repeat(np.arange(len(sizes)), sizes))
+    member = sparse.csr_array((np.ones(sum(sizes)), places), (counts.shape[1], len(sizes)))
+    salience = (counts @ member).minimum(1).power(2).tocsc()
+    occurs = salience.sign()
+    frequency = occurs.sum(axis=0)
+    least = max(5.0, 0.02 * len(taken)) if wanted is None else 1e-9
+    taken, free = taken.copy(), np.ones(len(sizes), bool)
+    groups: list[list[int]] = []
+    while len(groups) < (_MOST_DISCOVERED if wanted is None else wanted) and free.any():
+        fresh = (occurs.T @ ~taken) / np.maximum(frequency, 1)
+        strength = free * (salience.T @ ~taken) * fresh
+        founder = int(strength.argmax())
+        if strength[founder] < least:
+            break
+        joined = np.arange(len(sizes)) == founder
+        for _ in range(2):
+            rows = occurs @ joined > 0
+            together = occurs.T @ rows
+            expected = frequency * rows.mean()
+            close = (together >= 0.45 * frequency) & (together - expected > 4 * np.sqrt(expected))
+            joined |= free & close & (together >= 4)
+        groups.append([w for i in [founder, *np.flatnonzero(joined)] for w in candidates[i]])
+        free &= ~joined
+        taken |= salience @ joined >= 1
+    return groups
