@@ -1,0 +1,179 @@
+"""`rank` and `prepare`: a table goes in."""
+
+import dataclasses
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.comparegem.corpus import Corpus
+from compare_ppl.comparegem.posterior import Effort
+from compare_ppl.errors import InputError
+from compare_ppl.ranking.aspects import distinct_names
+from compare_ppl.ranking.comparisons import read_comparisons, report_unused
+from compare_ppl.ranking.engines import CONJUGATE_ENGINES, ENGINES, run_engine
+from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.guidance import AspectSpec, WordSpec, read_guidance
+from compare_ppl.ranking.inputs import ReviewNotes, read_input, with_labels
+from compare_ppl.ranking.presets import check_choice, choose_priors
+from compare_ppl.ranking.problem import Problem, Workings, build_problem
+from compare_ppl.ranking.reading import Style
+from compare_ppl.ranking.result import Ranking
+from compare_ppl.ranking.telling import COLUMNS, telling_features
+from compare_ppl.tables import Source
+from compare_ppl.text.encoder import Encoder
+
+type EncoderSpec = Encoder | str | os.PathLike[str] | None
+
+
+class ModelInput(NamedTuple):
+    """What `compare_ppl.model` takes, with the names along its `score` site's two axes."""
+
+    corpus: Corpus
+    entities: tuple[str, ...]
+    aspects: tuple[str, ...]
+
+
+def _build(
+    source: Source,
+    *,
+    engine: str = "svi",
+    preset: str = "default",
+    aspects: AspectSpec = None,
+    words: WordSpec = None,
+    labels: Source | Sequence[Source] | None = None,
+    encoder: EncoderSpec = None,
+    owner_bias: bool = True,
+    priors: Mapping[str, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    reviews: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> tuple[Problem, Workings, ReviewNotes | None]:
+    check_choice("engine", engine, ENGINES)
+    if seed < 0:
+        raise InputError(f"The seed is {seed}; it must be 0 or more.")
+    chosen = choose_priors(preset, engine, priors or {})
+    style: Style = "conjugate" if engine in CONJUGATE_ENGINES else "cues"
+    if preset == "paper":
+        style = "paper"
+    if encoder is not None and style != "cues":
+        raise InputError("An encoder needs the default preset, and the svi or nuts engine.")
+    guidance = read_guidance(aspects, words)
+    if style == "paper" and (guidance.words or any(guidance.aspect_words.values())):
+        raise InputError(
+            "The paper's model has no lexicon to add words to. Use the default preset."
+        )
+    if isinstance(encoder, str | os.PathLike):
+        encoder = Encoder(encoder)
+
+    frame, roles, notes = read_input(source, columns or {}, reviews or {}, progress)
+    sheets = labels if isinstance(labels, list | tuple) else [] if labels is None else [labels]
+    table = read_comparisons(*with_labels(frame, roles, sheets), earliest=style == "paper")
+    report_unused(table, need_one=True)
+    if aspects is None and "first_mention" in roles:
+        guidance = dataclasses.replace(guidance, count="auto")
+    if style == "paper" or not owner_bias:
+        table = dataclasses.replace(table, owner=np.zeros_like(table.owner))
+    problem, work = build_problem(
+        table, guidance, style=style, priors=chosen, encoder=encoder, seed=seed, progress=progress
+    )
+    return problem, work, notes
+
+
+def _renamed(problem: Problem, telling: pd.DataFrame, count: int) -> tuple[Problem, pd.DataFrame]:
+    """Name the last `count` aspects by the words that they ended up with."""
+    marks = telling[telling["kind"] == "aspect"]
+    names = list(problem.aspects)
+    for number in range(len(names) - count, len(names)):
+        top = marks.loc[marks["aspect"] == names[number], "feature"].head(2)
+        names[number] = " / ".join(top) or "unnamed"
+    new = dict(zip(problem.aspects, distinct_names(names), strict=True))
+    problem = dataclasses.replace(problem, aspects=list(new.values()))
+    return problem, telling.assign(aspect=telling["aspect"].map(new))
+
+
+def rank(
+    source: Source,
+    *,
+    engine: str = "svi",
+    preset: str = "default",
+    aspects: AspectSpec = None,
+    words: WordSpec = None,
+    labels: Source | Sequence[Source] | None = None,
+    encoder: EncoderSpec = None,
+    owner_bias: bool = True,
+    priors: Mapping[str, float] | None = None,
+    effort: Effort | None = None,
+    columns: Mapping[str, str] | None = None,
+    reviews: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    progress: bool = False,
+) -> Ranking:
+    """Rank the things that `source` compares.
+
+    Args:
+        source: Reviews, comparisons or votes, as a path or a pandas or polars DataFrame.
+        engine: "svi", "nuts", "cavi" or "gibbs".
+        preset: "default", or "paper" for the paper's features and model exactly.
+        aspects: A number (1 pools them), "auto", a list of names, a mapping of names to seed
+            words, or a TOML file of those. By default the `aspect` column names them, and for
+            reviews they are discovered.
+        words: Additions to the lexicon: a mapping or TOML file with the lists "good", "bad"
+            and "neutral", and with a table of those for any aspect.
+        labels: One or more tables from `Ranking.to_label`, filled in.
+        encoder: A pretrained model's name or folder, or an `Encoder`.
+        owner_bias: Correct for owners favouring their own product, where the owner is known.
+        priors: Changes to the preset's hyperparameters, by the names of `Priors`.
+        effort: Steps, draws and chains.
+        columns: Your names for the columns sentence, first, second, winner and aspect.
+        reviews: Options of `extract`, such as `catalog` and `text_column`.
+        seed: The same input and seed give the same result.
+        progress: Show progress bars on standard error.
+
+    Raises:
+        InputError: For a mistake in the input or the options.
+    """
+    problem, work, notes = _build(
+        source,
+        engine=engine,
+        preset=preset,
+        aspects=aspects,
+        words=words,
+        labels=labels,
+        encoder=encoder,
+        owner_bias=owner_bias,
+        priors=priors,
+        columns=columns,
+        reviews=reviews,
+        seed=seed,
+        progress=progress,
+    )
+    posterior = run_engine(engine, problem, work, effort or Effort(), seed, progress)
+    telling = pd.DataFrame(columns=COLUMNS)
+    if work.passages is not None:
+        telling = telling_features(
+            work.passages, posterior.responsibility, problem.aspects, negation=preset != "paper"
+        )
+    if preset == "paper" and work.discovered:
+        problem, telling = _renamed(problem, telling, work.discovered)
+    return Ranking(Fit(problem, posterior, engine, preset, telling, notes))
+
+
+def prepare(
+    source: Source,
+    *,
+    preset: str = "default",
+    aspects: AspectSpec = None,
+    priors: Mapping[str, float] | None = None,
+    columns: Mapping[str, str] | None = None,
+    seed: int = 0,
+) -> ModelInput:
+    """Read `source` as `rank` does, and stop before the fit, to run `model` with NumPyro itself."""
+    problem, _, _ = _build(
+        source, preset=preset, aspects=aspects, priors=priors, columns=columns, seed=seed
+    )
+    names = tuple(problem.table.entities), tuple(problem.aspects)
+    return ModelInput(problem.corpus.for_jax(), *names)

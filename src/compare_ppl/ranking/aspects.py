@@ -1,0 +1,175 @@
+"""Which aspects there are, what they are called, and what each sentence's words say of them."""
+
+import re
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from compare_ppl import limits
+from compare_ppl.comparegem.corpus import UNKNOWN
+from compare_ppl.comparegem.topics import discover_seeds, fit_topics
+from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.ranking.comparisons import Comparisons, name_key
+from compare_ppl.ranking.guidance import OVERALL, Guidance
+from compare_ppl.text import lexicon
+from compare_ppl.text.features import FeatureSet, topic_lemma, topic_words
+from compare_ppl.text.mentions import fold
+from compare_ppl.text.passages import Passages
+
+_MOST_ROWS = 30_000  # the aspects' words are learned from a sample of a larger corpus
+_MOST_WORDS = 20_000
+_MOST_CANDIDATES = 500
+
+
+@dataclass(frozen=True)
+class Aspects:
+    """The aspects of one fit.
+
+    Attributes:
+        label: each row's known aspect, or `UNKNOWN`.
+        evidence: what each row's words say, ``[row, aspect]``.
+        features, log_lift: give that evidence for new sentences.
+        discovered: how many of the last aspects were found in the text.
+    """
+
+    names: list[str]
+    label: np.ndarray
+    evidence: np.ndarray
+    features: FeatureSet
+    log_lift: np.ndarray
+    discovered: int = 0
+
+
+def _without_words(names: list[str], label: np.ndarray) -> Aspects:
+    evidence = np.zeros((len(label), len(names)), np.float32)
+    return Aspects(names, label, evidence, FeatureSet(np.zeros(0, int)), evidence[:0])
+
+
+def _lemmas(phrases: Iterable[str]) -> list[str]:
+    words = (word for phrase in phrases for word in re.findall(r"[^\W_]+", fold(phrase)))
+    return [lemma for word in words if (lemma := topic_lemma(word))]
+
+
+def _named_aspects(table: Comparisons, guidance: Guidance) -> tuple[list[str], np.ndarray]:
+    """The aspects that the user or the labels name, and each row's label among them."""
+    names = list(guidance.seeds) or table.aspect_names
+    numbers = {name_key(name): number for number, name in enumerate(names)}
+    for name in table.aspect_names:
+        if name_key(name) not in numbers:
+            raise InputError(
+                f"The column {table.roles['aspect']!r} has the aspect {name!r}, which is not among "
+                f"those given ({', '.join(names)}). Add it there, or blank those cells."
+            )
+    if isinstance(guidance.count, int) and guidance.count < len(names):
+        raise InputError(
+            f"The column {table.roles['aspect']!r} names {len(names)} aspects, more than the "
+            f"{guidance.count} asked for. Ask for {len(names)} or more, or for 1 to pool them."
+        )
+    limits.check_count("aspects", len(names), limits.MAX_ASPECTS)
+    renumber = np.array([*(numbers[name_key(name)] for name in table.aspect_names), UNKNOWN])
+    return list(names), renumber[table.aspect]
+
+
+def _seed_lemmas(names: Sequence[str], guidance: Guidance) -> list[list[str]]:
+    """Each aspect's own name and seed words, with the themes that only it touches."""
+    seeds = [_lemmas([name, *guidance.seeds.get(name, [])]) for name in names]
+    for theme in lexicon.THEMES:
+        touching = [words for words in seeds if set(words) & set(theme)]
+        if len(touching) == 1:
+            touching[0].extend(theme)
+    return seeds
+
+
+def _candidates(words: Sequence[str], barred: set[str]) -> list[list[int]]:
+    """Columns that could found an aspect: whole themes, and frequent words that do not judge."""
+    column = {word: number for number, word in enumerate(words) if word not in barred}
+    themes = [[column.pop(word) for word in theme if word in column] for theme in lexicon.THEMES]
+    judging = lexicon.PLAIN_WORDS.keys() | lexicon.VERDICTS.keys() | lexicon.AMOUNTS.keys()
+    single = [[number] for word, number in column.items() if word not in judging]
+    return [theme for theme in themes if theme] + single[:_MOST_CANDIDATES]
+
+
+def _name(group: list[int], counts: sparse.csr_array, words: Sequence[str]) -> str:
+    """A discovered aspect's two most used words."""
+    use = counts[:, group].sum(axis=0)
+    best = dict.fromkeys(words[group[index]] for index in np.argsort(-use, kind="stable"))
+    return " / ".join(list(best)[:2])
+
+
+def distinct_names(names: list[str]) -> list[str]:
+    """`names` with none that repeats another or the pooled scale's."""
+    taken, result = {OVERALL}, []
+    for name in names:
+        new, number = name, 1
+        while name_key(new) in taken:
+            number += 1
+            new = f"{name} (as labelled)" if name_key(new) == OVERALL else f"{name} {number}"
+        taken.add(name_key(new))
+        result.append(new)
+    return result
+
+
+def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidance) -> Aspects:
+    """Settle the aspects from the labels, the user's guidance and the sentences."""
+    pooled = _without_words([OVERALL], np.full(len(table.rows), UNKNOWN))
+    if guidance.count == 1:
+        return pooled
+    names, label = _named_aspects(table, guidance)
+    wanted = guidance.count - len(names) if isinstance(guidance.count, int) else None
+    discover = bool(wanted) or (guidance.count == "auto" and bool((label == UNKNOWN).any()))
+    if not discover and [name_key(name) for name in names] in ([], [OVERALL]):
+        return pooled
+    if passages is None:
+        if discover or not (label != UNKNOWN).any():
+            raise InputError("Votes have no words to find aspects in. Add an aspect column.")
+        return _without_words(distinct_names(names), label)
+
+    # Labelled rows first, since they teach most.
+    spread = np.random.default_rng(0).permutation(len(label))
+    rows = np.sort(spread[np.argsort(label[spread] == UNKNOWN, kind="stable")[:_MOST_ROWS]])
+    entries = passages.take(rows).entries(topic_words)
+    vocabulary, seeds = passages.vocabulary, _seed_lemmas(names, guidance)
+    if (label == UNKNOWN).all():  # else aspects would gather around brands
+        brands = set(_lemmas(table.entities)) - {word for words in seeds for word in words}
+        entries = entries.where(~np.isin(entries.code, [vocabulary.number(w) for w in brands]))
+    seeded = np.array([vocabulary.number(word) for words in seeds for word in words], int)
+    features = FeatureSet.frequent(np.concatenate([entries.code, seeded, seeded]), most=_MOST_WORDS)
+    counts = features.matrix(entries, len(rows)).minimum(1)
+    words = [vocabulary.words[code] for code in features.codes]
+    groups = [[c for c, word in enumerate(words) if word in own] for own in map(set, seeds)]
+    for number, (name, group) in enumerate(zip(names, groups, strict=True)):
+        if not counts[:, group].nnz and number not in label:
+            message = f"No sentence has a word of the aspect {name!r}. Give it seed words."
+            warnings.warn(message, DataWarning, stacklevel=4)
+
+    found: list[list[int]] = []
+    if discover:
+        claimed = [column for group in groups for column in group]
+        taken = (label[rows] != UNKNOWN) | (counts[:, claimed].sum(axis=1) >= 1)
+        barred = {words[column] for column in claimed}
+        found = discover_seeds(counts, _candidates(words, barred), taken, wanted)
+        found += [[] for _ in range((wanted or 0) - len(found))]
+        if not names and len(found) < 2:
+            return pooled
+        names += [_name(group, counts, words) or "unnamed" for group in found]
+        groups += found
+
+    seed_table = np.zeros((len(features), len(names)))
+    for number, group in enumerate(groups):
+        seed_table[group, number] = 1
+    log_lift, held_out = fit_topics(counts, label[rows], seed_table)
+    evidence = held_out
+    if len(rows) < len(label):
+        evidence = topic_evidence(passages, features, log_lift)
+        evidence[rows] = held_out
+    return Aspects(distinct_names(names), label, evidence, features, log_lift, len(found))
+
+
+def topic_evidence(passages: Passages, features: FeatureSet, log_lift: np.ndarray) -> np.ndarray:
+    """Log evidence ``[sentence, aspect]`` for sentences that the aspects were not learned from."""
+    if not len(features):
+        return np.zeros((len(passages), log_lift.shape[1]), np.float32)
+    return passages.matrix(topic_words, features).minimum(1) @ log_lift

@@ -1,0 +1,37 @@
+"""Running the engine that a user names."""
+
+import warnings
+
+from compare_ppl.comparegem import cavi, nuts, svi
+from compare_ppl.comparegem.posterior import Effort, Posterior
+from compare_ppl.comparegem.start import find_start
+from compare_ppl.errors import FitWarning
+from compare_ppl.progress import progress_bar
+from compare_ppl.ranking.problem import Problem, Workings
+
+ENGINES = ("svi", "nuts", "cavi", "gibbs")
+CONJUGATE_ENGINES = ("cavi", "gibbs")
+
+
+def run_engine(
+    engine: str, problem: Problem, work: Workings, effort: Effort, seed: int, progress: bool
+) -> Posterior:
+    """Fit `problem`, and warn if an optimiser did not converge."""
+    corpus = problem.corpus
+    total = None
+    if engine == "nuts":
+        total = effort.chains * ((effort.steps or nuts.WARMUP) + (effort.draws or nuts.DRAWS))
+    with progress_bar(engine, total, show=progress) as advance:
+        if engine == "cavi":
+            posterior = cavi.fit(corpus, work.guess, effort, seed, advance)
+        else:
+            start = find_start(corpus, work.guess, work.trusted)
+            posterior = (svi if engine == "svi" else nuts).fit(corpus, start, effort, seed, advance)
+    if not posterior.converged:
+        warnings.warn(
+            f"The {engine} engine had not converged after {posterior.objective.size:,} steps, so "
+            "the scores may still be off. Allow more with --steps, or use --engine nuts.",
+            FitWarning,
+            stacklevel=3,
+        )
+    return posterior

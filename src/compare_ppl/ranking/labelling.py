@@ -1,0 +1,62 @@
+"""Choosing the sentences whose labels would most reduce the ranking's uncertainty."""
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.comparegem.corpus import UNKNOWN
+from compare_ppl.errors import InputError
+from compare_ppl.ranking.comparisons import ROLES
+from compare_ppl.ranking.fitted import Fit
+
+_SHORTLIST = 20  # candidates weighed for each sentence asked for
+
+
+def most_informative(fit: Fit, count: int) -> np.ndarray:
+    """Positions among the usable rows, best first.
+
+    A label moves the two scores by (outcome - p) times the variance v of their difference, so
+    it takes p (1 - p) v of uncertainty away in expectation. After each choice the two entities'
+    variances shrink, which spreads the choices over the comparison graph.
+    """
+    table = fit.problem.table
+    score = fit.posterior.draws.score
+    spread = (score - score.mean(axis=2, keepdims=True)).var(axis=(0, 1))
+    aspect = fit.aspect_probability.argmax(axis=1)
+    doubt = fit.first_wins * (1 - fit.first_wins)
+
+    def gain(rows: np.ndarray) -> np.ndarray:
+        variance = (
+            spread[table.first[rows], aspect[rows]] + spread[table.second[rows], aspect[rows]]
+        )
+        return doubt[rows] * variance / (1 + variance / 4)
+
+    rows = np.flatnonzero(table.outcome == UNKNOWN)
+    rows = rows[np.argsort(-gain(rows), kind="stable")[: _SHORTLIST * count]]
+    # One label answers for every copy of a sentence.
+    keys = table.frame.iloc[table.rows[rows]][
+        [table.roles[r] for r in ("sentence", "first", "second")]
+    ]
+    rows = rows[~keys.duplicated().to_numpy()]
+    chosen = []
+    for _ in range(min(count, len(rows))):
+        best = int(gain(rows).argmax())
+        row, rows = rows[best], np.delete(rows, best)
+        sides = ([table.first[row], table.second[row]], aspect[row])
+        spread[sides] = 1 / (1 / spread[sides] + doubt[row])
+        chosen.append(row)
+    return np.array(chosen, int)
+
+
+def to_label(fit: Fit, count: int) -> pd.DataFrame:
+    """See `Ranking.to_label`."""
+    if count < 1:
+        raise InputError(f"The number of sentences to label is {count}; it must be 1 or more.")
+    if fit.problem.reader is None:
+        raise InputError("Votes have no sentences to label.")
+    table = fit.problem.table
+    rows = fit.sentences.iloc[table.rows[most_informative(fit, count)]]
+    given = table.frame.iloc[rows.index]
+    sheet = pd.DataFrame(dict.fromkeys(ROLES, ""), rows.index)
+    for role, column in table.roles.items():
+        sheet[role] = given[column].to_numpy()
+    return sheet.join(rows[["p_first", "predicted_aspect"]])

@@ -1,0 +1,70 @@
+"""Reading new sentences with a finished fit."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.comparegem.corpus import FIRST_WINS, UNKNOWN, Corpus
+from compare_ppl.comparegem.posterior import responsibilities
+from compare_ppl.ranking.aspects import topic_evidence
+from compare_ppl.ranking.comparisons import (
+    Comparisons,
+    name_key,
+    read_comparisons,
+    report_unused,
+)
+from compare_ppl.ranking.direction import untrained_logit
+from compare_ppl.ranking.fitted import Fit, annotated
+from compare_ppl.ranking.inputs import read_pairs
+from compare_ppl.ranking.problem import encode
+from compare_ppl.ranking.reading import sentence_corpus, vote_corpus
+from compare_ppl.tables import Source, with_columns
+from compare_ppl.text.encoder import Encoder
+from compare_ppl.text.passages import Passages
+from compare_ppl.text.tokens import Vocabulary
+
+
+def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corpus, np.ndarray]:
+    """`table` under the fit's aspects and features, and the corpus row of each of its rows."""
+    problem, reader = fit.problem, fit.problem.reader
+    keys = [name_key(name) for name in problem.aspects]
+    known = [keys.index(k) if (k := name_key(n)) in keys else UNKNOWN for n in table.aspect_names]
+    aspect = np.array([*known, UNKNOWN])[table.aspect]
+    if reader is None or table.spans is None:
+        return vote_corpus(table, aspect, len(keys), problem.priors)
+    if problem.corpus.owner is None:
+        table = replace(table, owner=np.zeros_like(table.owner))
+    passages = Passages(table.sentences, table.spans, Vocabulary(reader.words), reader.own_words)
+    encoder = None if reader.encoder is None else encoder or Encoder(reader.encoder)
+    reading = encode(encoder, passages, progress=False)
+    logit = untrained_logit(passages, reading) + reader.owner_base * table.owner
+    logit = reader.per_aspect(passages, logit + reader.direction.correction(passages, reading))
+    topics = topic_evidence(passages, reader.topic_features, reader.log_lift)
+    fixed, words = reader.evidence(passages, logit, topics, table, problem.priors)
+    return sentence_corpus(table, aspect, fixed, words, problem.priors), np.arange(len(aspect))
+
+
+def predict(
+    fit: Fit, source: Source, columns: Mapping[str, str], encoder: Encoder | None
+) -> pd.DataFrame:
+    """See `Ranking.predict`."""
+    frame, roles = read_pairs(source, columns)
+    roles.pop("winner", None)
+    table = read_comparisons(frame, roles, earliest=fit.preset == "paper")
+    report_unused(table, need_one=False)
+    aspects = fit.problem.aspects
+    responsibility = np.zeros((0, len(aspects), 2))
+    unseen = np.zeros(len(frame), bool)
+    if len(table.rows):
+        corpus, row_of = _corpus(fit, table, encoder)
+        numbers = np.array([fit.entity_numbers.get(name_key(n), UNKNOWN) for n in table.entities])
+        # An unseen entity has the prior's mean.
+        score = fit.posterior.draws.score[:, :, numbers] * (numbers != UNKNOWN)[:, None]
+        draws = fit.posterior.draws._replace(score=score)
+        responsibility = responsibilities(corpus, draws, fit.posterior.stride)[row_of]
+        unseen[table.rows] = (numbers[table.first] == UNKNOWN) | (numbers[table.second] == UNKNOWN)
+    first_wins = np.minimum(responsibility[..., FIRST_WINS].sum(axis=1, dtype=float), 1)
+    answers = annotated(table, aspects, first_wins, responsibility.sum(axis=2))
+    return with_columns(answers, {"unseen_entity": unseen})

@@ -1,0 +1,31 @@
+"""The named sets of hyperparameters, and a user's changes to them."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from compare_ppl.comparegem.corpus import Priors
+from compare_ppl.errors import InputError
+
+PRESETS = {
+    "default": Priors(),
+    "paper": Priors(aspect_correlation=0.0, background_share=0.55, word_concentration=1.0),
+}
+
+
+def check_choice(name: str, value: str, choices: Sequence[str]) -> None:
+    """Refuse a `value` of the option `name` that is not among its `choices`."""
+    if value not in choices:
+        raise InputError(f"Unknown {name} {value!r}. Use one of {', '.join(choices)}.")
+
+
+def choose_priors(preset: str, engine: str, changes: Mapping[str, float]) -> Priors:
+    """The preset's hyperparameters with `changes` made, as `engine` can take them."""
+    check_choice("preset", preset, list(PRESETS))
+    for name in changes:
+        check_choice("prior", name, [field.name for field in dataclasses.fields(Priors)])
+    priors = dataclasses.replace(PRESETS[preset], **changes)  # type: ignore[arg-type]
+    if engine != "gibbs":
+        return priors
+    if changes.get("aspect_correlation"):
+        raise InputError("The gibbs engine's discrete scores cannot be correlated across aspects.")
+    return dataclasses.replace(priors, aspect_correlation=0.0)

@@ -1,0 +1,170 @@
+"""Everything that an engine needs, built from a table and the user's options."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from compare_ppl import limits
+from compare_ppl.comparegem.arrays import log_outcomes, normalise
+from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors
+from compare_ppl.comparegem.evidence import CueModel
+from compare_ppl.errors import InputError
+from compare_ppl.progress import progress_bar
+from compare_ppl.ranking.aspects import Aspects, find_aspects
+from compare_ppl.ranking.comparisons import Comparisons, name_key
+from compare_ppl.ranking.direction import (
+    Direction,
+    learn_direction,
+    owner_base_rate,
+    untrained_logit,
+)
+from compare_ppl.ranking.guidance import Guidance
+from compare_ppl.ranking.reading import EXTRACTORS, Style, TextReader, sentence_corpus, vote_corpus
+from compare_ppl.tables.columns import source_of
+from compare_ppl.text.encoder import Encoder, Reading
+from compare_ppl.text.features import FeatureSet, is_unsure
+from compare_ppl.text.language import warn_unless_english
+from compare_ppl.text.passages import Passages
+from compare_ppl.text.tokens import Vocabulary
+
+_MOST_FEATURES = {"cues": 3000, "conjugate": 50_000, "paper": 50_000}
+_FEATURE_SAMPLE = 50_000
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A table as the model sees it.
+
+    Attributes:
+        aspect: each usable row's known aspect, or `UNKNOWN`.
+        row_of: the corpus row of each usable row; votes share rows.
+        reader: None for votes.
+    """
+
+    table: Comparisons
+    aspects: list[str]
+    aspect: np.ndarray
+    priors: Priors
+    corpus: Corpus
+    row_of: np.ndarray
+    reader: TextReader | None
+
+
+@dataclass(frozen=True)
+class Workings:
+    """What building a `Problem` leaves over that only the fit needs.
+
+    Attributes:
+        guess: a first responsibility for each corpus row.
+        trusted: the rows whose reading rests on words of known meaning.
+        discovered: how many of the last aspects were found in the text.
+    """
+
+    guess: np.ndarray
+    trusted: np.ndarray
+    passages: Passages | None = None
+    discovered: int = 0
+
+
+def encode(encoder: Encoder | None, passages: Passages, progress: bool) -> Reading | None:
+    """The encoder's reading of `passages`, if there is an encoder."""
+    if encoder is None:
+        return None
+    limits.check_memory(len(passages) * 20_000, "Reading with an encoder")
+    with progress_bar("encoding", len(passages), show=progress) as advance:
+        return encoder.read(passages.sentences, *passages.mentions(), advance)
+
+
+def _check_memory(table: Comparisons, guidance: Guidance, style: Style) -> None:
+    """Refuse a job that is far too large. The factors are measured peaks, rounded up."""
+    count = guidance.count if isinstance(guidance.count, int) else 8 * (guidance.count == "auto")
+    aspects = 1 if count == 1 else max(count, len(guidance.seeds), len(table.aspect_names), 1)
+    characters = 0 if table.spans is None else table.frame[table.roles["sentence"]].str.len().sum()
+    per_character = 6 if style == "cues" else 30 + 15 * aspects
+    needed = len(table.rows) * (300 + 200 * aspects) + characters * per_character
+    needed += len(table.entities) * aspects * 8000
+    limits.check_memory(needed, f"Ranking {source_of(table.frame)} on {aspects} aspects")
+
+
+def _aspect_words(guidance: Guidance, aspects: Aspects) -> list[dict[str, float]]:
+    words: dict[str, dict[str, float]] = {name_key(name): {} for name in aspects.names}
+    for name, polarities in guidance.aspect_words.items():
+        if name_key(name) not in words:
+            raise InputError(
+                f"There are words for the aspect {name!r}, but the aspects are "
+                f"{', '.join(aspects.names)}. Name the aspects with --aspects."
+            )
+        words[name_key(name)].update(polarities)
+    return list(words.values())
+
+
+def _votes(table: Comparisons, guidance: Guidance, priors: Priors) -> tuple[Problem, Workings]:
+    if (table.outcome == UNKNOWN).all():
+        raise InputError(
+            f"{source_of(table.frame)} has no sentences and no winners, so there is nothing to "
+            "rank from. Fill in winner, or name the sentences with --sentence-column."
+        )
+    aspects = find_aspects(table, None, guidance)
+    corpus, row_of = vote_corpus(table, aspects.label, len(aspects.names), priors)
+    problem = Problem(table, aspects.names, aspects.label, priors, corpus, row_of, None)
+    return problem, Workings(normalise(corpus.evidence), np.ones(corpus.rows, bool))
+
+
+def build_problem(
+    table: Comparisons,
+    guidance: Guidance,
+    *,
+    style: Style,
+    priors: Priors,
+    encoder: Encoder | None,
+    seed: int,
+    progress: bool,
+) -> tuple[Problem, Workings]:
+    """Read the sentences, settle the aspects, and learn from the labels."""
+    _check_memory(table, guidance, style)
+    if table.spans is None:
+        return _votes(table, guidance, priors)
+    sentences = table.sentences
+    warn_unless_english(sentences, source_of(table.frame))
+    passages = Passages(sentences, table.spans, Vocabulary(), guidance.words)
+    aspects = find_aspects(table, passages, guidance)
+    aspect_words = _aspect_words(guidance, aspects)
+
+    reading = encode(encoder, passages, progress)
+    logit = untrained_logit(passages, reading)
+    owner_base = owner_base_rate(logit, table.outcome, table.owner)
+    logit, direction = logit + owner_base * table.owner, Direction.untrained()
+    rng = np.random.default_rng(seed)
+    if style == "cues":
+        direction, logit = learn_direction(passages, reading, logit, table.outcome, rng)
+    codes = passages.take(passages.sample(_FEATURE_SAMPLE)).entries(EXTRACTORS[style]).code
+    reader = TextReader(
+        style=style,
+        words=passages.vocabulary.words,
+        own_words=guidance.words,
+        aspect_words=aspect_words,
+        features=FeatureSet.frequent(codes, most=_MOST_FEATURES[style]),
+        direction=direction,
+        topic_features=aspects.features,
+        log_lift=aspects.log_lift,
+        owner_base=owner_base,
+        encoder=None if encoder is None else encoder.name,
+    )
+    logit = reader.per_aspect(passages, logit)
+    fixed, words = reader.evidence(passages, logit, aspects.evidence, table, priors)
+    corpus = sentence_corpus(table, aspects.label, fixed, words, priors)
+    rows = np.arange(corpus.rows)
+    problem = Problem(table, aspects.names, aspects.label, priors, corpus, rows, reader)
+
+    # The paper's model is the same when two aspects swap, or "better" and "worse" do. Where no
+    # label breaks those ties, the topics and the lexicon do, as a starting point only.
+    hint = rng.normal(0, 0.01, corpus.evidence.shape).astype(np.float32)
+    if style == "paper" and np.isin(range(corpus.aspects), aspects.label, invert=True).any():
+        hint += aspects.evidence[:, :, None]
+    if style == "paper" and (table.outcome == UNKNOWN).all():
+        hint += log_outcomes(logit)
+    work = Workings(normalise(corpus.evidence + hint), rows >= 0, passages, aspects.discovered)
+    if isinstance(words, CueModel):
+        unsure = is_unsure(reader.features.codes)
+        work = replace(work, trusted=abs(words.cues) @ unsure <= abs(words.cues) @ ~unsure)
+    return problem, work

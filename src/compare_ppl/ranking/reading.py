@@ -1,0 +1,143 @@
+"""From comparisons to the model's corpus, in the same way for a fit and for new sentences."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import sparse
+
+from compare_ppl.comparegem.arrays import log_outcomes
+from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
+from compare_ppl.comparegem.evidence import CueModel, WordModel
+from compare_ppl.ranking.comparisons import TIE, Comparisons
+from compare_ppl.ranking.direction import LEXICON_WEIGHT, Direction
+from compare_ppl.text.features import (
+    FeatureSet,
+    cue_words,
+    is_unsure,
+    positional_ngrams,
+    positional_words,
+)
+from compare_ppl.text.passages import Extractor, Passages
+
+type Style = Literal["cues", "conjugate", "paper"]
+"""The evidence: the default; the paper's word model with our features and lexicon; the paper's."""
+
+EXTRACTORS: dict[Style, Extractor] = {
+    "cues": cue_words,
+    "conjugate": positional_ngrams,
+    "paper": lambda tokens, _: positional_words(tokens),
+}
+
+# How far a corpus may move a word's meaning, in log odds.
+_SURE_SCALE, _UNSURE_SCALE = 0.3, 1.5
+
+
+@dataclass(frozen=True)
+class TextReader:
+    """All that a fit keeps in order to read more sentences.
+
+    Attributes:
+        words: the vocabulary that the feature codes refer to.
+        aspect_words: the user's polarities for each aspect.
+        features: those whose parameters the model infers.
+        owner_base: the log odds that an owner's product wins, before scores are known.
+        encoder: the name of the pretrained model, if one was used.
+    """
+
+    style: Style
+    words: list[str]
+    own_words: dict[str, float]
+    aspect_words: list[dict[str, float]]
+    features: FeatureSet
+    direction: Direction
+    topic_features: FeatureSet
+    log_lift: np.ndarray
+    owner_base: float
+    encoder: str | None
+
+    def per_aspect(self, passages: Passages, logit: np.ndarray) -> np.ndarray:
+        """A reading ``[sentence]`` as ``[sentence, aspect]``, under each aspect's own words."""
+        table = np.repeat(logit[:, None].astype(np.float32), len(self.aspect_words), axis=1)
+        for aspect, words in enumerate(self.aspect_words):
+            if words:
+                table[:, aspect] += LEXICON_WEIGHT * (passages.lean(words) - passages.lean())
+        return table
+
+    def evidence(
+        self,
+        passages: Passages,
+        logit: np.ndarray,
+        topics: np.ndarray,
+        table: Comparisons,
+        priors: Priors,
+    ) -> tuple[np.ndarray, WordModel | CueModel]:
+        """The fixed log evidence, and the source whose parameters the model infers.
+
+        `logit` is from `per_aspect`, and `topics` is log evidence ``[sentence, aspect]``. The
+        wording of a tie says nothing of the outcome.
+        """
+        decisive = (table.outcome != TIE).astype(np.float32)
+        counts = passages.matrix(EXTRACTORS[self.style], self.features)
+        if not decisive.all():
+            counts = sparse.diags_array(decisive) @ counts
+        logit = logit * decisive[:, None]
+        fixed = np.zeros((*topics.shape, 2), np.float32)
+        if self.style != "paper":
+            # A reading is a posterior under the owners' base rate. Dividing that rate out
+            # leaves a likelihood, so that the model's own term for owners does not count twice.
+            base = (self.owner_base * table.owner * decisive).astype(np.float32)[:, None]
+            fixed += topics[:, :, None] - log_outcomes(base)
+        if self.style == "cues":
+            scale = np.where(is_unsure(self.features.codes), _UNSURE_SCALE, _SURE_SCALE)
+            return fixed, CueModel(counts @ sparse.diags_array(scale.astype(np.float32)), logit)
+        if self.style == "conjugate":
+            fixed += log_outcomes(logit)
+        return fixed, WordModel.of(counts, priors.word_concentration, priors.background_share)
+
+
+def sentence_corpus(
+    table: Comparisons,
+    aspect: np.ndarray,
+    fixed: np.ndarray,
+    words: WordModel | CueModel,
+    priors: Priors,
+) -> Corpus:
+    """One row per sentence, with the labels as a mask on the evidence."""
+    tie = table.outcome == TIE
+    if isinstance(words, CueModel) and not words.features:
+        fixed = fixed + log_outcomes(words.logit)
+    return Corpus.of(
+        table.first,
+        table.second,
+        fixed + label_mask(aspect, np.where(tie, UNKNOWN, table.outcome), fixed.shape[1]),
+        entities=len(table.entities),
+        priors=priors,
+        words=words,
+        tally=np.repeat(tie[:, None] / 2, 2, axis=1),
+        owner=table.owner,
+    )
+
+
+def vote_corpus(
+    table: Comparisons, aspect: np.ndarray, aspects: int, priors: Priors
+) -> tuple[Corpus, np.ndarray]:
+    """Votes merged by pair and aspect, and the merged row of each vote."""
+    cast = table.outcome != UNKNOWN
+    pair = table.first.astype(np.int64) * len(table.entities) + table.second
+    key = (pair * (aspects + 1) + aspect + 1) * 2 + cast
+    if aspects > 1:  # votes of unknown aspect each have an aspect of their own
+        key = np.where(aspect == UNKNOWN, -1 - np.arange(len(key)), key)
+    _, one, row_of = np.unique(key, return_index=True, return_inverse=True)
+    tally = [
+        np.bincount(row_of, (table.outcome == side) + (table.outcome == TIE) / 2) for side in (0, 1)
+    ]
+    corpus = Corpus.of(
+        table.first[one],
+        table.second[one],
+        label_mask(aspect[one], np.full(len(one), UNKNOWN), aspects),
+        entities=len(table.entities),
+        priors=priors,
+        tally=np.stack(tally, axis=1),
+    )
+    return corpus, row_of

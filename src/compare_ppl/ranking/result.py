@@ -1,0 +1,192 @@
+"""`Ranking`, the result of every engine."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from compare_ppl.errors import InputError
+from compare_ppl.ranking import labelling, prediction, saving
+from compare_ppl.ranking.fitted import INTERVAL, Fit
+from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.storage import FilePath
+from compare_ppl.tables import Source, with_columns
+from compare_ppl.text.encoder import Encoder
+
+if TYPE_CHECKING:
+    from xarray import DataTree
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking:
+    """Who is better at what, and how sure that is. Made by `rank` or `load`.
+
+    Scores are log odds, centred on zero within each group of linked entities: a lead of 1 wins
+    73% of comparisons. Names of entities and aspects are matched without regard to case.
+    """
+
+    _fit: Fit
+
+    def __repr__(self) -> str:
+        rows = len(self._fit.problem.table.rows)
+        return (
+            f"<Ranking of {len(self.entities):,} entities from {rows:,} comparisons by "
+            f"{self.engine}; aspects: {', '.join(self.aspects)}>"
+        )
+
+    @property
+    def engine(self) -> str:
+        """The engine that made this result."""
+        return self._fit.engine
+
+    @property
+    def entities(self) -> tuple[str, ...]:
+        """The things ranked, in order of first mention."""
+        return tuple(self._fit.problem.table.entities)
+
+    @property
+    def aspects(self) -> tuple[str, ...]:
+        """The scales ranked on: "overall", then any aspects."""
+        return tuple(dict.fromkeys([OVERALL, *self._fit.problem.aspects]))
+
+    @property
+    def rankings(self) -> pd.DataFrame:
+        """The table of ``rankings.csv``: rank, score and 95% interval by aspect and entity."""
+        return self._fit.rankings.copy()
+
+    @property
+    def sentences(self) -> pd.DataFrame:
+        """The table of ``sentences.csv``: each input row with `p_first`, aspect and status."""
+        return self._fit.sentences.copy()
+
+    @property
+    def aspect_probabilities(self) -> pd.DataFrame:
+        """The probability of each aspect for the used rows, indexed as `sentences` is."""
+        problem = self._fit.problem
+        return pd.DataFrame(
+            self._fit.aspect_probability, problem.table.rows, problem.aspects, float
+        )
+
+    @property
+    def owner_advantage(self) -> pd.Series | None:
+        """How owners favour their own product, or None if that was not modelled.
+
+        `log_odds`, `low` and `high` are on the scores' scale. `win_rate` is how often an owner's
+        product wins against its equal.
+        """
+        draws = self._fit.posterior.draws.owner_advantage
+        if draws is None:
+            return None
+        low, high = np.quantile(draws, [(1 - INTERVAL) / 2, (1 + INTERVAL) / 2])
+        figures = {"log_odds": draws.mean(), "low": low, "high": high}
+        return pd.Series(figures | {"win_rate": expit(draws).mean()}, dtype=float)
+
+    def scores(self, aspect: str = OVERALL) -> pd.DataFrame:
+        """Posterior draws of the scores: a row per draw, a column per entity."""
+        scale = self._fit.scales[self._fit.aspect(aspect)]
+        return pd.DataFrame(scale.draws, columns=list(self.entities), dtype=float)
+
+    def beats(self, entity: str, rival: str, aspect: str = OVERALL) -> float:
+        """The probability that `entity` has a higher score than `rival`.
+
+        Raises `InputError` if no chain of comparisons links the two.
+        """
+        scale = self._fit.scales[self._fit.aspect(aspect)]
+        one, other = self._fit.entity(entity), self._fit.entity(rival)
+        if scale.group[one] != scale.group[other]:
+            raise InputError(
+                f"No chain of comparisons links {entity!r} and {rival!r} on {aspect!r}, so "
+                "neither can be said to be better."
+            )
+        return float(np.mean(np.sign(scale.draws[:, one] - scale.draws[:, other])) + 1) / 2
+
+    def rank_probabilities(self, aspect: str = OVERALL, *, top: int = 100) -> pd.DataFrame:
+        """Each entity's probability of each of the `top` ranks within its group, best first."""
+        if top < 1:
+            raise InputError(f"top is {top}; it must be 1 or more.")
+        aspect = self._fit.aspect(aspect)
+        draws, group, *_ = self._fit.scales[aspect]
+        sizes = np.bincount(group)
+        place = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        table = np.zeros((len(group), min(top, sizes.max())))
+        shown = place < top
+        chance = np.random.default_rng(0)  # discrete scores can tie
+        for draw in draws:
+            order = np.lexsort((chance.random(len(draw)), -draw, group))
+            table[order[shown], place[shown]] += 1 / len(draws)
+        ranks = pd.RangeIndex(1, table.shape[1] + 1, name="rank")
+        frame = pd.DataFrame(table, pd.Index(self.entities, name="entity"), ranks)
+        return frame.loc[self._fit.rankings.query("aspect == @aspect")["entity"]]
+
+    def evidence(self, entity: str, rival: str, aspect: str = OVERALL) -> pd.DataFrame:
+        """The rows of `sentences` that compare the two on `aspect`.
+
+        The added column `p_favours` is the probability that the row favours `entity`; the rows
+        are sorted by it.
+        """
+        fit, aspect = self._fit, self._fit.aspect(aspect)
+        table, one, other = fit.problem.table, fit.entity(entity), fit.entity(rival)
+        ahead = (table.first == one) & (table.second == other)
+        rows = ahead | (table.first == other) & (table.second == one)
+        if aspect != OVERALL:
+            rows &= fit.aspect_probability.argmax(axis=1) == fit.problem.aspects.index(aspect)
+        favours = np.where(ahead, fit.first_wins, 1 - fit.first_wins)[rows]
+        found = with_columns(fit.sentences.iloc[table.rows[rows]], {"p_favours": favours})
+        return found.sort_values("p_favours", ascending=False, kind="stable")
+
+    def telling_words(self, *, top: int = 10) -> pd.DataFrame:
+        """The `top` features (30 at most) of each aspect, of three kinds.
+
+        "first" and "second" most clearly favour the mention that comes first or second, and
+        "aspect" most clearly mark the aspect. `probability` is that class's, given the feature.
+        """
+        return self._fit.telling.groupby(["aspect", "kind"]).head(top).reset_index(drop=True)
+
+    def predict(
+        self,
+        source: Source,
+        *,
+        columns: Mapping[str, str] | None = None,
+        encoder: Encoder | None = None,
+    ) -> pd.DataFrame:
+        """Read new comparisons without refitting. The answer has the columns of `sentences`.
+
+        A `winner` column is ignored, and a known `aspect` is used. An entity that the fit has
+        not seen gets the prior's score, and its rows get `unseen_entity`. `encoder` stands in
+        for the fit's own, to use a cache or a model that has moved.
+        """
+        return prediction.predict(self._fit, source, columns or {}, encoder)
+
+    def to_label(self, count: int) -> pd.DataFrame:
+        """The `count` sentences whose labels would help most, indexed as `sentences` is.
+
+        Fill in `winner`, and `aspect` if you like, and pass the table to ``rank(labels=...)``.
+        """
+        return labelling.to_label(self._fit, count)
+
+    def to_datatree(self, *, log_likelihood: bool = False) -> "DataTree":
+        """The posterior for ArviZ, with `entity` and `aspect` as coordinates.
+
+        `log_likelihood` adds each row's, with aspect and outcome summed out, for ``az.loo`` and
+        ``az.compare``. A large word model keeps only some draws, and the tree then has those.
+        """
+        from compare_ppl.ranking.datatree import to_datatree
+
+        return to_datatree(self._fit, log_likelihood)
+
+    def save(self, path: FilePath) -> None:
+        """Write the whole result, input rows included, to one file for `load`."""
+        saving.save(self._fit, path)
+
+
+def load(path: FilePath) -> Ranking:
+    """Read a file written by `Ranking.save`. No code in it is run."""
+    return Ranking(saving.load(path))
+
+
+def fit_of(ranking: Ranking) -> Fit:
+    """The state behind `ranking`, for the package's own reports, plots and diagnostics."""
+    return ranking._fit
