@@ -13,6 +13,7 @@ from compare_ppl.comparegem.posterior import Effort
 from compare_ppl.errors import InputError
 from compare_ppl.ranking.aspects import distinct_names
 from compare_ppl.ranking.comparisons import read_comparisons, report_unused
+from compare_ppl.ranking.convergence import warn_if_poor
 from compare_ppl.ranking.engines import CONJUGATE_ENGINES, ENGINES, run_engine
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.guidance import AspectSpec, WordSpec, read_guidance
@@ -159,7 +160,9 @@ def rank(
         )
     if preset == "paper" and work.discovered:
         problem, telling = _renamed(problem, telling, work.discovered)
-    return Ranking(Fit(problem, posterior, engine, preset, telling, notes))
+    fit = Fit(problem, posterior, engine, preset, telling, notes)
+    warn_if_poor(fit)
+    return Ranking(fit)
 
 
 def prepare(

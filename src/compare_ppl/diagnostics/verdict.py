@@ -1,0 +1,89 @@
+"""The short verdict on a fit. Every report shows it, so it uses only what the fit has at hand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from compare_ppl.comparegem.corpus import UNKNOWN
+from compare_ppl.ranking import convergence
+from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.ranking.result import Ranking, fit_of
+
+_FEW_COMPARISONS = 5
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Whether a fit can be trusted, in plain words.
+
+    Attributes:
+        ok: False if the numbers should not be used as they stand.
+        headline: one sentence.
+        advice: what to do next, the most pressing first. A sound fit can have advice too.
+    """
+
+    ok: bool
+    headline: str
+    advice: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *(f"- {line}" for line in self.advice)])
+
+
+def _of_optimiser(fit: Fit) -> Verdict:
+    steps = fit.posterior.objective.size
+    if fit.posterior.converged:
+        return Verdict(True, f"The {fit.engine} fit converged in {steps:,} steps.", ())
+    return Verdict(
+        False,
+        f"The {fit.engine} fit had not converged after {steps:,} steps, so the scores may be off.",
+        ("Run again with more --steps, or with --engine nuts.",),
+    )
+
+
+def _of_sampler(fit: Fit) -> Verdict:
+    if faults := convergence.sampler_faults(fit):
+        return Verdict(False, f"Do not rely on this {fit.engine} fit yet.", tuple(faults))
+    table, diverged = convergence.chain_table(fit), convergence.divergences(fit)
+    figures = (
+        f"R-hat at most {table['r_hat'].max():.2f}, at least "
+        f"{convergence.least_ess(table):,.0f} effective draws"
+    )
+    if "diverging" in fit.posterior.sample_stats:
+        figures += f", divergences: {diverged or 'none'}"
+    if len(fit.posterior.draws.score) == 1:
+        advice = "One chain cannot show whether another start ends elsewhere. Use --chains 4."
+        return Verdict(True, f"The {fit.engine} chain is steady ({figures}).", (advice,))
+    return Verdict(True, f"The {fit.engine} chains agree ({figures}).", ())
+
+
+def _data_advice(fit: Fit) -> list[str]:
+    """The limits of the data, which no engine can mend."""
+    overall, advice = fit.scales[OVERALL], []
+    if (groups := overall.group.max() + 1) > 1:
+        advice.append(
+            f"The entities fall into {groups:,} groups that no comparison links, and ranks hold "
+            "only within a group. Add comparisons across groups to join them."
+        )
+    if thin := np.count_nonzero(overall.comparisons < _FEW_COMPARISONS):
+        advice.append(
+            f"{thin:,} of {len(overall.group):,} entities {'has' if thin == 1 else 'have'} fewer "
+            f"than {_FEW_COMPARISONS} comparisons. Go by the intervals there, not the ranks."
+        )
+    if (fit.problem.table.outcome == UNKNOWN).all():
+        advice.append(
+            "No winner is labelled, so every outcome was read from its wording. Labels would "
+            "check that: --to-label 50 picks the most useful sentences, and --labels reads them."
+        )
+    return advice
+
+
+def verdict(ranking: Ranking) -> Verdict:
+    """Judge whether the engine did its job, and say what would make the ranking firmer.
+
+    This does not test the model against the data; `diagnose` does.
+    """
+    fit = fit_of(ranking)
+    found = _of_sampler(fit) if fit.engine in convergence.SAMPLERS else _of_optimiser(fit)
+    return Verdict(found.ok, found.headline, (*found.advice, *_data_advice(fit)))
