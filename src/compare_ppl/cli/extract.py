@@ -1,7 +1,6 @@
 """``compare-ppl extract``: write the comparisons in a file of reviews, to check and correct."""
 
 import argparse
-
 from collections.abc import Mapping
 from contextlib import closing
 from typing import Any

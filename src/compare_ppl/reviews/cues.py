@@ -128,6 +128,7 @@ def _cue_at(words: list[str], at: int) -> Cue | None:
         return _as(words, at)
     if word in _COMPARE and after in ("to", "with", "against"):
         denied = word != "compared" and any(map(is_negator, words[max(0, at - 3) : at]))
+        denied &= before != "to"  # "does not compare to", but not "was not able to compare to"
         return Cue(Construction.VERDICT if denied else Construction.CONTRAST, at, at + 2)
     if word in ("unlike", "versus", "vs"):
         return Cue(Construction.CONTRAST, at, at + 1 + (after == "."))
@@ -206,6 +207,8 @@ def _is_idiom(words: list[str], at: int) -> bool:
     before = words[max(0, at - 4) : at]
     after = words[at + 1] if at + 1 < len(words) else ""
     if before[-1:] in (["no"], ["any"], ["one"], ["once"], ["few"], ["some"], ["to"]):
+        return True
+    if before[-2:] == ["like", "a"] or after == "version":
         return True
     if words[at] in ("more", "less") and (after in ("like", "or") or "or" in before[-1:]):
         return True

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 type Sides = Sequence[tuple[str, str]]
 
 _FOLDS = 5
-_STRENGTH = 8.0  # the inverse of the L2 penalty, for rows of unit length
+_SMOOTHING = 6.0  # sightings of a feature that are assumed to tell nothing
+_STRENGTH = 4.0  # the inverse of the L2 penalty, for rows of unit length
 
 
 @dataclass(frozen=True)
@@ -125,7 +126,7 @@ def _encode(
     vectors, lean = encoder.read(sentences, [s[0] for s in sides], [s[1] for s in sides])
     signed, unsigned = np.split(vectors, 2, axis=1)
     towards_winner = signed * np.sign(lean)[:, None]
-    return np.c_[unsigned, towards_winner, np.abs(lean)], lean
+    return np.c_[1.5 * unsigned, 1.5 * towards_winner, np.abs(lean) / 2], lean
 
 
 def _naive_bayes(counts: "csr_array", is_comparison: np.ndarray) -> _Linear:
@@ -148,8 +149,10 @@ def _logistic(words: "csr_array", dense: np.ndarray, is_comparison: np.ndarray) 
     """Logistic regression, with each feature scaled by how well it tells the classes apart."""
     from sklearn.linear_model import LogisticRegression
 
-    yes, no = (1 + (words[rows] > 0).sum(axis=0) for rows in (is_comparison, ~is_comparison))
-    scales = np.abs(np.log(yes / yes.sum()) - np.log(no / no.sum())) ** 0.75
+    yes, no = ((words[rows] > 0).sum(axis=0) for rows in (is_comparison, ~is_comparison))
+    share = yes.sum() / (yes.sum() + no.sum())
+    scales = np.abs(np.log(yes / share + _SMOOTHING) - np.log(no / (1 - share) + _SMOOTHING))
+    scales[yes + no == 0] = 0
     model = LogisticRegression(class_weight="balanced", max_iter=1_000)
     model.fit(_design(words, scales, dense), is_comparison)
     return _Linear(model.coef_[0], model.intercept_[0], scales)
@@ -159,8 +162,6 @@ def _best_threshold(
     words: "csr_array", dense: np.ndarray, is_comparison: np.ndarray, sentences: Sequence[str]
 ) -> float:
     """The cut in log odds with the best F1 on held-out sentences."""
-    from scipy.special import expit
-
     # Sentences are dealt out class by class, so that every fold trains on both.
     by_class = np.array(sentences, object)[np.argsort(is_comparison, kind="stable")]
     fold_of = {sentence: at % _FOLDS for at, sentence in enumerate(dict.fromkeys(by_class))}
@@ -171,8 +172,9 @@ def _best_threshold(
         if len(set(is_comparison[~test])) == 2:
             model = _logistic(words[~test], dense[~test], is_comparison[~test])
             held_out[test] = model.log_odds(words[test], dense[test])
-    # A soft cut smooths the F1 curve, whose sharp peaks are noise.
     cuts = np.linspace(-3, 3, 61)
-    taken = expit(4 * (held_out - cuts[:, None]))
+    taken = held_out > cuts[:, None]
     f1 = 2 * taken[:, is_comparison].sum(axis=1) / (taken.sum(axis=1) + is_comparison.sum())
-    return float(cuts[f1.argmax()])
+    # The curve's sharp peaks are noise. Of equally good cuts, the one nearest zero is taken.
+    smooth = np.convolve(f1, np.hanning(9) / 4, "same") - 1e-4 * np.abs(cuts)
+    return float(cuts[smooth.argmax()])

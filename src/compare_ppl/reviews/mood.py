@@ -1,5 +1,7 @@
 """Sentences that compare without stating anything: questions, wishes and conditions."""
 
+from itertools import product
+
 from compare_ppl.reviews.cues import PAUSES, Cue
 from compare_ppl.reviews.words import AUXILIARIES, PERSONS, SIDE, is_word, word_set
 
@@ -8,6 +10,7 @@ _WISHES = word_set("""
     needed wonder wondering whether if should supposed maybe
 """)
 _UNREAL = word_set("would 'd could might")
+_PLANS = {("looking", "for"), ("not", "sure")} | set(product(_UNREAL, ("be", "like", "love")))
 _INVERTED = AUXILIARIES - word_set("have had has am 's")
 _REACH = 12
 
@@ -22,9 +25,7 @@ def is_wish(words: list[str], cue: Cue) -> bool:
             # "if not better", "if you ask me" and "better than I expected" wish for nothing.
             if not (word == "if" and after in ("not", "you")) and "than" not in words[at - 2 : at]:
                 return True
-        elif (word, after) in (("looking", "for"), ("not", "sure")):
-            return True
-        elif word in _UNREAL and (after in ("be", "like", "love") or "thought" in words[:at]):
+        elif (word, after) in _PLANS or (word in _UNREAL and "thought" in words[:at]):
             return True
     return False
 

@@ -1,6 +1,6 @@
 """Every way in which the catalogue's names may be written.
 
-Names are compared by their key: letters and digits only, folded. "CR-V", "crv" and "CR V" share one.
+Names are compared by key: letters and digits only, folded. "CR-V", "crv" and "CR V" share one.
 """
 
 import re
@@ -52,7 +52,7 @@ def is_measure(word: str) -> bool:
 
 
 def loose_words(text: str) -> set[str]:
-    """The folded words of `text`, hyphenated ones both apart and joined. Much quicker than tokens."""
+    """The folded words of `text`, hyphenated ones both apart and joined. Quicker than tokens."""
     text = strip_accents(text.casefold())
     words = set(text.translate(_SEPARATORS).split())
     if "-" in text:

@@ -1,6 +1,6 @@
 """Which side of a sentence is a cue's subject, and which its standard of comparison.
 
-In "the Kestrel is quieter than my old Titan", the Kestrel is the subject and the Titan the standard.
+In "the Kestrel is quieter than the Titan", the Kestrel is the subject and the Titan the standard.
 """
 
 from itertools import pairwise
@@ -44,13 +44,15 @@ class Roles:
         gives_examples = False
         for at in range(cue.stop, len(self._words)):
             word = self._words[at]
-            if word == SIDE:
-                return None if self._sides[at][0].kind is Kind.IT else at
+            if word == SIDE and self._sides[at][0].kind is not Kind.IT:
+                return at
+            if word == SIDE and self._word(at - 1) != "in":  # "than it looks"
+                break
             if word in _EXAMPLES or word == "(":  # "than others in its class, like the @"
                 gives_examples, reach = True, min(at - cue.stop + 4, 14)
-            elif word == "," and self._word(at + 1) in _EXAMPLES:
-                continue
-            elif word in (",", ".") and gives_examples:
+            elif word == "," and at == cue.stop and self._word(at - 1) == "than":
+                continue  # "as good as, if not better than, the @"
+            elif word in (",", ".") and (gives_examples or self._word(at + 1) in _EXAMPLES):
                 continue
             elif word in CLAUSE_BREAKS or word in _NOT_A_STANDARD or word == ",":
                 break

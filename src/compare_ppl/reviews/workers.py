@@ -29,7 +29,7 @@ def usable_cores() -> int:
 def map_in_order[Tag, Result](
     task: Callable[..., Result], batches: Iterable[tuple[Tag, tuple[Any, ...]]], workers: int
 ) -> Iterator[tuple[Tag, Result]]:
-    """Yield ``(tag, task(*arguments))`` for each ``(tag, arguments)``. Tags stay in this process."""
+    """Yield ``(tag, task(*arguments))`` for each ``(tag, arguments)``. Tags are not sent away."""
     if workers <= 1:
         yield from ((tag, task(*arguments)) for tag, arguments in batches)
         return

@@ -1,0 +1,70 @@
+import pandas as pd
+import pytest
+
+from compare_ppl import DataWarning, InputError
+from compare_ppl.reviews import extract
+from compare_ppl.reviews.catalog import read_catalog
+
+EXPECTED = {"Delmar Zephyr": ["Big Z", "DZ"], "007": []}
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("c.csv", "name,aliases\nDelmar Zephyr,Big Z|DZ\n007,\n"),
+        ("c.csv", 'Product;Aliases\nDelmar Zephyr;"Big Z; DZ"\n007;\n'),
+        ("c.csv", 'name,aliases\nDelmar Zephyr,"Big Z, DZ"\n007,\n'),
+        ("c.csv", "name,alias\nDelmar Zephyr,Big Z\n007,\ndelmar  zephyr,DZ\n"),
+        ("c.csv", "name,alias 1,alias 2\nDelmar Zephyr,Big Z,DZ\n007,,\n"),
+        ("c.toml", '"Delmar Zephyr" = ["Big Z", "DZ"]\n007 = []\n'),
+        ("c.toml", '\ufeff[products]\n"Delmar Zephyr" = ["Big Z", "DZ"]\n007 = []\n'),
+        ("c.toml", '["Delmar Zephyr"]\naliases = ["Big Z", "DZ"]\n[007]\n'),
+        (
+            "c.toml",
+            '[[product]]\nname="Delmar Zephyr"\naliases=["Big Z","DZ"]\n[[product]]\nname="007"',
+        ),
+    ],
+)
+def test_formats(tmp_path, name, content):
+    (tmp_path / name).write_text(content, encoding="utf-8")
+    assert read_catalog(tmp_path / name) == EXPECTED
+
+
+def test_python_values():
+    assert read_catalog(EXPECTED) == EXPECTED
+    assert read_catalog(["NA", "null"]) == {"NA": [], "null": []}
+    assert read_catalog(pd.DataFrame({"name": ["NA"], "aliases": [None]})) == {"NA": []}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("c.csv", "Delmar Zephyr\nArden Swift\n", "no column 'name'"),
+        ("c.csv", "name,aliases\n", "lists no products"),
+        ("c.csv", "name,aliases\nA1,\n,DZ\n", "row 3, column 'name'"),
+        ("c.csv", "name\n???\n", "no letter or digit"),
+        ("c.toml", "Delmar Zephyr = [", "not valid TOML"),
+        ("c.toml", "Zephyr = 1.5", "needs a list of aliases"),
+        ("c.toml", "[[product]]\ntitle = 'A1'", "has no name"),
+        ("missing.toml", None, "cannot be read"),
+    ],
+)
+def test_mistakes(tmp_path, name, content, message):
+    if content is not None:
+        (tmp_path / name).write_text(content)
+    with pytest.raises(InputError, match=message) as error:
+        read_catalog(tmp_path / name)
+    assert name in str(error.value)
+
+
+def test_a_shared_alias_warns_and_links_to_neither(pairs):
+    with pytest.warns(DataWarning, match="'DZ'"):
+        assert pairs("Faster than the DZ.", catalog={"A1": ["DZ"], "B2": ["DZ"]}) == []
+
+
+def test_the_product_column_takes_the_catalogues_names():
+    reviews = pd.DataFrame(
+        {"text": "Faster than the 007.", "product": ["big z", "Zephyr", "KT-9", "kt9 ", "KT-9"]}
+    )
+    owners = extract(reviews, catalog=EXPECTED).comparisons["owner"]
+    assert owners.tolist() == ["Delmar Zephyr"] * 2 + ["KT-9"] * 3

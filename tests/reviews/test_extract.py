@@ -1,0 +1,176 @@
+import json
+import os
+import subprocess
+import sys
+import threading
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from compare_ppl import DataWarning, InputError
+from compare_ppl.cli import main
+from compare_ppl.reviews import extract, extraction, reader, workers
+from compare_ppl.tables import read_table
+
+COLUMNS = "sentence first second winner aspect first_mention second_mention owner review_row"
+TWO = {"text": ["Fine.", "Faster than the B2."], "product": ["B2", "A1"]}
+
+
+def test_the_table(tmp_path):
+    path = tmp_path / "reviews.csv"
+    path.write_text(
+        "Body,Item,first,Text,id\nFine.,B2,a,b,007\nOh. Faster than the B2.,A1,c,d,008\n"
+    )
+    found = extract(path, text_column="body", product_column="item")
+    assert list(found.comparisons) == [*COLUMNS.split(), "Item", "input_first", "input_Text", "id"]
+    assert found.comparisons.to_numpy().tolist() == [
+        ["Faster than the B2.", "A1", "B2", "", "", "", "B2", "A1", "3", "A1", "c", "d", "008"]
+    ]
+    assert found.reviews == 2
+
+
+def test_the_example(example):
+    found = extract(example)
+    table = found.comparisons
+    assert len(table) > 125
+    assert list(found.unknown_rivals) == ["Zentrix"]
+    assert (table[["first", "second"]] == "Ombra Pico").sum().sum() == 3
+    assert found.examples.keys() == found.left_out.keys()
+    for row in table.itertuples():
+        assert row.sentence in example["text"][int(row.review_row)]
+        assert row.first_mention in row.sentence
+        assert row.second_mention in row.sentence
+
+
+def test_left_out_pairs_can_be_kept(example):
+    table = extract(example, keep_left_out=True).comparisons
+    kept = table[table["winner"] == ""].drop(columns="left_out").reset_index(drop=True)
+    pd.testing.assert_frame_equal(kept, extract(example).comparisons)
+    assert "questions" in set(table["left_out"][table["winner"] == "none"])
+
+
+def test_the_quick_test_skips_no_comparison(example, monkeypatch):
+    quick = extract(example, keep_left_out=True).comparisons
+    monkeypatch.setattr(reader.Reader, "is_worth_reading", lambda *_: True)
+    pd.testing.assert_frame_equal(quick, extract(example, keep_left_out=True).comparisons)
+
+
+WORDS = "the A1 b-2 Swift swift Arden it this than as not better more over , . ? ( ) - 's @ and & 3"
+
+
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(st.lists(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join), min_size=30))
+def test_any_text_gives_sound_rows(texts):
+    reviews = pd.DataFrame({"text": [*texts, "Faster than the B2."], "product": "A1"})
+    for row in extract(reviews, catalog=["B2", "Arden Swift"]).comparisons.itertuples():
+        assert row.first != row.second
+        start = row.sentence.index(row.first_mention) + len(row.first_mention)
+        assert row.second_mention in row.sentence[start:]
+        assert row.second_mention
+
+
+@pytest.mark.parametrize(
+    ("reviews", "options", "message"),
+    [
+        ({"text": ["Faster than the B2."]}, {}, "--product-column.*--catalog"),
+        ({"text": ["Faster than the B2."], "product": [" "]}, {}, "names no product"),
+        ({"body": ["Fine."]}, {}, "no column 'text'.*--text-column"),
+        (TWO, {"product_column": "item"}, "no column 'item'.*--product-column"),
+        (TWO, {"product_column": "text"}, "both the text and the product"),
+        (TWO, {"workers": 0}, "1 or more"),
+        ({"text": [], "product": []}, {}, "no reviews"),
+        ({"text": ["Faster than the Hexley."], "product": ["A1"]}, {}, "no comparison.*Hexley"),
+    ],
+)
+def test_plain_explanations(reviews, options, message):
+    with pytest.raises(InputError, match=message):
+        extract(pd.DataFrame(reviews), **options)
+
+
+def test_another_language_draws_a_warning():
+    reviews = pd.DataFrame({"text": ["Das ist viel besser als der B2."], "product": ["A1"]})
+    with pytest.warns(DataWarning, match="English"), pytest.raises(InputError):
+        extract(reviews)
+
+
+def test_small_inputs_start_no_workers(example, monkeypatch):
+    asked = []
+
+    def spy(task, batches, count):
+        asked.append(count)
+        return workers.map_in_order(task, batches, 1)
+
+    monkeypatch.setattr(extraction, "map_in_order", spy)
+    monkeypatch.setattr(extraction, "usable_cores", lambda: 4)
+    extract(example)
+    monkeypatch.setattr(extraction, "_CHARACTERS_PER_WORKER", 100)
+    extract(example)
+    assert asked == [1, 4]
+
+
+def test_batches_are_read_only_a_little_ahead():
+    taken = []
+    batches = ((taken.append(number) or number, (-number,)) for number in range(50))
+    for number, (tag, result) in enumerate(workers.map_in_order(abs, batches, 2)):
+        assert tag == result == number
+        assert len(taken) <= number + 5
+
+
+def test_an_unguarded_script_gets_the_same_from_workers_without_jax(tmp_path, example_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import json, sys\n"
+        "from compare_ppl.reviews import extract, extraction\n"
+        "extraction._BATCH = 20\n"
+        "for workers in (1, 2):\n"
+        "    found = extract(sys.argv[1], workers=workers)\n"
+        "    parts = found.left_out, found.examples, found.unknown_rivals\n"
+        "    print(json.dumps([found.comparisons.to_csv(), *map(dict, parts)]))\n"
+        "assert not {'jax', 'sklearn'} & set(sys.modules)\n"
+    )
+    done = subprocess.run([sys.executable, script, example_path], capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    alone, together = done.stdout.splitlines()
+    assert alone == together
+    assert json.loads(alone)[0] == extract(example_path).comparisons.to_csv()
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_pipe_is_read_once(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    content = pd.DataFrame(TWO).to_csv(index=False)
+    threading.Thread(target=pipe.write_text, args=(content,), daemon=True).start()
+    assert extract(pipe).comparisons["review_row"].tolist() == ["3"]
+
+
+def test_the_command(tmp_path, example_path, capsys):
+    catalog, out = tmp_path / "catalog.csv", tmp_path / "found.csv"
+    assert main(["extract", example_path, "--out", str(out)]) == 0
+    assert "Zentrix (" in capsys.readouterr().out
+    pd.testing.assert_frame_equal(
+        read_table(out).reset_index(drop=True), extract(example_path).comparisons
+    )
+    catalog.write_text("name\nZentrix\n")
+    assert main(["extract", example_path, "--out", str(out), "--catalog", str(catalog)]) == 0
+    assert "Zentrix" in set(read_table(out)["second"])
+
+
+def test_a_failed_command_leaves_files_alone(tmp_path, capsys):
+    reviews, out = tmp_path / "reviews.csv", tmp_path / "found.csv"
+    reviews.write_text("text,product\nFine.,A1\n")
+    out.write_text("earlier")
+    assert main(["extract", str(reviews), "--out", str(out)]) == 2
+    assert "no comparison was found in 1 review," in capsys.readouterr().err
+    assert main(["extract", str(reviews), "--out", str(reviews)]) == 2
+    assert "is an input" in capsys.readouterr().err
+    assert out.read_text() == "earlier"
+    assert set(tmp_path.iterdir()) == {reviews, out}
+
+
+@pytest.mark.slow
+def test_real_reviews(shared_data):
+    assert len(extract(shared_data / "reviews" / "sedans.csv.gz").comparisons) > 1_200
+    assert len(extract(shared_data / "reviews" / "cameras.csv.gz").comparisons) > 80

@@ -1,0 +1,119 @@
+import pytest
+
+OWNER = "Fenwick Ovia"
+AMBIGUOUS = "comparisons with an ambiguous name"
+PHONES = {"Pomo Tel 13": [], "Pomo Tel 13 Pro": [], "Sunda Orbix S21": [], "OneLeaf 9": []}
+
+
+@pytest.mark.parametrize(
+    ("mention", "product"),
+    [
+        ("Corvo Nimbus 40D", "Corvo Nimbus 40D"),
+        ("40D", "Corvo Nimbus 40D"),
+        ("Corvo 40d", "Corvo Nimbus 40D"),
+        ("Nimbus", "Corvo Nimbus 40D"),
+        ("KT-9", "Borealis KT-9"),
+        ("kt9", "Borealis KT-9"),
+        ("KT 9", "Borealis KT-9"),
+        ("Borealis", "Borealis KT-9"),
+        ("Elkin 3", "Elkin3"),
+        ("Zephyrs", "Delmar Zephyr"),
+        ("ZÉPHYR", "Delmar Zephyr"),
+        ("Big Z", "Delmar Zephyr"),
+        ("Swift", "Arden Swift"),
+        ("arden focus", "Arden Focus"),
+    ],
+)
+def test_forms_of_a_name(read, mention, product):
+    table = read(f"It is quieter than my {mention}.").comparisons
+    assert table[["second", "second_mention"]].to_numpy().tolist() == [[product, mention]]
+
+
+def test_possessive(pairs):
+    assert pairs("The lid is tighter than the Zephyr's.") == [(OWNER, "Delmar Zephyr")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The focus on safety is stronger than on the KT-9.",
+        "A swift boil makes it handier than the KT-9.",
+        "THE FOCUS OF THE DESIGN IS BETTER THAN THE KT-9",
+        "Swift and quiet, and lighter than the KT-9.",
+    ],
+)
+def test_ordinary_words_are_not_products(pairs, text):
+    assert pairs(text) == [(OWNER, "Borealis KT-9")]
+
+
+def test_the_corpus_decides_about_a_word_in_lower_case(pairs):
+    text = "It matters more than the focus."
+    as_word = ["I like its focus on safety."] * 12
+    as_name = ["We also own a Focus."] * 12
+    assert pairs(text, *as_word) == []
+    assert pairs(text, *as_name) == [(OWNER, "Arden Focus")]
+
+
+def test_a_shared_brand_is_not_guessed(read):
+    found = read("It is quieter than the Arden.")
+    assert found.comparisons.empty
+    assert found.examples[AMBIGUOUS] == ("It is quieter than the Arden.",)
+
+
+def test_the_brand_of_the_reviewed_product_stands_for_it(pairs):
+    assert pairs("The Arden is quieter than the KT-9.", owner="Arden Swift") == [
+        ("Arden Swift", "Borealis KT-9")
+    ]
+    assert pairs("My old Arden was quieter than the KT-9.", owner="Arden Swift") == []
+
+
+def test_a_brand_with_models_outside_the_catalogue_is_not_guessed(pairs):
+    text = "It is quieter than my Delmar."
+    assert pairs(text) == [(OWNER, "Delmar Zephyr")]
+    assert pairs(text, "I had a Delmar Mistral.", "Mum has the Delmar Bora.") == []
+
+
+@pytest.mark.parametrize(
+    ("mention", "product"),
+    [
+        ("Tel 13", "Pomo Tel 13"),
+        ("Tel 13 Pro", "Pomo Tel 13 Pro"),
+        ("One Leaf 9", "OneLeaf 9"),
+        ("Tel 13 mini", None),
+        ("Tel 12", None),
+        ("Orbix S22", None),
+        ("Pomo S21", None),
+    ],
+)
+def test_neighbouring_models(pairs, mention, product):
+    found = pairs(f"Faster than the {mention}.", catalog=PHONES)
+    assert found == ([(OWNER, product)] if product else [])
+
+
+def test_names_with_punctuation_or_inside_others(pairs):
+    catalog = dict.fromkeys(["C", "C++", "Java", "JavaScript", "Node.js"], ())
+    found = pairs("C++ is faster than JavaScript and node.js.", owner="", catalog=catalog)
+    assert found == [("C++", "JavaScript"), ("C++", "Node.js")]
+
+
+def test_a_number_links_only_as_a_name(pairs):
+    catalog = {"Gale Jet 300": []}
+    assert pairs("It is lighter than the 300.", catalog=catalog) == [(OWNER, "Gale Jet 300")]
+    assert pairs("It holds more than 300 cups.", catalog=catalog) == []
+
+
+def test_frequent_unknown_rivals_are_listed(read):
+    found = read(
+        "Faster than my old Hexley.",
+        "Quieter than the Zephyr or the HEXLEY.",
+        "Not as loud as a Hexley, and cheaper than one.",
+        "Cheaper than the Ixon.",
+        *["Sturdier than German kettles."] * 2,
+    )
+    assert dict(found.unknown_rivals) == {"Hexley": 3}
+
+
+def test_a_frequent_feature_name_is_no_rival(pairs):
+    text = "The LED is brighter than the Zephyr."
+    assert pairs(text, *["I like the LED."] * 25) == [(OWNER, "Delmar Zephyr")]
+    assert pairs("The Hexley is faster than the Zephyr.") == []
