@@ -62,7 +62,7 @@ def save_random_model(folder, seed=0):
     import torch
     from transformers import BertConfig, BertForSequenceClassification, BertTokenizerFast
 
-    words = "[PAD] [UNK] [CLS] [SEP] [MASK] alpha omega is better worse than the .".split()  # noqa: SIM905
+    words = "[PAD] [UNK] [CLS] [SEP] [MASK] alpha omega is better worse than the .".split()
     folder.mkdir(exist_ok=True)
     (folder / "vocab.txt").write_text("\n".join(words))
     torch.manual_seed(seed)
@@ -201,6 +201,13 @@ def test_the_cache_notices_new_weights(folder, tmp_path):
     save_random_model(folder, seed=1)
     after = Encoder(folder, cache=tmp_path / "cache").read(SENTENCES, FIRST, SECOND)
     assert not np.allclose(before.vectors, after.vectors, atol=0.05)
+
+
+def test_a_folder_is_still_found_from_another_directory(folder, monkeypatch):
+    monkeypatch.chdir(folder.parent)
+    name = Encoder(folder.name).name
+    monkeypatch.chdir(folder)
+    assert Encoder(name).read(SENTENCES, FIRST, SECOND).lean.shape == (len(CASES),)
 
 
 def test_an_unusable_cache_is_refused(folder, tmp_path):

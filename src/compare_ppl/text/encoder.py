@@ -73,8 +73,9 @@ class Encoder:
                 "The encoder needs PyTorch and Transformers. In the compare-ppl folder, run: "
                 'pip install ".[encoder]"'
             )
-        self.name = os.path.expanduser(name_or_folder)
-        self._identity = _identify(self.name)
+        name = os.path.expanduser(name_or_folder)
+        self._identity = _identify(name)
+        self.name = os.path.abspath(name) if os.path.isdir(name) else name
         self._cache = None if cache is None else Path(cache).expanduser() / _CACHE_FILE
 
     @cached_property
