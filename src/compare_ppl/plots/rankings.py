@@ -1,0 +1,185 @@
+"""Who is ahead: scores with intervals, rank probabilities and head-to-head probabilities."""
+
+from collections.abc import Sequence
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from compare_ppl.errors import InputError
+from compare_ppl.plots.style import BLUE, GREY, PALE, label, new_figure, tidy
+from compare_ppl.ranking.fitted import INTERVAL
+from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.ranking.result import Ranking, fit_of
+
+_MOST_PANELS, _PANELS_ACROSS = 15, 3
+_MOST_ROWS = 200
+_MOST_NUMBERED = 20  # rows or columns, up to which a grid's cells show their values
+_MOST_RANKS = 60
+
+
+def _chosen(
+    ranking: Ranking, aspect: str, entities: Sequence[str] | None, top: int
+) -> tuple[pd.DataFrame, str]:
+    """The rows of `rankings` to draw, and a title that says if they are not all."""
+    if not 1 <= top <= _MOST_ROWS:
+        raise InputError(f"top is {top}; it must be from 1 to {_MOST_ROWS}.")
+    fit = fit_of(ranking)
+    aspect = fit.aspect(aspect)
+    rows = table = fit.rankings[fit.rankings["aspect"] == aspect]
+    if entities is not None:
+        if isinstance(entities, str) or not 1 <= len(entities) <= _MOST_ROWS:
+            raise InputError(f"entities must be a list of 1 to {_MOST_ROWS} names.")
+        names = [fit.problem.table.entities[fit.entity(name)] for name in entities]
+        rows, top = table[table["entity"].isin(names)], len(names)
+    rows = rows.head(top)
+    part = f" ({len(rows):,} of {len(table):,})" if len(rows) < len(table) else ""
+    return rows, label(aspect) + part
+
+
+def _name_rows(axes: Axes, rows: pd.DataFrame) -> None:
+    """Name the rows from the top down, and rule off groups that no comparison links."""
+    axes.set_yticks(range(len(rows)), list(map(label, rows["entity"])), parse_math=False)
+    axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    if rows["group"].nunique() > 1:
+        for place in np.flatnonzero(np.diff(rows["group"], prepend=0)):
+            if place:
+                axes.axhline(place - 0.5, color=GREY, linewidth=1)
+            axes.text(
+                1.01,
+                place,
+                f"group {rows['group'].iloc[place]}",
+                transform=axes.get_yaxis_transform(),
+                color=GREY,
+                fontsize="small",
+                verticalalignment="center",
+            )
+        axes.set_ylabel("no comparison links the groups", color=GREY)
+
+
+def _draw_grid(axes: Axes, values: np.ndarray, colours: str, meaning: str) -> None:
+    """Draw probabilities as cells. A NaN is left empty."""
+    image = axes.imshow(values, cmap=colours, vmin=0, vmax=1, aspect="auto")
+    axes.figure.colorbar(image, ax=axes, label=meaning, format=PercentFormatter(1), aspect=30)
+    if max(values.shape) > _MOST_NUMBERED:
+        return
+    for row, column in np.argwhere(np.isfinite(values)):
+        value = values[row, column]
+        is_dark = np.mean(colormaps[colours](value)[:3]) < 0.55
+        axes.text(
+            column,
+            row,
+            "<1" if value < 0.01 else ">99" if value > 0.99 else f"{100 * value:.0f}",
+            color="white" if is_dark else "black",
+            fontsize="small",
+            horizontalalignment="center",
+            verticalalignment="center",
+        )
+
+
+def plot_rankings(
+    ranking: Ranking,
+    aspect: str | None = None,
+    *,
+    entities: Sequence[str] | None = None,
+    top: int = 20,
+) -> Figure:
+    """Scores with their 95% intervals: for one `aspect`, or a panel for each of the first 15.
+
+    It shows the given `entities`, or else the first `top` rows of `Ranking.rankings`: the best
+    of the largest group, then those of the next.
+    """
+    aspects = ranking.aspects if aspect is None else (aspect,)
+    panels = [_chosen(ranking, name, entities, top) for name in aspects[:_MOST_PANELS]]
+    across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
+    down = -(-len(panels) // across)
+    height = 1.1 + 0.25 * max(3, *(len(rows) for rows, _ in panels))
+    figure = new_figure(2 + 4.5 * across, height * down)
+    for number, (rows, title) in enumerate(panels):
+        axes = figure.add_subplot(down, across, number + 1, sharex=next(iter(figure.axes), None))
+        axes.axvline(0, color=PALE, zorder=0)
+        axes.hlines(range(len(rows)), rows["score_low"], rows["score_high"], BLUE, alpha=0.4, lw=3)
+        axes.plot(rows["score"], range(len(rows)), "o", color=BLUE, markersize=5)
+        axes.set_xlabel(f"score in log odds, with {INTERVAL:.0%} interval")
+        _name_rows(axes, rows)
+        tidy(axes, title)
+    if len(panels) < len(aspects):
+        figure.suptitle(f"The first {len(panels)} of {len(aspects)} aspects")
+    return figure
+
+
+def plot_rank_probabilities(
+    ranking: Ranking,
+    aspect: str = OVERALL,
+    *,
+    entities: Sequence[str] | None = None,
+    top: int = 15,
+) -> Figure:
+    """Each entity's probability of each rank in its group. Rows are as for `plot_rankings`.
+
+    In a large group the last column holds all the remaining ranks.
+    """
+    rows, title = _chosen(ranking, aspect, entities, top)
+    ranks = int(np.clip(rows["rank"].to_numpy().max(initial=1), len(rows), _MOST_RANKS))
+    values = ranking.rank_probabilities(aspect, top=max(ranks, 1)).loc[rows["entity"]].to_numpy()
+    group = fit_of(ranking).scales[fit_of(ranking).aspect(aspect)].group
+    sizes = np.bincount(group)[rows["group"] - 1]
+    shown = values.shape[1]
+    if (sizes > shown).any():
+        values = np.column_stack([values, np.maximum(1 - values.sum(axis=1), 0)])
+    values = np.where(np.arange(values.shape[1]) < sizes[:, None], values, np.nan)
+
+    figure = new_figure(4.5 + 0.38 * min(values.shape[1], 24), 1.6 + 0.3 * max(len(rows), 3))
+    axes = figure.add_subplot()
+    _draw_grid(axes, values, "Blues", "probability of that rank")
+    steps = MaxNLocator(_MOST_NUMBERED, integer=True).tick_values(0, shown)
+    ticks = {int(rank) - 1: f"{rank:.0f}" for rank in steps if 1 <= rank <= shown}
+    if values.shape[1] > shown:
+        if shown > _MOST_NUMBERED:
+            ticks.pop(shown - 1, None)
+        ticks[shown] = f"{shown + 1}+"
+    axes.set_xticks(list(ticks), list(ticks.values()))
+    axes.set_xlabel("rank")
+    _name_rows(axes, rows)
+    tidy(axes, title)
+    return figure
+
+
+def plot_head_to_head(
+    ranking: Ranking,
+    aspect: str = OVERALL,
+    *,
+    entities: Sequence[str] | None = None,
+    top: int = 12,
+) -> Figure:
+    """`Ranking.beats` for each row against each column. Rows are as for `plot_rankings`.
+
+    A pair that no chain of comparisons links is left empty.
+    """
+    rows, title = _chosen(ranking, aspect, entities, top)
+    names, group = rows["entity"].tolist(), rows["group"].tolist()
+    values = np.full((len(names), len(names)), np.nan)
+    for one, other in permutations(range(len(names)), 2):
+        if group[one] == group[other]:
+            values[one, other] = ranking.beats(names[one], names[other], aspect)
+
+    side = max(2, min(0.42 * len(names), 6 + 0.16 * len(names)))
+    figure = new_figure(4 + side, 2 + side * 0.85)
+    axes = figure.add_subplot()
+    _draw_grid(axes, values, "RdBu", "probability that the row is better")
+    axes.set_xticks(
+        range(len(names)),
+        list(map(label, names)),
+        rotation=45,
+        rotation_mode="anchor",
+        horizontalalignment="right",
+        parse_math=False,
+    )
+    _name_rows(axes, rows)
+    tidy(axes, title)
+    return figure

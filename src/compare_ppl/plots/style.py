@@ -1,0 +1,39 @@
+"""What the plots share. The look is set on each figure, so that rcParams stay the user's."""
+
+import io
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREY, PALE = "#1f5fa8", "#b4500f", "#5b6472", "#e3e6eb"
+_LONGEST_NAME = 32
+
+
+class _NotebookFigure(Figure):
+    """A notebook draws a plain `Figure` only once pyplot has started its backend."""
+
+    def _repr_png_(self) -> bytes:
+        image = io.BytesIO()
+        self.savefig(image, format="png")
+        return image.getvalue()
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """An empty figure of that size in inches."""
+    return _NotebookFigure(figsize=(width, height), layout="constrained")
+
+
+def label(name: str) -> str:
+    """A user's name cut to fit. Draw it with ``parse_math=False``, so that ``$`` stays text."""
+    name = "".join(filter(str.isprintable, name))
+    half = _LONGEST_NAME // 2
+    # Both ends stay, since long names often differ only in a model number.
+    return name if len(name) <= _LONGEST_NAME else f"{name[:half]}…{name[1 - half :]}"
+
+
+def tidy(axes: Axes, title: str) -> None:
+    """Give `axes` a title and a light frame."""
+    axes.set_title(title, loc="left", fontsize="medium", fontweight="bold", parse_math=False)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color(GREY)
+    axes.set_axisbelow(True)
