@@ -1,9 +1,5 @@
-"""report.html."""
+"""report.html: a ranking as one page that works offline."""
 
-import html
-from typing import Any
+from compare_ppl.report.page import render_report, write_report
 
-
-def render_report(ranking: Any) -> str:
-    """The rankings as a page."""
-    return f"<!doctype html><meta charset=utf-8><pre>{html.escape(ranking.rankings.to_string())}</pre>"
+__all__ = ["render_report", "write_report"]

@@ -1,0 +1,95 @@
+"""What stands behind the rankings: each aspect's words, owners' loyalty, and what was left out."""
+
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from compare_ppl.ranking.comparisons import unused
+from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.result import Ranking
+from compare_ppl.report.wording import shorten
+from compare_ppl.text import lexicon
+
+_WORDS = 8
+_EXAMPLES = 3
+_LONGEST_WORD, _LONGEST_EXAMPLE = 40, 300
+_BETWEEN_MENTIONS = re.compile(r"#1 (\(not\) )?([^\W\d]+) #2")
+_FILLERS = (lexicon.STOP_WORDS | lexicon.NEGATORS | lexicon.PIVOTS).difference(
+    lexicon.COMPARATIVES, lexicon.AMOUNTS, lexicon.VERDICTS
+)
+
+
+class LeftOut(NamedTuple):
+    """One reason for leaving something out."""
+
+    reason: str
+    times: int
+    examples: list[str]
+
+
+class OwnerEffect(NamedTuple):
+    """How often an owner's product beats its equal, with the interval, in whole percent."""
+
+    rate: int
+    low: int
+    high: int
+
+
+def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
+    """By aspect and by the kinds of `Ranking.telling_words`, the words that read well alone.
+
+    For an outcome those are the words between the two mentions, as in "A is quieter than B".
+    """
+    words: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for aspect, kind, feature in fit.telling[["aspect", "kind", "feature"]].to_numpy().tolist():
+        if kind != "aspect":
+            found = _BETWEEN_MENTIONS.fullmatch(feature)
+            if not found or found[2] in _FILLERS:
+                continue
+            feature = "not " * bool(found[1]) + found[2]
+        if len(words[aspect][kind]) < _WORDS:
+            words[aspect][kind].append(shorten(feature, _LONGEST_WORD))
+    return words
+
+
+def owner_effect(ranking: Ranking) -> OwnerEffect | None:
+    """`Ranking.owner_advantage` as win rates."""
+    if (owner := ranking.owner_advantage) is None:
+        return None
+    rates = owner["win_rate"], expit(owner["low"]), expit(owner["high"])
+    return OwnerEffect(*(round(100 * rate) for rate in rates))
+
+
+def left_out_of_reviews(fit: Fit) -> list[LeftOut]:
+    """The sentences of raw reviews that did not become comparisons."""
+    if fit.reviews is None:
+        return []
+    examples = {
+        reason: [shorten(text, _LONGEST_EXAMPLE) for text in texts[:_EXAMPLES] if text.strip()]
+        for reason, texts in fit.reviews.examples.items()
+    }
+    counts = fit.reviews.left_out
+    return [LeftOut(reason, times, examples.get(reason, [])) for reason, times in counts.items()]
+
+
+def left_out_of_table(fit: Fit) -> list[LeftOut]:
+    """The rows of the table of comparisons that have no bearing on the scores."""
+    table = fit.problem.table
+
+    def describe(position: int) -> str:
+        cell = {role: table.frame[column].iat[position] for role, column in table.roles.items()}
+        pair = " and ".join(shorten(cell[side].strip()) or "blank" for side in ("first", "second"))
+        row = "" if fit.reviews else f"Row {table.frame.index[position]}, "
+        sentence = shorten(cell.get("sentence", "").strip(), _LONGEST_EXAMPLE)
+        return f"{row}{pair}: {sentence}" if sentence else row + pair
+
+    positions = {reason: np.flatnonzero(table.status == reason) for reason in unused(table)}
+    if not fit.counted.all():
+        positions["votes with no winner"] = table.rows[~fit.counted]
+    return [
+        LeftOut(reason, len(rows), [describe(position) for position in rows[:_EXAMPLES]])
+        for reason, rows in positions.items()
+    ]
