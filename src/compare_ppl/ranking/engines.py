@@ -2,7 +2,7 @@
 
 import warnings
 
-from compare_ppl.comparegem import cavi, nuts, svi
+from compare_ppl.comparegem import cavi, gibbs, nuts, svi
 from compare_ppl.comparegem.posterior import Effort, Posterior
 from compare_ppl.comparegem.start import find_start
 from compare_ppl.errors import FitWarning
@@ -21,9 +21,14 @@ def run_engine(
     total = None
     if engine == "nuts":
         total = effort.chains * ((effort.steps or nuts.WARMUP) + (effort.draws or nuts.DRAWS))
+    elif engine == "gibbs":
+        total = gibbs.total_sweeps(effort)
     with progress_bar(engine, total, show=progress) as advance:
         if engine == "cavi":
             posterior = cavi.fit(corpus, work.guess, effort, seed, advance)
+        elif engine == "gibbs":
+            levels = problem.priors.levels
+            posterior = gibbs.fit(corpus, work.guess, effort, seed, advance, levels=levels)
         else:
             start = find_start(corpus, work.guess, work.trusted)
             posterior = (svi if engine == "svi" else nuts).fit(corpus, start, effort, seed, advance)

@@ -1,0 +1,188 @@
+"""The paper's discrete model (§4.2): binomial scores, collapsed Gibbs sampling and annealing.
+
+Annealing ends on one mode, which has no interval. So each chain then returns to temperature 1,
+settles, and draws from the posterior around the mode that it found.
+"""
+
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import jax
+import numpy as np
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+from scipy.special import gammaln
+
+from compare_ppl.comparegem.arrays import IMPOSSIBLE
+from compare_ppl.comparegem.collapsed import Layout, Noise, State, sweep
+from compare_ppl.comparegem.corpus import Corpus
+from compare_ppl.comparegem.evidence import WordModel, pad
+from compare_ppl.comparegem.model import Latents
+from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
+from compare_ppl.progress import Advance
+from compare_ppl.sparse import padded_size
+
+STEPS, DRAWS = 500, 500
+_COLDEST = 0.05  # of the starting temperature
+_OWNER_PROPOSALS = 3
+
+
+def level_scores(levels: int, scale: float) -> np.ndarray:
+    """The score of each level: centred, with the standard deviation `scale` under eq. 26."""
+    return (2 * np.arange(levels) - (levels - 1)) * scale / np.sqrt(levels - 1)
+
+
+def warm_up(effort: Effort) -> np.ndarray:
+    """The temperature of each sweep before the draws: the cooling, then a fifth as many at 1."""
+    steps = effort.steps or STEPS
+    if effort.cooling == "none":
+        return np.ones(steps)
+    fall = np.linspace if effort.cooling == "linear" else np.geomspace
+    cooling = effort.temperature * fall(1, _COLDEST, steps)
+    return np.concatenate([cooling, np.ones(-(-steps // 5))])
+
+
+def total_sweeps(effort: Effort) -> int:
+    """How many sweeps `fit` makes, over all chains."""
+    return effort.chains * (len(warm_up(effort)) + (effort.draws or DRAWS))
+
+
+def _lay_out(corpus: Corpus, levels: int) -> Layout:
+    words = corpus.words
+    if not isinstance(words, WordModel):
+        words = WordModel.of(sparse.csr_array((corpus.rows, 1)), 1.0, 0.5)
+    padded = replace(corpus, words=None).for_jax(padded=True)
+    found = words.counts.tocsr().sorted_indices().tocoo()
+    row, feature = (np.repeat(index, found.data.astype(int)) for index in (found.row, found.col))
+    tokens, length = padded_size(len(row), 1024), np.bincount(row, minlength=padded.rows)
+    leans = (corpus.evidence[..., 0] != corpus.evidence[..., 1]).any(axis=1)
+    entity = np.stack([corpus.first, corpus.second], axis=1).ravel()
+    level = np.arange(levels)
+    ways = gammaln(levels) - gammaln(level + 1) - gammaln(levels - level)
+    integers = {
+        "rows": corpus.rows,
+        "token_start": np.append(0, np.cumsum(length)),
+        "token_row": pad(row, tokens),
+        "token_feature": pad(feature, tokens),
+        "side_start": np.append(0, np.cumsum(np.bincount(entity, minlength=padded.entities))),
+        "sides": pad(np.argsort(entity, kind="stable"), 2 * padded.rows),
+    }
+    reals = {
+        "in_use": pad(words.in_use, padded_size(words.features)),
+        "word_concentration": words.concentration,
+        "background_share": words.background_share,
+        "speaks": pad(leans, padded.rows) | (length > 0),
+        "level_score": level_scores(levels, np.sqrt(corpus.score_covariance[0, 0])),
+        "level_log_prior": ways - (levels - 1) * np.log(2),
+    }
+    return Layout(
+        padded,
+        **{name: jax.device_put(np.asarray(value, "i4")) for name, value in integers.items()},
+        **{name: jax.device_put(np.asarray(value, "f4")) for name, value in reals.items()},
+    )
+
+
+def _first_state(
+    corpus: Corpus, layout: Layout, guess: np.ndarray, rng: np.random.Generator
+) -> State:
+    """Aspects and outcomes drawn from `guess`, and the rest from the prior."""
+    weights = np.log(guess + 1e-30) + rng.gumbel(size=guess.shape)
+    weights[corpus.evidence < IMPOSSIBLE / 2] = -np.inf
+    cell = pad(weights.reshape(corpus.rows, -1).argmax(axis=1), layout.corpus.rows)
+    background = rng.random(len(layout.token_row)) < float(layout.background_share)
+    shape = layout.corpus.entities, corpus.aspects
+    level = rng.binomial(len(layout.level_score) - 1, 0.5, shape)
+    discrete = (np.asarray(v, np.int32) for v in (background, cell // 2, cell % 2, level))
+    return State(*discrete, np.zeros((), np.float32))  # type: ignore[call-arg]
+
+
+def _aligned(corpus: Corpus, state: State, guess: np.ndarray, levels: int) -> State:
+    """Of the states that the model cannot tell from `state`, the one most like `guess`.
+
+    Where no label or fixed evidence says otherwise, two aspects can swap, and so can "better"
+    and "worse" on one aspect. Chains that differ in that way would average to nothing.
+    """
+    aspect, outcome, level = (np.array(v) for v in (state.aspect, state.outcome, state.level))
+    rows, evidence = corpus.rows, corpus.evidence
+    member = np.eye(corpus.aspects)[aspect[:rows]]
+    agreement = (member - member.mean(axis=0)).T @ guess.sum(axis=2)
+    kind = np.array([hash(evidence[:, a].tobytes()) for a in range(corpus.aspects)])
+    _, renamed = linear_sum_assignment(np.where(kind[:, None] == kind, -agreement, np.inf))
+    aspect, level = renamed[aspect].astype(np.int32), level[:, np.argsort(renamed)]
+
+    even = corpus.tally is None or np.array_equal(corpus.tally[:, 0], corpus.tally[:, 1])
+    if even and corpus.owner is None:
+        lean = (guess[..., 0] - guess[..., 1]).sum(axis=1) * (1 - 2 * outcome[:rows])
+        flip = np.bincount(aspect[:rows], lean, corpus.aspects) < 0
+        flip &= (evidence[..., 0] == evidence[..., 1]).all(axis=0)
+        outcome, level = outcome ^ flip[aspect], np.where(flip, levels - 1 - level, level)
+    return jax.device_put(state._replace(aspect=aspect, outcome=outcome, level=level))
+
+
+def _noise(layout: Layout, rng: np.random.Generator) -> Noise:
+    corpus = layout.corpus
+    shapes = Noise(
+        background=len(layout.token_row),
+        cell=corpus.evidence.shape,
+        level=(corpus.entities, corpus.aspects, len(layout.level_score)),
+        owner=(_OWNER_PROPOSALS, 2),
+    )
+    return Noise(*(rng.random(shape, np.float32) for shape in shapes))
+
+
+def fit(
+    corpus: Corpus, guess: np.ndarray, effort: Effort, seed: int, advance: Advance, *, levels: int
+) -> Posterior:
+    """Run chains from the responsibilities `guess`, side by side, with `levels` discrete scores.
+
+    π and θ are drawn from their Dirichlets given each state, so the draws have every site.
+    """
+    layout, schedule, count = _lay_out(corpus, levels), warm_up(effort), effort.draws or DRAWS
+    words = corpus.words if isinstance(corpus.words, WordModel) else None
+    size = words.features * corpus.aspects * 3 if words else 0
+    stride = word_stride(size * effort.chains, count)
+    level_score = np.asarray(layout.level_score)
+    cancelled = threading.Event()
+
+    def chain(rng: np.random.Generator) -> dict[str, np.ndarray]:
+        state = jax.device_put(_first_state(corpus, layout, guess, rng))
+        responsibility, kept = np.zeros(corpus.evidence.shape), dict[str, list[np.ndarray]]()
+        for draw, temperature in enumerate([*schedule, *[1] * count], -len(schedule)):
+            if cancelled.is_set():
+                break
+            if draw == 0:
+                state = _aligned(corpus, state, guess, levels)
+            noise = _noise(layout, rng)
+            state, counts, probability, density = sweep(
+                layout, state, noise, np.float32(temperature)
+            )
+            found = {"lp": np.array(density)}
+            if draw >= 0:
+                responsibility += np.asarray(probability)[: corpus.rows]
+                found["score"] = level_score[np.asarray(state.level)[: corpus.entities]]
+                if corpus.owner is not None:
+                    found["owner_advantage"] = np.array(state.owner_advantage)
+                if corpus.aspects > 1:
+                    shares = np.asarray(counts.aspects) + corpus.aspect_concentration
+                    found["aspect_share"] = rng.dirichlet(shares)
+                if words and not draw % stride:
+                    shapes = np.asarray(counts.words)[: words.features] + words.concentration
+                    found["words"] = np.log(rng.standard_gamma(shapes) + 1e-26)
+            for name, value in found.items():
+                kept.setdefault(name, []).append(value.astype(np.float32))
+            advance(1)
+        stacked = {name: np.stack(values) for name, values in kept.items()}
+        return stacked | {"responsibility": responsibility / count}
+
+    with ThreadPoolExecutor(min(effort.chains, os.cpu_count() or 1)) as pool:
+        try:
+            chains = list(pool.map(chain, np.random.default_rng(seed).spawn(effort.chains)))
+        finally:
+            cancelled.set()  # so that Ctrl-C does not wait for the chains
+    sites = {name: np.stack([one[name] for one in chains]) for name in chains[0]}
+    density = sites.pop("lp")
+    responsibility = sites.pop("responsibility").mean(axis=0).astype(np.float32)
+    stats = {"lp": density[:, -count:]}
+    return Posterior(Latents(**sites), responsibility, density, True, stride, stats)
