@@ -6,6 +6,7 @@ otherwise. Ranks are only compared within a *group*, the aspects that share a sc
 """
 
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations
 from typing import Protocol
 
@@ -14,6 +15,8 @@ import jax.numpy as jnp
 
 MAX_VECTORS = 5**8
 """The most rank vectors of one group that are enumerated: 8 aspects of 5 levels, or 5 of 10."""
+
+_keep = jax.lax.optimization_barrier
 
 
 @dataclass(frozen=True)
@@ -81,7 +84,7 @@ class Unanimity:
 
 @dataclass(frozen=True)
 class _Pairs:
-    """Relations that each concern two aspects. Ties go to the lowest last rank, and so on back."""
+    """Relations that each concern two aspects. Ties go to the lowest first rank, and so on."""
 
     enumerates: bool = True
 
@@ -106,15 +109,34 @@ class _Pairs:
             for (first, second), score in zip(pairs, scores.reshape(len(pairs), -1), strict=True)
         }
         # Each aspect adds a leading axis, so the work is a small multiple of the vectors' number.
-        between = jax.lax.optimization_barrier(between)
-        total = griefs[0]
+        # Without `_keep`, XLA would compute every partial sum anew for each vector.
+        between, total = _keep(between), griefs[0]
         for second in range(1, aspects):
             added = griefs[second][:, None]
             for first in range(second):
-                added = (between[first, second][:, :, None] + added[:, None]).reshape(levels, -1)
-                added = jax.lax.optimization_barrier(added)
-            total = jax.lax.optimization_barrier((added + total).ravel())
-        return _first_minimum(total) // levels ** jnp.arange(aspects) % levels
+                added = _keep(added.reshape(levels, 1, -1)) + between[first, second][:, :, None]
+            total = _keep(added + total.reshape(levels, -1))
+        return _least_vector(total, aspects, levels)
+
+
+def _lesser(first: jax.Array, second: jax.Array) -> jax.Array:
+    return jnp.where(first < second, first, second)  # quicker than `minimum`, which minds NaN
+
+
+def _least_vector(total: jax.Array, aspects: int, levels: int) -> jax.Array:
+    """Where a flat table, with the last aspect as its leading axis, is least.
+
+    The aspects are minimised out one by one and then read back, which vectorises as `argmin`
+    does not.
+    """
+    tables = [total.reshape(levels, -1)]
+    for _ in range(aspects - 1):
+        tables.append(_keep(reduce(_lesser, tables[-1])).reshape(levels, -1))
+    ranks, column = [], jnp.int32(0)
+    for table in reversed(tables):
+        ranks.append(_first_minimum(jax.lax.dynamic_index_in_dim(table, column, 1, keepdims=False)))
+        column += ranks[-1] * table.shape[1]
+    return jnp.stack(ranks)
 
 
 @dataclass(frozen=True)

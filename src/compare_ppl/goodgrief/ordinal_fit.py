@@ -23,7 +23,6 @@ _FIRST_TRIED = 0.7
 _FOLDS = 5
 _ROWS_TO_CHOOSE = 1_000  # held-out reviews that are enough to choose the prior's scale
 _ROWS_TO_CALIBRATE = 20_000  # and to fit the rating and agreement models
-_SUMMARY_PRIOR = 0.5  # the prior of the disagreement and intensity weights, against the others'
 _TOLERANCE = 1e-4  # log density per rating
 
 
@@ -114,7 +113,6 @@ class _Training:
         targets = summarise(ranks, self.levels)
         scales, length_weights = prior_scales(self.features[train], targets[train])
         scales *= prior_scale
-        scales[:, 1:COMMON] *= _SUMMARY_PRIOR
         data = (
             self.matrix,
             pad_rows(row_scales(self.features, length_weights), self.rows),
