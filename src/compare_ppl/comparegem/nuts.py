@@ -12,6 +12,7 @@ import numpy as np
 from numpyro.infer.hmc import HMCState, hmc
 from numpyro.infer.util import potential_energy
 
+from compare_ppl.comparegem.alignment import align_chains
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.model import summed_model
 from compare_ppl.comparegem.posterior import Effort, Posterior, responsibilities, word_stride
@@ -91,6 +92,7 @@ def fit(corpus: Corpus, start: Start, effort: Effort, seed: int, advance: Advanc
             cancelled.set()  # so that Ctrl-C does not wait for the chains
     stats = {name: np.stack([one[name] for one in chains]) for name in chains[0]}
     draws = constrain(corpus, {name: stats.pop(name) for name in start.loc}, batch=2)
+    draws = align_chains(corpus, draws, stride, constrain(corpus, start.loc))
     return Posterior(
         draws, responsibilities(corpus, draws, stride), stats["lp"], True, stride, stats
     )

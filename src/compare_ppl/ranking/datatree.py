@@ -4,54 +4,55 @@ import numpy as np
 import xarray as xr
 
 from compare_ppl import __version__, limits
-from compare_ppl.comparegem.arrays import log_total
-from compare_ppl.comparegem.model import log_joint
 from compare_ppl.comparegem.posterior import complete_draws
+from compare_ppl.ranking import pointwise
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.guidance import OVERALL
+
+_LEAD = ("chain", "draw")
 
 
-def pointwise_log_likelihood(fit: Fit) -> np.ndarray:
-    """``[chain, draw, corpus row]``, with aspect and outcome summed out, for the complete draws."""
-    corpus, posterior = fit.problem.corpus, fit.posterior
-    draws = list(complete_draws(posterior.draws, posterior.stride))
-    limits.check_memory(len(draws) * corpus.rows * 16, "The pointwise log likelihood")
-    table = np.stack([log_total(log_joint(corpus, draw)) for draw in draws])
-    return table.reshape(len(posterior.draws.score), -1, corpus.rows).astype(float)
+def _posterior(fit: Fit) -> xr.Dataset:
+    draws = fit.posterior.draws
+    chains, length, entities, _ = draws.score.shape
+    score = np.stack([scale.draws for scale in fit.scales.values()], axis=-1)
+    score = score.reshape(chains, length, entities, -1)
+    variables = {"score": ((*_LEAD, "entity", "aspect"), score)}
+    coords = {
+        "chain": np.arange(chains),
+        "draw": np.arange(length),
+        "entity": fit.problem.table.entities,
+        "aspect": list(fit.scales),
+    }
+    if draws.aspect_share is not None:
+        variables["aspect_share"] = ((*_LEAD, "topic"), draws.aspect_share)
+        coords["topic"] = fit.problem.aspects
+    if draws.owner_advantage is not None:
+        variables["owner_advantage"] = (_LEAD, draws.owner_advantage)
+    attrs = {"inference_library": "compare-ppl", "inference_library_version": __version__}
+    return xr.Dataset(variables, coords, attrs | {"engine": fit.engine})
+
+
+def _log_likelihood(fit: Fit, lead: dict[str, xr.DataArray]) -> xr.Dataset:
+    """One value per sentence or vote, indexed as `Ranking.sentences` is."""
+    rows = np.flatnonzero(fit.counted)
+    draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride))
+    # ArviZ makes several copies of it.
+    limits.check_memory(len(draws) * len(rows) * 32, "The log likelihood of every row and draw")
+    table = pointwise.log_likelihood(fit.problem, rows, draws)
+    return xr.Dataset(
+        {"comparison": ((*_LEAD, "row"), table.reshape(len(lead["chain"]), -1, len(rows)))},
+        lead | {"row": fit.problem.table.rows[rows]},
+    )
 
 
 def to_datatree(fit: Fit, log_likelihood: bool) -> xr.DataTree:
     """See `Ranking.to_datatree`."""
-    problem, posterior = fit.problem, fit.posterior
-    chains, draws, entities, _ = posterior.draws.score.shape
-    lead = ("chain", "draw")
-    score = np.stack([scale.draws for scale in fit.scales.values()], axis=-1)
-    variables = {"score": ((*lead, "entity", "aspect"), score.reshape(chains, draws, entities, -1))}
-    coords = {
-        "chain": np.arange(chains),
-        "draw": np.arange(draws),
-        "entity": problem.table.entities,
-        "aspect": list(fit.scales),
-    }
-    if posterior.draws.aspect_share is not None:
-        variables["aspect_share"] = ((*lead, "topic"), posterior.draws.aspect_share)
-        coords["topic"] = [name for name in fit.scales if name != OVERALL]
-    if posterior.draws.owner_advantage is not None:
-        variables["owner_advantage"] = (lead, posterior.draws.owner_advantage)
-    attrs = {"inference_library": "compare-ppl", "inference_library_version": __version__}
-    groups = {"posterior": xr.Dataset(variables, coords, attrs | {"engine": fit.engine})}
-    if posterior.sample_stats:
-        stats = {name: (lead, values) for name, values in posterior.sample_stats.items()}
-        groups["sample_stats"] = xr.Dataset(stats, {name: coords[name] for name in lead})
+    kept = slice(None, None, fit.posterior.stride if log_likelihood else 1)
+    groups = {"posterior": _posterior(fit).isel(draw=kept).copy(deep=True)}
+    lead = {name: groups["posterior"][name] for name in _LEAD}
+    if stats := fit.posterior.sample_stats:
+        by_draw = {name: (_LEAD, values[:, kept].copy()) for name, values in stats.items()}
+        groups["sample_stats"] = xr.Dataset(by_draw, lead)
     if log_likelihood:
-        groups = {
-            name: group.isel(draw=slice(None, None, posterior.stride))
-            for name, group in groups.items()
-        }
-        first_row = np.unique(problem.row_of, return_index=True)[1]
-        groups["log_likelihood"] = xr.Dataset(
-            {"comparison": ((*lead, "row"), pointwise_log_likelihood(fit))},
-            {name: groups["posterior"][name] for name in lead}
-            | {"row": problem.table.rows[first_row]},
-        )
-    return xr.DataTree.from_dict(groups).copy(deep=True)
+        groups["log_likelihood"] = _log_likelihood(fit, lead)
+    return xr.DataTree.from_dict(groups)

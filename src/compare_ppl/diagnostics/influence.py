@@ -1,0 +1,80 @@
+"""The rows that a ranking depends on most, found without refitting.
+
+Weighting each draw by one over a row's likelihood takes that row out of the posterior. The way
+sentences are read is held fixed, so what a label teaches about other sentences is not counted.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import softmax
+
+from compare_ppl.comparegem.arrays import log_total, normalise
+from compare_ppl.comparegem.corpus import SECOND_WINS
+from compare_ppl.comparegem.model import log_joint, text_evidence
+from compare_ppl.comparegem.posterior import complete_draws, posterior_mean
+from compare_ppl.comparegem.start import logit_gradient
+from compare_ppl.ranking.comparisons import TIE
+from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.pointwise import corpus_of
+
+_SHORTLIST = 500
+_MOST_DRAWS = 2000
+
+
+def _shortlist(fit: Fit, size: int) -> np.ndarray:
+    """The rows that pull hardest on the least certain scores. Of equal votes, only the first."""
+    problem, draws = fit.problem, fit.posterior.draws
+    rows = np.flatnonzero(fit.counted)
+    if problem.reader is None:
+        table = problem.table
+        sides = np.array([table.first, table.second])
+        winner, loser = np.where(table.outcome == SECOND_WINS, sides[::-1], sides)
+        kind = pd.DataFrame(np.stack([winner, loser, problem.aspect, table.outcome == TIE], axis=1))
+        rows = rows[~kind.iloc[rows].duplicated().to_numpy()]
+    corpus, mean = corpus_of(problem, rows), posterior_mean(draws)
+    pull = logit_gradient(corpus, mean, normalise(log_joint(corpus, mean)))
+    variance = np.stack([fit.scales[name].draws.var(axis=0) for name in problem.aspects], axis=1)
+    reach = (pull**2 * (variance[corpus.first] + variance[corpus.second])).sum(axis=1)
+    return rows[np.argsort(-reach, kind="stable")[:size]]
+
+
+def influence_table(fit: Fit, top: int) -> pd.DataFrame:
+    """The `top` rows whose removal would most move the lead of their own two entities.
+
+    `lead` is the score of `first` minus that of `second`, on the row's likeliest aspect, and
+    `influence` is how far that would move, in its posterior standard deviations. `row` is the
+    row's index in `Ranking.sentences`.
+    """
+    problem, table = fit.problem, fit.problem.table
+    rows, draws = _shortlist(fit, max(_SHORTLIST, top)), fit.posterior.draws
+    corpus = corpus_of(problem, rows)
+    corpus = replace(corpus, evidence=text_evidence(corpus, posterior_mean(draws)), words=None)
+    aspect = fit.aspect_probability[rows].argmax(axis=1)
+    turned = table.swapped[rows]
+    first, second = np.where(turned, [corpus.second, corpus.first], [corpus.first, corpus.second])
+
+    some = list(complete_draws(draws._replace(words=None), 1, _MOST_DRAWS))
+    weight = softmax([-log_total(log_joint(corpus, draw)) for draw in some], axis=0)
+    lead = np.array([draw.score[first, aspect] - draw.score[second, aspect] for draw in some])
+    shift = (weight * lead).sum(axis=0) - lead.mean(axis=0)
+    reported = draws.score.mean(axis=(0, 1), dtype=float)
+    with_row = reported[first, aspect] - reported[second, aspect]
+
+    names = np.array(table.entities, object)
+    found = pd.DataFrame(
+        {
+            "row": table.rows[rows],
+            "first": names[first],
+            "second": names[second],
+            "aspect": np.array(problem.aspects, object)[aspect],
+            "p_first": np.where(turned, 1 - fit.first_wins[rows], fit.first_wins[rows]),
+            "lead": with_row,
+            "lead_without": with_row + shift,
+            "influence": np.abs(shift) / np.maximum(lead.std(axis=0, dtype=float), 1e-3),
+        }
+    ).nlargest(top, "influence")
+    if "sentence" in table.roles:
+        found["sentence"] = table.frame[table.roles["sentence"]].iloc[found["row"]].to_numpy()
+    return found.reset_index(drop=True)

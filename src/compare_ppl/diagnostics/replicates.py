@@ -1,0 +1,85 @@
+"""The comparisons as they were, beside the same contests replayed by the model.
+
+A sentence with no label has no observed outcome. Each draw of the scores therefore fills in the
+aspects and outcomes from their posterior, and a check compares that completed corpus with its
+replay (Gelman et al. 2005, "Multiple imputation for model checking"). A tie goes to a coin.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, SECOND_WINS, UNKNOWN, Corpus
+from compare_ppl.comparegem.model import Latents, log_joint, win_logit
+from compare_ppl.comparegem.posterior import complete_draws
+from compare_ppl.ranking.comparisons import TIE
+from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.pointwise import corpus_of
+
+_DRAWS = 300
+_MOST_ROWS = 20_000
+_MOST_OF_A_PAIR = 100
+
+
+class Contests(NamedTuple):
+    """Who won what, by row."""
+
+    aspect: np.ndarray
+    first_wins: np.ndarray
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """For each draw, the completed corpus and its replays under the posterior and the prior."""
+
+    rows: np.ndarray  # the usable rows that are checked
+    corpus: Corpus
+    observed: list[Contests]
+    posterior: list[Contests]
+    prior: list[Contests]
+
+
+def checked_rows(fit: Fit, rng: np.random.Generator) -> np.ndarray:
+    """Every row that counts. Of very many, those among the busiest entities, where pairs repeat."""
+    table, rows = fit.problem.table, np.flatnonzero(fit.counted)
+    if len(rows) <= _MOST_ROWS:
+        return rows
+    rows = rng.permutation(rows)
+    sides = np.stack([table.first[rows], table.second[rows]])
+    place = np.argsort(np.argsort(-np.bincount(sides.ravel()), kind="stable"))[sides]
+    pair = place.max(axis=0) * len(table.entities) + place.min(axis=0)
+    turn = pd.Series(pair).groupby(pair).cumcount().to_numpy() // _MOST_OF_A_PAIR
+    return np.sort(rows[np.lexsort((pair, turn))[:_MOST_ROWS]])
+
+
+def _replay(
+    corpus: Corpus, latents: Latents, aspect: np.ndarray, rng: np.random.Generator
+) -> Contests:
+    chance = expit(win_logit(corpus, latents)[np.arange(corpus.rows), aspect])
+    return Contests(aspect, rng.random(corpus.rows) < chance)
+
+
+def _from_prior(corpus: Corpus, rng: np.random.Generator) -> Latents:
+    root = np.linalg.cholesky(corpus.score_covariance)
+    score = rng.standard_normal((corpus.entities, corpus.aspects)) @ root.T
+    return Latents(score, owner_advantage=OWNER_SCALE * rng.standard_normal())
+
+
+def replicate(fit: Fit, rng: np.random.Generator) -> Replicates:
+    """Complete and replay the comparisons under draws spread over the posterior."""
+    rows = checked_rows(fit, rng)
+    corpus, label = corpus_of(fit.problem, rows), fit.problem.table.outcome[rows]
+    found = Replicates(rows, corpus, [], [], [])
+    draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride, _DRAWS))
+    for draw in draws * (_DRAWS // len(draws)):  # so that few draws still give fine p-values
+        weight = log_joint(corpus, draw).reshape(len(rows), -1)
+        aspect, outcome = np.divmod((weight + rng.gumbel(size=weight.shape)).argmax(axis=1), 2)
+        coin = rng.choice([FIRST_WINS, SECOND_WINS], len(rows))
+        outcome = np.select([label == UNKNOWN, label == TIE], [outcome, coin], label)
+        found.observed.append(Contests(aspect, outcome == FIRST_WINS))
+        found.posterior.append(_replay(corpus, draw, aspect, rng))
+        found.prior.append(_replay(corpus, _from_prior(corpus, rng), aspect, rng))
+    return found

@@ -1,0 +1,94 @@
+"""A second fit of the same model by another engine, and the two side by side."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl import limits
+from compare_ppl.comparegem import nuts
+from compare_ppl.comparegem.evidence import CueModel, WordModel
+from compare_ppl.comparegem.pooling import centred
+from compare_ppl.comparegem.posterior import Effort
+from compare_ppl.ranking.engines import run_engine
+from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.ranking.problem import Workings
+from compare_ppl.text.features import is_unsure
+
+QUICK = Effort(draws=500)
+_MOST_QUICK_WORK = 20_000
+_MOST_GAP, _MOST_TYPICAL_GAP, _MOST_WIDTH_RATIO = 1.0, 0.4, 1.25
+
+
+def is_quick(fit: Fit) -> bool:
+    """Whether the second fit should take about a minute at most."""
+    corpus = fit.problem.corpus
+    work = corpus.rows + 4 * corpus.entities
+    if isinstance(corpus.words, WordModel):  # many more parameters, and longer trajectories
+        work += corpus.words.counts.nnz + 20 * corpus.words.features
+    return fit.engine == "nuts" or work * corpus.aspects <= _MOST_QUICK_WORK
+
+
+def second_fit(fit: Fit, effort: Effort | None, seed: int, progress: bool) -> Fit:
+    """Fit the same corpus with NUTS or, if `fit` is by NUTS, with SVI."""
+    problem, corpus = fit.problem, fit.problem.corpus
+    engine = "svi" if fit.engine == "nuts" else "nuts"
+    effort = effort or (QUICK if engine == "nuts" else Effort())
+    if engine == "nuts":
+        kept = effort.chains * (effort.draws or nuts.DRAWS) * corpus.entities * corpus.aspects
+        limits.check_memory(24 * kept, "A second fit by NUTS")
+    trusted = np.ones(corpus.rows, bool)
+    if problem.reader is not None and isinstance(corpus.words, CueModel):
+        unsure, cues = is_unsure(problem.reader.features.codes), abs(corpus.words.cues)
+        trusted = cues @ unsure <= cues @ ~unsure
+    work = Workings(fit.posterior.responsibility, trusted)
+    posterior = run_engine(engine, problem, work, effort, seed, progress)
+    return replace(fit, engine=engine, posterior=posterior)
+
+
+def engine_table(fit: Fit, exact: Fit) -> pd.DataFrame:
+    """Each score and its standard deviation by both engines, where `exact` is by NUTS.
+
+    `gap` is the difference of the scores in NUTS's standard deviations, and `width_ratio` is the
+    other engine's standard deviation over NUTS's.
+    """
+    tables = []
+    for aspect, scale in fit.scales.items():
+        ours, theirs = scale.draws, exact.scales[aspect].draws
+        if aspect != OVERALL:  # the fits may link other groups, and the centres must be the same
+            raw = exact.posterior.draws.score[..., fit.problem.aspects.index(aspect)]
+            theirs = centred(raw.reshape(theirs.shape), scale.group)
+        score, spread = theirs.mean(axis=0, dtype=float), theirs.std(axis=0, dtype=float)
+        table = pd.DataFrame(
+            {
+                "aspect": aspect,
+                "entity": fit.problem.table.entities,
+                f"score_{fit.engine}": ours.mean(axis=0, dtype=float),
+                "score_nuts": score,
+                f"sd_{fit.engine}": ours.std(axis=0, dtype=float),
+                "sd_nuts": spread,
+            }
+        )
+        tables.append(table[scale.listed & (spread > 0)])
+    table = pd.concat(tables, ignore_index=True)
+    return table.assign(
+        gap=(table[f"score_{fit.engine}"] - table["score_nuts"]) / table["sd_nuts"],
+        width_ratio=table[f"sd_{fit.engine}"] / table["sd_nuts"],
+    )
+
+
+def disagreements(table: pd.DataFrame, engine: str) -> list[str]:
+    """Where `engine` departs from NUTS by enough to matter."""
+    found, gap, ratio = [], table["gap"].abs(), table["width_ratio"].median()
+    if gap.max() > _MOST_GAP or gap.median() > _MOST_TYPICAL_GAP:
+        found.append(
+            f"The scores of {engine} are up to {gap.max():.1f} standard deviations from those of "
+            "nuts. Use --engine nuts."
+        )
+    if not 1 / _MOST_WIDTH_RATIO < ratio < _MOST_WIDTH_RATIO:
+        found.append(
+            f"The intervals of {engine} are {ratio:.0%} as wide as those of nuts. Use --engine "
+            "nuts where the uncertainty matters."
+        )
+    return found
