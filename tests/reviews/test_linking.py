@@ -96,6 +96,12 @@ def test_names_with_punctuation_or_inside_others(pairs):
     assert found == [("C++", "JavaScript"), ("C++", "Node.js")]
 
 
+def test_the_description_in_a_shop_listing_names_nothing(pairs):
+    listing = "Gale JX45 Cordless Steel Kettle with Filter (Red)"
+    assert pairs("Faster than the JX45.", catalog={listing: []}) == [(OWNER, listing)]
+    assert pairs("Faster than my Cordless Steel Kettle.", catalog={listing: []}) == []
+
+
 def test_a_number_links_only_as_a_name(pairs):
     catalog = {"Gale Jet 300": []}
     assert pairs("It is lighter than the 300.", catalog=catalog) == [(OWNER, "Gale Jet 300")]

@@ -20,6 +20,8 @@ OVIA, ZEPHYR, KT9 = "Fenwick Ovia", "Delmar Zephyr", "Borealis KT-9"
         "I tried the Zephyr but it was more expensive.",
         "Faster than other kettles in its class, like the Zephyr.",
         "As good as, if not better than, the Zephyr.",
+        "<b>Lovely, and it is quieter than the <i>Zephyr</i>.</b>",
+        "Bought at Shopmart and it is quieter than the Zephyr.",
         "Bluetooth is steadier than on the Zephyr.",
     ],
 )

@@ -35,9 +35,9 @@ PAUSES = CLAUSE_BREAKS | word_set(", ( ) - – —")
 
 _MULTIPLES = word_set("twice half times")
 _OBJECT_VERBS = word_set("""
-    beat beats beating bests bested crushes crushed destroys destroyed eclipses exceeds exceeded
-    surpass surpasses surpassed tops topped trounces trounced trumps trumped smokes smoked trails
-    trailed dwarfs
+    beat beats beating bests bested besting crushes crushed destroys destroyed eclipses exceeds
+    exceeded surpass surpasses surpassed tops topped trounces trounced trumps trumped smokes smoked
+    trails trailed dwarfs
 """)
 _OUT_VERB = re.compile(
     r"out(?:perform|class|do|did|last|pace|r[au]n|scor|shin|shon|handl|strip)\w*"

@@ -104,9 +104,8 @@ class Linker:
                 following = tokens.word(stop)
             elif tokens.typed[start] in ("a", "I") and following.isdigit():
                 return best  # "a 620" is no A620
-            if not is_word(following.lstrip("'")) or (
-                best and following == "'s" and best.form.whole
-            ):
+            is_possessive = following == "'s" and best is not None and best.form.whole
+            if is_possessive or not is_word(following.lstrip("'")):
                 return best
             key, stop = key + following.lstrip("'"), stop + 1
 
@@ -123,7 +122,7 @@ class Linker:
         if not match.form.ordinary:
             return True
         words = tokens.words[match.start : match.stop]
-        if sum(map(is_word, words)) > 1 and FUNCTION_WORDS.isdisjoint(words):
+        if match.form.whole and len(words) > 1 and FUNCTION_WORDS.isdisjoint(words):
             return True
         own = owner in match.form.products
         needed = _share_needed(tokens, match, matches, cased, own=own)
@@ -141,12 +140,14 @@ class Linker:
                 return Mention(match.start, match.stop, Kind.AMBIGUOUS)
             return Mention(match.start, match.stop, Kind.PRODUCT, min(form.products))
         before = tokens.words[max(0, match.start - 3) : match.start]
-        last_word = match.key if match.stop == match.start + 1 else tokens.words[match.stop - 1]
+        has_others = any(
+            map(self._usage.has_other_models, (match.key, tokens.words[match.stop - 1]))
+        )
         some_other = match.plural or not FORMER.isdisjoint(before) or before[-1:] in (["a"], ["an"])
         if owner in form.products:
             if not some_other and before[-1:] in (["the"], ["this"], ["new"]):
                 return Mention(match.start, match.stop, Kind.PRODUCT, owner, form.products)
-        elif len(form.products) == 1 and not self._usage.has_other_models(last_word):
+        elif len(form.products) == 1 and not has_others:
             return Mention(match.start, match.stop, Kind.PRODUCT, min(form.products), form.products)
         return Mention(match.start, match.stop, Kind.AMBIGUOUS, "", form.products)
 
@@ -191,9 +192,8 @@ def _capitals_mean_names(tokens: Tokens) -> bool:
 
 
 def _opens(tokens: Tokens, position: int) -> bool:
-    return tokens.word(position - 1) in ("", ".", "!", "?", ":", "*") or (
-        position == 1 and not is_word(tokens.words[0])
-    )
+    after_stop = tokens.word(position - 1) in (".", "!", "?", ":", "*")
+    return after_stop or not any(map(is_word, tokens.words[:position]))
 
 
 def _are_listed(tokens: Tokens, one: _Match, other: _Match) -> bool:

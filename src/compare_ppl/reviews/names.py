@@ -28,7 +28,7 @@ _MEASURE = re.compile(r"[\d.,]+(?:mp|[mgt]b|[cm]m|x|oz|lbs?|k?g|m?l|w|in|inch|[k
 _SEPARATORS = str.maketrans(dict.fromkeys([*map(chr, range(128)), *"’‘“”–—…™®©•"], " ")) | {
     code: chr(code) for code in range(128) if chr(code).isalnum()
 }
-_NAME_WORDS = 6  # a shop listing goes on to describe the product
+_NAME_WORDS = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,10 +64,22 @@ def _parts(name: str) -> list[str]:
     return [word.lstrip("'") for word in tokenize(name).words if is_word(word.lstrip("'"))]
 
 
+def _naming_words(name: str) -> list[list[str]]:
+    """The words of `name` in parts, without the description that a shop listing goes on to give."""
+    words = [parts for word in _DESCRIPTION.split(name)[0].split() if (parts := _parts(word))]
+    numbered = [any(_is_model_number(p) or p.isdigit() for p in word) for word in words]
+    if any(numbered[1:]):
+        stop = numbered.index(True, 1) + 1
+        while stop < len(words) and (numbered[stop] or words[stop][0] in VARIANTS):
+            stop += 1
+        if len(words) - stop > 1:
+            return words[: min(stop, _NAME_WORDS)]
+    return words[:_NAME_WORDS]
+
+
 def _short_forms(name: str) -> Iterator[tuple[list[str], bool]]:
     """The parts of `name` that may stand for it, and whether each is only its start."""
-    words = [parts for word in _DESCRIPTION.split(name)[0].split() if (parts := _parts(word))]
-    words = words[:_NAME_WORDS]
+    words = _naming_words(name)
     for start in range(len(words)):
         for stop in range(start + 1, len(words) + 1):
             run = [part for word in words[start:stop] for part in word]

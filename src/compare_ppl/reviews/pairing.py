@@ -74,6 +74,7 @@ class _Pairing:
     def __init__(self, outline: Outline, owner: str, roles: Roles) -> None:
         self.outline, self.words, self.owner, self.roles = outline, outline.words, owner, roles
         self.reading = Reading()
+        self.paired: set[frozenset[str]] = set()
 
     def read(self) -> Reading:
         cues = find_cues(self.words)
@@ -130,7 +131,7 @@ class _Pairing:
                     self._record_pair(one, other)
 
     def _record_pair(self, one: Mention, other: Mention) -> None:
-        products = {product_of(one, self.owner), product_of(other, self.owner)}
+        products = frozenset((product_of(one, self.owner), product_of(other, self.owner)))
         kinds = (one.kind, other.kind)
         if Kind.AMBIGUOUS in kinds:
             self.reading.reasons.append(Reason.AMBIGUOUS)
@@ -142,10 +143,8 @@ class _Pairing:
             self.reading.reasons.append(Reason.ITSELF)
         elif one.product in other.candidates or other.product in one.candidates:
             self.reading.reasons.append(Reason.AMBIGUOUS)  # "the Honda" beside another Honda
-        elif all(
-            {product_of(mention, self.owner) for mention in pair} != products
-            for pair in self.reading.pairs
-        ):
+        elif products not in self.paired:
+            self.paired.add(products)
             self.reading.pairs.append(_in_order(one, other))
 
     def _points_back(self, cue: Cue) -> bool:

@@ -21,7 +21,6 @@ LONGEST_SENTENCE = 1_500
 """Characters. Anything longer is a table, a script or text without stops, and is not read."""
 
 EXAMPLES_KEPT = 5
-_MOST_PAIRS = 30
 # What the rules are sure of stays left out, whatever a trained detector says.
 _OPEN_TO_DETECTOR = (None, Reason.CO_MENTION)
 
@@ -130,8 +129,8 @@ def _read_sentence(
         for reason in (Reason.AMBIGUOUS, Reason.UNKNOWN):  # the rest of a list of rivals
             if reason in reading.reasons:
                 tally.count(reason, tokens.text)
-        return reading.pairs[:_MOST_PAIRS], None
-    pairs = co_mentions(shape, owner)[:_MOST_PAIRS]
+        return reading.pairs, None
+    pairs = co_mentions(shape, owner)
     if reading.reasons:
         return pairs, reading.reasons[0]
     if not _names_rival(names, owner):

@@ -8,7 +8,15 @@ from itertools import pairwise
 from compare_ppl.reviews.cues import CLAUSE_BREAKS, PAUSES, Construction, Cue, is_degree
 from compare_ppl.reviews.linking import Kind, Mention
 from compare_ppl.reviews.sides import Outline
-from compare_ppl.reviews.words import AUXILIARIES, PERSONS, SIDE, is_verb, word_set
+from compare_ppl.reviews.words import (
+    AUXILIARIES,
+    DETERMINERS,
+    PERSONS,
+    PREPOSITIONS,
+    SIDE,
+    is_verb,
+    word_set,
+)
 
 type Side = list[Mention]
 
@@ -56,7 +64,9 @@ class Roles:
                 continue
             elif word in CLAUSE_BREAKS or word in _NOT_A_STANDARD or word == ",":
                 break
-            if at - cue.stop >= reach or (is_degree(word) and self._word(at + 1) != SIDE):
+            if at - cue.stop >= reach or (
+                is_degree(word) and self._word(at - 1) not in DETERMINERS
+            ):
                 break
         return None
 
@@ -164,6 +174,7 @@ class Roles:
             if self.is_owner(side):
                 return self.own(side)
             was_replaced = "replaced" in self._words[max(0, earlier - 4) : earlier]
-            if not was_replaced:
+            is_place = side[0].kind is Kind.UNKNOWN and self._word(earlier - 1) in PREPOSITIONS
+            if not (was_replaced or is_place):  # "I got it at Shopmart and it is quieter"
                 return side if len(side) == 1 else None
         return None if self._after_rival and self._word(at + 1) in _PAST else self._sides[at]

@@ -55,6 +55,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_MARKUP = re.compile(r"</?(?:b|i|u|a|em|strong|span|div)\b[^<>]*>|\x1b\[[\d;]*m", re.IGNORECASE)
 _LOST_APOSTROPHES = {word.replace("'", ""): word for word in AUXILIARIES if word.endswith("n't")}
 
 
@@ -82,8 +83,9 @@ class Tokens:
 
 
 def tokenize(sentence: str) -> Tokens:
-    """Split `sentence` into words and punctuation. Quotation marks are dropped."""
-    matches = list(_TOKEN.finditer(sentence))
+    """Split `sentence` into words and punctuation. Quotation marks and markup are passed over."""
+    blanked = _MARKUP.sub(lambda match: " " * len(match[0]), sentence)
+    matches = list(_TOKEN.finditer(blanked))
     typed = [match[0] for match in matches]
     return Tokens(sentence, typed, list(map(fold, typed)), [match.start() for match in matches])
 
