@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -42,14 +43,19 @@ def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
     """By aspect and by the kinds of `Ranking.telling_words`, the words that read well alone.
 
     For an outcome those are the words between the two mentions, as in "A is quieter than B".
+    Parts of products' names are left out.
     """
+    names = set(re.findall(r"\w+", " ".join(fit.problem.table.entities).lower()))
+    names -= set(" ".join(fit.problem.aspects).lower().split())
     words: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for aspect, kind, feature in fit.telling[["aspect", "kind", "feature"]].to_numpy().tolist():
         if kind != "aspect":
             found = _BETWEEN_MENTIONS.fullmatch(feature)
-            if not found or found[2] in _FILLERS:
+            if not found or found[2] in _FILLERS or found[2] in names:
                 continue
             feature = "not " * bool(found[1]) + found[2]
+        elif feature in names:
+            continue
         if len(words[aspect][kind]) < _WORDS:
             words[aspect][kind].append(shorten(feature, _LONGEST_WORD))
     return words
@@ -79,17 +85,16 @@ def left_out_of_table(fit: Fit) -> list[LeftOut]:
     """The rows of the table of comparisons that have no bearing on the scores."""
     table = fit.problem.table
 
-    def describe(position: int) -> str:
-        cell = {role: table.frame[column].iat[position] for role, column in table.roles.items()}
-        pair = " and ".join(shorten(cell[side].strip()) or "blank" for side in ("first", "second"))
-        row = "" if fit.reviews else f"Row {table.frame.index[position]}, "
-        sentence = shorten(cell.get("sentence", "").strip(), _LONGEST_EXAMPLE)
-        return f"{row}{pair}: {sentence}" if sentence else row + pair
+    def examples(positions: np.ndarray) -> Iterator[str]:
+        frame = table.frame.iloc[positions[:_EXAMPLES]]
+        for row, cells in zip(frame.index, frame.to_numpy().tolist(), strict=True):
+            cell = {role: cells[frame.columns.get_loc(name)] for role, name in table.roles.items()}
+            names = (shorten(cell[side].strip()) or "(blank)" for side in ("first", "second"))
+            place = ("" if fit.reviews else f"Row {row}, ") + " and ".join(names)
+            sentence = shorten(cell.get("sentence", "").strip(), _LONGEST_EXAMPLE)
+            yield f"{place}: {sentence}" if sentence else place
 
     positions = {reason: np.flatnonzero(table.status == reason) for reason in unused(table)}
     if not fit.counted.all():
         positions["votes with no winner"] = table.rows[~fit.counted]
-    return [
-        LeftOut(reason, len(rows), [describe(position) for position in rows[:_EXAMPLES]])
-        for reason, rows in positions.items()
-    ]
+    return [LeftOut(reason, len(rows), list(examples(rows))) for reason, rows in positions.items()]

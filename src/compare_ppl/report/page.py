@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
+from scipy.special import expit
 
 from compare_ppl import __version__
 from compare_ppl.diagnostics.verdict import verdict
@@ -58,6 +59,7 @@ def render_report(ranking: Ranking) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         rule=certainty,
         interval=f"{INTERVAL:.0%}",
+        win_rate=round(100 * expit(fit.problem.priors.sensitivity)),
         names=[wording.shorten(name) for name in ranking.entities],
         aspects=ranking.aspects,
         groups=int(fit.scales[OVERALL].group.max()) + 1,

@@ -14,7 +14,6 @@ from compare_ppl.tables import find_column
 MOST_QUOTES = 6000
 _MOST_BYTES = 1_200_000
 _CONTEXT = 200  # characters kept on each side of a mention
-_BATCH = 50
 
 
 class Quote(NamedTuple):
@@ -66,9 +65,7 @@ def _quotes(fit: Fit, rows: np.ndarray) -> Iterator[Quote]:
 
 def quote_rows(fit: Fit, rows: np.ndarray) -> list[Quote]:
     """Quote the usable `rows` in order, as far as the page has room."""
-    quotes, size = list(_quotes(fit, rows)), 0
-    for start in range(0, len(quotes), _BATCH):
-        size += len(htmlsafe_json_dumps(quotes[start : start + _BATCH]))
-        if size > _MOST_BYTES:
-            return quotes[:start]
+    quotes = list(_quotes(fit, rows))
+    while (size := len(htmlsafe_json_dumps(quotes))) > _MOST_BYTES:
+        quotes = quotes[: int(0.98 * len(quotes) * _MOST_BYTES / size)]
     return quotes

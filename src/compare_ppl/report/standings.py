@@ -1,6 +1,5 @@
 """The ranking of each group on each aspect, and the answer that it supports."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -20,14 +19,14 @@ _ROWS_IN_ALL, _ROWS_IN_A_GROUP, _FEWEST_ROWS = 3000, 500, 10
 _MOST_GROUPS = 50  # on one aspect
 _ANSWERS = 6  # further groups get an answer at the top while there are fewer than this
 _CONTENDERS = 3
-_GLANCE_ROWS = 10
+_AHEAD = 60  # percent
+_GLANCE_ROWS = 12
 
 
 class Row(NamedTuple):
     """One entity in a ranking.
 
     Attributes:
-        thin: whether it has too few comparisons to back a claim.
         side: "above" or "below" if it is clearly so of its group's average, or else "".
     """
 
@@ -37,8 +36,12 @@ class Row(NamedTuple):
     low: float
     high: float
     comparisons: int
-    thin: bool
     side: str
+
+    @property
+    def thin(self) -> bool:
+        """Whether it has too few comparisons to back a claim."""
+        return self.comparisons < FEWEST_COMPARISONS
 
     @property
     def interval(self) -> str:
@@ -59,20 +62,30 @@ class Contender(NamedTuple):
 
 @dataclass(frozen=True)
 class Answer:
-    """Who leads a group.
+    """Who leads a group. Only entities with enough comparisons appear in it.
 
     Attributes:
-        strength: "close" if only the `named` together are likely to hold the best.
+        contenders: the likeliest leaders.
+        named: the fewest of them that probably hold the best; none if there are no such.
         chance: that one of the `named` is the best, in whole percent.
-        contenders: the likeliest leaders among those with enough comparisons.
-        beaten: how many others the likeliest leader is clearly better than.
+        above: those clearly above the group's average, best first.
+        below: those clearly below it, worst first.
     """
 
-    strength: Literal["clear", "likely", "close", "unknown"]
+    contenders: list[Contender]
     named: list[int]
     chance: int
-    contenders: list[Contender]
-    beaten: int
+    above: list[int]
+    below: list[int]
+
+    @property
+    def strength(self) -> Literal["clear", "likely", "ahead", "close", "good", "unknown"]:
+        """The strongest claim that holds."""
+        if len(self.named) == 1:
+            return "clear" if self.chance >= CLEAR else "likely"
+        if self.named:
+            return "ahead" if self.contenders[0].chance >= _AHEAD else "close"
+        return "good" if self.above else "unknown"
 
 
 @dataclass(frozen=True)
@@ -99,36 +112,36 @@ class Standing:
         return shorten(self.aspect) + (f", group {self.group}" if self.group else "")
 
 
-def _answer(scale: Scale, members: np.ndarray) -> Answer:
-    scores = scale.draws.T[members]
+def _sides(scale: Scale, members: np.ndarray) -> np.ndarray:
+    """`Row.side` for each of the `members`."""
+    above = percent_above(scale.draws.T[members], 0.0)
     solid = scale.comparisons[members] >= FEWEST_COMPARISONS
-    chance = chance_of_best(scores)
+    return np.select([~solid, above >= CLEAR, above <= 100 - CLEAR], ["", "above", "below"], "")
+
+
+def _answer(scale: Scale, members: np.ndarray) -> Answer:
+    solid = scale.comparisons[members] >= FEWEST_COMPARISONS
+    if solid.sum() < 2:
+        return Answer([], [], 0, [], [])
+    chance, side = chance_of_best(scale.draws.T[members]), _sides(scale, members)
     order = np.argsort(-chance, kind="stable")
     order = order[solid[order]][:_CONTENDERS]
-    if solid.sum() < 2:
-        return Answer("unknown", [], 0, [], 0)
-    contenders = [Contender(int(members[i]), round(100 * chance[i])) for i in order]
-    beaten = int(np.sum(percent_above(scores[order[0]], scores[solid]) >= CLEAR))
     # Naming more than half of a group would say next to nothing.
-    for count in range(1, min(len(order), len(members) // 2) + 1):
-        if (total := round(100 * chance[order[:count]].sum())) >= LIKELY:
-            named = members[order[:count]].tolist()
-            if count > 1:
-                return Answer("close", named, total, contenders, beaten)
-            return Answer("clear" if total >= CLEAR else "likely", named, total, contenders, beaten)
-    return Answer("unknown", [], 0, contenders, beaten)
+    totals = np.rint(100 * np.cumsum(chance[order]))[: len(members) // 2]
+    count = int(np.argmax(totals >= LIKELY)) + 1 if totals[-1] >= LIKELY else 0
+    return Answer(
+        contenders=[Contender(int(members[i]), round(100 * chance[i])) for i in order],
+        named=members[order[:count]].tolist(),
+        chance=int(totals[count - 1]) if count else 0,
+        above=members[side == "above"].tolist(),
+        below=members[side == "below"][::-1].tolist(),
+    )
 
 
-def _rows(scale: Scale, members: np.ndarray, figures: np.ndarray) -> Iterator[Row]:
-    above = percent_above(scale.draws.T[members], 0.0).tolist()
-    for place, (entity, (score, low, high)) in enumerate(
-        zip(members.tolist(), figures.tolist(), strict=True)
-    ):
-        comparisons = int(scale.comparisons[entity])
-        thin = comparisons < FEWEST_COMPARISONS
-        is_clear = not thin and max(above[place], 100 - above[place]) >= CLEAR
-        side = "" if not is_clear else "above" if above[place] > 50 else "below"
-        yield Row(entity, place + 1, score, low, high, comparisons, thin, side)
+def _rows(scale: Scale, members: np.ndarray, figures: np.ndarray) -> list[Row]:
+    columns = members, np.arange(len(members)) + 1, *figures.T, scale.comparisons[members]
+    lists = (column.tolist() for column in (*columns, _sides(scale, members)))
+    return list(map(Row._make, zip(*lists, strict=True)))
 
 
 def find_standings(fit: Fit) -> list[Standing]:
@@ -157,7 +170,7 @@ def find_standings(fit: Fit) -> list[Standing]:
                 group=int(group[part[0]]) if scale.group.any() else None,
                 size=len(part),
                 comparisons=round(scale.comparisons[entity[part]].sum() / 2),
-                rows=list(_rows(scale, entity[top], figures[top])),
+                rows=_rows(scale, entity[top], figures[top]),
                 answer=_answer(scale, entity[part]) if number < answers else None,
             )
             standings.append(standing)
@@ -165,11 +178,13 @@ def find_standings(fit: Fit) -> list[Standing]:
 
 
 def at_a_glance(standings: list[Standing]) -> tuple[list[str], dict[int, list[Row | None]]]:
-    """The aspects, and the overall leaders' row on each. None where there is none to show.
+    """The aspects, and the row on each, or None, of the overall leaders and the most compared.
 
     Each aspect shows one group only, since ranks in two groups do not compare.
     """
-    leaders = [row.entity for row in standings[0].rows[:_GLANCE_ROWS]]
+    overall = standings[0].rows
+    by_interest = sorted(overall, key=lambda row: (row.rank > _GLANCE_ROWS // 2, -row.comparisons))
+    leaders = [row.entity for row in sorted(by_interest[:_GLANCE_ROWS], key=lambda row: row.rank)]
     columns: dict[str, dict[int, Row]] = {}
     for standing in standings:
         rows = {row.entity: row for row in standing.rows}

@@ -82,14 +82,15 @@ function showOutcome(pair) {
   const where = scales.length === 1 ? "" : chosenScale === OVERALL ? " overall" : ` on “${name}”`;
   const direct = sum([FOR, AGAINST, NEITHER].map((side) => pair.tally(chosenScale, side)));
   const sources = `comparisons with other products${chosenScale === OVERALL ? "" : " and on other aspects"}`;
+  const topic = chosenScale === OVERALL ? "" : where;
   let basis = direct
-    ? `They meet directly in ${counted(direct, noun)}${where}. Any ${sources} count too.`
-    : `No ${noun} compares them directly${where}, so this rests on ${sources}.`;
+    ? `They meet directly in ${counted(direct, noun)}${topic}. Any ${sources} count too.`
+    : `No ${noun} compares them directly${topic}, so this rests on ${sources}.`;
   let outcome = [`Not enough evidence to say which is better${where}.`];
   if (chance === null) {
     basis = "No chain of comparisons links these two, so neither can be said to be better.";
   } else if (thin !== undefined) {
-    basis = `${names[thin]} has ${counted(comparisons[thin], "comparison")}${where}, and a claim needs ${rule.fewest}.`;
+    basis = `${names[thin]} has ${counted(comparisons[thin], "comparison")}${topic}, and a claim needs ${rule.fewest}.`;
   } else if (adverb) {
     outcome = [pair.name(winner), ` is ${adverb} better than `, pair.name(loser), `${where}.`];
   }
@@ -127,7 +128,7 @@ function quoteItem(pair, quote, side) {
     reviewed && `From a review of ${reviewed}`,
     chosenScale === OVERALL && quote.scale !== OVERALL && scales[quote.scale].name,
     side === NEITHER ? (quote.labelled ? "a tie" : "unclear") : reading,
-    `row ${quote.row}`,
+    `row\u00a0${quote.row}`,
   ];
   const source = element("p", "note", notes.filter(Boolean).join(" · "));
   return element("li", "", element("blockquote", "", ...text), source);
