@@ -15,7 +15,7 @@ from pathlib import Path
 from compare_ppl import __version__
 from compare_ppl.errors import DataWarning, FitWarning, InputError
 
-_COMMANDS: tuple[str, ...] = ("demo", "rank", "diagnose", "extract", "rate")
+_COMMANDS: tuple[str, ...] = ("demo", "rank", "diagnose", "evaluate", "extract", "rate")
 
 
 def _parser() -> argparse.ArgumentParser:
