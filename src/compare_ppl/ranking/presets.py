@@ -8,7 +8,14 @@ from compare_ppl.errors import InputError
 
 PRESETS = {
     "default": Priors(),
-    "paper": Priors(aspect_correlation=0.0, background_share=0.55, word_concentration=1.0),
+    # The paper prints no values. These win its grid search (`benchmarks/comparegem.py search`).
+    "paper": Priors(
+        score_scale=2.0,
+        aspect_correlation=0.0,
+        aspect_concentration=1.0,
+        word_concentration=0.3,
+        background_share=0.7,
+    ),
 }
 
 
