@@ -77,7 +77,7 @@ def summary(evaluation: "Evaluation", significance: "pd.DataFrame") -> str:
     means = evaluation.summary.rename_axis(None)
     stars = significance.reindex_like(means).map(lambda p: "*" if p < _LEVEL else " ")
     cells = means.map("{:.3f}".format).where(means.notna(), "") + stars
-    splits = evaluation.splits.index.get_level_values("split").max()
+    splits = evaluation.splits.index.get_level_values("split").nunique()
     lines = [cells.to_string(), "", f"Means over {splits} split{'s' * (splits > 1)}."]
     if "log_loss" in means:
         lines[-1] += " For log_loss and calibration_error, lower is better."

@@ -48,9 +48,9 @@ def _sentence_marks(
         right, aspect = np.where(first_won, first_wins, 1 - first_wins), names[table.aspect[rows]]
         yield _marks("direction", rows, aspect, metrics.agreement(right - 0.5))
         yield _marks("log_loss", rows, aspect, metrics.log_losses(right))
-        yield _marks(
-            "calibration_error", split, "", metrics.calibration_error(first_wins, first_won)
-        )
+        swapped = table.swapped[rows]  # back to the columns, as `Evaluation.calibration` has them
+        error = metrics.calibration_error(abs(swapped - first_wins), swapped != first_won)
+        yield _marks("calibration_error", split, "", error)
         if not trial.decisive.any():
             # Where aspects are shown, each has two clusters of its own.
             cluster = 2 * trial.aspect[rows] + (first_wins >= 0.5)
