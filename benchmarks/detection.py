@@ -57,9 +57,14 @@ METHODS = {
 
 
 def cross_validate(name):
-    # One row per sentence_id, and no other column: the sides would give the label away.
     data = read(f"comparisons/{name}.csv.gz").drop_duplicates("sentence_id")
-    data = data[["sentence", "comparative"]].reset_index(drop=True)
+    data = data.reset_index(drop=True)
+    # The sentences that played no part in designing the features.
+    developed_on = (
+        data[data["split"] != "test"] if "split" in data else data.sample(frac=0.6, random_state=0)
+    )
+    unseen = ~data.index.isin(developed_on.index)
+    data = data[["sentence", "comparative"]]  # the sides would give the label away
     truth = data["comparative"] == "1"
     splitter = StratifiedGroupKFold(FOLDS, shuffle=True, random_state=0)
     folds = list(splitter.split(data, truth, groups=data["sentence"]))  # repeats stay together
@@ -68,8 +73,12 @@ def cross_validate(name):
         predicted = np.zeros(len(data), bool)
         for train, test in folds:
             predicted[test] = method(data.iloc[train], data.iloc[test][["sentence"]])
-        scores[label] = precision_recall_fscore_support(truth, predicted, average="binary")[:3]
-    show(f"detection_{name}", pd.DataFrame(scores, index=["precision", "recall", "F1"]).T)
+        overall = precision_recall_fscore_support(truth, predicted, average="binary")[:3]
+        scores[label] = (*overall, f1_score(truth[unseen], predicted[unseen]))
+    show(
+        f"detection_{name}",
+        pd.DataFrame(scores, index=["precision", "recall", "F1", "F1 unseen"]).T,
+    )
 
 
 def three_classes(cache):

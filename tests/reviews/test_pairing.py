@@ -22,6 +22,7 @@ OVIA, ZEPHYR, KT9 = "Fenwick Ovia", "Delmar Zephyr", "Borealis KT-9"
         "As good as, if not better than, the Zephyr.",
         "<b>Lovely, and it is quieter than the <i>Zephyr</i>.</b>",
         "Bought at Shopmart and it is quieter than the Zephyr.",
+        "The Zephyr wins on price.",
         "Bluetooth is steadier than on the Zephyr.",
     ],
 )
@@ -74,6 +75,7 @@ def test_mentions_are_quoted_in_order(read, text, row):
         ("is the Zephyr faster than the KT-9", "questions"),
         ("I wish it were quieter than the Zephyr.", "wishes"),
         ("I expected it to be faster than the Zephyr.", "wishes"),
+        ("It could have been lighter than the Zephyr.", "wishes"),
         ("If it were lighter than the Zephyr I'd keep it.", "wishes"),
         ("It is just as quiet as the Zephyr.", "equality"),
         ("About the same size as the Zephyr.", "equality"),

@@ -104,7 +104,8 @@ def find_cues(words: list[str]) -> list[Cue]:
     for at, word in enumerate(words):
         if at in covered:
             continue
-        if is_degree(word) and not _is_idiom(words, at):
+        is_result = word in ("wins", "loses") and words[at - 1 : at] == [SIDE]
+        if is_result or (is_degree(word) and not _is_idiom(words, at)):
             cues.append(Cue(Construction.BARE, at, at + 1))
         elif word in _SUPERLATIVES or (word in ("most", "least") and words[at - 1] == "the"):
             cues.append(Cue(Construction.SUPERLATIVE, at, at + 1))

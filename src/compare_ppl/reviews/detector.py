@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 type Sides = Sequence[tuple[str, str]]
 
 _FOLDS = 5
-_SMOOTHING = 6.0  # sightings of a feature that are assumed to tell nothing
+_SMOOTHING = 3.0  # sightings of a feature that are assumed to tell nothing
 _STRENGTH = 4.0  # the inverse of the L2 penalty, for rows of unit length
 
 

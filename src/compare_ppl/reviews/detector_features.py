@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import combinations
 from typing import TYPE_CHECKING, NamedTuple
 
 from compare_ppl.reviews.cues import find_cues, is_degree, is_negator
@@ -24,6 +25,19 @@ if TYPE_CHECKING:
 
 _CONTEXT = 3
 _LONGEST = 2_000  # characters read of one sentence
+_NOTIONS = {
+    "sameness": """same similar identical equal equally equivalent alike comparable match matches
+        matched like resembles common share shares""",
+    "difference": """different difference differences differ differs unlike contrast distinction gap
+        whereas while versus vs""",
+    "several": "both either neither each all respectively",
+    "top": "top leading leader first only number unique unmatched unbeatable unrivaled favorite",
+    "contest": """ahead behind lead leads edge beat beats win wins won outperforms outperform rival
+        rivals competitor competitors competition""",
+    "others": "other others previous predecessor older old earlier competing most any average",
+    "comparing": "compare compared compares comparing comparison comparisons relative",
+}
+_NOTION_OF = {word: notion for notion, words in _NOTIONS.items() for word in words.split()}
 
 
 class _Sentence(NamedTuple):
@@ -42,6 +56,7 @@ class Features:
         families: dict[Callable[[_Sentence], list[str]], float] = {_plain_words: 1.0}
         if not bag_of_words:
             families = {_phrases: 1.0, _patterns: 0.7, _constructions: 1.5, _letter_runs: 0.3}
+            families |= {_notions: 1.5}
             families |= {_between_sides: 1.5} if use_sides else {}
         self._families = [
             (CountVectorizer(analyzer=family, binary=not bag_of_words), weight)
@@ -114,6 +129,25 @@ def _patterns(sentence: _Sentence) -> list[str]:
     return [*classes, *_runs(classes, 2), *_runs(classes, 3)]
 
 
+def _notions(sentence: _Sentence) -> list[str]:
+    """Which notions of comparing occur, with each other and with how many names."""
+    notions = {_NOTION_OF[word] for word in sentence.tokens.words if word in _NOTION_OF}
+    found = sorted(notions | {"MORE", "MOST", "VERDICT"}.intersection(sentence.classes))
+    names = _count_names(sentence)
+    return [
+        *found,
+        *(f"{notion} names {names}" for notion in found),
+        *map(" ".join, combinations(found, 2)),
+        f"notions {min(3, len(found))}",
+        f"length {len(sentence.classes).bit_length()}",
+    ]
+
+
+def _count_names(sentence: _Sentence) -> int:
+    words = zip(sentence.tokens.words, sentence.classes, strict=True)
+    return min(3, len({word for word, kind in words if kind == "NAME"}))
+
+
 def _between_sides(sentence: _Sentence) -> list[str]:
     """What joins the two sides, which tells "A beats B" from "A and B beat C"."""
     if sentence.between is None:
@@ -129,7 +163,7 @@ def _between_sides(sentence: _Sentence) -> list[str]:
 def _constructions(sentence: _Sentence) -> list[str]:
     """What the untrained rules find, each with its surroundings."""
     words, classes = sentence.tokens.words, sentence.classes
-    names = min(3, len({word for word, kind in zip(words, classes, strict=True) if kind == "NAME"}))
+    names = _count_names(sentence)
     cues = find_cues(words)
     found = [f"names {names}", f"cues {min(3, len(cues))}", f"names {names} cues {bool(cues)}"]
     if words and is_question(words):

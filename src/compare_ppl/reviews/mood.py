@@ -21,11 +21,12 @@ def is_wish(words: list[str], cue: Cue) -> bool:
         word, after = words[at], words[at + 1]
         if word in PAUSES or (word == "and" and after in PERSONS | {SIDE, "the"}):
             break
-        if word in _WISHES:
-            # "if not better", "if you ask me" and "better than I expected" wish for nothing.
-            if not (word == "if" and after in ("not", "you")) and "than" not in words[at - 2 : at]:
-                return True
-        elif (word, after) in _PLANS or (word in _UNREAL and "thought" in words[:at]):
+        # "if not better", "if you ask me" and "better than I expected" wish for nothing.
+        is_aside = (word == "if" and after in ("not", "you")) or "than" in words[at - 2 : at]
+        if word in _WISHES and not is_aside:
+            return True
+        is_unreal = "thought" in words[:at] or words[at + 1 : at + 3] == ["have", "been"]
+        if (word, after) in _PLANS or (word in _UNREAL and is_unreal):
             return True
     return False
 
