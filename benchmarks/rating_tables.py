@@ -44,7 +44,7 @@ class Results:
         return self.errors(method)[rows].mean().mean()
 
     def unanimity(self):
-        """The reviews that rate two or more of the five-star aspects, and those that are unanimous."""
+        """The reviews that rate two or more five-star aspects, and the unanimous among them."""
         stars = self.truth.loc[:, self.truth.max() == 5]
         judged = (stars.count(axis=1) > 1).to_numpy()
         return judged, judged & (stars.nunique(axis=1) == 1).to_numpy()
@@ -106,7 +106,7 @@ class Results:
         }
 
     def level_probabilities(self):
-        """For each aspect, the default's probabilities and the one-hot truth of its rated reviews."""
+        """For each aspect, the default's probabilities and the one-hot truth, where rated."""
         for aspect, stars in self.truth.items():
             probabilities = self.found["ordinal"][aspect][stars.notna()]
             levels = np.arange(1, probabilities.shape[1] + 1)

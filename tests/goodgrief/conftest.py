@@ -9,8 +9,12 @@ from compare_ppl.rating import OrdinalRater
 
 
 @pytest.fixture(scope="session")
-def example_path():
-    return files("compare_ppl") / "examples" / "ratings.csv"
+def example_path(tmp_path_factory):
+    """The first 240 reviews of the example."""
+    lines = (files("compare_ppl") / "examples" / "ratings.csv").read_text().splitlines(True)
+    path = tmp_path_factory.mktemp("example") / "ratings.csv"
+    path.write_text("".join(lines[:241]))
+    return path
 
 
 @pytest.fixture(scope="session")

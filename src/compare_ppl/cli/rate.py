@@ -138,7 +138,7 @@ def _fit(args: argparse.Namespace) -> None:
     )
     rows = fit_table(rater, args.file, aspects, args.text_column)
     rater.save(args.out)
-    print(f"Fitted {args.method} to {rows:,} reviews.")
+    print(f"Read {rows:,} reviews and fitted the {args.method} rater. Errors are in stars.")
     print(rater.summary_.to_string(float_format="{:.2f}".format, na_rep="-"))
     print(f"Wrote {args.out}")
 

@@ -4,14 +4,18 @@ from collections.abc import Callable
 
 import jax
 import numpy as np
+from numpy.typing import DTypeLike
 
 BATCH = 256
 
 
-def pad_rows(array: np.ndarray, rows: int, fill: float = 0) -> np.ndarray:
+def pad_rows(
+    array: np.ndarray, rows: int, fill: float = 0, dtype: DTypeLike | None = None
+) -> np.ndarray:
     """`array` with rows of `fill` added, up to `rows`."""
-    padding = np.full((rows - len(array), *array.shape[1:]), fill, array.dtype)
-    return np.concatenate([array, padding])
+    padded = np.empty((rows, *array.shape[1:]), dtype or array.dtype)
+    padded[: len(array)], padded[len(array) :] = array, fill
+    return padded
 
 
 def in_batches(function: Callable[..., jax.Array], *arrays: np.ndarray) -> np.ndarray:

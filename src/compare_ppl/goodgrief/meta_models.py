@@ -8,7 +8,7 @@ otherwise. Ranks are only compared within a *group*, the aspects that share a sc
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import jax
 import jax.numpy as jnp
@@ -30,7 +30,7 @@ class Group:
 class MetaModel(Protocol):
     """What decoding needs to know about one group. Arrays cover that group's aspects alone."""
 
-    enumerates: bool
+    enumerates: ClassVar[bool]
     """Whether `best` visits every rank vector, and is therefore subject to `MAX_VECTORS`."""
 
     def relations(self, ranks: jax.Array, rated: jax.Array) -> jax.Array:
@@ -60,7 +60,7 @@ def _first_minimum(values: jax.Array) -> jax.Array:
 class Unanimity:
     """The slides' agreement model: are all ranks equal? Decoding is linear in the aspects."""
 
-    enumerates: bool = False
+    enumerates: ClassVar[bool] = False
 
     def relations(self, ranks: jax.Array, rated: jax.Array) -> jax.Array:
         highest = jnp.where(rated, ranks, 0).max()
@@ -86,7 +86,7 @@ class Unanimity:
 class _Pairs:
     """Relations that each concern two aspects. Ties go to the lowest first rank, and so on."""
 
-    enumerates: bool = True
+    enumerates: ClassVar[bool] = True
 
     def _holds(self, first: jax.Array, second: jax.Array) -> jax.Array:
         """``[..., relation of the pair]``: whether each holds between these two ranks."""

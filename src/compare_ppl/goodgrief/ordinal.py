@@ -25,6 +25,7 @@ COMMON = 3
 _FAR = 1e4  # stands for an infinite threshold, whose gradient would be NaN
 
 
+@jax.jit
 def level_edges(unordered: jax.Array, levels: jax.Array) -> jax.Array:
     """``[aspect, level + 1]``: level r lies between edges r and r + 1.
 
@@ -92,12 +93,16 @@ def text_model(
         )
 
 
+@jax.jit
 def mixing(gain: jax.Array, common: jax.Array, borrowed: jax.Array) -> jax.Array:
-    """``[reading, aspect]``. With all three at 0 it is `text_model`'s tone + own reading."""
-    aspects = common.shape[1]
+    """``[reading, aspect]``. With all three at 0 it is `text_model`'s tone + own reading.
+
+    `gain` holds a gain for the tone, one for all own readings, and one for each. `common` is
+    ``[COMMON, aspect]``, and `borrowed` is ``[aspect, aspect]``.
+    """
     first_is_tone = jnp.eye(COMMON, 1)
     own = jnp.diag(1 + gain[1] + gain[2:]) + borrowed
-    return jnp.concatenate([common + first_is_tone * (1 + gain[0]), own]).reshape(-1, aspects)
+    return jnp.concatenate([common + first_is_tone * (1 + gain[0]), own])
 
 
 def rating_model(

@@ -18,7 +18,7 @@ from compare_ppl.goodgrief.relevance import prior_scales, row_scales, summarise
 from compare_ppl.progress import Advance, silent
 from compare_ppl.sparse import SparseMatrix, padded_size
 
-PRIOR_SCALES = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 4.0)
+PRIOR_SCALES = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 4.0, 7.0)
 _FIRST_TRIED = 0.7
 _FOLDS = 5
 _ROWS_TO_CHOOSE = 1_000  # held-out reviews that are enough to choose the prior's scale
@@ -127,8 +127,9 @@ class _Training:
             "threshold_shift": (self.usual.shape, min(3 / math.sqrt(len(ranks)), 1)),
         }
         mode = find_mode(ordinal.text_model, data, sites, tolerance=self.tolerance)
-        reader = Reader(scales * mode["weights"][: len(scales)], length_weights, np.float32(0))
-        return reader._replace(centre=reader.read(self.features)[train].mean(axis=0))
+        weights = scales * mode["weights"][: len(scales)]
+        uncentred = Reader(weights, length_weights, np.zeros(1, np.float32)).read(self.features)
+        return Reader(weights, length_weights, uncentred[train].mean(axis=0))
 
     def fit_ratings(self, readings: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mix and the edges at the mode of `rating_model`."""

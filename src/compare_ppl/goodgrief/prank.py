@@ -1,5 +1,6 @@
 """The perceptron step of PRank and Good Grief (steps 2 to 4.c), and an epoch of such steps."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Literal, NamedTuple
@@ -18,6 +19,8 @@ from compare_ppl.sparse import padded_size
 type Rule = Literal["margin", "between", "printed"]
 RULES = ("margin", "between", "printed")
 
+_UNROLLED = 4  # entries of a row in one turn of the inner loop
+
 
 class Rankers(NamedTuple):
     """One linear ranker per aspect."""
@@ -35,7 +38,10 @@ class State(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """A matrix in compressed sparse rows: row i has the entries ``starts[i]:starts[i + 1]``."""
+    """A matrix in compressed sparse rows: row i has the entries ``starts[i]:starts[i + 1]``.
+
+    The indices are unsigned, which halves the bounds checks in the inner loop.
+    """
 
     starts: jax.Array
     columns: jax.Array
@@ -43,13 +49,11 @@ class Rows(NamedTuple):
 
     @classmethod
     def from_scipy(cls, matrix: sparse.csr_array) -> "Rows":
-        entries = padded_size(matrix.nnz, 1024)
-        starts = pad_rows(matrix.indptr, padded_size(matrix.shape[0], 256) + 1, matrix.nnz)
-        return cls(
-            jnp.asarray(starts, jnp.int32),
-            jnp.asarray(pad_rows(matrix.indices, entries), jnp.int32),
-            jnp.asarray(pad_rows(matrix.data, entries), jnp.float32),
-        )
+        rows, entries = padded_size(matrix.shape[0], 256), padded_size(matrix.nnz, 1024)
+        starts = pad_rows(matrix.indptr, rows + 1, matrix.nnz, np.uint32)
+        columns = pad_rows(matrix.indices, entries, dtype=np.uint32)
+        values = pad_rows(matrix.data, entries, dtype=np.float32)
+        return cls(*jax.device_put((starts, columns, values)))
 
 
 @dataclass(frozen=True)
@@ -115,24 +119,46 @@ def _at(array: jax.Array, index: jax.Array) -> jax.Array:
     return jax.lax.dynamic_index_in_dim(array, index, keepdims=False, allow_negative_indices=False)
 
 
-def _dot(weights: jax.Array, rows: Rows, start: jax.Array, stop: jax.Array) -> jax.Array:
-    def add(entry: jax.Array, total: jax.Array) -> jax.Array:
-        return total + _at(rows.values, entry) * _at(weights, _at(rows.columns, entry))
+def _fold(
+    visit: Callable[[jax.Array, jax.Array, jax.Array], jax.Array],
+    carry: jax.Array,
+    rows: Rows,
+    start: jax.Array,
+    stop: jax.Array,
+) -> jax.Array:
+    """``carry = visit(carry, column, value)`` for each of the entries ``start:stop``."""
 
-    return jax.lax.fori_loop(start, stop, add, jnp.zeros(weights.shape[1], weights.dtype))
+    def turn(size: int, first: jax.Array, done: jax.Array, carry: jax.Array) -> jax.Array:
+        columns, values = (
+            jax.lax.dynamic_slice_in_dim(each, first + size * done, size)
+            for each in (rows.columns, rows.values)
+        )
+        for entry in range(size):
+            carry = visit(carry, columns[entry], values[entry])
+        return carry
+
+    for size in (_UNROLLED, 1):
+        turns = (stop - start) // size
+        carry = jax.lax.fori_loop(jnp.uint32(0), turns, partial(turn, size, start), carry)
+        start += turns * size
+    return carry
+
+
+def _dot(weights: jax.Array, rows: Rows, start: jax.Array, stop: jax.Array) -> jax.Array:
+    def add(total: jax.Array, column: jax.Array, value: jax.Array) -> jax.Array:
+        return total + value * _at(weights, column)
+
+    return _fold(add, jnp.zeros(weights.shape[1], weights.dtype), rows, start, stop)
 
 
 def _add(
     weights: jax.Array, amount: jax.Array, rows: Rows, start: jax.Array, stop: jax.Array
 ) -> jax.Array:
-    def add(entry: jax.Array, weights: jax.Array) -> jax.Array:
-        column = _at(rows.columns, entry)
-        moved = _at(weights, column) + _at(rows.values, entry) * amount
-        return jax.lax.dynamic_update_index_in_dim(
-            weights, moved, column, 0, allow_negative_indices=False
-        )
+    def add(weights: jax.Array, column: jax.Array, value: jax.Array) -> jax.Array:
+        moved = _at(weights, column) + value * amount
+        return jax.lax.dynamic_update_index_in_dim(weights, moved, column, 0)
 
-    return jax.lax.fori_loop(start, stop, add, weights)
+    return _fold(add, weights, rows, start, stop)
 
 
 def step(
@@ -171,8 +197,7 @@ def step(
 
 
 # XLA's CPU runtime dispatches a loop's operations one by one, unless it takes the loop for small
-# and compiles it into one function. It does so for the loops over a row's entries. This hint does
-# it for the loop over rows as well, which saves a third of an epoch and changes no result.
+# and compiles it into one function. This hint has it do so for a whole epoch. It changes no result.
 _as_one_function = xla_metadata_call(xla_cpu_small_call=True, inlineable=False)
 
 

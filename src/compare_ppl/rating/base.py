@@ -107,7 +107,7 @@ class Rater(BaseEstimator, ABC):
                 "Check that the right column holds the text, or add reviews."
             )
 
-        vars(self).pop("_model", None)  # a fit that fails from here on leaves no mix of two
+        self.__dict__.pop("_model", None)  # a fit that fails from here on leaves no mix of two
         self.aspects_ = list(table.columns)
         self._scales, self._ngrams, self._single = scales, ngrams, single
         self._features = features.shape[1]

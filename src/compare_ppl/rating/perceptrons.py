@@ -8,7 +8,7 @@ from scipy import sparse
 
 from compare_ppl.errors import InputError
 from compare_ppl.goodgrief import UNRATED
-from compare_ppl.goodgrief.decoding import INDEPENDENT, Decoder, own_ranks, relations_of
+from compare_ppl.goodgrief.decoding import INDEPENDENT, Decoder, relations_of
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
 from compare_ppl.goodgrief.meta_models import MAX_VECTORS, META_MODELS
 from compare_ppl.goodgrief.prank import RULES, Rule
@@ -103,11 +103,9 @@ class _PerceptronRater(Rater):
         return _Model(*perceptrons, seen), aspect_losses(predicted, ranks[trainer.development])
 
     def _predict(self, features: sparse.csr_array, *, with_agreement: bool) -> np.ndarray:
-        model = self._perceptrons
-        if with_agreement:
-            ranks = model.predict(self._decoder, features)
-        else:
-            ranks = own_ranks(features @ model.weights, model.boundaries)
+        ranks = self._perceptrons.predict(
+            self._decoder if with_agreement else INDEPENDENT, features
+        )
         # A boundary that no example ever pushed on lies anywhere, and so does a score of 0.
         lowest, median, highest = self._model.seen
         return np.where(np.diff(features.indptr)[:, None], np.clip(ranks, lowest, highest), median)
