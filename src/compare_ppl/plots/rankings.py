@@ -23,7 +23,11 @@ _MOST_RANKS = 60
 
 
 def _chosen(
-    ranking: Ranking, aspect: str, entities: Sequence[str] | None, top: int
+    ranking: Ranking,
+    aspect: str,
+    entities: Sequence[str] | None,
+    top: int,
+    may_be_empty: bool = False,
 ) -> tuple[pd.DataFrame, str]:
     """The rows of `rankings` to draw, and a title that says if they are not all."""
     if not 1 <= top <= _MOST_ROWS:
@@ -37,6 +41,8 @@ def _chosen(
         names = [fit.problem.table.entities[fit.entity(name)] for name in entities]
         rows, top = table[table["entity"].isin(names)], len(names)
     rows = rows.head(top)
+    if rows.empty and not may_be_empty:
+        raise InputError(f"None of the entities to plot was compared on {aspect!r}.")
     part = f" ({len(rows):,} of {len(table):,})" if len(rows) < len(table) else ""
     return rows, label(aspect) + part
 
@@ -95,7 +101,9 @@ def plot_rankings(
     of the largest group, then those of the next.
     """
     aspects = ranking.aspects if aspect is None else (aspect,)
-    panels = [_chosen(ranking, name, entities, top) for name in aspects[:_MOST_PANELS]]
+    panels = [
+        _chosen(ranking, name, entities, top, aspect is None) for name in aspects[:_MOST_PANELS]
+    ]
     across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
     down = -(-len(panels) // across)
     height = 1.1 + 0.25 * max(3, *(len(rows) for rows, _ in panels))
@@ -125,8 +133,8 @@ def plot_rank_probabilities(
     In a large group the last column holds all the remaining ranks.
     """
     rows, title = _chosen(ranking, aspect, entities, top)
-    ranks = int(np.clip(rows["rank"].to_numpy().max(initial=1), len(rows), _MOST_RANKS))
-    values = ranking.rank_probabilities(aspect, top=max(ranks, 1)).loc[rows["entity"]].to_numpy()
+    ranks = int(np.clip(rows["rank"].max(), len(rows), _MOST_RANKS))
+    values = ranking.rank_probabilities(aspect, top=ranks).loc[rows["entity"]].to_numpy()
     group = fit_of(ranking).scales[fit_of(ranking).aspect(aspect)].group
     sizes = np.bincount(group)[rows["group"] - 1]
     shown = values.shape[1]

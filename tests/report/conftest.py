@@ -1,0 +1,109 @@
+import dataclasses
+import shutil
+from importlib.resources import files
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import compare_ppl
+from compare_ppl.ranking.result import Ranking, fit_of
+from compare_ppl.report import write_report
+
+EXAMPLES = files("compare_ppl") / "examples"
+
+
+@pytest.fixture(scope="session")
+def from_reviews():
+    """The demo's ranking."""
+    return compare_ppl.rank(EXAMPLES / "reviews.csv")
+
+
+@pytest.fixture(scope="session")
+def rank_votes():
+    """Rank tuples of first, second, winner and, if given, aspect."""
+
+    def rank(rows, **options):
+        columns = ["first", "second", "winner", "aspect"][: len(rows[0])]
+        return compare_ppl.rank(pd.DataFrame(rows, columns=columns), engine="cavi", **options)
+
+    return rank
+
+
+@pytest.fixture(scope="session")
+def rank_sentences():
+    """Rank tuples of sentence, first, second, winner and, if given, aspect."""
+
+    def rank(rows):
+        columns = ["sentence", "first", "second", "winner", "aspect"][: len(rows[0])]
+        return compare_ppl.rank(pd.DataFrame(rows, columns=columns), engine="cavi")
+
+    return rank
+
+
+@pytest.fixture(scope="session")
+def two_groups(rank_votes):
+    """Ada beats Bo beats Cy; apart from them, Xi and Yu are level."""
+    chain = [("Ada", "Bo", "first"), ("Cy", "Bo", "second")] * 20
+    return rank_votes([*chain, *[("Xi", "Yu", "tie")] * 6])
+
+
+@pytest.fixture(scope="session")
+def with_posterior():
+    """A copy of a ranking with some fields of its posterior replaced."""
+
+    def change(ranking, **fields):
+        fit = fit_of(ranking)
+        posterior = dataclasses.replace(fit.posterior, **fields)
+        return Ranking(dataclasses.replace(fit, posterior=posterior))
+
+    return change
+
+
+@pytest.fixture(scope="session")
+def with_leads(rank_votes, with_posterior):
+    """A ranking of p0, p1 and so on, in which each is the best in so many draws."""
+
+    def make(leads, votes=3):
+        names = [f"p{number}" for number in range(len(leads))]
+        ranking = rank_votes([(names[0], name, "tie") for name in names[1:]] * votes)
+        score = np.repeat(np.eye(len(leads), dtype=np.float32), leads, axis=0)[None, :, :, None]
+        return with_posterior(ranking, draws=fit_of(ranking).posterior.draws._replace(score=score))
+
+    return make
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: Playwright's running event loop would get in other tests' way."""
+    api = pytest.importorskip("playwright.sync_api")
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    if (path := next(found, None)) is None:
+        pytest.skip("there is no Chromium or Chrome on PATH")
+    with api.sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def open_report(browser, tmp_path):
+    """Open a ranking's report. A script error, a dialog or a request fails the test."""
+    pages, faults = [], []
+
+    def open_page(ranking, *, width=1200, **options):
+        path = tmp_path / f"report-{len(pages)}.html"
+        write_report(ranking, path)
+        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
+        pages.append(page)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda ask: ask.url == path.as_uri() or faults.append(ask.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []

@@ -1,0 +1,165 @@
+"""The page in a real browser. `open_report` also fails a test on any error or request."""
+
+import re
+
+import pytest
+
+
+def compare(page, one, other):
+    page.select_option("#one", label=one)
+    page.select_option("#other", label=other)
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def test_probabilities_and_sentences_agree_with_the_ranking(open_report, from_reviews):
+    page = open_report(from_reviews)
+    names = from_reviews.entities
+    for one, other in (names[:2], names[1::-1], (names[3], names[0])):
+        compare(page, one, other)
+        for aspect, shown in zip(from_reviews.aspects, texts(page, ".split b.one"), strict=True):
+            exact = 100 * from_reviews.beats(one, other, aspect)
+            whole = {"<1%": 0, ">99%": 100}.get(shown, shown.removesuffix("%"))
+            assert int(whole) == pytest.approx(exact, abs=0.501)
+        for number in (1, 0):
+            page.locator("#scales input").nth(number).check()
+            rows = from_reviews.evidence(one, other, from_reviews.aspects[number])
+            assert number or len(rows)
+            sides = {"for": rows["p_favours"] >= 0.6, "against": rows["p_favours"] <= 0.4}
+            sides["neither"] = ~(sides["for"] | sides["against"])
+            for side, chosen in sides.items():
+                assert sorted(texts(page, f".{side} blockquote")) == sorted(
+                    rows["sentence"][chosen]
+                )
+
+
+def test_an_implicit_side_is_named(open_report, from_reviews):
+    row = next(from_reviews.sentences.query("first_mention == ''").itertuples())
+    page = open_report(from_reviews)
+    compare(page, row.first, row.second)
+    quote = page.locator(".quotes li", has_text=re.compile(rf"row\s{row.review_row}$")).first
+    assert texts(quote, "mark.one") == []
+    assert texts(quote, "mark.other") == [row.second_mention]
+    assert f"From a review of {row.first}" in quote.text_content()
+
+
+def test_mentions_are_marked_whatever_their_order(open_report, rank_sentences):
+    page = open_report(
+        rank_sentences(
+            [
+                ("🎉🎉 JavaScript is no better than java.", "Java", "JavaScript", "first"),
+                ("Java is slower than JavaScript.", "Java", "JavaScript", "second"),
+                ("Java is as good as JavaScript.", "Java", "JavaScript", "tie"),
+            ]
+        )
+    )
+    compare(page, "Java", "JavaScript")
+    assert texts(page, ".for mark") == ["JavaScript", "java"]
+    assert texts(page, "mark.one") == ["java", "Java", "Java"]
+    assert texts(page, ".neither .note")[0].startswith("a tie")
+    page.click("#swap")
+    assert texts(page, ".for blockquote") == ["Java is slower than JavaScript."]
+    assert texts(page, "mark.one") == ["JavaScript"] * 3
+
+
+def test_claims_on_votes(open_report, two_groups):
+    page = open_report(two_groups)
+    compare(page, "Cy", "Ada")
+    assert page.inner_text("#outcome") == "Ada is clearly better than Cy."
+    assert page.inner_text("#basis").startswith("No vote compares them directly")
+    compare(page, "Cy", "Bo")
+    assert texts(page, "#evidence h3") == ["For Cy 0 votes", "For Bo 20 votes"]
+    compare(page, "Xi", "Yu")
+    assert page.inner_text("#outcome").startswith("Not enough evidence")
+    assert texts(page, ".neither h3") == ["Ties 6 votes"]
+    compare(page, "Ada", "Yu")
+    assert page.inner_text("#basis").startswith("No chain of comparisons links these two")
+    assert "%" not in page.inner_text("#duel")
+    compare(page, "Ada", "Ada")
+    assert page.inner_text("#outcome") == "Choose two different products."
+
+
+@pytest.mark.parametrize(
+    ("leads", "votes", "outcome"),
+    [
+        ([95, 5], 3, "p0 is clearly better than p1."),
+        ([6, 94], 3, "p1 is probably better than p0."),
+        ([80, 20], 3, "p0 is probably better than p1."),
+        ([79, 21], 3, "Not enough evidence to say which is better."),
+        ([100, 0], 2, "Not enough evidence to say which is better."),
+    ],
+)
+def test_the_claim_is_as_strong_as_the_evidence(open_report, with_leads, leads, votes, outcome):
+    assert open_report(with_leads(leads, votes)).inner_text("#outcome") == outcome
+
+
+def test_a_single_row(open_report, rank_sentences):
+    page = open_report(rank_sentences([("Ada is better than Bo.", "Ada", "Bo", "")]))
+    assert page.inner_text(".answer .winner") == "Not enough evidence"
+    assert page.inner_text("#outcome").startswith("Not enough evidence")
+    assert texts(page, ".for blockquote") == ["Ada is better than Bo."]
+
+
+@pytest.mark.filterwarnings("ignore::compare_ppl.DataWarning")
+def test_markup_stays_text(open_report, rank_sentences):
+    one, other = "</script><u>A&amp;</u>", "\"'><u title='{{ 7 }}'>B"
+    aspect = "<!--<script></style><u>"
+    sentence = f"{one} is <u>better</u> than {other} ]]> \u2028 </SCRIPT><script>alert(1)</script>"
+    rows = [(sentence, one, other, "first", name) for name in (aspect, "__proto__")] * 8
+    page = open_report(rank_sentences([*rows, ("<u>unused</u>", one, one, "", "")]))
+    assert page.locator("u").count() == 0
+    assert page.locator("script").count() == 2
+    assert page.inner_text("#outcome") == f"{one} is clearly better than {other} overall."
+    assert texts(page, ".answer .winner bdi") == [one] * 3
+    assert texts(page, ".answer h2 a") == ["overall", aspect, "__proto__"]
+    assert set(texts(page, "blockquote")) == {sentence}
+    assert page.locator(".arcs li").last.get_attribute("title") == other
+    assert "<u>unused</u>" in page.text_content("#left-out")
+
+
+def test_the_keyboard_is_enough(open_report, from_reviews):
+    page = open_report(from_reviews)
+    link = page.locator("[data-pair]").nth(2)
+    link.press("Enter")
+    chosen = texts(page, "#duel option:checked")
+    assert chosen == texts(link, "bdi")
+    page.focus("#one")
+    for key in ("Tab", "Space", "Tab", "Tab", "ArrowDown"):  # swap, then the second aspect
+        page.keyboard.press(key)
+    assert texts(page, "#duel option:checked") == chosen[::-1]
+    assert from_reviews.aspects[1] in page.inner_text("#outcome")
+
+
+def test_the_graph_joins_the_pairs_that_met(open_report, two_groups):
+    page = open_report(two_groups)
+    names = texts(page, ".arcs li span")
+    arcs = {
+        frozenset(names[int(end)] for end in arc.get_attribute("data-ends").split()): texts(
+            arc, "title"
+        )
+        for arc in page.locator(".arcs path").all()
+    }
+    assert arcs == {
+        frozenset(["Ada", "Bo"]): ["20 votes"],
+        frozenset(["Bo", "Cy"]): ["20 votes"],
+        frozenset(["Xi", "Yu"]): ["6 votes"],
+    }
+    page.locator(".arcs li", has_text="Bo").hover()
+    assert page.locator(".arcs .lit").count() == 2
+
+
+def test_it_reads_without_javascript(open_report, from_reviews):
+    page = open_report(from_reviews, java_script_enabled=False)
+    assert all(name in page.inner_text("#rankings") for name in from_reviews.entities)
+    assert page.locator(".answer .winner").first.is_visible()
+    assert page.locator(".arcs svg").is_visible()
+    assert not page.locator("#duel").is_visible()
+
+
+def test_nothing_sticks_out_on_a_phone(open_report, from_reviews, rank_votes):
+    long = [("W" * 300, "M" * 90, "first", f"{'aspect' * 9}{n}") for n in range(6)] * 4
+    for ranking in from_reviews, rank_votes(long):
+        page = open_report(ranking, width=340)
+        assert page.evaluate("document.documentElement.scrollWidth") == 340
