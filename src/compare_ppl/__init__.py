@@ -12,6 +12,8 @@ from compare_ppl.errors import DataWarning, FitWarning, InputError
 if TYPE_CHECKING:
     from compare_ppl.comparegem.model import model
     from compare_ppl.comparegem.posterior import Effort
+    from compare_ppl.diagnostics import Diagnosis, diagnose
+    from compare_ppl.evaluation import Evaluation, evaluate
     from compare_ppl.ranking.api import prepare, rank
     from compare_ppl.ranking.result import Ranking, load
     from compare_ppl.ranking.simulation import simulate
@@ -28,8 +30,10 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "DataWarning",
+    "Diagnosis",
     "Effort",
     "Encoder",
+    "Evaluation",
     "FitWarning",
     "GoodGriefRater",
     "InputError",
@@ -37,6 +41,8 @@ __all__ = [
     "OrdinalRater",
     "PRankRater",
     "Ranking",
+    "diagnose",
+    "evaluate",
     "extract",
     "load",
     "load_rater",
@@ -50,6 +56,8 @@ __all__ = [
 _HOMES = {
     "comparegem.model": ["model"],
     "comparegem.posterior": ["Effort"],
+    "diagnostics": ["Diagnosis", "diagnose"],
+    "evaluation": ["Evaluation", "evaluate"],
     "ranking.api": ["prepare", "rank"],
     "ranking.result": ["Ranking", "load"],
     "ranking.simulation": ["simulate"],

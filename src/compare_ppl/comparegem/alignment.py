@@ -36,7 +36,8 @@ def symmetries(corpus: Corpus) -> Symmetries:
         pins |= uneven[:, None] & (fixed.max(axis=2) > IMPOSSIBLE / 2)
     if isinstance(corpus.words, CueModel):
         pins |= corpus.words.logit != 0
-        fixed = np.concatenate([fixed, corpus.words.logit[..., None]], axis=2)
+        columns = [one for one in (corpus.words.logit, corpus.words.owner) if one is not None]
+        fixed = np.dstack([fixed, *columns])
     kinds: dict[bytes, int] = {}
     kind = np.array([kinds.setdefault(one.tobytes(), len(kinds)) for one in fixed.swapaxes(0, 1)])
     # Correlated priors, and the one advantage that owners have on every aspect, tie the signs.

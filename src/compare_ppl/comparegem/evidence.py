@@ -19,6 +19,7 @@ BACKGROUND = 2
 """The place of θ_b on the last axis of the word distributions, after the two outcomes."""
 
 _MEANING_CORRELATION = 0.8
+_NEUTRAL_OWNERS = 10.0
 
 
 def pad(array: np.ndarray, size: int, fill: float = 0) -> np.ndarray:
@@ -67,7 +68,7 @@ class WordModel:
 
     def distributions(self, parameters: Array) -> Array:
         """θ, ``[feature, aspect, 3]``."""
-        xp = namespace(parameters)
+        xp = namespace(parameters, self.in_use)
         weights = xp.exp(xp.clip(parameters, -60, 60))
         return weights / xp.tensordot(self.in_use, weights, 1)
 
@@ -75,7 +76,7 @@ class WordModel:
         """Eq. 1 with each switch ν summed out: Σ_w n_sw log(γ θ_ba + (1 - γ) θ_ca)_w."""
         theta, share = self.distributions(parameters), self.background_share
         mixed = share * theta[..., BACKGROUND:] + (1 - share) * theta[..., :BACKGROUND]
-        table = namespace(parameters).log(mixed + 1e-30).reshape(self.features, -1)
+        table = namespace(mixed).log(mixed + 1e-30).reshape(self.features, -1)
         return (self.counts @ table).reshape(-1, *mixed.shape[1:])
 
     def for_jax(self, rows: int, *, padded: bool) -> Self:
@@ -89,6 +90,18 @@ class WordModel:
         return cls(counts.astype(np.float32), in_use, concentration, background_share)
 
 
+def owner_rate(logit: Array, owner: Array) -> Array:
+    """The log odds that a wording favours the writer's own product, over all owners' sentences.
+
+    `owner` is ``[sentence, aspect]``: the aspect's probability, negated if the writer owns the
+    later mention, and 0 if neither. A few neutral sentences keep a small corpus's rate moderate.
+    """
+    xp = namespace(logit, owner)
+    for_owner = xp.exp(log_outcomes(xp.sign(owner) * logit)[..., 0])
+    wins = xp.sum(xp.abs(owner) * for_owner) + _NEUTRAL_OWNERS / 2
+    return xp.log(wins / (xp.sum(xp.abs(owner)) + _NEUTRAL_OWNERS - wins))
+
+
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True)
 class CueModel:
@@ -97,10 +110,15 @@ class CueModel:
     A writer picks a wording, and puts the winner first with probability σ(logit). The logit is
     a reading made beforehand, plus what the corpus shows of each comparing word's meaning. The
     parameters are those meanings, ``[cue word, aspect]``, in units of their prior scale.
+
+    An owner does not choose the order of mention in that way: "much quieter than my old X" has
+    the own product first, win or lose. There the evidence is the probability of the wording
+    among all owners' wordings, given the outcome. By Bayes' rule that divides by `owner_rate`.
     """
 
     cues: Any  # [sentence, cue word]: signed towards the mention it is said of, times the scale
     logit: Array  # [sentence, aspect]
+    owner: Array | None = None  # as for `owner_rate`
 
     @property
     def features(self) -> int:
@@ -116,9 +134,14 @@ class CueModel:
         return dist.MultivariateNormal(scale_tril=root).expand((self.features,)).to_event(1)
 
     def log_evidence(self, parameters: Array) -> Array:
-        return log_outcomes(self.logit + self.cues @ parameters)
+        logit = self.logit + self.cues @ parameters
+        if self.owner is None:
+            return log_outcomes(logit)
+        side = namespace(self.owner).sign(self.owner)
+        return log_outcomes(logit) - log_outcomes(side * owner_rate(logit, self.owner))
 
     def for_jax(self, rows: int, *, padded: bool) -> Self:
         features = padded_size(self.features, 64) if padded else self.features
         cues = SparseMatrix.from_scipy(self.cues, (rows, features))
-        return replace(self, cues=cues, logit=pad(self.logit, rows))
+        owner = None if self.owner is None else pad(self.owner, rows)
+        return replace(self, cues=cues, logit=pad(self.logit, rows), owner=owner)

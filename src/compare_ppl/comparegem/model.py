@@ -73,9 +73,12 @@ def model(corpus: Corpus) -> None:
     share = jnp.ones(1) if latents.aspect_share is None else latents.aspect_share
     log_win = log_outcomes(win_logit(corpus, latents))
     evidence = text_evidence(corpus, latents) + tally_evidence(corpus, log_win)
+    # Enumeration multiplies probabilities, so the rest of a tiny one moves to the evidence.
+    floored = jnp.maximum(log_win, -30.0)
+    evidence = evidence + (log_win - floored)
     with numpyro.plate("sentence", corpus.rows) as row:
         aspect = numpyro.sample("aspect", dist.Categorical(share), infer=_ENUMERATE)  # step 4a
-        contest = dist.Categorical(logits=log_win[row, aspect])
+        contest = dist.Categorical(logits=floored[row, aspect])
         outcome = numpyro.sample("outcome", contest, infer=_ENUMERATE)  # step 4b
         numpyro.factor("text", corpus.present * evidence[row, aspect, outcome])  # steps 4c, 4d
 

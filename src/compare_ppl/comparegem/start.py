@@ -126,10 +126,10 @@ def _mode(corpus: Corpus, trusted: np.ndarray) -> Latents:
     )
     if latents.aspect_share is not None:
         latents = latents._replace(aspect_share=0.999 * latents.aspect_share + 0.001 / aspects)
-    if isinstance(words, CueModel) and corpus.rows <= 50_000:
+    if isinstance(words, CueModel) and words.owner is None and corpus.rows <= 50_000:
         # The likelihood has a mirror mode, with an unknown word and the scores both reversed.
         # So the scores come first from rows that rest on no such word, and they teach the words.
-        sure = CueModel(words.cues, words.logit * trusted[:, None])
+        sure = replace(words, logit=words.logit * trusted[:, None])
         latents = _improve_scores(replace(corpus, words=sure), latents, 10)
         latents = _improve_meanings(corpus, words, latents, 30)
     return _improve_scores(corpus, latents, 30)

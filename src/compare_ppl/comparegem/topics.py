@@ -14,11 +14,11 @@ from scipy import sparse
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, normalise
 from compare_ppl.comparegem.corpus import UNKNOWN
 
-_PRIOR_COUNT = 4.0  # sentences' worth of belief that a word has no aspect
+_PRIOR_COUNT = 2.0  # sentences' worth of belief that a word has no aspect
 _SEED_COUNT = 40.0
-_UNLABELLED_WEIGHT = 0.3
-_ROUNDS = 25
-_MOST_DISCOVERED = 8
+_UNLABELLED_WEIGHT = 0.2
+_MOST_DISCOVERED = 10
+_CONTENDERS = 30
 
 
 class Topics(NamedTuple):
@@ -46,7 +46,10 @@ def fit_topics(counts: sparse.csr_array, label: np.ndarray, seeds: np.ndarray) -
     share = np.bincount(label[known], minlength=aspects) + 1.0
     share /= share.sum()
     evidence = counts @ np.log((seeded / share + _PRIOR_COUNT) / mass[:, None])
-    for _ in range(_ROUNDS):
+    seed_weight = counts @ seeds.sum(axis=1)
+    # Left to run, the rounds gather sentences by style. They are needed only where labels and
+    # seeds reach few rows.
+    for _ in range(3 if np.mean(known | (seed_weight >= 1)) > 0.2 else 30):
         belief = normalise(evidence + np.log(share) + mask)
         share = (weight @ belief + 1) / (weight.sum() + aspects)
         word_share = (length @ belief + 1) / (length.sum() + aspects)
@@ -65,8 +68,8 @@ def discover_seeds(
 ) -> list[list[int]]:
     """Choose groups of words to found new aspects: `wanted` of them, or as many as stand out.
 
-    Of the `candidates`, the one most talked about in rows not yet `taken` founds an aspect, and
-    the candidates that keep its company join it.
+    Of the `candidates`, the one most often and most purely the subject of a comparison, in rows not
+    yet `taken`, founds an aspect. The candidates that keep its company join it.
     """
     if not candidates:
         return []
@@ -76,23 +79,31 @@ def discover_seeds(
     salience = (counts @ member).minimum(1).power(2).tocsc()
     occurs = salience.sign()
     frequency = occurs.sum(axis=0)
-    least = max(5.0, 0.02 * len(taken)) if wanted is None else 1e-9
+    focus = np.sqrt(salience.sum(axis=0) / np.maximum(frequency, 1))
+    least = max(4.0, 0.012 * len(taken)) if wanted is None else 1e-9
     taken, free = taken.copy(), np.ones(len(sizes), bool)
-    groups: list[list[int]] = []
-    while len(groups) < (_MOST_DISCOVERED if wanted is None else wanted) and free.any():
-        fresh = (occurs.T @ ~taken) / np.maximum(frequency, 1)
-        strength = free * (salience.T @ ~taken) * fresh
-        founder = int(strength.argmax())
-        if strength[founder] < least:
-            break
+
+    def company(founder: int) -> np.ndarray:
         joined = np.arange(len(sizes)) == founder
         for _ in range(2):
             rows = occurs @ joined > 0
-            together = occurs.T @ rows
-            expected = frequency * rows.mean()
-            close = (together >= 0.45 * frequency) & (together - expected > 4 * np.sqrt(expected))
+            together, expected = occurs.T @ rows, frequency * rows.mean()
+            close = (together >= 0.35 * frequency) & (together - expected > 5 * np.sqrt(expected))
             joined |= free & close & (together >= 4)
-        groups.append([w for i in [founder, *np.flatnonzero(joined)] for w in candidates[i]])
+        return joined
+
+    groups: list[list[int]] = []
+    while len(groups) < (wanted or _MOST_DISCOVERED) and free.any():
+        fresh = (occurs.T @ ~taken) / np.maximum(frequency, 1)
+        strength = free * (salience.T @ ~taken) * fresh * focus
+        contenders = np.argsort(-strength, kind="stable")[: min(_CONTENDERS, free.sum())]
+        founder = max(contenders, key=lambda one: strength[company(one)].sum())
+        joined = company(founder)
+        if strength[joined].sum() < least:
+            break
+        members = np.flatnonzero(joined)
+        order = members[np.argsort(-strength[members], kind="stable")]
+        groups.append([word for member in order for word in candidates[member]])
         free &= ~joined
         taken |= salience @ joined >= 1
     return groups

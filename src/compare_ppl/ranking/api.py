@@ -156,7 +156,7 @@ def rank(
     telling = pd.DataFrame(columns=COLUMNS)
     if work.passages is not None:
         telling = telling_features(
-            work.passages, posterior.responsibility, problem.aspects, negation=preset != "paper"
+            problem, work.passages, posterior.responsibility, negation=preset != "paper"
         )
     if preset == "paper" and work.discovered:
         problem, telling = _renamed(problem, telling, work.discovered)

@@ -19,9 +19,33 @@ from compare_ppl.text.features import FeatureSet, topic_lemma, topic_words
 from compare_ppl.text.mentions import fold
 from compare_ppl.text.passages import Passages
 
+GENERAL = "general"
+"""The aspect of sentences that name no quality, when aspects are discovered."""
+
 _MOST_ROWS = 30_000  # the aspects' words are learned from a sample of a larger corpus
 _MOST_WORDS = 20_000
 _MOST_CANDIDATES = 500
+
+
+@dataclass(frozen=True)
+class AspectWords:
+    """What content words say of the aspect.
+
+    Attributes:
+        anchors: the columns of the seed words, if having none of them is a feature too.
+        log_lift: ``[feature, aspect]``, with that feature last.
+    """
+
+    features: FeatureSet
+    anchors: np.ndarray
+    log_lift: np.ndarray
+
+    def evidence(self, passages: Passages) -> np.ndarray:
+        """Log evidence ``[sentence, aspect]``."""
+        if not len(self.features):
+            return np.zeros((len(passages), self.log_lift.shape[1]), np.float32)
+        counts = passages.matrix(topic_words, self.features).minimum(1)
+        return _with_absence(counts, self.anchors) @ self.log_lift
 
 
 @dataclass(frozen=True)
@@ -31,21 +55,26 @@ class Aspects:
     Attributes:
         label: each row's known aspect, or `UNKNOWN`.
         evidence: what each row's words say, ``[row, aspect]``.
-        features, log_lift: give that evidence for new sentences.
         discovered: how many of the last aspects were found in the text.
     """
 
     names: list[str]
     label: np.ndarray
     evidence: np.ndarray
-    features: FeatureSet
-    log_lift: np.ndarray
+    words: AspectWords
     discovered: int = 0
 
 
+def _with_absence(counts: sparse.csr_array, anchors: np.ndarray) -> sparse.csr_array:
+    if not len(anchors):
+        return counts
+    absent = (counts[:, anchors].sum(axis=1) == 0).astype(np.float32)
+    return sparse.hstack([counts, sparse.csr_array(absent[:, None])], format="csr")
+
+
 def _without_words(names: list[str], label: np.ndarray) -> Aspects:
-    evidence = np.zeros((len(label), len(names)), np.float32)
-    return Aspects(names, label, evidence, FeatureSet(np.zeros(0, int)), evidence[:0])
+    evidence, nothing = np.zeros((len(label), len(names)), np.float32), np.zeros(0, int)
+    return Aspects(names, label, evidence, AspectWords(FeatureSet(nothing), nothing, evidence[:0]))
 
 
 def _lemmas(phrases: Iterable[str]) -> list[str]:
@@ -93,10 +122,9 @@ def _candidates(words: Sequence[str], barred: set[str]) -> list[list[int]]:
 
 
 def _name(group: list[int], counts: sparse.csr_array, words: Sequence[str]) -> str:
-    """A discovered aspect's two most used words."""
-    use = counts[:, group].sum(axis=0)
-    best = dict.fromkeys(words[group[index]] for index in np.argsort(-use, kind="stable"))
-    return " / ".join(list(best)[:2])
+    """A discovered aspect's leading word, and the most used of its others."""
+    others = sorted(group[1:], key=lambda column: -counts[:, [column]].sum())
+    return " / ".join(words[column] for column in group[:1] + others[:1])
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -112,64 +140,84 @@ def distinct_names(names: list[str]) -> list[str]:
     return result
 
 
+def product_words(table: Comparisons, passages: Passages) -> set[str]:
+    """The lemmas in the entities' names and mentions, which are no aspect's words."""
+    return set(_lemmas({*table.entities, *(name for side in passages.mentions() for name in side)}))
+
+
+def _training_rows(passages: Passages, label: np.ndarray) -> np.ndarray:
+    """Labelled rows first, since they teach most. A sentence with several rivals counts once."""
+    spread = np.random.default_rng(0).permutation(len(label))
+    rows = spread[np.argsort(label[spread] == UNKNOWN, kind="stable")[:_MOST_ROWS]]
+    distinct = {(passages.sentences[row], label[row]): row for row in rows[::-1]}
+    return np.sort(list(distinct.values()))
+
+
+def _word_counts(
+    table: Comparisons, passages: Passages, seeds: list[list[str]], labelled: bool
+) -> tuple[FeatureSet, sparse.csr_array]:
+    entries, vocabulary = passages.entries(topic_words), passages.vocabulary
+    seeded = [word for words in seeds for word in words]
+    if not labelled:  # else aspects would gather around brands
+        brands = sorted(product_words(table, passages) - set(seeded))
+        entries = entries.where(~np.isin(entries.code, [vocabulary.number(w) for w in brands]))
+    kept = np.array([vocabulary.number(word) for word in seeded], int)
+    features = FeatureSet.frequent(np.concatenate([entries.code, kept, kept]), most=_MOST_WORDS)
+    return features, features.matrix(entries, len(passages)).minimum(1)
+
+
+def _columns(groups: list[list[int]]) -> np.ndarray:
+    return np.array([column for group in groups for column in group], int)
+
+
 def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidance) -> Aspects:
     """Settle the aspects from the labels, the user's guidance and the sentences."""
     pooled = _without_words([OVERALL], np.full(len(table.rows), UNKNOWN))
     if guidance.count == 1:
         return pooled
     names, label = _named_aspects(table, guidance)
+    known = label != UNKNOWN
     wanted = guidance.count - len(names) if isinstance(guidance.count, int) else None
-    discover = bool(wanted) or (guidance.count == "auto" and bool((label == UNKNOWN).any()))
+    discover = bool(wanted) or (guidance.count == "auto" and not known.all())
     if not discover and [name_key(name) for name in names] in ([], [OVERALL]):
         return pooled
     if passages is None:
-        if discover or not (label != UNKNOWN).any():
+        if discover or not known.any():
             raise InputError("Votes have no words to find aspects in. Add an aspect column.")
         return _without_words(distinct_names(names), label)
 
-    # Labelled rows first, since they teach most.
-    spread = np.random.default_rng(0).permutation(len(label))
-    rows = np.sort(spread[np.argsort(label[spread] == UNKNOWN, kind="stable")[:_MOST_ROWS]])
-    entries = passages.take(rows).entries(topic_words)
-    vocabulary, seeds = passages.vocabulary, _seed_lemmas(names, guidance)
-    if (label == UNKNOWN).all():  # else aspects would gather around brands
-        brands = set(_lemmas(table.entities)) - {word for words in seeds for word in words}
-        entries = entries.where(~np.isin(entries.code, [vocabulary.number(w) for w in brands]))
-    seeded = np.array([vocabulary.number(word) for words in seeds for word in words], int)
-    features = FeatureSet.frequent(np.concatenate([entries.code, seeded, seeded]), most=_MOST_WORDS)
-    counts = features.matrix(entries, len(rows)).minimum(1)
-    words = [vocabulary.words[code] for code in features.codes]
+    rows, seeds = _training_rows(passages, label), _seed_lemmas(names, guidance)
+    features, counts = _word_counts(table, passages.take(rows), seeds, bool(known.mean() > 0.2))
+    words = [passages.vocabulary.words[code] for code in features.codes]
     groups = [[c for c, word in enumerate(words) if word in own] for own in map(set, seeds)]
     for number, (name, group) in enumerate(zip(names, groups, strict=True)):
         if not counts[:, group].nnz and number not in label:
             message = f"No sentence has a word of the aspect {name!r}. Give it seed words."
             warnings.warn(message, DataWarning, stacklevel=4)
 
-    found: list[list[int]] = []
+    given, anchors = len(names), _columns([])
     if discover:
-        claimed = [column for group in groups for column in group]
-        taken = (label[rows] != UNKNOWN) | (counts[:, claimed].sum(axis=1) >= 1)
-        barred = {words[column] for column in claimed}
+        taken = known[rows] | (counts[:, _columns(groups)].sum(axis=1) >= 1)
+        barred = {words[column] for column in _columns(groups)}
         found = discover_seeds(counts, _candidates(words, barred), taken, wanted)
         found += [[] for _ in range((wanted or 0) - len(found))]
         if not names and len(found) < 2:
             return pooled
         names += [_name(group, counts, words) or "unnamed" for group in found]
         groups += found
+        unclaimed = ~known[rows] & (counts[:, _columns(groups)].sum(axis=1) == 0)
+        if wanted is None and unclaimed.mean() > 0.15:
+            if GENERAL not in map(name_key, names):
+                names, groups = [*names, GENERAL], [*groups, []]
+            anchors = _columns(groups)
+            groups[[name_key(name) for name in names].index(GENERAL)].append(len(features))
 
-    seed_table = np.zeros((len(features), len(names)))
+    counts = _with_absence(counts, anchors)
+    seed_table = np.zeros((counts.shape[1], len(names)))
     for number, group in enumerate(groups):
         seed_table[group, number] = 1
     log_lift, held_out = fit_topics(counts, label[rows], seed_table)
-    evidence = held_out
-    if len(rows) < len(label):
-        evidence = topic_evidence(passages, features, log_lift)
-        evidence[rows] = held_out
-    return Aspects(distinct_names(names), label, evidence, features, log_lift, len(found))
-
-
-def topic_evidence(passages: Passages, features: FeatureSet, log_lift: np.ndarray) -> np.ndarray:
-    """Log evidence ``[sentence, aspect]`` for sentences that the aspects were not learned from."""
-    if not len(features):
-        return np.zeros((len(passages), log_lift.shape[1]), np.float32)
-    return passages.matrix(topic_words, features).minimum(1) @ log_lift
+    aspect_words = AspectWords(features, anchors, log_lift)
+    evidence = aspect_words.evidence(passages)
+    evidence[rows] = held_out
+    return Aspects(distinct_names(names), label, evidence, aspect_words, len(names) - given)

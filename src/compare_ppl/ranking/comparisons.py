@@ -1,5 +1,6 @@
 """A user's table of comparisons or votes, checked and turned into arrays."""
 
+import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -38,7 +39,7 @@ _, _MARKED, _BLANK_NAME, _ITSELF, _EMPTY, _FIRST_MISSING, _SECOND_MISSING = rang
 
 def name_key(name: str) -> str:
     """What two spellings of one entity or aspect share."""
-    return " ".join(fold(name).casefold().split())
+    return " ".join(fold(unicodedata.normalize("NFKC", name)).casefold().split())
 
 
 def number_names(cells: Sequence[str] | np.ndarray) -> tuple[np.ndarray, list[str]]:
@@ -112,7 +113,7 @@ def _outcomes(
     keys = [name_key(value) for value in values]
     numbers = {name_key(name): number for number, name in enumerate(entities)}
     invalid = -2
-    word = np.array([_WINNERS.get(key, invalid) for key in keys])[code]
+    word = np.array([_WINNERS.get(key.removesuffix(".") or key, invalid) for key in keys])[code]
     entity = np.array([numbers.get(key, invalid) for key in keys])[code]
     named = np.select([entity == first, entity == second], [FIRST_WINS, SECOND_WINS], invalid)
     outcome = np.where(word != invalid, word, named)

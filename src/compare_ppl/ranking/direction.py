@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import expit
 
-from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, SECOND_WINS
+from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS
 from compare_ppl.comparegem.reader import Block, learn
 from compare_ppl.text.cues import Cues
 from compare_ppl.text.encoder import Reading
@@ -21,11 +20,12 @@ from compare_ppl.text.features import (
 from compare_ppl.text.passages import Passages
 from compare_ppl.text.tokens import Tokens
 
-LEXICON_WEIGHT = 2.5
+LEXICON_WEIGHT = 2.8
 """The log odds that one clear comparative is worth."""
 
-_SHARES_WITH_ENCODER = (0.3, 0.9)  # of the lexicon and of the encoder, which mostly agree
-_STRUCTURE_SCALE, _WORDING_SCALE, _VECTOR_SCALE = 0.5, 0.15, 1.0
+_SHARES_WITH_ENCODER = (0.25, 0.95)  # of the lexicon and of the encoder, which mostly agree
+_STRUCTURE_SCALE, _WORDING_SCALE, _VECTOR_SCALE = 0.5, 0.15, 2.0
+_FIRST_MENTION_LEAN = 0.2
 _MOST_LABELS = 100_000
 
 
@@ -38,26 +38,15 @@ def _all_features(tokens: Tokens, cues: Cues) -> Entries:
     return join([structure(tokens, cues), _wording(tokens, cues)])
 
 
-def untrained_logit(passages: Passages, reading: Reading | None) -> np.ndarray:
-    """The log odds that the earlier mention wins, with no label seen."""
-    logit = LEXICON_WEIGHT * passages.lean()
+def untrained_logit(passages: Passages, reading: Reading | None, owner: np.ndarray) -> np.ndarray:
+    """The log odds that the earlier mention wins, with no label seen.
+
+    The habit of naming the winner first is left out where `owner` tells more.
+    """
+    logit = LEXICON_WEIGHT * (passages.lean() - _FIRST_MENTION_LEAN * (owner != 0))
     if reading is None or not reading.lean.any():
         return logit
     return _SHARES_WITH_ENCODER[0] * logit + _SHARES_WITH_ENCODER[1] * reading.lean
-
-
-def owner_base_rate(logit: np.ndarray, outcome: np.ndarray, owner: np.ndarray) -> float:
-    """The log odds that an owner's product wins, by expectation maximisation over readings."""
-    owned = owner != 0
-    logit, outcome, owner = logit[owned], outcome[owned], owner[owned]
-    base = 0.0
-    for _ in range(50):
-        first_wins = np.select(
-            [outcome == FIRST_WINS, outcome == SECOND_WINS], [1, 0], expit(logit + base * owner)
-        )
-        surprise = owner @ (first_wins - expit(base * owner)) - base / OWNER_SCALE**2
-        base += surprise / (len(owner) / 4 + 1 / OWNER_SCALE**2)
-    return float(base)
 
 
 @dataclass(frozen=True)

@@ -2,15 +2,38 @@
 
 import warnings
 
+import numpy as np
+
+from compare_ppl import limits
 from compare_ppl.comparegem import cavi, gibbs, nuts, svi
 from compare_ppl.comparegem.posterior import Effort, Posterior
 from compare_ppl.comparegem.start import find_start
 from compare_ppl.errors import FitWarning
-from compare_ppl.progress import progress_bar
+from compare_ppl.progress import Advance, progress_bar
 from compare_ppl.ranking.problem import Problem, Workings
 
 ENGINES = ("svi", "nuts", "cavi", "gibbs")
 CONJUGATE_ENGINES = ("cavi", "gibbs")
+_MOST_LEVELS = 10_000
+
+
+def _run_gibbs(
+    problem: Problem, work: Workings, effort: Effort, seed: int, advance: Advance
+) -> Posterior:
+    """Sample, and warn if the data pin the scores down more finely than the levels can."""
+    levels = problem.priors.levels
+    limits.check_count("score levels", levels, _MOST_LEVELS)
+    posterior = gibbs.fit(problem.corpus, work.guess, effort, seed, advance, levels=levels)
+    step = np.diff(gibbs.level_scores(levels, problem.priors.score_scale))[0]
+    if np.median(posterior.draws.score.std(axis=1)) < step / 2:
+        warnings.warn(
+            f"The gibbs engine's {levels} levels lie {step:.2f} apart, too coarse for this much "
+            f"data, so the intervals are unreliable. Use --prior levels={10 * levels}, or another "
+            "engine.",
+            FitWarning,
+            stacklevel=4,
+        )
+    return posterior
 
 
 def run_engine(
@@ -27,8 +50,7 @@ def run_engine(
         if engine == "cavi":
             posterior = cavi.fit(corpus, work.guess, effort, seed, advance)
         elif engine == "gibbs":
-            levels = problem.priors.levels
-            posterior = gibbs.fit(corpus, work.guess, effort, seed, advance, levels=levels)
+            posterior = _run_gibbs(problem, work, effort, seed, advance)
         else:
             start = find_start(corpus, work.guess, work.trusted)
             posterior = (svi if engine == "svi" else nuts).fit(corpus, start, effort, seed, advance)

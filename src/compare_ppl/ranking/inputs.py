@@ -10,8 +10,11 @@ import pandas as pd
 
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.ranking.comparisons import ROLES, find_roles, name_key, read_comparisons
+from compare_ppl.ranking.presets import check_choice
 from compare_ppl.tables import Source, find_column, iter_table, read_table, require_column
 from compare_ppl.tables.columns import source_of
+
+_REVIEW_OPTIONS = ("catalog", "text_column", "product_column", "detector", "workers")
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,8 @@ def read_input(
     source: Source, columns: Mapping[str, str], review_options: Mapping[str, Any], progress: bool
 ) -> tuple[pd.DataFrame, dict[str, str], ReviewNotes | None]:
     """The comparisons in `source`, extracted first if it holds reviews."""
+    for name in review_options:
+        check_choice("option for reviews", name, _REVIEW_OPTIONS)
     text = review_options.get("text_column", "text")
     if not _holds_reviews(source, columns, text, review_options.get("product_column") or "product"):
         frame, roles = read_pairs(source, columns)

@@ -13,13 +13,17 @@ from compare_ppl.ranking.problem import Problem
 
 
 def corpus_of(problem: Problem, rows: np.ndarray) -> Corpus:
-    """A corpus with one row for each of the usable `rows`."""
+    """A corpus with one row for each of the usable `rows`.
+
+    The owners' rate is then taken over those rows, so they should be many and not hand-picked.
+    """
     corpus, own = problem.corpus, problem.row_of[rows]
     words, tally = corpus.words, None if corpus.tally is None else corpus.tally[own]
     if isinstance(words, WordModel):
         words = replace(words, counts=words.counts[own])
     elif isinstance(words, CueModel):
-        words = replace(words, cues=words.cues[own], logit=words.logit[own])
+        owner = None if words.owner is None else words.owner[own]
+        words = replace(words, cues=words.cues[own], logit=words.logit[own], owner=owner)
     if problem.reader is None:
         outcome = problem.table.outcome[rows, None]
         tally = ((outcome == [FIRST_WINS, SECOND_WINS]) + (outcome == TIE) / 2).astype(np.float32)

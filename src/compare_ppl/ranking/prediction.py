@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.comparegem.corpus import FIRST_WINS, UNKNOWN, Corpus
-from compare_ppl.comparegem.posterior import responsibilities
-from compare_ppl.ranking.aspects import topic_evidence
+from compare_ppl.comparegem.evidence import CueModel, owner_rate
+from compare_ppl.comparegem.posterior import posterior_mean, responsibilities
 from compare_ppl.ranking.comparisons import (
     Comparisons,
     name_key,
@@ -39,10 +39,14 @@ def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corp
     passages = Passages(table.sentences, table.spans, Vocabulary(reader.words), reader.own_words)
     encoder = None if reader.encoder is None else encoder or Encoder(reader.encoder)
     reading = encode(encoder, passages, progress=False)
-    logit = untrained_logit(passages, reading) + reader.owner_base * table.owner
+    logit = untrained_logit(passages, reading, table.owner) + reader.owner_base * table.owner
     logit = reader.per_aspect(passages, logit + reader.direction.correction(passages, reading))
-    topics = topic_evidence(passages, reader.topic_features, reader.log_lift)
-    fixed, words = reader.evidence(passages, logit, topics, table, problem.priors)
+    topics = reader.topics.evidence(passages)
+    rate, fitted = reader.owner_rate, problem.corpus.words
+    if isinstance(fitted, CueModel) and fitted.owner is not None:
+        meanings = posterior_mean(fit.posterior.draws).words
+        rate = float(owner_rate(fitted.logit + fitted.cues @ meanings, fitted.owner))
+    fixed, words = reader.evidence(passages, logit, topics, table, problem.priors, rate)
     return sentence_corpus(table, aspect, fixed, words, problem.priors), np.arange(len(aspect))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from compare_ppl import limits
 from compare_ppl.comparegem.arrays import log_outcomes, normalise
 from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors
-from compare_ppl.comparegem.evidence import CueModel
+from compare_ppl.comparegem.evidence import CueModel, owner_rate
 from compare_ppl.errors import InputError
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.aspects import Aspects, find_aspects
@@ -15,7 +15,6 @@ from compare_ppl.ranking.comparisons import Comparisons, name_key
 from compare_ppl.ranking.direction import (
     Direction,
     learn_direction,
-    owner_base_rate,
     untrained_logit,
 )
 from compare_ppl.ranking.guidance import Guidance
@@ -131,8 +130,8 @@ def build_problem(
     aspect_words = _aspect_words(guidance, aspects)
 
     reading = encode(encoder, passages, progress)
-    logit = untrained_logit(passages, reading)
-    owner_base = owner_base_rate(logit, table.outcome, table.owner)
+    logit = untrained_logit(passages, reading, table.owner)
+    owner_base = float(owner_rate(logit, table.owner))
     logit, direction = logit + owner_base * table.owner, Direction.untrained()
     rng = np.random.default_rng(seed)
     if style == "cues":
@@ -145,9 +144,9 @@ def build_problem(
         aspect_words=aspect_words,
         features=FeatureSet.frequent(codes, most=_MOST_FEATURES[style]),
         direction=direction,
-        topic_features=aspects.features,
-        log_lift=aspects.log_lift,
+        topics=aspects.words,
         owner_base=owner_base,
+        owner_rate=float(owner_rate(logit, table.owner)),
         encoder=None if encoder is None else encoder.name,
     )
     logit = reader.per_aspect(passages, logit)

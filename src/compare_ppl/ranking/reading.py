@@ -6,9 +6,10 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from compare_ppl.comparegem.arrays import log_outcomes
+from compare_ppl.comparegem.arrays import log_outcomes, normalise
 from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
 from compare_ppl.comparegem.evidence import CueModel, WordModel
+from compare_ppl.ranking.aspects import AspectWords
 from compare_ppl.ranking.comparisons import TIE, Comparisons
 from compare_ppl.ranking.direction import LEXICON_WEIGHT, Direction
 from compare_ppl.text.features import (
@@ -41,7 +42,8 @@ class TextReader:
         words: the vocabulary that the feature codes refer to.
         aspect_words: the user's polarities for each aspect.
         features: those whose parameters the model infers.
-        owner_base: the log odds that an owner's product wins, before scores are known.
+        owner_base: the log odds added to the reading of an owner's sentence.
+        owner_rate: the `owner_rate` of the fitted corpus, before its words were adapted.
         encoder: the name of the pretrained model, if one was used.
     """
 
@@ -51,9 +53,9 @@ class TextReader:
     aspect_words: list[dict[str, float]]
     features: FeatureSet
     direction: Direction
-    topic_features: FeatureSet
-    log_lift: np.ndarray
+    topics: AspectWords
     owner_base: float
+    owner_rate: float
     encoder: str | None
 
     def per_aspect(self, passages: Passages, logit: np.ndarray) -> np.ndarray:
@@ -71,11 +73,12 @@ class TextReader:
         topics: np.ndarray,
         table: Comparisons,
         priors: Priors,
+        rate: float | None = None,
     ) -> tuple[np.ndarray, WordModel | CueModel]:
         """The fixed log evidence, and the source whose parameters the model infers.
 
         `logit` is from `per_aspect`, and `topics` is log evidence ``[sentence, aspect]``. The
-        wording of a tie says nothing of the outcome.
+        wording of a tie says nothing of the outcome. New sentences take the fit's owner `rate`.
         """
         decisive = (table.outcome != TIE).astype(np.float32)
         counts = passages.matrix(EXTRACTORS[self.style], self.features)
@@ -84,16 +87,24 @@ class TextReader:
         logit = logit * decisive[:, None]
         fixed = np.zeros((*topics.shape, 2), np.float32)
         if self.style != "paper":
-            # A reading is a posterior under the owners' base rate. Dividing that rate out
-            # leaves a likelihood, so that the model's own term for owners does not count twice.
-            base = (self.owner_base * table.owner * decisive).astype(np.float32)[:, None]
-            fixed += topics[:, :, None] - log_outcomes(base)
+            fixed += topics[:, :, None]
+        owner = owner_weights(table, topics)
+        adapts = self.style == "cues" and len(self.features) > 0 and rate is None
+        if owner is not None and not adapts:
+            fixed -= log_outcomes(np.sign(owner) * (self.owner_rate if rate is None else rate))
         if self.style == "cues":
             scale = np.where(is_unsure(self.features.codes), _UNSURE_SCALE, _SURE_SCALE)
-            return fixed, CueModel(counts @ sparse.diags_array(scale.astype(np.float32)), logit)
+            cues = counts @ sparse.diags_array(scale.astype(np.float32))
+            return fixed, CueModel(cues, logit, owner if adapts else None)
         if self.style == "conjugate":
             fixed += log_outcomes(logit)
         return fixed, WordModel.of(counts, priors.word_concentration, priors.background_share)
+
+
+def owner_weights(table: Comparisons, topics: np.ndarray) -> np.ndarray | None:
+    """The `owner` argument of `owner_rate`, or None if no writer's own product is known."""
+    owner = table.owner * (table.outcome != TIE)
+    return (owner[:, None] * (normalise(topics) + 1e-9)).astype(np.float32) if owner.any() else None
 
 
 def sentence_corpus(

@@ -16,6 +16,7 @@ from compare_ppl.comparegem.evidence import CueModel, WordModel
 from compare_ppl.comparegem.model import Latents
 from compare_ppl.comparegem.posterior import Posterior
 from compare_ppl.errors import InputError
+from compare_ppl.ranking.aspects import AspectWords
 from compare_ppl.ranking.comparisons import Comparisons
 from compare_ppl.ranking.direction import Direction
 from compare_ppl.ranking.fitted import Fit
@@ -38,6 +39,7 @@ _CLASSES: dict[str, Any] = {
     "word_model": WordModel,
     "reader": TextReader,
     "direction": Direction,
+    "aspect_words": AspectWords,
     "features": FeatureSet,
     "posterior": Posterior,
     "latents": Latents,

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from compare_ppl.ranking.aspects import product_words
+from compare_ppl.ranking.problem import Problem
 from compare_ppl.text.features import (
     Entries,
     FeatureSet,
@@ -23,17 +25,18 @@ def _best(hits: np.ndarray, trials: np.ndarray, base: float) -> list[tuple[int, 
     """The features with the highest smoothed P(class | feature), if above the `base` rate."""
     probability = np.minimum((hits + _PRIOR_COUNT * base) / (trials + _PRIOR_COUNT), 1)
     # The lower end of the estimate ranks, so that a rare feature does not lead by luck.
-    low = probability - np.sqrt(probability * (1 - probability) / (trials + _PRIOR_COUNT))
+    low = probability - 2 * np.sqrt(probability * (1 - probability) / (trials + _PRIOR_COUNT))
     order = np.argsort(-low, kind="stable")
     order = order[((hits >= 1.5) & (probability > base + 0.02))[order]][:KEPT]
     return [(int(i), float(probability[i]), float(hits[i])) for i in order]
 
 
 def telling_features(
-    passages: Passages, responsibility: np.ndarray, aspects: list[str], *, negation: bool
+    problem: Problem, passages: Passages, responsibility: np.ndarray, *, negation: bool
 ) -> pd.DataFrame:
     """Per aspect, the features with the highest P(outcome | feature) and P(aspect | word)."""
-    rows = passages.sample(_MOST_ROWS)
+    # A sentence with several rivals counts once.
+    rows = np.sort(list({passages.sentences[r]: r for r in passages.sample(_MOST_ROWS)}.values()))
     passages, responsibility = passages.take(rows), responsibility[rows].astype(float)
     words = passages.vocabulary.words
 
@@ -44,9 +47,11 @@ def telling_features(
     codes, placed = presence(
         passages.entries(lambda tokens, cues: positional_words(tokens, cues.negated * negation))
     )
-    numbers, content = presence(passages.entries(topic_words))
+    entries, brands = passages.entries(topic_words), product_words(problem.table, passages)
+    is_brand = np.array([word in brands for word in words])
+    numbers, content = presence(entries.where(~is_brand[entries.code]))
     records = []
-    for number, aspect in enumerate(aspects):
+    for number, aspect in enumerate(problem.aspects):
         outcome = responsibility[:, number]
         about = outcome.sum(axis=1)
         for side, kind in enumerate(("first", "second")):

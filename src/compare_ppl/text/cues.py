@@ -17,8 +17,13 @@ from compare_ppl.text.tokens import AFTER, BEFORE, BETWEEN, EARLIER, END, LATER,
 class _Role(IntFlag):
     COMPARATIVE = auto()
     VERDICT = auto()
+    DEFEAT = auto()
     PLAIN = auto()
-    BURDEN = auto()
+    BY = auto()
+    IDIOM = auto()  # "as far as" compares nothing
+    MEASURE = auto()
+    FAILING = auto()
+    HASTE = auto()
     AMOUNT = auto()
     NEGATOR = auto()
     PIVOT = auto()
@@ -36,8 +41,13 @@ _POLAR = _Role.COMPARATIVE | _Role.VERDICT | _Role.PLAIN
 _MEMBERS = {
     _Role.COMPARATIVE: lexicon.COMPARATIVES,
     _Role.VERDICT: lexicon.VERDICTS,
+    _Role.DEFEAT: lexicon.DEFEATS,
     _Role.PLAIN: lexicon.PLAIN_WORDS,
-    _Role.BURDEN: lexicon.BURDENS,
+    _Role.BY: {"by"},
+    _Role.IDIOM: {"far", "soon"},
+    _Role.MEASURE: lexicon.MEASURES,
+    _Role.FAILING: lexicon.FAILINGS,
+    _Role.HASTE: lexicon.HASTE,
     _Role.AMOUNT: lexicon.AMOUNTS,
     _Role.NEGATOR: lexicon.NEGATORS,
     _Role.PIVOT: lexicon.PIVOTS,
@@ -49,10 +59,16 @@ _MEMBERS = {
     _Role.PAUSE: {*",:()-–—", "--", "because", "since"},
     _Role.CANCEL: {"only", "just", "doubt", "question", "wonder", "mention", "surprisingly"},
 }
-_POLARITY = lexicon.PLAIN_WORDS | lexicon.VERDICTS | lexicon.COMPARATIVES | lexicon.AMOUNTS
+_POLARITY = (
+    lexicon.MEASURES
+    | lexicon.PLAIN_WORDS
+    | lexicon.VERDICTS
+    | lexicon.COMPARATIVES
+    | lexicon.AMOUNTS
+)
 
 # What an amount says when nothing tells of what: "more" is mostly good, "smaller" either way.
-_BARE_AMOUNT = {"smaller": 0.1, "most": 0.0, "least": 0.0, "extra": 0.2}
+_BARE_AMOUNT = {"smaller": 0.1, "most": 0.0, "least": 0.0, "extra": 0.2, "longer": 0.25}
 _NEGATION_REACH = 5
 
 # Writers favour what they hold up against a standard, else what they name first, unless a new
@@ -115,7 +131,7 @@ class _Reader:
     def __init__(self, tokens: Tokens, own_words: Mapping[str, float]) -> None:
         self.tokens = tokens
         numbers = [tokens.vocabulary.number(word) for word in own_words]
-        roles = tokens.vocabulary.table(_role).astype(np.uint16)
+        roles = tokens.vocabulary.table(_role).astype(np.int32)
         self.polarities = tokens.vocabulary.table(_polarity).copy()
         roles[numbers] = _Role.COMPARATIVE
         self.polarities[numbers] = list(own_words.values())
@@ -124,7 +140,9 @@ class _Reader:
         self.stop = self.has(_Role.STOP) | (tokens.word == END)
         self.pause = self.stop | self.has(_Role.PAUSE)
         self.phrase_end = self.pause | self.is_mark
-        self.pivot = self._pivots()
+        self.passive = self.has(_Role.DEFEAT) & np.roll(self.has(_Role.BY), -1)
+        self.passive &= np.roll(self.is_mark, -2) | np.roll(self.is_mark, -3)
+        self.pivot = self._pivots() | np.roll(self.passive, 1)
 
     def has(self, role: _Role) -> np.ndarray:
         return (self.roles & int(role)) != 0
@@ -137,6 +155,9 @@ class _Reader:
         opener = np.where(self.has(_Role.AS)[weak], paired, comparing)
         mention_next = _following(self.is_mark, weak) - weak <= 4
         pivot[weak] = mention_next & (opener > _previous(self.pause, weak)) & (weak - opener <= 4)
+        pivot[weak] &= ~self.has(_Role.IDIOM)[weak - 1]
+        verbs = np.flatnonzero(self.has(_Role.DEFEAT) & ~self.passive)
+        pivot[verbs] = _following(self.is_mark, verbs) - verbs <= 5
         # "#1 over #2" and "prefer the feel of #1 over #2" need no opener close by.
         over = weak[self.tokens.word[weak] == self.tokens.vocabulary.number("over")]
         pivot[over] |= (self.tokens.region[over] == BETWEEN) & (
@@ -149,7 +170,7 @@ class _Reader:
         position = self.tokens.marks[:, mark]
         pivot = _previous(self.pivot, position)
         open_since = _previous(self.stop | self.is_mark, position)
-        return (pivot > open_since) & (position - pivot <= 12)
+        return (pivot > open_since) & (position - pivot <= (12 if mark == LATER else 5))
 
     def negated(self) -> np.ndarray:
         """Which tokens stand in the scope of a negator."""
@@ -168,8 +189,8 @@ class _Reader:
         """Pair words of amount with what they measure: "less noise", "the price is higher"."""
         amounts = np.flatnonzero(self.has(_Role.AMOUNT))
         limit = _following(self.phrase_end | self.pivot | self.has(_Role.AMOUNT), amounts)
-        ahead = _following(self.has(_POLAR | _Role.BURDEN), amounts)
-        behind = _previous(self.has(_Role.BURDEN), amounts)
+        ahead = _following(self.has(_POLAR | _Role.MEASURE), amounts)
+        behind = _previous(self.has(_Role.MEASURE), amounts)
         noun = _following(self.has(_Role.CONTENT), amounts)
         head = np.select(
             [
@@ -203,24 +224,26 @@ class _Reader:
         amounts, heads = self._amount_heads()
         compares = self.has(_Role.COMPARATIVE | _Role.VERDICT | _Role.AMOUNT)
         compares |= polar & np.roll(self.has(_Role.AS), 1)
-        compares[heads] = True
+        hasty = np.flatnonzero(self.has(_Role.HASTE))
+        failing = _previous(self.has(_Role.FAILING), hasty)
+        hasty = hasty[(hasty - failing <= 4) & (failing > _previous(self.pause, hasty))]
+        compares[heads] = compares[hasty] = True
         compares[self._unknown_comparers(compares)] = True
         is_cue = polar | compares
         is_cue[amounts] = False
+        is_cue[heads] = True
 
         position = np.flatnonzero(is_cue)
         bare_amount = self.tokens.vocabulary.table(_bare_amount)
-        polarity = np.where(
-            polar[position], self.polarities[word[position]], bare_amount[word[position]]
-        )
-        sign = np.ones(len(position))
+        plain = polar[position] & ~self.has(_Role.AMOUNT)[position]
+        polarity = np.where(plain, self.polarities[word[position]], bare_amount[word[position]])
+        sign = np.where(self.passive[position], -1.0, 1.0)
         measured = np.searchsorted(position, heads)
         sign[measured] = self.polarities[word[amounts]]
-        polarity[measured] = np.select(
-            [polar[heads], self.has(_Role.BURDEN)[heads]],
-            [polarity[measured], -1.0],
-            bare_amount[word[amounts]] * sign[measured],
-        )
+        guess = bare_amount[word[amounts]] * sign[measured]
+        known = self.polarities[word[heads]]
+        polarity[measured] = np.where(self.has(_POLAR | _Role.MEASURE)[heads], known, guess)
+        polarity[np.searchsorted(position, hasty)] = -1.0
         return position, polarity, sign, compares[position]
 
     def subjects(self, position: np.ndarray, standard: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -246,7 +269,7 @@ class _Reader:
         side = np.where(later_standard, 1, np.where(earlier_standard, -1, side))
         standard_at = np.where(later_standard, later, earlier)
         pivot = _previous(self.pivot, standard_at)
-        leads = (position < pivot) & (_following(self.stop | self.pivot, position) >= pivot)
+        leads = (position <= pivot) & (_following(self.stop | self.pivot, position) >= pivot)
         leads &= _following(self.pause, position) >= np.minimum(pivot, position + 3)
         tie = np.where(later_standard | earlier_standard, np.minimum(to_earlier, to_later), tie)
         tie = np.where((later_standard | earlier_standard) & leads, 0, tie)
@@ -254,14 +277,12 @@ class _Reader:
         describes = (later_standard | earlier_standard) & (pivot < position)
         describes &= (position < standard_at) & (standard_at - position <= 2)
         side, tie = np.where(describes, -side, side), np.where(describes, 2, tie)
-        # A verb takes its object as the standard: "#1 beats #2".
-        verb_before = self.has(_Role.VERDICT)[position] & (region == BETWEEN) & (to_later == 1)
-        tie = np.where(verb_before & (to_earlier == 1) & (tie == 1), 0, tie)
         return side, np.where((region == BEFORE) & (tie > 1), 3, tie)
 
 
-_TIE_WEIGHT = np.array([1.0, 0.6, 0.3, 0.15])
-_PLAIN_WEIGHT = 0.4
+# By a cue's tie to its mention, without and with a standard of comparison in the sentence.
+_TIE_WEIGHT = np.array([[1.0, 0.5, 0.15, 0.05], [1.0, 0.6, 0.3, 0.05]])
+_PLAIN_WEIGHT = 0.35
 
 
 def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> Cues:
@@ -273,7 +294,8 @@ def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> C
     side, tie = reader.subjects(position, standard)
     sentence = tokens.sentence[position]
 
-    weight = _TIE_WEIGHT[tie] * np.where(compares, 1.0, _PLAIN_WEIGHT)
+    has_standard = standard.any(axis=1).astype(int)[sentence]
+    weight = _TIE_WEIGHT[has_standard, tie] * np.where(compares, 1.0, _PLAIN_WEIGHT)
     # Three words of praise do not make a sentence three times as clear.
     weight /= np.maximum(np.bincount(sentence, weight, len(tokens)), 1.0)[sentence] ** 0.7
 
@@ -281,7 +303,6 @@ def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> C
     parted = (_following(reader.pause, earlier) < later).astype(int)
     parted += _following(reader.stop, earlier) < later
     frame = standard[:, 0] + 2 * standard[:, 1] + 4 * parted
-    has_standard = standard.any(axis=1)[sentence]
     context = np.ravel_multi_index(
         (tokens.region[position], tie, has_standard, compares, negated[position]), (3, 4, 2, 2, 2)
     )

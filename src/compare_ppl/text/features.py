@@ -94,19 +94,28 @@ def structure(tokens: Tokens, cues: Cues) -> Entries:
 
 def topic_lemma(word: str) -> str:
     """How `word` counts towards an aspect: "quieter" as "quiet", and "the" as nothing."""
-    base = lexicon.BASE_FORMS.get(word) or lemma(word)
+    base = lexicon.BASE_FORMS.get(word) or (word if word == "looks" else lemma(word))
     empty = base in lexicon.STOP_WORDS or word in lexicon.STOP_WORDS or word in lexicon.NEGATORS
     return "" if empty or len(word) < 2 or not word[0].isalpha() else base
+
+
+def _closes_phrase(word: str) -> bool:
+    return not _is_word(word) or word in lexicon.PIVOTS or word in lexicon.CONTRASTS
 
 
 def topic_words(tokens: Tokens, cues: Cues) -> Entries:
     """Content words, coded by word number, each weighted by its nearness to the comparing word."""
     number = tokens.vocabulary.renumbered(tokens.word, topic_lemma)
     value = np.full(len(number), 0.35, np.float32)
-    centres = cues.position[cues.weight >= 0.3]
-    for shift in range(-3, 3):
-        near = np.clip(centres + shift, 0, len(number) - 1)
-        value[near[tokens.sentence[near] == tokens.sentence[centres]]] = 1.0
+    verdict = tokens.vocabulary.table(lexicon.VERDICTS.__contains__)[tokens.word[cues.position]]
+    centres = cues.position[(cues.weight >= 0.25) & ~verdict]
+    closes = tokens.vocabulary.table(_closes_phrase)[tokens.word]
+    value[centres] = 1.0
+    for step, reach in ((1, 2), (-1, 3)):  # "better battery life", "the ride is much smoother"
+        near = centres
+        for _ in range(reach):
+            near = near[~closes[near + step]] + step
+            value[near] = 1.0
     return Entries(tokens.sentence, number, value).where(number >= 0)
 
 

@@ -52,32 +52,44 @@ _PLAIN = {
         useless verbose vulnerable worst""",
 }
 
-# Verbs and nouns that state a result by themselves.
+DEFEATS = frozenset(
+    """beat beaten beating beats bested bests blew blows crushed crushes defeated defeats destroyed
+    destroys dominate dominated dominates eclipsed eclipses exceed exceeded exceeds outclassed
+    outclasses outdid outdoes outdone outlast outlasted outlasts outpaced outpaces outperform
+    outperformed outperforming outperforms outran outruns outscored outsell outsells outshine
+    outshines outshone outsold overtook surpass surpassed surpasses topped trounced trounces
+    trumped trumps""".split()
+)
+"""Verbs whose object is the loser."""
+
+# Words that state a result by themselves.
 _VERDICTS = {
-    1.0: """advantage advantages ahead beat beating beats bested bests blew blows chose crushed
-        crushes defeated defeats destroyed destroys dominate dominated dominates eclipses exceeded exceeds
-        excels improved improvement improvements improves outclassed outclasses outdid outdoes
-        outlasted outlasts outpaced outpaces outperform outperformed outperforming outperforms
-        outran outruns outscored outsell outsells outshines outshone outsold overtook picked prefer
-        preferred prefered prefers surpass surpassed surpasses topped trounced trounces trumped
-        trumps upgrade win winner wins won""",
+    1.0: """advantage advantages ahead chose chosen excels improved improvement improvements
+        improves picked prefer preferred prefered prefers upgrade win winner wins won""",
     # These mostly come negated: "doesn't come close", "no match for".
     0.5: """close compete competes match matches par rivals""",
     -1.0: """disadvantage disadvantages downgrade drawback lag lagged lags lose loser loses lost
         pale paled pales trailed trails underperformed underperforms""",
 }
 
-# Things one wants less of: they turn "more" into blame and "less" into praise.
-_BURDENS = """blur bug bugs bulk calories complaints complexity consumption cost costs crashes
-    defects delay delays distortion downtime effort emissions error errors expense failures fat
-    fee fees flaws fuss glitches grain hassle headaches issues latency maintenance mess mistakes
-    money noise overhead pain price priced prices pricing problem problems repairs risk risks
-    trouble vibration wait waste wear weigh weighed weighs weight"""
+# Things one wants more of, or less of: they settle what "higher" and "less" mean.
+_MEASURES = {
+    1.0: """accuracy capacity comfort durability economy efficiency features last lasted lasting
+        lasts life lifespan options performance power quality range reliability room run runs
+        runtime safety space speed value warranty""",
+    -1.0: """$ £ € blur bucks bug bugs bulk calories complaints complexity consumption cost costing
+        costs crashes defects delay delays distortion dollars downtime effort emissions error
+        errors euros expense failures fat fee fees flaws fuss glitches grain hassle headaches
+        hundreds issues latency maintenance mess mistakes money noise overhead paid pain pay
+        paying price priced prices pricing problem problems repairs risk risks spend spent takes
+        thousand thousands time took trouble vibration wait waste wear weigh weighed weighs
+        weight""",
+}
 
 # Words of amount or degree: +1 for more of something, -1 for less.
 _AMOUNTS = {
-    1.0: "more most higher greater bigger larger increased extra",
-    -1.0: "less least fewer lower smaller lesser reduced",
+    1.0: "more most higher greater bigger larger longer increased extra",
+    -1.0: "less least fewer lower smaller shorter lesser reduced",
 }
 
 
@@ -104,7 +116,7 @@ COMPARATIVES = {
 }
 """Comparative adjectives, with their polarity."""
 
-VERDICTS = dict(_entries(_VERDICTS))
+VERDICTS = dict(_entries(_VERDICTS)) | dict.fromkeys(DEFEATS, 1.0)
 """Words such as "beats" and "improvement", with their polarity."""
 
 # These base forms mostly mean something else: "pretty slow", "kind of", "a fair bit".
@@ -119,8 +131,15 @@ PLAIN_WORDS = {
 }
 """Praise and blame that is not comparative in form."""
 
-BURDENS = frozenset(_BURDENS.split())
+MEASURES = dict(_entries(_MEASURES))
 AMOUNTS = dict(_entries(_AMOUNTS))
+
+FAILINGS = frozenset(
+    """break breaks broke clogged clogs deplete depletes die died dies drain drained drains fade
+    faded fades fail failed fails overheats quit quits rusts tires wears wore""".split()
+)
+HASTE = frozenset("earlier easier easily fast faster quicker quickly sooner".split())
+"""After one of the `FAILINGS` these blame: "the battery dies faster"."""
 
 NEGATORS = frozenset(
     """not no never nothing none neither nor nowhere hardly barely scarcely without cannot n't
@@ -142,11 +161,11 @@ THEMES = tuple(
         "price cost cheap expensive money value affordable pricey costly inexpensive overpriced",
         "noise quiet loud noisy silent",
         "size room space roomy spacious big large small compact bulky cramped",
-        "weight weigh light heavy lightweight",
+        "weight light heavy weigh lightweight",
         "speed power performance fast slow quick powerful sluggish",
         "comfort comfortable uncomfortable comfy ergonomic",
         "reliability reliable unreliable dependable durable sturdy flimsy problem repair",
-        "style styling design stylish attractive beautiful ugly sleek",
+        "style looks styling design stylish attractive beautiful ugly sleek",
         "ease easy simple intuitive difficult confusing complicated",
         "efficiency economy efficient economical consumption",
     )
@@ -169,6 +188,8 @@ STOP_WORDS = frozenset(
     take tell than that the their them then there these they thing think this those though three
     through time to too try twice two under unlike until up us use very versus vs want was way we
     well were what when where whereas whether which while who why will with without worse would
-    year yet you your""".split()
+    year yet you your
+    brand choice choose consider decide happy model notice product recommend rent replace research
+    sell shop switch test trade""".split()
 )
 """Lemmas that say nothing about a sentence's aspect."""

@@ -19,7 +19,7 @@ BEFORE, BETWEEN, AFTER = 0, 1, 2
 _MARKS = ("\x01", "\x02", "\x03")
 _CONTROL = re.compile("[\x01\x02\x03]")
 _CONTRACTION = re.compile(r"\b(is|are|was|were|do|does|did|has|have|had|ca|wo|[cw]ould|ai)n'?t\b")
-_TOKEN = re.compile(r"n't|'[a-z]{1,2}\b|\d+(?:[.,]\d+)+|[^\W_]+|[\x01-\x03,;:.?!()]|^-+$|[–—]")
+_TOKEN = re.compile(r"n't|'[a-z]{1,2}\b|\d+(?:[.,]\d+)+|[^\W_]+|[\x01-\x03,;:.?!()$£€]|^-+$|[–—]")
 
 
 def lemma(word: str) -> str:

@@ -1,0 +1,87 @@
+"""Fisher information, Gaussian draws and pooling against dense algebra."""
+
+import jax
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from compare_ppl.comparegem import curvature, pooling
+from compare_ppl.comparegem.arrays import log_outcomes, log_total, normalise
+from compare_ppl.comparegem.corpus import Corpus, Priors
+from compare_ppl.comparegem.model import Latents, log_joint
+from compare_ppl.comparegem.start import logit_gradient, shares_from_logits
+
+
+@pytest.fixture
+def case():
+    rng = np.random.default_rng(0)
+    first = rng.integers(6, size=40)
+    second = (first + rng.integers(1, 6, size=40)) % 6
+    evidence = log_outcomes(rng.normal(0, 2, (40, 2))) + rng.normal(size=(40, 2, 1))
+    corpus = Corpus.of(first, second, evidence, entities=6, priors=Priors(sensitivity=1.5))
+    return corpus, Latents(rng.normal(size=(6, 2)).astype("f4"), np.array([0.4, 0.6], "f4"))
+
+
+def test_precision_is_the_prior_plus_the_fisher_information_of_the_order(case):
+    corpus, latents = case
+    reading = normalise(corpus.evidence + np.log(latents.aspect_share)[:, None])
+
+    def agrees(score):
+        win = jax.nn.sigmoid(1.5 * (score[corpus.first] - score[corpus.second]))
+        return (reading[..., 0] * win + reading[..., 1] * (1 - win)).sum(axis=1)
+
+    score = jax.numpy.asarray(latents.score)
+    p, slope = agrees(score), jax.jacobian(agrees)(score).reshape(40, -1)
+    expected = slope.T @ (slope / (p * (1 - p))[:, None])
+    expected += np.kron(np.eye(6), np.linalg.inv(corpus.score_covariance))
+
+    root = curvature.Curvature.at(corpus, latents).root
+    np.testing.assert_allclose((root.T @ root).toarray(), expected, atol=1e-4)
+
+
+def test_gradient_of_eq_19_equals_autodiff(case):
+    corpus, latents = case
+    pull = logit_gradient(corpus, latents, normalise(log_joint(corpus, latents)))
+    found = curvature.contrasts(corpus, 1.5 * pull).sum(axis=0).reshape(6, 2)
+    expected = jax.grad(lambda s: log_total(log_joint(corpus, latents._replace(score=s))).sum())
+    np.testing.assert_allclose(found, expected(jax.numpy.asarray(latents.score)), atol=1e-4)
+
+
+@pytest.mark.parametrize("dense_limit", [0, 1500])
+def test_iterative_and_dense_draws_have_the_inverse_precision(case, dense_limit, monkeypatch):
+    monkeypatch.setattr(curvature, "_DENSE_LIMIT", dense_limit)
+    bend = curvature.Curvature.at(*case)
+    expected = np.linalg.inv((bend.root.T @ bend.root).toarray())
+    noise = bend.noise(20_000, np.random.default_rng(1))
+    error = np.sqrt(2 / 20_000) * expected.diagonal().max()
+    np.testing.assert_allclose(np.cov(noise.T), expected, atol=4 * error)
+
+
+@pytest.mark.parametrize("dense_limit", [0, 1500])
+def test_overall_scale_is_the_least_squares_fit_to_every_comparison(case, dense_limit, monkeypatch):
+    monkeypatch.setattr(curvature, "_DENSE_LIMIT", dense_limit)
+    corpus, latents = case
+    aspect = np.arange(40) % 2
+    design = np.eye(6)[corpus.first] - np.eye(6)[corpus.second]
+    leads = latents.score[corpus.first, aspect] - latents.score[corpus.second, aspect]
+    expected = np.linalg.lstsq(design, leads)[0]
+    found = pooling.overall_scores(corpus, latents.score[None], np.eye(2)[aspect])
+    np.testing.assert_allclose(pooling.centred(found, np.zeros(6, int))[0], expected, atol=0.01)
+
+
+def test_groups_are_numbered_by_size():
+    groups = pooling.linked_groups(np.array([0, 2, 3]), np.array([1, 3, 4]), 6)
+    assert groups.tolist() == [1, 1, 0, 0, 0, 2]
+
+
+def test_shares_follow_numpyros_stick_breaking():
+    from numpyro.distributions.transforms import StickBreakingTransform
+
+    logits = np.random.default_rng(0).normal(size=(5, 3)).astype("f4")
+    np.testing.assert_allclose(shares_from_logits(logits), StickBreakingTransform()(logits), 1e-4)
+
+
+def test_log_outcomes_is_the_log_sigmoid_with_a_right_gradient_at_zero():
+    logit = np.array([-30.0, -1.0, 0.0, 2.0])
+    np.testing.assert_allclose(np.exp(log_outcomes(logit)), np.c_[expit(logit), expit(-logit)])
+    assert jax.grad(lambda x: log_outcomes(x)[0])(0.0) == pytest.approx(0.5)

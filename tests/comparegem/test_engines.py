@@ -1,0 +1,144 @@
+"""The engines against a known truth, against each other, and against peers."""
+
+import gc
+
+import choix
+import jax
+import numpy as np
+import optax
+import pandas as pd
+import pytest
+from numpyro.infer import MCMC, NUTS, SVI, TraceEnum_ELBO
+from numpyro.infer.autoguide import AutoNormal
+from scipy import stats
+from scipy.special import expit
+
+import compare_ppl as cp
+from compare_ppl.comparegem.model import sample_latents
+from compare_ppl.ranking.result import fit_of
+
+pytestmark = pytest.mark.filterwarnings("ignore:.*English")
+
+SHORT = cp.Effort(steps=200, draws=400, chains=2)
+
+
+@pytest.fixture(scope="module")
+def simulated():
+    return cp.simulate(sentences=1500, aspects=2, priors={"aspect_concentration": 20}, seed=2)
+
+
+@pytest.mark.parametrize(
+    ("engine", "preset"), [("svi", "paper"), ("svi", "default"), ("cavi", "paper")]
+)
+def test_scores_outcomes_and_aspects_are_recovered(simulated, engine, preset):
+    ranking = cp.rank(simulated.comparisons, engine=engine, preset=preset)
+    hidden = simulated.comparisons["winner"] == ""
+    found, truth = ranking.sentences[hidden], simulated.truth[hidden]
+    assert (found["predicted_aspect"] == truth["aspect"]).mean() > 0.93
+    assert ((found["p_first"] > 0.5) == (truth["winner"] == "first")).mean() > 0.82
+    for aspect, scores in simulated.scores.items():
+        assert ranking.scores(aspect).mean().corr(scores) > 0.93
+
+
+@pytest.mark.parametrize("preset", ["paper", "default"])
+def test_aspects_are_discovered_with_no_aspect_label(simulated, preset):
+    table = simulated.comparisons.drop(columns="aspect")
+    found = cp.rank(table, aspects=2, preset=preset).sentences["predicted_aspect"]
+    matches = pd.crosstab(found, simulated.truth["aspect"])
+    assert matches.max(axis=1).sum() / len(table) > 0.9
+
+
+@pytest.mark.parametrize("preset", ["paper", "default"])
+def test_svi_agrees_with_nuts(preset):
+    """Tolerance: means within 0.3 posterior standard deviations, widths within 20%."""
+    table = cp.simulate(sentences=500, aspects=2, features=45, seed=4).comparisons
+    quick = cp.rank(table, preset=preset)
+    exact = cp.rank(table, preset=preset, engine="nuts", effort=SHORT)
+    for aspect in exact.aspects:
+        ours, theirs = quick.scores(aspect), exact.scores(aspect)
+        assert ((ours.mean() - theirs.mean()).abs() / theirs.std()).max() < 0.3
+        assert (ours.std() / theirs.std()).between(0.8, 1.2).all()
+    assert (quick.sentences["p_first"] - exact.sentences["p_first"]).abs().mean() < 0.03
+
+
+@pytest.mark.parametrize("engine", ["svi", "nuts", "cavi"])
+def test_two_entities_match_the_posterior_on_a_grid(engine):
+    votes = pd.DataFrame({"first": "A", "second": "B"}, range(20))
+    votes["winner"] = ["first"] * 12 + ["second"] * 4 + ["tie"] * 4
+    lead = np.linspace(-6, 6, 2001)
+    weight = stats.norm(0, np.sqrt(2)).pdf(lead) * expit(lead) ** 14 * expit(-lead) ** 6
+    mean = np.average(lead, weights=weight)
+    spread = np.sqrt(np.average((lead - mean) ** 2, weights=weight))
+
+    ranking = cp.rank(votes, engine=engine)
+
+    draws = ranking.scores().eval("A - B")
+    assert draws.mean() == pytest.approx(mean, abs=0.06)
+    assert draws.std() == pytest.approx(spread, rel=0.08)
+    assert ranking.beats("A", "B") == pytest.approx(weight[lead > 0].sum() / weight.sum(), abs=0.02)
+
+
+def test_the_enumerated_model_runs_in_numpyros_own_svi_and_mcmc():
+    table = cp.simulate(sentences=120, entities=4, aspects=2, features=12, seed=0).comparisons
+    corpus, entities, aspects = cp.prepare(table)
+    ours = cp.rank(table)
+    expected = np.stack([ours.scores(name)[list(entities)].mean() for name in aspects], axis=1)
+
+    guide = AutoNormal(sample_latents)
+    svi = SVI(cp.model, guide, optax.adam(0.02), TraceEnum_ELBO())
+    fitted = guide.median(svi.run(jax.random.key(0), 1000, corpus, progress_bar=False).params)
+    mcmc = MCMC(NUTS(cp.model), num_warmup=200, num_samples=400, progress_bar=False)
+    mcmc.run(jax.random.key(0), corpus)
+
+    for score in (fitted["score"], mcmc.get_samples()["score"].mean(axis=0)):
+        np.testing.assert_allclose(score - score.mean(axis=0), expected, atol=0.25)
+
+
+@pytest.mark.parametrize("aspects", [1, None])
+def test_pooled_votes_are_ordered_as_choix_orders_them(shared_data, aspects):
+    votes = pd.read_csv(shared_data / "comparisons/llmfao_votes.csv.gz", keep_default_na=False)
+    ranking = cp.rank(votes, aspects=aspects)
+    number = {name: n for n, name in enumerate(ranking.entities)}
+    wins = np.zeros((len(number), len(number)))
+    share = votes["winner"].map({"first": 1, "tie": 0.5, "second": 0})
+    first, second = votes["first"].map(number), votes["second"].map(number)
+    np.add.at(wins, (first, second), share)
+    np.add.at(wins, (second, first), 1 - share)
+    peer = choix.ilsr_pairwise_dense(wins)
+    assert stats.spearmanr(ranking.scores().mean(), peer).statistic >= 0.99
+
+
+@pytest.mark.parametrize("engine", ["svi", "cavi", "nuts"])
+def test_refitting_compiles_nothing_and_keeps_no_arrays(engine):
+    table = cp.simulate(sentences=200, features=30, labelled=1, seed=0).comparisons
+    effort = cp.Effort(steps=100, draws=20, chains=1) if engine == "nuts" else None
+
+    def refit(fold):
+        hidden = table.assign(winner=table["winner"].where(table.index % 4 != fold, ""))
+        cp.rank(hidden, engine=engine, seed=fold, effort=effort)
+        gc.collect()
+        return sum(array.nbytes for array in jax.live_arrays())
+
+    compiled = []
+
+    def listen(event, duration, **_):
+        if event.endswith("backend_compile_duration"):
+            compiled.append(duration)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    try:
+        jax.jit(lambda x: x + len(engine))(np.ones(3))  # shows that the listener hears
+        held = refit(0)
+        assert compiled
+        compiled.clear()
+        assert [refit(fold) for fold in (1, 2, 3)] == [held] * 3
+        assert not compiled
+    finally:
+        jax.monitoring.unregister_event_duration_listener(listen)
+
+
+def test_too_few_steps_draw_a_warning():
+    table = cp.simulate(sentences=200, features=30, seed=0).comparisons
+    with pytest.warns(cp.FitWarning, match="had not converged"):
+        ranking = cp.rank(table, effort=cp.Effort(steps=5))
+    assert not fit_of(ranking).posterior.converged

@@ -1,0 +1,124 @@
+"""What a `Ranking` answers, and that it survives saving."""
+
+import dataclasses
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import compare_ppl as cp
+from compare_ppl.comparegem import posterior
+from compare_ppl.ranking import saving
+from compare_ppl.ranking.result import fit_of
+
+
+def test_the_example_is_ranked_as_it_was_written(coffee):
+    ends = coffee.rankings.groupby("aspect")["entity"].agg(["first", "last"])
+    assert ends.loc["taste", "last"] == "Brisko"
+    assert ends.loc["speed", "last"] == "Aurelo"
+    assert ends.loc["cleaning", "first"] == "Elvan"
+    assert coffee.aspects == ("overall", "taste", "speed", "cleaning")
+
+
+def test_every_view_comes_from_the_same_draws(coffee):
+    draws = coffee.scores("Speed")
+    table = coffee.rankings.query("aspect == 'speed'").set_index("entity")
+    np.testing.assert_allclose(table["score"], draws.mean()[table.index], atol=1e-6)
+    np.testing.assert_allclose(table["score_high"], draws.quantile(0.975)[table.index], atol=1e-5)
+    assert coffee.beats("dalmi", "ELVAN", "speed") == pytest.approx(
+        (draws["Dalmi"] > draws["Elvan"]).mean()
+    )
+    ranks = draws.rank(axis=1, ascending=False)
+    expected = np.stack([(ranks == rank).mean()[table.index] for rank in range(1, 6)], axis=1)
+    np.testing.assert_allclose(coffee.rank_probabilities("speed"), expected, atol=1e-9)
+    tree = coffee.to_datatree().posterior["score"].sel(aspect="speed", entity="Dalmi")
+    np.testing.assert_allclose(tree.to_numpy().ravel(), draws["Dalmi"])
+
+
+def test_evidence_lists_the_sentences_behind_a_pair(coffee):
+    found = coffee.evidence("Brisko", "Aurelo")
+    assert len(found) == 5
+    assert "heats up faster" in found["sentence"].iloc[0]
+    assert found["p_favours"].iloc[[0, -1]].tolist() == [1, 0]
+    assert set(coffee.evidence("Brisko", "Aurelo", "speed")["predicted_aspect"]) == {"speed"}
+
+
+def test_telling_words(coffee):
+    words = coffee.telling_words(top=3).groupby(["aspect", "kind"])["feature"].agg(list)
+    assert "clean" in words["cleaning", "aspect"]
+    assert "#1 faster #2" in words["speed", "first"]
+    assert "#1 slower #2" in words["speed", "second"]
+
+
+def test_new_sentences_and_unseen_entities(coffee, table):
+    new = table(
+        ("Brisko", "is quicker than", "Aurelo", "second"),
+        ("Newo", "is quicker than", "Othra"),
+        ("Newo", "is messier to clean than", "Elvan"),
+    )
+    found = coffee.predict(new)
+    assert found["p_first"].iloc[0] > found["p_first"].iloc[1] > 0.8
+    assert found["p_first"].iloc[2] < 0.3
+    assert found["unseen_entity"].tolist() == [False, True, True]
+    assert found["predicted_aspect"].tolist() == ["speed", "speed", "cleaning"]
+    assert coffee.predict(new.tail(1))["p_first"].iloc[0] == pytest.approx(found["p_first"].iloc[2])
+
+
+@pytest.mark.parametrize("preset", ["default", "paper"])
+def test_predict_reads_a_fitted_sentence_as_the_fit_did(examples, preset):
+    frame = pd.read_csv(examples / "comparisons.csv").drop(columns="aspect")
+    ranking, hidden = cp.rank(frame, preset=preset), frame["winner"].isna()
+    found = ranking.predict(frame[hidden])["p_first"]
+    np.testing.assert_allclose(found, ranking.sentences["p_first"][hidden], atol=1e-4)
+
+
+def test_the_shortcut_for_large_corpora_is_close_to_averaging(monkeypatch):
+    with pytest.warns(cp.DataWarning, match="English"):
+        fit = fit_of(cp.rank(cp.simulate(sentences=2000).comparisons))
+    monkeypatch.setattr(posterior, "_AVERAGING_BUDGET", 0)
+    quick = posterior.responsibilities(fit.problem.corpus, fit.posterior.draws, 1)
+    assert np.abs(quick - fit.posterior.responsibility).mean() < 0.01
+
+
+def test_a_result_cannot_be_changed(coffee):
+    coffee.rankings.loc[:, "score"] = 0.0
+    assert coffee.rankings["score"].abs().max() > 0
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        coffee.engine = "nuts"
+
+
+def test_the_seed_fixes_the_result(examples, coffee):
+    path = examples / "comparisons.csv"
+    assert cp.rank(path).rankings.equals(coffee.rankings)
+    assert not cp.rank(path, seed=1).rankings.equals(coffee.rankings)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("comparisons", {}), ("comparisons", {"preset": "paper"}), ("votes", {}), ("reviews", {})],
+)
+def test_saving_keeps_everything(examples, tmp_path, table, name, options):
+    ranking = cp.rank(examples / f"{name}.csv", **options)
+    ranking.save(tmp_path / "fit.zip")
+    loaded = cp.load(tmp_path / "fit.zip")
+    new = table((ranking.entities[0], "is not quieter than", "Newo"))
+    pd.testing.assert_frame_equal(loaded.rankings, ranking.rankings)
+    pd.testing.assert_frame_equal(loaded.sentences, ranking.sentences)
+    pd.testing.assert_frame_equal(loaded.telling_words(), ranking.telling_words())
+    pd.testing.assert_frame_equal(loaded.predict(new), ranking.predict(new))
+    with zipfile.ZipFile(tmp_path / "fit.zip") as archive:
+        assert {Path(name).suffix for name in archive.namelist()} == {".json", ".npy"}
+
+
+def test_damaged_and_newer_files_are_refused(coffee, tmp_path, monkeypatch):
+    path = tmp_path / "fit.zip"
+    with monkeypatch.context() as patch:
+        patch.setattr(saving, "VERSION", saving.VERSION + 1)
+        coffee.save(path)
+    with pytest.raises(cp.InputError, match="newer version"):
+        cp.load(path)
+    path.write_bytes(path.read_bytes()[:-200])
+    with pytest.raises(cp.InputError, match="cut short"):
+        cp.load(path)
