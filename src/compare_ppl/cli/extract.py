@@ -1,6 +1,7 @@
 """``compare-ppl extract``: write the comparisons in a file of reviews, to check and correct."""
 
 import argparse
+import sys
 from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
@@ -114,5 +115,6 @@ def run(args: argparse.Namespace) -> None:
     job = ExtractionJob(args.reviews, keep_left_out=args.keep_left_out, **review_options(args))
     with closing(job.pieces(progress=True)) as pieces:
         write_table(pieces, args.out)
-    print(describe(job.found, job.survey.reviews, job.left_out(), job.unknown_rivals()))
-    print(f"Wrote {args.out}")
+    account = describe(job.found, job.survey.reviews, job.left_out(), job.unknown_rivals())
+    encoding = sys.stdout.encoding or "utf-8"  # which may lack a letter of some rival's name
+    print(f"{account}\nWrote {args.out}".encode(encoding, "replace").decode(encoding))
