@@ -219,3 +219,11 @@ def test_rank_with_gibbs_agrees_with_cavi_on_votes():
     assert sampled["entity"].tolist() == ["Ash", "Birch", "Cedar"]
     for column in ("score", "score_low", "score_high"):
         np.testing.assert_allclose(sampled[column], closed[column], atol=0.2)
+
+
+def test_levels_too_coarse_for_the_data_are_warned_of():
+    rows = [("Ash", "Birch", "first")] * 1300 + [("Ash", "Birch", "second")] * 700
+    votes = pd.DataFrame(rows, columns=["first", "second", "winner"])
+    with pytest.warns(compare_ppl.FitWarning) as caught:
+        compare_ppl.rank(votes, engine="gibbs", effort=Effort(steps=20, draws=50, chains=1))
+    assert any("levels=210" in str(warning.message) for warning in caught)

@@ -4,11 +4,10 @@ import warnings
 
 import numpy as np
 
-from compare_ppl import limits
 from compare_ppl.comparegem import cavi, gibbs, nuts, svi
 from compare_ppl.comparegem.posterior import Effort, Posterior
 from compare_ppl.comparegem.start import find_start
-from compare_ppl.errors import FitWarning
+from compare_ppl.errors import FitWarning, InputError
 from compare_ppl.progress import Advance, progress_bar
 from compare_ppl.ranking.problem import Problem, Workings
 
@@ -22,13 +21,14 @@ def _run_gibbs(
 ) -> Posterior:
     """Sample, and warn if the data pin the scores down more finely than the levels can."""
     levels = problem.priors.levels
-    limits.check_count("score levels", levels, _MOST_LEVELS)
+    if levels > _MOST_LEVELS:
+        raise InputError(f"The prior levels is {levels:,}; it must be {_MOST_LEVELS:,} or fewer.")
     posterior = gibbs.fit(problem.corpus, work.guess, effort, seed, advance, levels=levels)
     step = np.diff(gibbs.level_scores(levels, problem.priors.score_scale))[0]
     if np.median(posterior.draws.score.std(axis=1)) < step / 2:
         warnings.warn(
             f"The gibbs engine's {levels} levels lie {step:.2f} apart, too coarse for this much "
-            f"data, so the intervals are unreliable. Use --prior levels={10 * levels}, or another "
+            f"data, so the intervals are unreliable. Use --prior levels={min(10 * levels, _MOST_LEVELS)}, or another "
             "engine.",
             FitWarning,
             stacklevel=4,
