@@ -25,14 +25,15 @@ class _ReadOnce:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder, self.name = encoder, encoder.name
-        self._reading: Reading | None = None
+        self._readings: dict[tuple[str, ...], Reading] = {}
 
     def read(
         self, sentences: list[str], first: list[str], second: list[str], advance: Advance = silent
     ) -> Reading:
-        if self._reading is None:
-            self._reading = self._encoder.read(sentences, first, second, advance)
-        return self._reading
+        key = (*sentences, *first, *second)
+        if key not in self._readings:
+            self._readings[key] = self._encoder.read(sentences, first, second, advance)
+        return self._readings[key]
 
 
 def visible_table(table: Comparisons, trial: Trial) -> pd.DataFrame:

@@ -90,7 +90,7 @@ def run_trials(
     advance: Advance = silent,
 ) -> Evaluation:
     """Mark every method on every trial. `facts` are pairs from `comparable_pairs`."""
-    benchmarks = {}
+    benchmarks: dict[str, pd.DataFrame] = {}
     for measure, pairs in (("ranking", crowd_pairs(table)), ("specification", facts)):
         if pairs is not None:
             pooled = pairs["aspect"] == OVERALL
