@@ -28,8 +28,8 @@ def _run_gibbs(
     if np.median(posterior.draws.score.std(axis=1)) < step / 2:
         warnings.warn(
             f"The gibbs engine's {levels} levels lie {step:.2f} apart, too coarse for this much "
-            f"data, so the intervals are unreliable. Use --prior levels={min(10 * levels, _MOST_LEVELS)}, or another "
-            "engine.",
+            f"data, so the intervals are unreliable. Use another engine, or "
+            f"--prior levels={min(10 * levels, _MOST_LEVELS)}.",
             FitWarning,
             stacklevel=4,
         )
