@@ -89,6 +89,12 @@ def test_with_no_single_winner_the_clearly_good_and_bad_are_named(rank_votes):
     assert re.search(r"Clearly below average: bad\d, bad\d", answer)
 
 
+def test_an_aspect_that_nobody_discusses_says_so(rank_votes):
+    ranking = rank_votes([("a", "b", "first", "cost")] * 9, aspects=["cost", "size"])
+    answer = section(render_report(ranking), "answer")
+    assert "size Not enough evidence No vote is about this." in answer
+
+
 def test_groups_are_ranked_apart(two_groups):
     page = render_report(two_groups)
     assert "2 groups that no comparison links" in section(page, "answer")

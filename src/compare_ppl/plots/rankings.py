@@ -53,7 +53,7 @@ def _name_rows(axes: Axes, rows: pd.DataFrame) -> None:
     axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     if rows["group"].nunique() > 1:
-        for place in np.flatnonzero(np.diff(rows["group"], prepend=0)):
+        for place in np.flatnonzero(np.diff(rows["group"], prepend=0)).tolist():
             if place:
                 axes.axhline(place - 0.5, color=GREY, linewidth=1)
             axes.text(

@@ -48,7 +48,8 @@ def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
     names = set(re.findall(r"\w+", " ".join(fit.problem.table.entities).lower()))
     names -= set(" ".join(fit.problem.aspects).lower().split())
     words: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for aspect, kind, feature in fit.telling[["aspect", "kind", "feature"]].to_numpy().tolist():
+    columns = (fit.telling[column].tolist() for column in ("aspect", "kind", "feature"))
+    for aspect, kind, feature in zip(*columns, strict=True):
         if kind != "aspect":
             found = _BETWEEN_MENTIONS.fullmatch(feature)
             if not found or found[2] in _FILLERS or found[2] in names:

@@ -24,4 +24,5 @@ def percent_above(scores: np.ndarray, rivals: np.ndarray | float) -> np.ndarray:
 def chance_of_best(scores: np.ndarray) -> np.ndarray:
     """The share of draws ``[entity, draw]`` in which each entity leads. Ties share a draw."""
     leads = scores == scores.max(axis=0)
-    return leads @ (1 / leads.sum(axis=0)) / scores.shape[1]
+    entity, draw = leads.nonzero()
+    return np.bincount(entity, 1 / np.bincount(draw)[draw], len(scores)) / scores.shape[1]

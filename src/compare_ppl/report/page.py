@@ -62,6 +62,7 @@ def render_report(ranking: Ranking) -> str:
         win_rate=round(100 * expit(fit.problem.priors.sensitivity)),
         names=[wording.shorten(name) for name in ranking.entities],
         aspects=ranking.aspects,
+        unranked=[name for name, scale in fit.scales.items() if not scale.listed.any()],
         groups=int(fit.scales[OVERALL].group.max()) + 1,
         comparisons=int(fit.counted.sum()),
         noun="vote" if fit.problem.reader is None else "comparison",

@@ -46,7 +46,7 @@ def _by_interest(fit: Fit, standings: list[Standing]) -> np.ndarray:
     return np.argsort(place, kind="stable")
 
 
-def pair_percents(scale: Scale, entities: np.ndarray) -> np.ndarray:
+def _pair_percents(scale: Scale, entities: np.ndarray) -> np.ndarray:
     """`percent_above` for each entity against each earlier one; 0 for a pair in two groups."""
     scores, group = scale.draws.T[entities], scale.group[entities]
     table = np.zeros((len(entities), len(entities)), np.uint8)
@@ -58,12 +58,16 @@ def pair_percents(scale: Scale, entities: np.ndarray) -> np.ndarray:
     return table[np.tril_indices(len(entities), -1)]
 
 
+def _cells_among(entities: int, scales: int) -> int:
+    return math.comb(entities, 2) * scales
+
+
 def _scale_data(name: str, scale: Scale, entities: np.ndarray) -> dict[str, Any]:
     return {
         "name": shorten(name),
         "group": scale.group[entities].tolist(),
         "comparisons": scale.comparisons[entities].tolist(),
-        "percents": base64.b64encode(pair_percents(scale, entities)).decode(),
+        "percents": base64.b64encode(_pair_percents(scale, entities)).decode(),
     }
 
 
@@ -72,6 +76,8 @@ def head_to_head(fit: Fit, standings: list[Standing]) -> HeadToHead:
 
     A pair is ``high > low`` in the order of `HeadToHead.entities`, and is seen from `high`. A cell
     is a pair on an aspect, numbered ``(high * (high - 1) / 2 + low) * scales + scale``.
+    Its tally counts three sides: for `high`, for `low`, and neither. A quote is its cell, its side,
+    the percent for `high`, the entity mentioned first, and then the fields of a `Quote`.
     """
     table, scales = fit.problem.table, list(fit.scales)
     order = _by_interest(fit, standings)
@@ -91,19 +97,18 @@ def head_to_head(fit: Fit, standings: list[Standing]) -> HeadToHead:
     favours = np.where(first == high, fit.first_wins[rows], 1 - fit.first_wins[rows])
     side = np.select([favours >= _LEANING, favours <= 1 - _LEANING], [0, 1], 2)
 
-    tally = np.bincount(cell * 3 + side, minlength=3).astype(np.int32)
-    tally = np.pad(tally, (0, -len(tally) % 3)).reshape(-1, 3)
+    slot = cell * 3 + side
+    tally = np.bincount(slot, minlength=3 * _cells_among(count, len(scales))).reshape(-1, 3)
     cells = np.flatnonzero(tally.any(axis=1))
     if len(cells) > _MOST_TALLIES:  # cells are in order of `high`, so the last entities go
         count = int(high[cell >= cells[_MOST_TALLIES]].min())
-        cells = cells[cells < count * (count - 1) // 2 * len(scales)]
+        cells = cells[cells < _cells_among(count, len(scales))]
     kept = np.flatnonzero(high < count)
 
     quotes: list[list[Any]] = []
     if table.spans is not None:
         # One sentence for each side of each cell, then a second for each, and so on.
-        key = (cell * 3 + side)[kept]
-        turn = pd.Series(key).groupby(key, sort=False).cumcount().to_numpy()
+        turn = pd.Series(kept).groupby(slot[kept], sort=False).cumcount().to_numpy()
         chosen = kept[np.argsort(turn * count + high[kept], kind="stable")[:MOST_QUOTES]]
         percents = np.rint(100 * favours[chosen]).astype(int)
         heads = np.column_stack([cell[chosen], side[chosen], percents, first[chosen]]).tolist()

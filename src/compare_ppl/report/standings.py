@@ -119,11 +119,11 @@ def _sides(scale: Scale, members: np.ndarray) -> np.ndarray:
     return np.select([~solid, above >= CLEAR, above <= 100 - CLEAR], ["", "above", "below"], "")
 
 
-def _answer(scale: Scale, members: np.ndarray) -> Answer:
+def _answer(scale: Scale, members: np.ndarray, side: np.ndarray) -> Answer:
     solid = scale.comparisons[members] >= FEWEST_COMPARISONS
     if solid.sum() < 2:
         return Answer([], [], 0, [], [])
-    chance, side = chance_of_best(scale.draws.T[members]), _sides(scale, members)
+    chance = chance_of_best(scale.draws.T[members])
     order = np.argsort(-chance, kind="stable")
     order = order[solid[order]][:_CONTENDERS]
     # Naming more than half of a group would say next to nothing.
@@ -138,9 +138,10 @@ def _answer(scale: Scale, members: np.ndarray) -> Answer:
     )
 
 
-def _rows(scale: Scale, members: np.ndarray, figures: np.ndarray) -> list[Row]:
-    columns = members, np.arange(len(members)) + 1, *figures.T, scale.comparisons[members]
-    lists = (column.tolist() for column in (*columns, _sides(scale, members)))
+def _rows(scale: Scale, members: np.ndarray, figures: np.ndarray, side: np.ndarray) -> list[Row]:
+    """The first of the `members`, as many as have `figures`."""
+    columns = members, np.arange(len(members)) + 1, *figures.T, scale.comparisons[members], side
+    lists = (column[: len(figures)].tolist() for column in columns)
     return list(map(Row._make, zip(*lists, strict=True)))
 
 
@@ -164,14 +165,16 @@ def find_standings(fit: Fit) -> list[Standing]:
             reserved = sum(min(len(later), _FEWEST_ROWS) for later in shown[number + 1 :])
             top = part[: min(left - reserved, _ROWS_IN_A_GROUP)]
             left -= len(top)
+            members = entity[part]
+            side = _sides(scale, members)
             standing = Standing(
                 number=len(standings),
                 aspect=aspect,
                 group=int(group[part[0]]) if scale.group.any() else None,
                 size=len(part),
-                comparisons=round(scale.comparisons[entity[part]].sum() / 2),
-                rows=_rows(scale, entity[top], figures[top]),
-                answer=_answer(scale, entity[part]) if number < answers else None,
+                comparisons=round(scale.comparisons[members].sum() / 2),
+                rows=_rows(scale, members, figures[top], side),
+                answer=_answer(scale, members, side) if number < answers else None,
             )
             standings.append(standing)
     return standings

@@ -84,7 +84,7 @@ function showOutcome(pair) {
   const sources = `comparisons with other products${chosenScale === OVERALL ? "" : " and on other aspects"}`;
   const topic = chosenScale === OVERALL ? "" : where;
   let basis = direct
-    ? `They meet directly in ${counted(direct, noun)}${topic}. Any ${sources} count too.`
+    ? `They meet directly in ${counted(direct, noun)}${topic}. Their ${sources}, if any, count too.`
     : `No ${noun} compares them directly${topic}, so this rests on ${sources}.`;
   let outcome = [`Not enough evidence to say which is better${where}.`];
   if (chance === null) {
