@@ -49,8 +49,8 @@ def influence_table(fit: Fit, top: int) -> pd.DataFrame:
     """
     problem, table = fit.problem, fit.problem.table
     rows, draws = _shortlist(fit, max(_SHORTLIST, top)), fit.posterior.draws
-    corpus = corpus_of(problem, rows)
-    corpus = replace(corpus, evidence=text_evidence(corpus, posterior_mean(draws)), words=None)
+    evidence = text_evidence(problem.corpus, posterior_mean(draws))[problem.row_of[rows]]
+    corpus = replace(corpus_of(problem, rows), evidence=evidence, words=None)
     aspect = fit.aspect_probability[rows].argmax(axis=1)
     turned = table.swapped[rows]
     first, second = np.where(turned, [corpus.second, corpus.first], [corpus.first, corpus.second])

@@ -1,0 +1,163 @@
+import itertools
+
+import arviz as az
+import numpy as np
+import pytest
+from scipy import sparse, stats
+
+import compare_ppl as cp
+from compare_ppl.comparegem import nuts
+from compare_ppl.comparegem.alignment import align_chains, relabelled, symmetries
+from compare_ppl.comparegem.arrays import log_total
+from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
+from compare_ppl.comparegem.evidence import CueModel, WordModel
+from compare_ppl.comparegem.model import Latents, log_joint
+from compare_ppl.diagnostics import verdict
+
+ROWS, ENTITIES, ASPECTS, FEATURES = 60, 5, 3, 8
+CHANGES = [
+    (np.array(order), np.array(reverse))
+    for order in itertools.permutations(range(ASPECTS))
+    for reverse in itertools.product([False, True], repeat=ASPECTS)
+]
+
+
+def corpus_with(*, label=(UNKNOWN, UNKNOWN), correlation=0.0, owner=False, tally=None, cues=None):
+    """A random corpus whose first row has the (aspect, outcome) `label` and the `tally`."""
+    rng = np.random.default_rng(0)
+    labels, tallies = np.full((2, ROWS), UNKNOWN), np.zeros((ROWS, 2))
+    labels[:, 0], tallies[0] = label, tally or 0
+    counts = sparse.csr_array(rng.poisson(1, (ROWS, FEATURES)).astype(np.float32))
+    first = rng.integers(ENTITIES, size=ROWS)
+    words = WordModel.of(counts, 1.0, 0.3)
+    if cues is not None:
+        words = CueModel(counts, np.tile(np.float32(cues), (ROWS, 1)))
+    return Corpus.of(
+        first,
+        (first + rng.integers(1, ENTITIES, ROWS)) % ENTITIES,
+        label_mask(*labels, ASPECTS),
+        entities=ENTITIES,
+        priors=Priors(aspect_correlation=correlation),
+        words=words,
+        tally=tallies,
+        owner=rng.integers(-1, 2, ROWS) * owner,
+    )
+
+
+def point_in(corpus):
+    rng, cues = np.random.default_rng(1), isinstance(corpus.words, CueModel)
+    return Latents(
+        rng.normal(size=(ENTITIES, ASPECTS)),
+        np.array([0.25, 0.35, 0.4]),
+        None if corpus.owner is None else np.float64(0.7),
+        rng.normal(size=(FEATURES, ASPECTS) if cues else (FEATURES, ASPECTS, 3)),
+    )
+
+
+def log_density(corpus, point):
+    """Without the priors that are the same for every aspect and sign."""
+    total = log_total(log_joint(corpus, point)).sum()
+    total += stats.multivariate_normal(cov=corpus.score_covariance).logpdf(point.score).sum()
+    if isinstance(corpus.words, CueModel):
+        total += stats.multivariate_normal(cov=CueModel.correlation(3)).logpdf(point.words).sum()
+    return total
+
+
+def true_symmetries(corpus):
+    point = point_in(corpus)
+    return [
+        change
+        for change in CHANGES
+        if abs(log_density(corpus, relabelled(corpus, point, *change)) - log_density(corpus, point))
+        < 1e-5
+    ]
+
+
+def chains_around(corpus, changes, stride=1):
+    """Noisy draws around one point, and the same with each chain changed in its own way."""
+    rng, shape = np.random.default_rng(2), (len(changes), 40)
+    sites = {
+        name: value + rng.normal(0, 0.02, shape + value.shape)
+        for name, value in point_in(corpus).sites().items()
+    }
+    sites["words"] = sites["words"][:, ::stride]
+    chains = [
+        relabelled(corpus, Latents(**{k: v[chain] for k, v in sites.items()}), *change).sites()
+        for chain, change in enumerate(changes)
+    ]
+    return Latents(**sites), Latents(**{k: np.stack([one[k] for one in chains]) for k in sites})
+
+
+CORPORA = {
+    "no label": ({}, 48),
+    "one aspect label": ({"label": (0, UNKNOWN)}, 16),
+    "one winner": ({"label": (UNKNOWN, 0)}, 6),
+    "one row with both labels": ({"label": (1, 0)}, 8),
+    "correlated scores": ({"correlation": 0.5}, 12),
+    "correlated scores and a label": ({"correlation": 0.5, "label": (1, 0)}, 2),
+    "owners": ({"owner": True}, 12),
+    "a tie": ({"tally": (0.5, 0.5)}, 48),
+    "a vote on one aspect": ({"tally": (1, 0), "label": (2, UNKNOWN)}, 8),
+    "cues with no reading": ({"cues": [0, 0, 0]}, 12),
+    "cues with a reading": ({"cues": [1, 1, -1]}, 2),
+}
+
+
+@pytest.mark.parametrize(("options", "count"), CORPORA.values(), ids=CORPORA)
+def test_symmetries_are_exactly_the_changes_that_keep_the_density(options, count):
+    corpus = corpus_with(**options)
+    swappable, reversible, together = symmetries(corpus)
+    claimed = [
+        (order, reverse)
+        for order, reverse in CHANGES
+        if swappable[range(ASPECTS), order].all()
+        and (reversible | ~reverse).all()
+        and (not together or len(set(reverse)) == 1)
+    ]
+    np.testing.assert_array_equal(claimed, true_symmetries(corpus))
+    assert len(claimed) == count
+
+
+@pytest.mark.parametrize("stride", [1, 3])
+@pytest.mark.parametrize("options", [options for options, _ in CORPORA.values()], ids=CORPORA)
+def test_every_true_symmetry_is_undone(options, stride):
+    corpus = corpus_with(**options)
+    original, scrambled = chains_around(corpus, true_symmetries(corpus)[::-1], stride)
+    aligned = align_chains(corpus, scrambled, stride, point_in(corpus))
+    for name, value in original.sites().items():
+        np.testing.assert_array_equal(aligned.sites()[name], value)
+
+
+def test_a_real_disagreement_is_left_for_r_hat_to_find():
+    corpus = corpus_with(label=(UNKNOWN, 0))
+    mirrored = (np.arange(ASPECTS), np.ones(ASPECTS, bool))
+    _, scrambled = chains_around(corpus, [CHANGES[0], mirrored])
+    aligned = align_chains(corpus, scrambled, 1, point_in(corpus))
+    assert az.rhat(aligned.score[..., 0, 0]) > 1.5
+
+
+def test_chains_agree_even_if_the_reference_says_nothing():
+    corpus = corpus_with()
+    _, scrambled = chains_around(corpus, CHANGES[::13])
+    blank = Latents(np.zeros((ENTITIES, 3)), np.full(3, 1 / 3), None, np.zeros((FEATURES, 3, 3)))
+    aligned = align_chains(corpus, scrambled, 1, blank)
+    assert np.ptp(aligned.score.mean(axis=1), axis=0).max() < 0.05
+
+
+@pytest.mark.slow
+def test_nuts_aligns_its_chains_before_it_averages(monkeypatch):
+    priors = {"background_share": 0.2, "word_concentration": 1.0, "aspect_concentration": 10.0}
+    table = cp.simulate(
+        sentences=120, entities=5, aspects=2, features=24, aspect_labelled=0, priors=priors
+    ).comparisons
+
+    def after_a_swap(corpus, draws, stride, reference):
+        swapped = relabelled(corpus, draws, np.array([1, 0]), np.zeros(2, bool)).sites()
+        mixed = {k: np.stack([v[0], swapped[k][1]]) for k, v in draws.sites().items()}
+        return align_chains(corpus, Latents(**mixed), stride, reference)
+
+    monkeypatch.setattr(nuts, "align_chains", after_a_swap)
+    effort = cp.Effort(chains=2, draws=400)
+    ranking = cp.rank(table, preset="paper", aspects=2, priors=priors, engine="nuts", effort=effort)
+    assert verdict(ranking).ok
+    assert ranking.aspect_probabilities.max(axis=1).mean() > 0.9
