@@ -91,6 +91,11 @@ def test_rare_features_are_dropped():
         ("I prefer Aro over Bex", True),
         ("Aro doesn't come close to Bex", False),
         ("Aro beats the clumsy Bex", True),
+        ("Aro is beaten by Bex", False),
+        ("Aro doesn't compare to Bex", False),
+        ("Aro is a step down from Bex", False),
+        ("Aro has nothing on Bex", False),
+        ("Aro puts Bex to shame", True),
     ],
 )
 def test_the_lexicon_reads_direction(sentence, favours_first):
@@ -129,3 +134,13 @@ def test_scoring_without_the_matrix_equals_the_product():
     weights = np.arange(9, dtype="f4")
     expected = passages.matrix(positional_ngrams, features) @ weights
     np.testing.assert_allclose(passages.score(positional_ngrams, features, weights), expected)
+
+
+def test_taking_sentences_equals_reading_them_afresh(monkeypatch):
+    monkeypatch.setattr(passages_module, "BATCH", 2)
+    sentences = [f"Aro is {'not ' * (n % 2)}better than Bex {'by far ' * n}" for n in range(7)]
+    whole, rows = read(sentences), np.array([1, 2, 5, 6])
+    features = FeatureSet.frequent(whole.entries(positional_ngrams).code)
+    expected = whole.matrix(positional_ngrams, features)[rows].toarray()
+    found = features.matrix(whole.take(rows).entries(positional_ngrams), 4).toarray()
+    np.testing.assert_array_equal(found, expected)

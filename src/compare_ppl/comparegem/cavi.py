@@ -113,7 +113,7 @@ def _improve_scores(corpus: Corpus, point: tuple[Array, Array], wins: Array) -> 
 def _update_words(
     words: WordModel, entries: _Entries, state: Solution, rows: int
 ) -> tuple[Solution, Array, Array]:
-    """Eq. 11 to 15. Also gives each row's expected log evidence and the words' part of the bound."""
+    """Eq. 11 to 15. Also gives each row's expected log evidence, and the words' bound."""
     aspect, outcome = state.aspect[entries.row], state.outcome[entries.row]
 
     def sources(background: Array, outcome: Array) -> Array:

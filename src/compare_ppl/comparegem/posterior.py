@@ -12,7 +12,7 @@ from compare_ppl.comparegem.model import Latents, log_joint
 from compare_ppl.errors import InputError
 
 _WORD_BUDGET = 4_000_000  # numbers kept of the word parameters' draws
-_AVERAGING_BUDGET = 200_000  # rows times aspects, up to which draws are averaged over
+_AVERAGING_BUDGET = 30_000  # rows times aspects, up to which draws are averaged over
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -83,9 +83,18 @@ def _run_window(corpus: Corpus, start: Start, optimiser: Any, key: jax.Array) ->
     return state.optim_state, mean, bounds
 
 
-def _still_rising(bounds: list[np.ndarray]) -> bool:
+@jax.jit
+def bound(corpus: Corpus, guide: Start, keys: jax.Array) -> jax.Array:
+    """An estimate of the evidence lower bound for each key, with `guide` as it stands."""
+    return jax.lax.map(
+        lambda key: -Trace_ELBO().loss(key, {}, _model, _guide, corpus, guide, 1), keys
+    )
+
+
+def still_rising(bounds: list[np.ndarray]) -> bool:
+    """Whether the last window's bounds are clearly above those of the one before."""
     before, now = bounds[-2:]
-    error = np.sqrt((before.var() + now.var()) / _WINDOW)
+    error = np.sqrt(before.var() / len(before) + now.var() / len(now))
     return bool(now.mean() - before.mean() > max(2 * error, 1e-5 * abs(now.mean())))
 
 
@@ -112,7 +121,7 @@ def optimise(
         bounds.append(window[np.isfinite(window)].astype(float))
         moved = (mean["score_shift"] - before["score_shift"])[: corpus.entities]
         settled = np.sqrt(np.mean(moved**2)) < _DRIFT
-        converged = bool(len(bounds) > 1 and settled and not _still_rising(bounds))
+        converged = bool(len(bounds) > 1 and settled and not still_rising(bounds))
         advance(_WINDOW)
     guide = Start(
         {k: v + start.scale[k] * mean[f"{k}_shift"] for k, v in start.loc.items()},

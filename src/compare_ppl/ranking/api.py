@@ -37,7 +37,7 @@ class ModelInput(NamedTuple):
     aspects: tuple[str, ...]
 
 
-def _build(
+def build(
     source: Source,
     *,
     engine: str = "svi",
@@ -53,6 +53,7 @@ def _build(
     seed: int = 0,
     progress: bool = False,
 ) -> tuple[Problem, Workings, ReviewNotes | None]:
+    """Check the options of `rank`, then read `source` up to the point of fitting."""
     check_choice("engine", engine, ENGINES)
     if seed < 0:
         raise InputError(f"The seed is {seed}; it must be 0 or more.")
@@ -137,7 +138,7 @@ def rank(
     Raises:
         InputError: For a mistake in the input or the options.
     """
-    problem, work, notes = _build(
+    problem, work, notes = build(
         source,
         engine=engine,
         preset=preset,
@@ -175,7 +176,7 @@ def prepare(
     seed: int = 0,
 ) -> ModelInput:
     """Read `source` as `rank` does, and stop before the fit, to run `model` with NumPyro itself."""
-    problem, _, _ = _build(
+    problem, _, _ = build(
         source, preset=preset, aspects=aspects, priors=priors, columns=columns, seed=seed
     )
     names = tuple(problem.table.entities), tuple(problem.aspects)

@@ -45,7 +45,7 @@ def _holds_reviews(source: Source, columns: Mapping[str, str], text: str, produc
             return False
         raise InputError(
             f"{source_of(head)} has neither the column 'text', for reviews, nor 'first' and "
-            f"'second', for comparisons. Its columns are {', '.join(map(repr, head.columns[:25]))}. "
+            f"'second', for comparisons. It has {', '.join(map(repr, head.columns[:25]))}. "
             "Name yours with --text-column, or with --first-column and --second-column."
         )
     return True

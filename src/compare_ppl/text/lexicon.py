@@ -62,6 +62,13 @@ DEFEATS = frozenset(
 )
 """Verbs whose object is the loser."""
 
+ONLY_NEGATED = frozenset("candle compare compares touch".split())
+"""Praise that is only ever denied: "doesn't compare", "can't hold a candle to"."""
+
+IDIOMS = {"step up": 1.0, "cut above": 1.0, "shoulders above": 1.0, "nothing on": 1.0}
+IDIOMS |= {"step down": -1.0, "step back": -1.0, "to shame": -1.0, "falls short": -1.0}
+"""Pairs of words that state a result together, before any negation."""
+
 # Words that state a result by themselves.
 _VERDICTS = {
     1.0: """advantage advantages ahead chose chosen excels improved improvement improvements

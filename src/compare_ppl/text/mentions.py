@@ -66,8 +66,10 @@ def find_mentions(text: str, first: str, second: str, *, earliest: bool = False)
     """
     firsts = _occurrences(text, first) if first else [(0, 0)]
     seconds = _occurrences(text, second) if second else [(0, 0)]
-    if len(firsts) == 1 == len(seconds) and _outside(firsts, seconds):
-        return Mentions(firsts[0], seconds[0])
+    if len(firsts) == 1 == len(seconds):
+        (one,), (other,) = firsts, seconds
+        if one[1] <= other[0] or other[1] <= one[0]:
+            return Mentions(one, other)
     # A text can repeat a name thousands of times; the first few settle the matter.
     firsts, seconds = firsts[:20], seconds[:20]
     if len(first) >= len(second):

@@ -1,6 +1,6 @@
 """Many sentences, tokenised once and kept in batches so that no step needs much memory."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,7 @@ from scipy import sparse
 from compare_ppl.text.cues import Cues, find_cues
 from compare_ppl.text.features import Entries, FeatureSet, join
 from compare_ppl.text.mentions import fold
-from compare_ppl.text.tokens import Tokens, Vocabulary, tokenize
+from compare_ppl.text.tokens import END, Tokens, Vocabulary, tokenize
 
 type Extractor = Callable[[Tokens, Cues], Entries]
 
@@ -18,7 +18,7 @@ BATCH = 10_000
 class Passages:
     """Sentences with their mentions marked and their opinion words found.
 
-    `spans` is as for `tokenize`. `own_words` add to the lexicon.
+    `spans` is as for `tokenize`. `own_words` add to the lexicon. `tokens` saves tokenising again.
     """
 
     def __init__(
@@ -27,14 +27,14 @@ class Passages:
         spans: np.ndarray,
         vocabulary: Vocabulary,
         own_words: Mapping[str, float],
+        tokens: Iterable[Tokens] | None = None,
     ) -> None:
         self.sentences, self.spans = sentences, spans
         self.vocabulary, self.own_words = vocabulary, own_words
-        self._batches = []
-        for start in range(0, len(sentences), BATCH):
-            folded = [fold(sentence) for sentence in sentences[start : start + BATCH]]
-            tokens = tokenize(folded, spans[start : start + BATCH], vocabulary)
-            self._batches.append((tokens, find_cues(tokens, own_words)))
+        if tokens is None:
+            parts = (slice(start, start + BATCH) for start in range(0, len(sentences), BATCH))
+            tokens = (tokenize(list(map(fold, sentences[p])), spans[p], vocabulary) for p in parts)
+        self._batches = [(batch, find_cues(batch, own_words)) for batch in tokens]
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -43,8 +43,18 @@ class Passages:
         """The sentences at `rows`, which ascend."""
         if len(rows) == len(self):
             return self
-        sentences = [self.sentences[row] for row in rows]
-        return Passages(sentences, self.spans[rows], self.vocabulary, self.own_words)
+        keep = np.zeros(len(self), bool)
+        keep[rows] = True
+        word = np.concatenate(
+            [
+                tokens.words_of(keep[number * BATCH : (number + 1) * BATCH])
+                for number, (tokens, _) in enumerate(self._batches)
+            ]
+        )
+        cuts = np.flatnonzero(word == END)[BATCH - 1 : -1 : BATCH] + 1
+        tokens = (Tokens(part, self.vocabulary) for part in np.split(word, cuts))
+        sentences = [self.sentences[row] for row in rows.tolist()]
+        return Passages(sentences, self.spans[rows], self.vocabulary, self.own_words, tokens)
 
     def sample(self, most: int) -> np.ndarray:
         """Up to `most` rows, spread evenly."""

@@ -1,12 +1,11 @@
 """Sentences as one flat array of word numbers, so that features need no loop over words."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import simplemma
 
 from compare_ppl.text.lexicon import COMPARATIVES
@@ -29,15 +28,34 @@ def lemma(word: str) -> str:
     return simplemma.lemmatize(word, lang="en").lower()
 
 
+class _Pieces(dict[str, int]):
+    """Numbers for the distinct stretches of text between spaces, given out on first sight."""
+
+    def __init__(self) -> None:
+        self.fresh: list[str] = []
+
+    def __missing__(self, piece: str) -> int:
+        self[piece] = number = len(self)
+        self.fresh.append(piece)
+        return number
+
+
+def _words_of(piece: str) -> list[str]:
+    if piece.isalnum() and not piece.endswith("nt"):
+        return [piece]
+    return _TOKEN.findall(_CONTRACTION.sub(r"\1 n't", piece))
+
+
 class Vocabulary:
     """Numbers for words. It only grows, so a number keeps its meaning across batches."""
 
     def __init__(self, words: Sequence[str] = _MARKS) -> None:
         self.words = list(words)
         self._numbers = {word: number for number, word in enumerate(self.words)}
-        self._splits: dict[str, list[int]] = {}
-        self._tables: dict[Callable[[str], object], np.ndarray] = {}
-        self._forms: dict[Callable[[str], str], list[int]] = {}
+        self._pieces = _Pieces()
+        self._piece_words = np.zeros(0, np.int32)  # of all pieces, one after another
+        self._piece_sizes = np.zeros(0, np.int32)
+        self._tables: dict[Hashable, np.ndarray] = {}
 
     def number(self, word: str) -> int:
         """The number of `word`, which is added if it is new."""
@@ -46,27 +64,32 @@ class Vocabulary:
             self.words.append(word)
         return self._numbers[word]
 
-    def split(self, piece: str) -> list[int]:
-        """The word numbers in a piece of text that holds no space."""
-        if piece not in self._splits:
-            words = _TOKEN.findall(_CONTRACTION.sub(r"\1 n't", piece))
-            self._splits[piece] = [self.number(word) for word in words]
-        return self._splits[piece]
+    def encode(self, text: str) -> np.ndarray:
+        """The word numbers of `text`. Each distinct piece is cut into words only once."""
+        piece = np.fromiter(map(self._pieces.__getitem__, text.split()), np.int32)
+        splits = [_words_of(fresh) for fresh in self._pieces.fresh]
+        self._pieces.fresh.clear()
+        words = np.array([self.number(word) for split in splits for word in split], np.int32)
+        self._piece_words = np.append(self._piece_words, words)
+        sizes = self._piece_sizes = np.append(
+            self._piece_sizes, np.fromiter(map(len, splits), "i4")
+        )
+        size = sizes[piece]
+        shift = np.cumsum(sizes)[piece] - np.cumsum(size)
+        return self._piece_words[np.repeat(shift, size) + np.arange(size.sum())]
 
-    def table(self, describe: Callable[[str], object]) -> np.ndarray:
-        """`describe` of every word, by number. Each word is described only once."""
-        known = self._tables.get(describe)
+    def table(self, describe: Callable[[str], object], key: Hashable = None) -> np.ndarray:
+        """`describe` of every word, by number. Each word is described only once for a `key`."""
+        key = key or describe
+        known = self._tables.get(key)
         if fresh := [describe(word) for word in self.words[0 if known is None else len(known) :]]:
-            self._tables[describe] = np.array(fresh) if known is None else np.append(known, fresh)
-        return self._tables[describe]
+            self._tables[key] = np.array(fresh) if known is None else np.append(known, fresh)
+        return self._tables[key]
 
     def renumbered(self, word: np.ndarray, form: Callable[[str], str]) -> np.ndarray:
         """The number of the `form` of each `word`, such as its lemma; -1 where that is empty."""
-        known = self._forms.setdefault(form, [])
-        known.extend(
-            [self.number(new) if (new := form(old)) else -1 for old in self.words[len(known) :]]
-        )
-        return np.array(known, np.int32)[word]
+        table = self.table(lambda old: self.number(new) if (new := form(old)) else -1, (form,))
+        return table.astype(np.int32)[word]
 
 
 @dataclass(frozen=True)
@@ -106,26 +129,20 @@ class Tokens:
     def __len__(self) -> int:
         return len(self.marks)
 
+    def words_of(self, keep: np.ndarray) -> np.ndarray:
+        """The word numbers of the sentences to `keep`."""
+        return self.word[keep[self.sentence]]
+
 
 def tokenize(folded: Sequence[str], spans: np.ndarray, vocabulary: Vocabulary) -> Tokens:
     """Cut lower-cased sentences into words, with each mention as one mark.
 
     `spans` is ``[sentence, 4]``: the start and end of the earlier mention, then of the later.
     """
-
-    def marked(sentences: Sequence[str]) -> str:
-        return "".join(
-            f"{text[:a]} \x01 {text[b:c]} \x02 {text[d:]} \x03 "
-            for text, (a, b, c, d) in zip(sentences, spans.tolist(), strict=True)
-        )
-
-    text = marked(folded)
-    if sum(map(text.count, _MARKS)) != 3 * len(folded):
-        text = marked([_CONTROL.sub(" ", sentence) for sentence in folded])
-    codes, pieces = pd.factorize(np.array(text.split(), dtype=object))
-    splits = [vocabulary.split(piece) for piece in pieces]
-    sizes = np.array([len(split) for split in splits], np.int64)
-    flat = np.array([number for split in splits for number in split], np.int32)
-    size = sizes[codes]
-    shift = (np.cumsum(sizes) - sizes)[codes] - (np.cumsum(size) - size)
-    return Tokens(flat[np.repeat(shift, size) + np.arange(size.sum())], vocabulary)
+    if any(map("".join(folded).__contains__, _MARKS)):
+        folded = [_CONTROL.sub(" ", sentence) for sentence in folded]
+    marked = [
+        f"{text[:a]} \x01 {text[b:c]} \x02 {text[d:]} \x03"
+        for text, a, b, c, d in zip(folded, *spans.T.tolist(), strict=True)
+    ]
+    return Tokens(vocabulary.encode(" ".join(marked)), vocabulary)
