@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import arviz as az
 import numpy as np
@@ -40,6 +41,22 @@ def test_loo_matches_refitting_without_each_vote(votes):
         chance = expit(score[row.first] - score[row.second]).mean()
         expected = np.log(chance if row.winner == "first" else 1 - chance)
         assert float(found.elpd_i.sel(row=row.Index)) == pytest.approx(expected, abs=0.08)
+
+
+def test_loo_takes_a_sentence_that_says_nothing(votes, sentences_of):
+    table = sentences_of(votes.head(40))
+    table.loc[1, "sentence"] = "{first} and {second}.".format(**table.loc[1])
+    ranking = cp.rank(table, effort=cp.Effort(draws=400))
+    found = az.loo(ranking.to_datatree(log_likelihood=True), pointwise=True)
+    assert float(found.elpd_i.sel(row=1)) == pytest.approx(np.log(0.5), abs=0.05)
+
+
+@pytest.mark.filterwarnings("ignore:Estimated shape parameter")
+def test_loo_takes_scores_that_are_discrete(by_svi):
+    fit = fit_of(by_svi)
+    draws = fit.posterior.draws._replace(score=np.sign(fit.posterior.draws.score))
+    ranking = cp.Ranking(replace(fit, posterior=replace(fit.posterior, draws=draws)))
+    assert -120 < az.loo(ranking.to_datatree(log_likelihood=True)).elpd < -60
 
 
 def test_the_summary_is_that_of_arviz_and_a_sample_stands_for_all(by_nuts, monkeypatch):

@@ -169,7 +169,8 @@ def diagnose(
             f"{fit.counted.sum():,} rows, among the entities that are compared most."
         )
     circular = _cycle_advice(checks, cycles)
-    doubts += predictive.predictive_advice(checks)
+    if not circular:  # cycles break the other checks too, whose advice would then mislead
+        doubts += predictive.predictive_advice(checks)
     if (loo := loo_summary(fit)) is None:
         notes.append("The fit kept too few draws for leave-one-out validation.")
 

@@ -25,21 +25,17 @@ def loo_summary(fit: Fit) -> pd.Series | None:
     counted = np.flatnonzero(fit.counted)
     rows = np.sort(np.random.default_rng(0).permutation(counted)[:_MOST_ROWS])
     table = log_likelihood(fit.problem, rows, draws)
-    # Smoothing needs a tail. A row that no draw moves is predicted as well without it.
-    moving = np.ptp(table, axis=0) > 1e-3
-    by_row, unreliable = table.mean(axis=0), 0
-    if moving.any():
-        tree = az.from_dict({"log_likelihood": {"comparison": table[None, :, moving]}})
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # its warning of high k is the count below
-            found = az.loo(tree, pointwise=True, reff=1.0)
-        by_row[moving] = found.elpd_i
-        unreliable = int((found.pareto_k > found.good_k).sum())
+    tree = az.from_dict({"log_likelihood": {"comparison": table[None]}})
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # its warning of high k is the count below
+        found = az.loo(tree, pointwise=True, reff=1.0)
+    scale = len(counted) / len(rows)
     return pd.Series(
         {
-            "elpd": len(counted) * by_row.mean(),
-            "se": len(counted) * by_row.std() / np.sqrt(len(rows)),
+            "elpd": scale * found.elpd,
+            "se": scale * found.se,
             "rows": len(rows),
-            "unreliable": unreliable,
-        }
+            "unreliable": int((found.pareto_k > found.good_k).sum()),
+        },
+        dtype=float,
     )

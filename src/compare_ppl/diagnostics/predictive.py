@@ -96,11 +96,15 @@ def predictive_advice(table: pd.DataFrame) -> list[str]:
             "random order. If the file merely lists winners first, no harm is done."
         )
     if row := failed.get(("posterior", AGREEMENT)):
-        how = "copied" if row.observed > (row.low + row.high) / 2 else "entered once each way"
+        remedy = "Check that no comparison was entered twice, once each way."
+        if row.observed > (row.low + row.high) / 2:
+            remedy = (
+                "Check that rows were not copied, since each counts as new evidence. If opinions "
+                "are really that firm, try a larger --prior score_scale."
+            )
         advice.append(
             f"Two comparisons of one pair agree {row.observed:.0%} of the time, where the model "
-            f"expects {row.low:.0%} to {row.high:.0%}. Check that rows were not {how}, since "
-            "each counts as new evidence."
+            f"expects {row.low:.0%} to {row.high:.0%}. {remedy}"
         )
     for key in product(["posterior", "prior"], [SPREAD, ONE_SIDED]):
         if row := failed.get(key):

@@ -46,9 +46,11 @@ def log_likelihood(problem: Problem, rows: np.ndarray, draws: list[Latents]) -> 
     to predict than one that keeps them, and would win for that alone.
     """
     corpus, aspect = corpus_of(problem, rows), problem.aspect[rows]
-    table = np.empty((len(draws), len(rows)))
+    # ArviZ refuses a row whose values tie, as they do for discrete scores and for a sentence that
+    # says nothing. So ties are broken, by about the rounding error of the values.
+    table = np.random.default_rng(0).uniform(-1e-6, 1e-6, (len(draws), len(rows)))
     for number, draw in enumerate(draws):
-        table[number] = log_total(log_joint(corpus, draw))
+        table[number] += log_total(log_joint(corpus, draw))
         if draw.aspect_share is not None:
             table[number] -= np.where(aspect == UNKNOWN, 0, np.log(draw.aspect_share)[aspect])
     return table
