@@ -124,7 +124,8 @@ def run(args: argparse.Namespace) -> None:
         return
     measures = evaluation.summary, evaluation.splits, evaluation.by_aspect, significance
     tables = [*(table.reset_index() for table in measures), evaluation.predictions]
-    own = evaluation.predictions.query("method == 'compare-ppl'")
+    # One forecast per sentence, since its repeats over splits would narrow the plot's intervals.
+    own = evaluation.predictions.query("method == 'compare-ppl'").drop_duplicates("row")
     with atomic_files(args.out, names + [_PLOT] * (not own.empty)) as files:
         for name, table in zip(names, tables, strict=True):
             write_table(table.round(6), files[name])
