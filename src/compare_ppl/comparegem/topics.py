@@ -26,8 +26,14 @@ class Topics(NamedTuple):
     evidence: np.ndarray  # [row, aspect], each row's own words left out
 
 
-def fit_topics(counts: sparse.csr_array, label: np.ndarray, seeds: np.ndarray) -> Topics:
-    """Learn the aspects' words from `counts` ``[row, word]`` and `seeds` ``[word, aspect]``."""
+def fit_topics(
+    counts: sparse.csr_array, label: np.ndarray, seeds: np.ndarray, *, explore: bool = False
+) -> Topics:
+    """Learn the aspects' words from `counts` ``[row, word]`` and `seeds` ``[word, aspect]``.
+
+    Left to run, the rounds gather sentences by style. So they are few, unless the aspects are
+    free to `explore` and the labels and seeds reach too few rows to define them.
+    """
     aspects = seeds.shape[1]
     known = label != UNKNOWN
     mask = np.where(known[:, None] & (label[:, None] != np.arange(aspects)), IMPOSSIBLE, 0.0)
@@ -46,10 +52,8 @@ def fit_topics(counts: sparse.csr_array, label: np.ndarray, seeds: np.ndarray) -
     share = np.bincount(label[known], minlength=aspects) + 1.0
     share /= share.sum()
     evidence = counts @ np.log((seeded / share + _PRIOR_COUNT) / mass[:, None])
-    seed_weight = counts @ seeds.sum(axis=1)
-    # Left to run, the rounds gather sentences by style. They are needed only where labels and
-    # seeds reach few rows.
-    for _ in range(3 if np.mean(known | (seed_weight >= 1)) > 0.2 else 30):
+    reached = np.mean(known | (counts @ seeds.sum(axis=1) >= 1))
+    for _ in range(30 if explore and reached < 0.2 else 3):
         belief = normalise(evidence + np.log(share) + mask)
         share = (weight @ belief + 1) / (weight.sum() + aspects)
         word_share = (length @ belief + 1) / (length.sum() + aspects)

@@ -154,11 +154,11 @@ def _training_rows(passages: Passages, label: np.ndarray) -> np.ndarray:
 
 
 def _word_counts(
-    table: Comparisons, passages: Passages, seeds: list[list[str]], labelled: bool
+    table: Comparisons, passages: Passages, seeds: list[list[str]], discover: bool
 ) -> tuple[FeatureSet, sparse.csr_array]:
     entries, vocabulary = passages.entries(topic_words), passages.vocabulary
     seeded = [word for words in seeds for word in words]
-    if not labelled:  # else aspects would gather around brands
+    if discover:  # else aspects would gather around brands
         brands = sorted(product_words(table, passages) - set(seeded))
         entries = entries.where(~np.isin(entries.code, [vocabulary.number(w) for w in brands]))
     kept = np.array([vocabulary.number(word) for word in seeded], int)
@@ -187,7 +187,7 @@ def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidan
         return _without_words(distinct_names(names), label)
 
     rows, seeds = _training_rows(passages, label), _seed_lemmas(names, guidance)
-    features, counts = _word_counts(table, passages.take(rows), seeds, bool(known.mean() > 0.2))
+    features, counts = _word_counts(table, passages.take(rows), seeds, discover)
     words = [passages.vocabulary.words[code] for code in features.codes]
     groups = [[c for c, word in enumerate(words) if word in own] for own in map(set, seeds)]
     for number, (name, group) in enumerate(zip(names, groups, strict=True)):
@@ -216,7 +216,7 @@ def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidan
     seed_table = np.zeros((counts.shape[1], len(names)))
     for number, group in enumerate(groups):
         seed_table[group, number] = 1
-    log_lift, held_out = fit_topics(counts, label[rows], seed_table)
+    log_lift, held_out = fit_topics(counts, label[rows], seed_table, explore=bool(wanted))
     aspect_words = AspectWords(features, anchors, log_lift)
     evidence = aspect_words.evidence(passages)
     evidence[rows] = held_out
