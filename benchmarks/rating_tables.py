@@ -155,7 +155,7 @@ def summaries(results):
 
 def plot(results):
     """Agreement accuracy against confidence, and the default's reliability."""
-    figure = Figure(figsize=(10, 4.2), layout="constrained")
+    figure = Figure(figsize=(10, 4.5), layout="constrained")
     left, right = figure.subplots(1, 2)
     for name, each in results.items():
         curve = each.agreement_curve("gg")
@@ -178,5 +178,5 @@ def plot(results):
         xlabel="probability of the likeliest level",
         ylabel="share given that level",
     )
-    figure.legend(loc="outside lower center", ncols=7, frameon=False)
+    figure.legend(loc="outside lower center", ncols=4, frameon=False)
     return figure

@@ -1,5 +1,3 @@
-import itertools
-
 import jax
 import numpy as np
 import numpyro
@@ -39,12 +37,13 @@ def test_gradients_stay_finite_in_the_tails_and_at_blanks():
     assert np.isfinite(slopes[1]).all()
 
 
-def test_both_joint_distributions_sum_to_one_and_keep_the_marginals():
-    below = np.array([[0, 0.2, 0.7, 1], [0, 0.5, 0.6, 1]])
-    vectors = np.array(list(itertools.product(range(3), repeat=2)))
-    for joint in ordinal.joint_probabilities(below[[0, 1], vectors], below[[0, 1], vectors + 1]):
-        np.testing.assert_allclose(joint.reshape(3, 3).sum(axis=1), [0.2, 0.5, 0.3])
-        np.testing.assert_allclose(joint.reshape(3, 3).sum(axis=0), [0.5, 0.1, 0.4])
+def test_the_two_probabilities_of_unanimity_by_hand():
+    # One draw u gives equal ranks in [0, 0.2), [0.5, 0.6) and [0.7, 1). Two draws give them with
+    # probability 0.2·0.5 + 0.5·0.1 + 0.3·0.4. The third aspect is not rated.
+    below = np.array([[[0, 0.2, 0.7, 1], [0, 0.5, 0.6, 1], [0, 0.9, 0.95, 1]]])
+    rated = np.array([[[True], [True], [False]]])
+    evidence = ordinal.agreement_evidence(np.zeros((1, 6)), below, rated)
+    np.testing.assert_allclose(np.exp(evidence[0, -2:]), [0.6, 0.27], rtol=1e-6)
 
 
 def test_the_median_has_the_least_expected_rank_loss():
@@ -98,7 +97,7 @@ def test_agreement_depends_on_the_text(simulated):
     found, unanimous = rater.predict_agreement(x), np.ptp(stars, axis=1) == 0
     alike = x[:, 0] == 1
     assert found[alike].mean() > found[~alike].mean() + 0.4
-    assert found.mean() == pytest.approx(unanimous.mean(), abs=0.06)
+    assert found.mean() == pytest.approx(unanimous.mean(), abs=0.04)
 
 
 def test_a_feature_of_one_aspect_explains_that_aspect_alone(simulated):
@@ -114,3 +113,4 @@ def test_text_that_says_nothing_gives_the_base_rates_not_overconfidence():
     x = sparse.csr_array((random.random((2300, 400)) < 0.05).astype(float))
     rater = OrdinalRater().fit(x[:2000], random.integers(1, 6, (2000, 3)))
     assert np.abs(np.array(rater.predict_proba(x[2000:])) - 0.2).mean() < 0.02
+    assert rater.predict_agreement(x[2000:]).mean() == pytest.approx(1 / 25, abs=0.015)

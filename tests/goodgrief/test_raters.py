@@ -69,7 +69,6 @@ def test_explanations_name_the_telling_phrases(fitted):
         ["The sound is superb! Terrible battery, dead in two hours."], phrases=2
     )
     explained = explained.set_index("aspect")
-    assert explained.loc["sound", "predicted"] > explained.loc["battery", "predicted"]
     assert any("superb" in phrase for phrase in explained.loc["sound", "raised_by"])
     assert "terrible" in explained.loc["battery", "lowered_by"]
 

@@ -3,7 +3,7 @@
 1. `text_model` turns a review into *readings*: its general tone, which every aspect shares, how
    far its aspects disagree, how strong its feeling is, and what it says of each aspect alone.
 2. `rating_model` turns readings into a probability for each level of each aspect.
-3. `agreement_model` joins the aspects: the text says how likely they are to move as one.
+3. `agreement_model` turns both into the probability that the aspects all get the same rank.
 
 The last two see held-out readings only, so they are no surer than new reviews warrant.
 """
@@ -118,26 +118,24 @@ def rating_model(
     _observe_ranks(readings @ mix, ranks, levels, usual_thresholds)
 
 
-def agreement_model(readings: jax.Array, log_as_one: jax.Array, log_apart: jax.Array) -> None:
-    """With a probability that the text sets, one draw of noise serves all aspects of a review.
+def agreement_model(evidence: jax.Array, unanimous: jax.Array) -> None:
+    """Whether a review is `unanimous` (1, -1, or 0 if unknown) is logistic in its `evidence`."""
+    weights = _normal("weights", evidence.shape[1:], 2)
+    # NumPyro's Bernoulli has a kink in its code at logits of exactly 0, where the search starts.
+    terms = jax.nn.log_sigmoid(unanimous * (evidence @ weights))
+    numpyro.factor("unanimous", jnp.where(unanimous != 0, terms, 0).sum())
 
-    Otherwise each has its own. Either way an aspect alone follows `rating_model`. The last two
-    arguments are the log probabilities ``[review]`` of the observed ratings in the two cases.
+
+def agreement_evidence(
+    readings: np.ndarray, below: np.ndarray, rated: np.ndarray | bool = True
+) -> np.ndarray:
+    """``[review, 3 + COMMON]``: a constant, the common readings, and two log probabilities.
+
+    Those are of unanimity among the `rated` ``[review, aspect, 1]`` aspects, if one draw of noise
+    served them all, and if each had its own. `below` is P(y < r) ``[review, aspect, level + 1]``.
     """
-    weights = _normal("weights", (1 + COMMON,), 2)
-    log_odds = weights[0] + readings[:, :COMMON] @ weights[1:]
-    joint = jnp.logaddexp(
-        jax.nn.log_sigmoid(log_odds) + log_as_one, jax.nn.log_sigmoid(-log_odds) + log_apart
-    )
-    numpyro.factor("ranks", joint.sum())
-
-
-def joint_probabilities(
-    below: np.ndarray, up_to: np.ndarray, rated: np.ndarray | bool = True
-) -> tuple[np.ndarray, np.ndarray]:
-    """The probability of several ratings together, if the aspects move as one and if apart.
-
-    `below` and `up_to` are P(y < r) and P(y ≤ r), with the aspects on the last axis.
-    """
-    below, up_to = np.where(rated, below, 0), np.where(rated, up_to, 1)
-    return np.maximum(up_to.min(axis=-1) - below.max(axis=-1), 0), (up_to - below).prod(axis=-1)
+    low, high = np.where(rated, below[..., :-1], 0), np.where(rated, below[..., 1:], 1)
+    as_one = np.maximum(high.min(axis=1) - low.max(axis=1), 0).sum(axis=1)
+    apart = (high - low).prod(axis=1).sum(axis=1)
+    logs = np.log(np.maximum([as_one, apart], 1e-9)).T
+    return np.column_stack([np.ones(len(below)), readings[:, :COMMON], logs]).astype(np.float32)

@@ -47,7 +47,7 @@ class Ordinal(NamedTuple):
     centre: np.ndarray
     mix: np.ndarray  # [reading, aspect]
     edges: np.ndarray  # [aspect, level + 1]
-    agreement: np.ndarray  # [1 + COMMON]
+    agreement: np.ndarray  # the weights of `agreement_evidence`
     base_rates: np.ndarray  # P(y < r) [aspect, level + 1], for a review with no known feature
     prior_scale: float
 
@@ -64,10 +64,8 @@ class Ordinal(NamedTuple):
 
     def unanimity(self, features: sparse.csr_array, aspects: tuple[int, ...]) -> np.ndarray:
         """``[review]``: the probability that these `aspects` all get the same rank."""
-        below = self.cumulative(features)[:, aspects].swapaxes(1, 2)
-        as_one, apart = ordinal.joint_probabilities(below[:, :-1], below[:, 1:])
-        share = expit(self.agreement[0] + self.read(features)[:, :COMMON] @ self.agreement[1:])
-        return share * as_one.sum(axis=1) + (1 - share) * apart.sum(axis=1)
+        below = self.cumulative(features)[:, aspects]
+        return expit(ordinal.agreement_evidence(self.read(features), below) @ self.agreement)
 
 
 def _cumulative(locations: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -148,15 +146,15 @@ class _Training:
 
 
 def _fit_agreement(readings: np.ndarray, below: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    rank = np.maximum(ranks, 0)[..., None]
-    low, high = (np.take_along_axis(below, rank + side, axis=2)[..., 0] for side in (0, 1))
-    as_one, _ = ordinal.joint_probabilities(low, high, ranks != UNRATED)
-    log_apart = np.log(np.maximum(high - low, 1e-30), where=ranks != UNRATED, out=0 * low).sum(1)
-    log_as_one = np.log(as_one, where=as_one > 0, out=log_apart - 100)
+    """The mode of `agreement_model`, for the aspects in `below` and `ranks`."""
+    rated = ranks != UNRATED
+    unanimous = ((ranks == ranks.max(axis=1, keepdims=True)) | ~rated).all(axis=1)
+    known = np.where(rated.sum(axis=1) > 1, np.where(unanimous, 1, -1), 0)
+    evidence = ordinal.agreement_evidence(readings, below, rated[..., None])
     size = padded_size(len(ranks), 256)
-    data = [pad_rows(each.astype(np.float32), size) for each in (readings, log_as_one, log_apart)]
-    sites = {"weights": ((1 + COMMON,), 1.0)}
-    return find_mode(ordinal.agreement_model, tuple(data), sites, tolerance=0.01)["weights"]
+    data = pad_rows(evidence, size), pad_rows(known, size)
+    sites = {"weights": (evidence.shape[1:], 0.3)}
+    return find_mode(ordinal.agreement_model, data, sites, tolerance=0.002)["weights"]
 
 
 def _explained(readings: np.ndarray, ranks: np.ndarray) -> float:
@@ -175,6 +173,7 @@ def fit(
     features: sparse.csr_array,
     ranks: np.ndarray,
     levels: np.ndarray,
+    agreeing: tuple[int, ...],
     *,
     prior_scale: float | None = None,
     seed: int = 0,
@@ -182,7 +181,7 @@ def fit(
 ) -> tuple[Ordinal, np.ndarray]:
     """The rater for two or more reviews, and each aspect's rank loss on held-out readings.
 
-    `advance` counts the fits of `text_model`.
+    The agreement model is about the aspects `agreeing`. `advance` counts the fits of `text_model`.
     """
     training = _Training(features, ranks, levels)
     folds = min(_FOLDS, len(ranks))
@@ -205,7 +204,7 @@ def fit(
     readings, truth = held_out(prior_scale, _ROWS_TO_CALIBRATE)
     mix, edges = training.fit_ratings(readings, truth)
     below = _cumulative(readings @ mix, edges)
-    agreement = _fit_agreement(readings, below, truth)
+    agreement = _fit_agreement(readings, below[:, agreeing], truth[:, agreeing])
     reader = training.fit_reader(np.ones(len(ranks), bool), prior_scale)
     advance(1)
     model = Ordinal(*reader, mix, edges, agreement, training.base_rates, prior_scale)

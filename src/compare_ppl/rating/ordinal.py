@@ -69,10 +69,14 @@ class OrdinalRater(Rater):
         Where the scales differ, this is about the aspects on the commonest scale.
         """
         features = self._features_of(read_reviews(X))
-        groups = groups_of(self._scales)
-        if not groups:
+        if len(self._agreeing) < 2:
             raise InputError("Agreement needs two or more aspects on one scale.")
-        return self._model.unanimity(features, max((each.aspects for each in groups), key=len))
+        return self._model.unanimity(features, self._agreeing)
+
+    @property
+    def _agreeing(self) -> tuple[int, ...]:
+        """The aspects on the commonest scale."""
+        return max((group.aspects for group in groups_of(self._scales)), key=len, default=(0,))
 
     def _check_options(self) -> None:
         check_integer("random_state", self.random_state, 0)
@@ -91,6 +95,7 @@ class OrdinalRater(Rater):
                 features,
                 ranks,
                 self._sizes,
+                self._agreeing,
                 prior_scale=self.prior_scale,
                 seed=self.random_state,
                 advance=advance,

@@ -143,7 +143,7 @@ def _infer(table: pd.DataFrame, column: str, stars: np.ndarray) -> Scale:
             f"{place(odd)}: {stars[odd][0]:g} is not on a scale of whole, half, quarter or tenth "
             f"stars. Round the ratings, or {declare} and add :STEP."
         )
-    high = float(math.ceil(highest))
+    high = float(max(math.ceil(highest), 1))
     ends_there = lowest < highest and (stars == high).sum() >= _SEEN_OFTEN and high not in (4, 9)
     if not (ends_there or lowest < 0 or (lowest, highest) == (0, 1)):
         high = next((top for top in _USUAL_TOPS if top >= highest), high)
