@@ -111,6 +111,7 @@ def test_a_taste_for_the_first_place_is_found(votes_of):
 def test_copied_rows_are_found(votes_of):
     score = np.random.default_rng(0).normal(size=16)
     found = checked(pd.concat([votes_of(expit(score[:, None] - score), 100)] * 3))
+    assert "posterior: repeats that agree" in failed(found)
     assert "not copied" in str(found.verdict)
 
 

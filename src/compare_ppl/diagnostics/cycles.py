@@ -16,7 +16,7 @@ from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.diagnostics.replicates import Contests
 from compare_ppl.ranking.fitted import Fit
 
-_MOST_IN_TRIPLES = 1000  # nodes, since a hub would make the product of links dense
+_MOST_IN_TRIPLES = 500  # nodes, since a hub would make the product of links dense
 _MOST_LISTED = 5
 
 

@@ -106,7 +106,8 @@ def _cycle_advice(checks: pd.DataFrame, cycles: pd.DataFrame) -> list[str]:
     example = f", such as {cycles['cycle'].iloc[0]}" if len(cycles) else ""
     return [
         f"The comparisons run in cycles that chance does not explain{example}. One scale hides "
-        "that: split them by aspect, or judge those pairs by their own comparisons."
+        "that: split them by aspect, or judge those pairs by their own comparisons. First check "
+        "that rows were not copied, which makes a chance cycle look firm."
     ]
 
 

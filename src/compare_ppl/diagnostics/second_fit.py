@@ -26,7 +26,7 @@ def is_quick(fit: Fit) -> bool:
     corpus = fit.problem.corpus
     work = corpus.rows + 4 * corpus.entities
     if isinstance(corpus.words, WordModel):  # many more parameters, and longer trajectories
-        work += corpus.words.counts.nnz + 20 * corpus.words.features
+        work += 3 * corpus.words.counts.nnz + 20 * corpus.words.features
     return fit.engine == "nuts" or work * corpus.aspects <= _MOST_QUICK_WORK
 
 

@@ -16,6 +16,7 @@ def _posterior(fit: Fit) -> xr.Dataset:
     chains, length, entities, _ = draws.score.shape
     score = np.stack([scale.draws for scale in fit.scales.values()], axis=-1)
     score = score.reshape(chains, length, entities, -1)
+    variables: dict[str, tuple[tuple[str, ...], np.ndarray]]
     variables = {"score": ((*_LEAD, "entity", "aspect"), score)}
     coords = {
         "chain": np.arange(chains),
