@@ -1,6 +1,6 @@
 """``python -m compare_ppl`` runs the command line."""
 
-from compare_ppl.cli import main
+from compare_ppl.cli import script
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(script())

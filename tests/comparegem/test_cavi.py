@@ -15,8 +15,6 @@ from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.progress import silent
 from compare_ppl.ranking.result import fit_of
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*English")
-
 SENTENCES = [[0, 1], [2, 2], [1], [0]]
 FIRST, SECOND = np.array([0, 1, 0, 2]), np.array([1, 2, 2, 1])
 

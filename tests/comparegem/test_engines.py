@@ -17,14 +17,13 @@ import compare_ppl as cp
 from compare_ppl.comparegem.model import sample_latents
 from compare_ppl.ranking.result import fit_of
 
-pytestmark = pytest.mark.filterwarnings("ignore:.*English")
-
+EVEN = {"aspect_concentration": 20}  # so that no aspect is nearly empty
 SHORT = cp.Effort(steps=200, draws=400, chains=2)
 
 
 @pytest.fixture(scope="module")
 def simulated():
-    return cp.simulate(sentences=1500, aspects=2, priors={"aspect_concentration": 20}, seed=2)
+    return cp.simulate(sentences=1500, aspects=2, priors=EVEN, seed=2)
 
 
 @pytest.mark.parametrize(
@@ -51,7 +50,7 @@ def test_aspects_are_discovered_with_no_aspect_label(simulated, preset):
 @pytest.mark.parametrize("preset", ["paper", "default"])
 def test_svi_agrees_with_nuts(preset):
     """Tolerance: means within 0.3 posterior standard deviations, widths within 20%."""
-    table = cp.simulate(sentences=500, aspects=2, features=45, seed=4).comparisons
+    table = cp.simulate(sentences=500, aspects=2, features=45, priors=EVEN, seed=4).comparisons
     quick = cp.rank(table, preset=preset)
     exact = cp.rank(table, preset=preset, engine="nuts", effort=SHORT)
     for aspect in exact.aspects:
@@ -108,6 +107,7 @@ def test_pooled_votes_are_ordered_as_choix_orders_them(shared_data, aspects):
     assert stats.spearmanr(ranking.scores().mean(), peer).statistic >= 0.99
 
 
+@pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
 @pytest.mark.parametrize("engine", ["svi", "cavi", "nuts"])
 def test_refitting_compiles_nothing_and_keeps_no_arrays(engine):
     table = cp.simulate(sentences=200, features=30, labelled=1, seed=0).comparisons

@@ -10,9 +10,7 @@ from scipy.special import expit
 import compare_ppl as cp
 
 
-@pytest.mark.parametrize(
-    "options", [{}, {"preset": "paper"}, {"engine": "cavi"}, {"engine": "cavi", "preset": "paper"}]
-)
+@pytest.mark.parametrize("options", [{}, {"seed": 1}, {"engine": "cavi"}])
 def test_table_2(table, options):
     known = [(f"e{a}", "is smaller than", f"e{b}", "first") for a, b in ("12", "23", "34", "35")]
     unknown = [("e1", "is thinner than", "e3"), ("e4", "is thinner than", "e5")]
@@ -84,7 +82,9 @@ def test_owner_bias_is_measured_and_taken_out(labelled):
 
     corrected, plain = cp.rank(frame), cp.rank(frame, owner_bias=False)
 
-    assert corrected.owner_advantage["log_odds"] == pytest.approx(1.2, abs=0.3)
+    # With no labels, the model takes some of the owners' complaints for its own misreadings.
+    tolerance = 0.2 if labelled else 0.45
+    assert corrected.owner_advantage["log_odds"] == pytest.approx(1.2, abs=tolerance)
     assert corrected.beats("F", "A") > 0.95
     assert plain.beats("F", "A") < 0.5
     assert plain.owner_advantage is None

@@ -75,15 +75,15 @@ def test_predict_reads_a_fitted_sentence_as_the_fit_did(examples, preset):
 
 
 def test_the_shortcut_for_large_corpora_is_close_to_averaging(monkeypatch):
-    with pytest.warns(cp.DataWarning, match="English"):
-        fit = fit_of(cp.rank(cp.simulate(sentences=2000).comparisons))
+    fit = fit_of(cp.rank(cp.simulate(sentences=2000).comparisons))
     monkeypatch.setattr(posterior, "_AVERAGING_BUDGET", 0)
     quick = posterior.responsibilities(fit.problem.corpus, fit.posterior.draws, 1)
     assert np.abs(quick - fit.posterior.responsibility).mean() < 0.01
 
 
 def test_a_result_cannot_be_changed(coffee):
-    coffee.rankings.loc[:, "score"] = 0.0
+    table = coffee.rankings
+    table["score"] = 0.0
     assert coffee.rankings["score"].abs().max() > 0
     with pytest.raises(dataclasses.FrozenInstanceError):
         coffee.engine = "nuts"

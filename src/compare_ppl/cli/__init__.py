@@ -5,7 +5,9 @@ their ``run`` function, so that ``--help`` and a wrong flag answer without loadi
 """
 
 import argparse
+import gc
 import importlib
+import io
 import os
 import sys
 import warnings
@@ -52,6 +54,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status: 2 for a user's mistake."""
     args = _parser().parse_args(argv)
     _keep_compiled_code()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name must not crash an ASCII terminal
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
@@ -72,3 +76,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("interrupted; earlier results are unchanged", file=sys.stderr)
         return 130
     return 0
+
+
+def script() -> int:
+    """`main` as a whole process, which can do without most garbage collection."""
+    # Collections would scan JAX's many long-lived objects again and again, and once more at exit.
+    gc.set_threshold(200_000, 50, 100)
+    status = main()
+    gc.freeze()
+    return status

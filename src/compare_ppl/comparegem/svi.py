@@ -67,6 +67,7 @@ class _MirroredELBO(Trace_ELBO):
 
 
 @jax.jit
+@numpyro.validation_enabled(False)  # the checks would be compiled into every step
 def _run_window(corpus: Corpus, start: Start, optimiser: Any, key: jax.Array) -> tuple[Any, ...]:
     """Take a window of steps. Returns the new state, the mean parameters and the bounds."""
     svi = SVI(_model, _guide, _OPTIMISER, _MirroredELBO())

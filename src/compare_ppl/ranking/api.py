@@ -22,7 +22,7 @@ from compare_ppl.ranking.presets import check_choice, choose_priors
 from compare_ppl.ranking.problem import Problem, Workings, build_problem
 from compare_ppl.ranking.reading import Style
 from compare_ppl.ranking.result import Ranking
-from compare_ppl.ranking.telling import COLUMNS, telling_features
+from compare_ppl.ranking.telling import NOTHING, telling_features
 from compare_ppl.tables import Source
 from compare_ppl.text.encoder import Encoder
 
@@ -154,7 +154,7 @@ def rank(
         progress=progress,
     )
     posterior = run_engine(engine, problem, work, effort or Effort(), seed, progress)
-    telling = pd.DataFrame(columns=COLUMNS)
+    telling = NOTHING
     if work.passages is not None:
         telling = telling_features(
             problem, work.passages, posterior.responsibility, negation=preset != "paper"

@@ -53,7 +53,10 @@ def _parts(value: Any) -> tuple[str, dict[str, Any]]:
     if isinstance(value, dict):
         return "dict", {"keys": list(value), "values": list(value.values())}
     if isinstance(value, pd.DataFrame):
-        columns = {name: column.tolist() for name, column in value.items()}
+        columns = {
+            name: column.tolist() if column.dtype == "str" else column.to_numpy()
+            for name, column in value.items()
+        }
         index = value.index.to_numpy(np.int64)
         return "frame", {"columns": columns, "index": index, "source": source_of(value)}
     if isinstance(value, pd.Categorical):
@@ -69,8 +72,9 @@ def _parts(value: Any) -> tuple[str, dict[str, Any]]:
     return _TAGS[type(value)], {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
 
 
-def _frame(columns: dict[str, list[Any]], index: np.ndarray, source: str) -> pd.DataFrame:
-    frame = pd.DataFrame(columns, index)
+def _frame(columns: dict[str, Any], index: np.ndarray, source: str) -> pd.DataFrame:
+    typed = {k: pd.array(v, "str") if isinstance(v, list) else v for k, v in columns.items()}
+    frame = pd.DataFrame(typed, index)
     frame.attrs["source"] = source
     return frame
 

@@ -15,7 +15,14 @@ from compare_ppl.text.features import (
 )
 from compare_ppl.text.passages import Passages
 
-COLUMNS = ["aspect", "kind", "feature", "probability", "sentences"]
+_COLUMNS = {
+    "aspect": "str",
+    "kind": "str",
+    "feature": "str",
+    "probability": float,
+    "sentences": float,
+}
+NOTHING = pd.DataFrame(columns=list(_COLUMNS)).astype(_COLUMNS)
 KEPT = 30
 _MOST_ROWS = 30_000
 _PRIOR_COUNT = 4.0
@@ -60,4 +67,4 @@ def telling_features(
                 records.append((aspect, kind, feature_name(int(codes[column]), words), *figures))
         for column, *figures in _best(content @ about, content.sum(axis=1), about.mean()):
             records.append((aspect, "aspect", words[numbers[column]], *figures))
-    return pd.DataFrame(records, columns=COLUMNS)
+    return pd.DataFrame(records, columns=list(_COLUMNS)).astype(_COLUMNS)
