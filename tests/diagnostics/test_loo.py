@@ -43,12 +43,10 @@ def test_loo_matches_refitting_without_each_vote(votes):
         assert float(found.elpd_i.sel(row=row.Index)) == pytest.approx(expected, abs=0.08)
 
 
-def test_loo_takes_a_sentence_that_says_nothing(votes, sentences_of):
-    table = sentences_of(votes.head(40))
-    table.loc[1, "sentence"] = "{first} and {second}.".format(**table.loc[1])
-    ranking = cp.rank(table, effort=cp.Effort(draws=400))
-    found = az.loo(ranking.to_datatree(log_likelihood=True), pointwise=True)
-    assert float(found.elpd_i.sel(row=1)) == pytest.approx(np.log(0.5), abs=0.05)
+def test_loo_takes_rows_that_no_draw_moves(votes):
+    ranking = cp.rank(votes, priors={"sensitivity": 0.0}, effort=cp.Effort(draws=400))
+    found = az.loo(ranking.to_datatree(log_likelihood=True))
+    assert found.elpd == pytest.approx(len(votes) * np.log(0.5), abs=1e-3)
 
 
 @pytest.mark.filterwarnings("ignore:Estimated shape parameter")
