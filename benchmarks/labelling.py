@@ -41,7 +41,7 @@ def main():
     table = pd.DataFrame(records).set_index(["labels", "repeat", "method"]).unstack()
     means = table.groupby("labels").mean()
     ahead = table["score_error", "loop"] < table["score_error", "random"]
-    means["repeats won by the loop"] = ahead.groupby("labels").sum()
+    means["repeats won", "loop"] = ahead.groupby("labels").sum()
     show("labelling", means)
 
 
