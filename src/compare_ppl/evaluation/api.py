@@ -36,7 +36,7 @@ def read_labelled(
     report_unused(table, need_one=True)
     if need_labels and not np.any(has_winner(table.outcome)):
         raise InputError(
-            f"{source_of(table.frame)} has no labelled winner to test against. Fill in its winner "
+            f"There is no labelled winner in {source_of(table.frame)}. Fill in a winner "
             "column, add --labels from `rank --to-label`, or give outside facts with --facts."
         )
     return table
