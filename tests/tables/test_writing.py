@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from compare_ppl import InputError
 from compare_ppl.tables import read_table, write_table
+from compare_ppl.tables.cells import as_text, column_as_text
 
 FORMULAS = ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", "\r=1", " =1", "-", "-1+1", "- loud"]
 OTHERS = ["'=1", "''-2", "'tis", "'", "-1.5", "+4", '"a", b', "a\r\nb", "a\x07_x0041_", "NA", "é"]
@@ -103,3 +104,9 @@ def test_a_text_too_long_for_a_workbook_is_refused_and_not_cut(tmp_path):
     with pytest.raises(InputError, match="at most 32,767 characters"):
         write_table(pd.DataFrame({"text": ["a" * 40_000]}), tmp_path / "t.xlsx")
     assert list(tmp_path.iterdir()) == []
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.floats()))
+def test_a_column_of_numbers_is_written_as_each_number_would_be(values):
+    assert column_as_text(pd.Series(values * 2, dtype=float)) == list(map(as_text, values * 2))

@@ -240,6 +240,7 @@ def _log_contests(layout: Layout, state: State) -> Array:
 
 def _sample_owner(layout: Layout, state: State, uniform: Array, temperature: Array) -> State:
     """Metropolis steps for the owner's advantage, which is continuous and not in the paper."""
+    assert layout.corpus.owner is not None
     owned = jnp.abs(layout.corpus.owner) @ _wins(layout, state).sum(axis=1)
     width = 8 * jnp.sqrt(temperature / (owned / 5 + 1 / OWNER_SCALE**2))
 

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from scipy import linalg, sparse
 from scipy.special import expit
 
@@ -142,10 +143,14 @@ class Curvature:
             noise = linalg.solve_triangular(upper, rng.standard_normal((size, draws)))
         else:
             # rootᵀ ε has the precision as its covariance, so solving leaves the inverse.
+            # Each row's ε are a window on one long series: independent within a draw, and,
+            # since the windows are dealt out at random, as good as independent between draws.
+            rows = self.root.shape[0]
+            series = sliding_window_view(rng.standard_normal(rows + draws, np.float32), draws)
+            window = rng.permutation(rows)
             pushed = np.zeros((size, draws), np.float32)
-            for start in range(0, self.root.shape[0], 50_000):
-                part = self.root[start : start + 50_000].astype(np.float32)
-                pushed += part.T @ rng.standard_normal((part.shape[0], draws), np.float32)
+            for part in (slice(start, start + 50_000) for start in range(0, rows, 50_000)):
+                pushed += self.root[part].astype(np.float32).T @ series[window[part]]
             noise = solve(precision, pushed)
         return (noise.T - noise.mean(axis=1)).astype(np.float32)
 

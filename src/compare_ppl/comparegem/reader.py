@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize
+from scipy import optimize, sparse
 from scipy.special import expit, log_expit
 
 _FOLDS = 4
@@ -83,6 +83,10 @@ def _tune(
     return [block.scale for block in blocks], logit
 
 
+def _columns_in_use(matrix: Any) -> Any:
+    return matrix[:, np.unique(matrix.indices)] if sparse.issparse(matrix) else matrix
+
+
 def learn(
     blocks: list[Block], offset: np.ndarray, label: np.ndarray, rng: np.random.Generator
 ) -> tuple[list[np.ndarray], np.ndarray]:
@@ -99,7 +103,7 @@ def learn(
     held_out = None
     if len(label) >= _FEWEST_TO_TUNE:
         some = np.sort(order[:_MOST_TO_TUNE])
-        sample = [block._replace(matrix=block.matrix[some]) for block in blocks]
+        sample = [block._replace(matrix=_columns_in_use(block.matrix[some])) for block in blocks]
         scales, logit = _tune(sample, offset[some], label[some], fold[some])
         blocks = [block._replace(scale=scale) for block, scale in zip(blocks, scales, strict=True)]
         held_out = logit if len(some) == len(label) else None

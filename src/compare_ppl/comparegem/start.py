@@ -108,6 +108,7 @@ def _improve_meanings(corpus: Corpus, words: CueModel, latents: Latents, rounds:
     size = abs(words.cues)
     bound = size.T @ size.sum(axis=1) / 4 + 1
     for _ in range(rounds):
+        assert latents.words is not None
         responsibility = normalise(log_joint(corpus, latents))
         reading = expit(words.logit + words.cues @ latents.words)
         surprise = responsibility[..., FIRST_WINS] - responsibility.sum(axis=2) * reading

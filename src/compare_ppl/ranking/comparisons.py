@@ -14,7 +14,8 @@ from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.tables import find_column, locate, require_column
 from compare_ppl.tables.columns import source_of
-from compare_ppl.text.mentions import find_mentions, fold
+from compare_ppl.text.mentions import evident_mentions, find_mentions, fold
+from compare_ppl.text.passages import BATCH
 
 TIE, NO_COMPARISON = 2, 3
 _WINNERS = {"": UNKNOWN, "first": FIRST_WINS, "second": SECOND_WINS, "tie": TIE}
@@ -146,15 +147,20 @@ def _place_mentions(
         for row, pair in enumerate(plain):
             if not names[0][row] and not names[1][row]:
                 names[0][row], names[1][row] = (fold(name).strip() for name in pair)
-    spans: list[int] = []
-    rows = zip(frame[roles["sentence"]].tolist(), *names, status.tolist(), strict=True)
-    for row, (sentence, first, second, problem) in enumerate(rows):
-        found = None if problem else find_mentions(fold(sentence), first, second, earliest=earliest)
-        if isinstance(found, str):
-            missing = _FIRST_MISSING if found == "first" else _SECOND_MISSING
-            status[row] = missing if sentence.strip() else _EMPTY
-        spans += found[0] + found[1] if isinstance(found, tuple) else (0, 0, 0, 0)
-    return np.array(spans, np.int32).reshape(-1, 4)
+    sentences, spans = frame[roles["sentence"]], np.zeros((len(frame), 4), np.int32)
+    for start in range(0, len(frame), BATCH):
+        part = slice(start, start + BATCH)
+        texts = list(map(fold, sentences.iloc[part].tolist()))
+        firsts, seconds = names[0][part], names[1][part]
+        spans[part], evident = evident_mentions(texts, firsts, seconds)
+        for row in np.flatnonzero(~evident & (status[part] == 0)).tolist():
+            found = find_mentions(texts[row], firsts[row], seconds[row], earliest=earliest)
+            if isinstance(found, str):
+                missing = _FIRST_MISSING if found == "first" else _SECOND_MISSING
+                status[start + row] = missing if texts[row].strip() else _EMPTY
+            else:
+                spans[start + row] = found.first + found.second
+    return spans
 
 
 def read_comparisons(

@@ -34,9 +34,9 @@ def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corp
     aspect = np.array([*known, UNKNOWN])[table.aspect]
     if reader is None or table.spans is None:
         return vote_corpus(table, aspect, len(keys), problem.priors)
+    passages = Passages(table.sentences, table.spans, Vocabulary(reader.words), reader.own_words)
     if problem.corpus.owner is None:
         table = replace(table, owner=np.zeros_like(table.owner))
-    passages = Passages(table.sentences, table.spans, Vocabulary(reader.words), reader.own_words)
     encoder = None if reader.encoder is None else encoder or Encoder(reader.encoder)
     reading = encode(encoder, passages, progress=False)
     logit = untrained_logit(passages, reading, table.owner) + reader.owner_base * table.owner

@@ -111,7 +111,7 @@ class Ranking:
         draws, group, *_ = self._fit.scales[aspect]
         sizes = np.bincount(group)
         place = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-        table = np.zeros((len(group), min(top, sizes.max())))
+        table = np.zeros((len(group), min(top, int(sizes.max()))))
         shown = place < top
         chance = np.random.default_rng(0)  # discrete scores can tie
         for draw in draws:

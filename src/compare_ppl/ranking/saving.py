@@ -79,7 +79,7 @@ def _frame(columns: dict[str, Any], index: np.ndarray, source: str) -> pd.DataFr
     return frame
 
 
-_BUILDERS = _CLASSES | {
+_BUILDERS: dict[str, Any] = _CLASSES | {
     "dict": lambda keys, values: dict(zip(keys, values, strict=True)),
     "frame": _frame,
     "categorical": lambda codes, categories: pd.Categorical.from_codes(codes, categories),

@@ -49,6 +49,12 @@ def column_as_text(column: pd.Series) -> list[str]:
     if column.dtype in ("float16", "float32", "Float32"):
         # As a Python float, 0.1 in single precision would come out as 0.10000000149011612.
         return [as_text(value) for value in column.to_numpy(na_value=np.nan)]
+    if column.dtype == "float64":
+        code, values = pd.factorize(column.to_numpy(), use_na_sentinel=False)
+        texts = np.array(list(map(repr, values.tolist())), object)
+        special = np.isnan(values) | (values == np.trunc(values))
+        texts[special] = list(map(as_text, values[special]))
+        return texts[code].tolist()
     return [as_text(value) for value in column.tolist()]
 
 

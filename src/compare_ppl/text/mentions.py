@@ -1,14 +1,19 @@
 """Finding the two compared things in a sentence."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 type Span = tuple[int, int]
 
 _PIVOT = re.compile(r"\b(?:than|compared|unlike|over|versus|vs)\b")
 _ENDING = re.compile(r"(?:e?s)?(?![^\W_]|\+\+|#)")
 _SAME_LENGTH = str.maketrans({"İ": "i", "’": "'", "‘": "'", "ς": "σ"})
+# No question mark, which also stands for every character outside ASCII.
+_IS_EDGE = np.isin(np.arange(256), list(b" ,.;:!()'\"/-"))
 
 
 class Mentions(NamedTuple):
@@ -88,3 +93,25 @@ def find_mentions(text: str, first: str, second: str, *, earliest: bool = False)
         return _PIVOT.search(text, start, end) is None, end - start
 
     return min((Mentions(a, b) for a in firsts for b in seconds), key=cost)
+
+
+def evident_mentions(
+    texts: Sequence[str], firsts: Sequence[str], seconds: Sequence[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """`find_mentions` for many rows at once, where each name stands once, by itself and apart.
+
+    Returns the spans ``[row, 4]`` of the first and second name, and the rows that they hold for.
+    """
+    length = np.fromiter(map(len, texts), int)
+    offset = np.cumsum(length + 1) - length
+    characters = np.frombuffer(f" {' '.join(texts)} ".encode("ascii", "replace"), np.uint8)
+    spans, evident = [], np.ones(len(texts), bool)
+    for names in (firsts, seconds):
+        start = np.fromiter(map(str.find, texts, names), int)
+        evident &= (start >= 0) & (start == np.fromiter(map(str.rfind, texts, names), int))
+        end = start + np.fromiter(map(len, names), int)
+        evident &= end > start
+        for neighbour in (start - 1, end):
+            evident &= _IS_EDGE[characters.take(offset + neighbour, mode="clip")]
+        spans += [start, end]
+    return np.stack(spans, axis=1), evident & ((spans[1] <= spans[2]) | (spans[3] <= spans[0]))

@@ -9,6 +9,7 @@ import numpy as np
 import simplemma
 
 from compare_ppl.text.lexicon import COMPARATIVES
+from compare_ppl.text.pieces import Pieces
 
 EARLIER, LATER, END = 0, 1, 2
 """The word numbers of the earlier mention (#1), the later one (#2) and a sentence's end."""
@@ -28,22 +29,11 @@ def lemma(word: str) -> str:
     return simplemma.lemmatize(word, lang="en").lower()
 
 
-class _Pieces(dict[str, int]):
-    """Numbers for the distinct stretches of text between spaces, given out on first sight."""
-
-    def __init__(self) -> None:
-        self.fresh: list[str] = []
-
-    def __missing__(self, piece: str) -> int:
-        self[piece] = number = len(self)
-        self.fresh.append(piece)
-        return number
-
-
 def _words_of(piece: str) -> list[str]:
     if piece.isalnum() and not piece.endswith("nt"):
         return [piece]
-    return _TOKEN.findall(_CONTRACTION.sub(r"\1 n't", piece))
+    parts = (_CONTRACTION.sub(r"\1 n't", part) for part in piece.split())  # at Unicode's spaces
+    return [word for part in parts for word in _TOKEN.findall(part)]
 
 
 class Vocabulary:
@@ -52,7 +42,7 @@ class Vocabulary:
     def __init__(self, words: Sequence[str] = _MARKS) -> None:
         self.words = list(words)
         self._numbers = {word: number for number, word in enumerate(self.words)}
-        self._pieces = _Pieces()
+        self._pieces = Pieces()
         self._piece_words = np.zeros(0, np.int32)  # of all pieces, one after another
         self._piece_sizes = np.zeros(0, np.int32)
         self._tables: dict[Hashable, np.ndarray] = {}
@@ -66,9 +56,8 @@ class Vocabulary:
 
     def encode(self, text: str) -> np.ndarray:
         """The word numbers of `text`. Each distinct piece is cut into words only once."""
-        piece = np.fromiter(map(self._pieces.__getitem__, text.split()), np.int32)
-        splits = [_words_of(fresh) for fresh in self._pieces.fresh]
-        self._pieces.fresh.clear()
+        piece, fresh = self._pieces.number(text)
+        splits = list(map(_words_of, fresh))
         words = np.array([self.number(word) for split in splits for word in split], np.int32)
         self._piece_words = np.append(self._piece_words, words)
         sizes = self._piece_sizes = np.append(
@@ -82,8 +71,9 @@ class Vocabulary:
         """`describe` of every word, by number. Each word is described only once for a `key`."""
         key = key or describe
         known = self._tables.get(key)
-        if fresh := [describe(word) for word in self.words[0 if known is None else len(known) :]]:
-            self._tables[key] = np.array(fresh) if known is None else np.append(known, fresh)
+        if words := self.words[0 if known is None else len(known) :]:
+            fresh = np.array(list(map(describe, words)))
+            self._tables[key] = fresh if known is None else np.append(known, fresh)
         return self._tables[key]
 
     def renumbered(self, word: np.ndarray, form: Callable[[str], str]) -> np.ndarray:
