@@ -1,0 +1,132 @@
+"""Speed and memory, each job beside its peer.
+
+    python benchmarks/speed.py [JOB ...]
+
+Every measurement is a process of its own. Cold is a first run, with imports and compilation; warm
+is a second run of the command, which finds its compiled code in the cache. Memory is the peak of
+the process and its workers together. All jobs take about half an hour on two cores.
+"""
+
+import argparse
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+import psutil
+import speed_data
+from common import data_path, show
+
+HERE = Path(__file__).parent
+
+
+def run(folder, *arguments):
+    """Run Python with `arguments`. Returns its seconds, peak GiB and any last line of JSON."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("JAX_", "PYTHONDONT"))}
+    environment["XDG_CACHE_HOME"] = str(folder / "cache")
+    with (folder / "log").open("w+") as log:
+        start, peak = time.perf_counter(), 0
+        command = [sys.executable, *map(str, arguments)]
+        process = psutil.Popen(command, stdout=log, stderr=log, env=environment)
+        family, polls = [process], 0
+        while process.poll() is None:
+            with suppress(psutil.Error):  # a process can end between two questions
+                if polls % 25 == 0:
+                    family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            polls += 1
+            time.sleep(0.02)
+        seconds = time.perf_counter() - start
+        log.seek(0)
+        lines = log.read().splitlines()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command, "\n".join(lines))
+    figures = next((json.loads(line) for line in reversed(lines) if line.startswith('{"')), {})
+    return {"seconds": seconds, "peak_gib": peak / 2**30, **figures}
+
+
+def twice(folder, *arguments, warm_runs=1):
+    cold, *warm = (run(folder, *arguments) for _ in range(1 + warm_runs))
+    return {
+        "cold_seconds": cold["seconds"] + cold.get("skipped_seconds", 0),
+        "warm_seconds": statistics.median(w["seconds"] + w.get("skipped_seconds", 0) for w in warm),
+        "peak_gib": max(one["peak_gib"] for one in (cold, *warm)),
+    }
+
+
+def ranked(folder, table, truth, *, peer=None, flags=()):
+    """Time `rank` or a peer on `table`, and check its scores against the `truth`."""
+    path, out = folder / "input.csv", folder / "out"
+    table.to_csv(path, index=False)
+    if peer:
+        figures = twice(folder, HERE / "speed_peers.py", peer, path, out)
+    else:
+        figures = twice(folder, "-m", "compare_ppl", "rank", path, "--out", out, *flags)
+        figures["report_mb"] = (out / "report.html").stat().st_size / 1e6
+    scores = pd.read_csv(out / "rankings.csv").drop_duplicates("entity").set_index("entity")
+    return figures | {"spearman_with_truth": scores["score"].corr(truth, method="spearman")}
+
+
+def million(folder):
+    data = speed_data.sentences(1_000_000)
+    return {"ours": ranked(folder, *data), "peer": ranked(folder, *data, peer="pipeline")}
+
+
+def aspects(folder):
+    return {
+        f"{rows:,}": ranked(folder, *speed_data.sentences(rows), flags=["--aspects", "4"])
+        for rows in (100_000, 1_000_000)
+    }
+
+
+def votes(folder):
+    data = speed_data.votes(1_000_000)
+    ours = ranked(folder, *data, flags=["--engine", "cavi"])
+    return {"ours": ours, "peer": ranked(folder, *data, peer="bootstrap")}
+
+
+def both_sides(script, *arguments):
+    return lambda folder: {s: run(folder, HERE / script, *arguments, s) for s in ("ours", "peer")}
+
+
+def extract(folder):
+    return {f"{n:,}": run(folder, HERE / "speed_extract.py", n) for n in (100_000, 1_000_000)}
+
+
+def usual(folder):
+    command, data = ("-m", "compare_ppl"), data_path("comparisons/compsent.csv.gz")
+    return {
+        "rank": twice(folder, *command, "rank", data, "--out", folder / "out", warm_runs=5),
+        "import jax, numpyro": twice(folder, "-c", "import jax, numpyro", warm_runs=5),
+        "--help": twice(folder, *command, "--help", warm_runs=5),
+    }
+
+
+JOBS = {
+    "usual": usual,
+    "million": million,
+    "aspects": aspects,
+    "votes": votes,
+    "svi": both_sides("speed_engines.py", "svi"),
+    "nuts": both_sides("speed_engines.py", "nuts"),
+    "rating": both_sides("speed_rating.py"),
+    "extract": extract,
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jobs", nargs="*", choices=JOBS, help="default: all")
+    for name in parser.parse_args().jobs or JOBS:
+        with tempfile.TemporaryDirectory() as folder:
+            show(f"speed_{name}", pd.DataFrame.from_dict(JOBS[name](Path(folder)), orient="index"))
+
+
+if __name__ == "__main__":
+    main()

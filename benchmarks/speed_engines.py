@@ -1,0 +1,146 @@
+"""SVI and NUTS on the paper's model, ours or as a NumPyro textbook would write it.
+
+    python benchmarks/speed_engines.py svi|nuts ours|peer
+
+Prints one line of JSON. Both sides fit the same corpus with the same priors, and the time to
+make its features counts for neither. `cold_seconds` includes the imports and compilation.
+"""
+
+import time
+
+STARTED = time.perf_counter()
+
+import json  # noqa: E402
+import sys  # noqa: E402
+
+import jax  # noqa: E402
+import jax.numpy as jnp  # noqa: E402
+import numpy as np  # noqa: E402
+import numpyro  # noqa: E402
+import numpyro.distributions as dist  # noqa: E402
+import optax  # noqa: E402
+from numpyro.infer import MCMC, NUTS, SVI, TraceEnum_ELBO  # noqa: E402
+from numpyro.infer.autoguide import AutoNormal  # noqa: E402
+from speed_data import compsent_by_domain  # noqa: E402
+
+from compare_ppl.comparegem import nuts, svi  # noqa: E402
+from compare_ppl.comparegem.posterior import Effort  # noqa: E402
+from compare_ppl.comparegem.start import Start, find_start  # noqa: E402
+from compare_ppl.progress import silent  # noqa: E402
+from compare_ppl.ranking.api import build  # noqa: E402
+
+IMPORTS = time.perf_counter() - STARTED
+PEER_WINDOW, PEER_WARMUP, PEER_DRAWS = 200, 60, 40
+
+
+def textbook(problem):
+    """The model with a padded plate of words, and its continuous part for the guide."""
+    corpus, priors = problem.corpus, problem.priors
+    counts = corpus.words.counts
+    lengths = counts.sum(axis=1).astype(int)
+    is_word = np.arange(lengths.max()) < lengths[:, None]
+    words = np.zeros(is_word.shape, int)
+    words[is_word] = np.repeat(counts.indices, counts.data.astype(int))
+    aspects, share = corpus.aspects, priors.background_share
+    first, second, labels = map(jnp.asarray, (corpus.first, corpus.second, corpus.evidence))
+
+    def continuous():
+        pi = numpyro.sample("pi", dist.Dirichlet(jnp.full(aspects, priors.aspect_concentration)))
+        alpha = jnp.full((aspects, 3, counts.shape[1]), priors.word_concentration)
+        theta = numpyro.sample("theta", dist.Dirichlet(alpha).to_event(2))
+        prior = dist.Normal(0, priors.score_scale).expand((corpus.entities, aspects))
+        return pi, theta, numpyro.sample("score", prior.to_event(2))
+
+    def model():
+        pi, theta, score = continuous()
+        log_word = jnp.log(share * theta[:, 2:] + (1 - share) * theta[:, :2])
+        enumerate_ = {"enumerate": "parallel"}
+        with numpyro.plate("sentence", corpus.rows, dim=-1) as row:
+            aspect = numpyro.sample("aspect", dist.Categorical(pi), infer=enumerate_)
+            lead = score[first, aspect] - score[second, aspect]
+            outcome = numpyro.sample("outcome", dist.Bernoulli(logits=-lead), infer=enumerate_)
+            numpyro.factor("labels", labels[row, aspect, outcome])
+            with numpyro.plate("word", words.shape[1], dim=-2):
+                numpyro.factor("words", is_word.T * log_word[aspect, outcome, words.T])
+
+    return model, continuous
+
+
+def our_svi(problem, work):
+    corpus, times = problem.corpus, []
+    for _ in range(2):
+        began = time.perf_counter()
+        start = find_start(corpus, work.guess, work.trusted)
+        guide, bounds, converged = svi.optimise(
+            corpus, start, svi.MOST_STEPS, np.random.default_rng(0), silent
+        )
+        times.append(time.perf_counter() - began)
+    # The bound again without the padding, which only adds the divergence of unused variables.
+    guide = Start(*({k: v[: len(start.loc[k])] for k, v in part.items()} for part in guide))
+    bound = svi.bound(corpus.for_jax(), guide, jax.random.split(jax.random.key(0), 200))
+    return times, {"bound": float(bound.mean()), "steps": len(bounds), "converged": converged}
+
+
+def peer_svi(problem, _):
+    """AutoNormal and Adam, stopped as ours is: when a window's bound is no better than the last."""
+    began = time.perf_counter()
+    model, continuous = textbook(problem)
+    schedule = optax.exponential_decay(0.05, 2000, 0.3, end_value=0.002)
+    fitter = SVI(
+        model, AutoNormal(continuous), optax.adam(schedule), TraceEnum_ELBO(max_plate_nesting=2)
+    )
+    state = fitter.init(jax.random.key(0))
+    window = jax.jit(lambda s: jax.lax.scan(lambda s, _: fitter.update(s), s, length=PEER_WINDOW))
+    window = window.lower(state).compile()
+    compiled, bounds = time.perf_counter(), []
+    while len(bounds) < 2 or svi.still_rising(bounds):
+        state, losses = window(state)
+        bounds.append(-np.asarray(losses, float))
+    ended = time.perf_counter()
+    figures = {"bound": bounds[-1].mean(), "steps": PEER_WINDOW * len(bounds)}
+    return [ended - began, ended - compiled], figures
+
+
+def sampled(score, diverging, seconds):
+    import arviz as az
+    import xarray as xr
+
+    draws = xr.DataArray(np.asarray(score, float), dims=("chain", "draw", "entity", "aspect"))
+    ess = az.ess(draws.to_dataset(name="score"))["score"]
+    figures = {"divergences": int(np.sum(diverging)), "draws": score.shape[0] * score.shape[1]}
+    figures |= {"ess_median": float(ess.median()), "ess_least": float(ess.min())}
+    figures["ess_per_second"] = figures["ess_median"] / seconds
+    if len(score) > 1:
+        figures["r_hat"] = float(az.rhat(draws.to_dataset(name="score"))["score"].max())
+    return figures
+
+
+def our_nuts(problem, work):
+    began = time.perf_counter()
+    start = find_start(problem.corpus, work.guess, work.trusted)
+    found = nuts.fit(problem.corpus, start, Effort(), 0, silent)
+    seconds = time.perf_counter() - began
+    return [seconds, None], sampled(found.draws.score, found.sample_stats["diverging"], seconds)
+
+
+def peer_nuts(problem, _):
+    """A short run, since a long one takes hours. Its warm-up is not charged to its rate."""
+    began = time.perf_counter()
+    sampler = NUTS(textbook(problem)[0], init_strategy=numpyro.infer.init_to_mean)
+    mcmc = MCMC(sampler, num_warmup=PEER_WARMUP, num_samples=PEER_DRAWS, progress_bar=False)
+    mcmc.warmup(jax.random.key(0))
+    jax.block_until_ready(mcmc.last_state)
+    warm = time.perf_counter()
+    mcmc.run(jax.random.key(1))
+    score = np.asarray(mcmc.get_samples(group_by_chain=True)["score"])
+    ended = time.perf_counter()
+    figures = sampled(score, mcmc.get_extra_fields()["diverging"], ended - warm)
+    return [ended - began, ended - warm], figures
+
+
+JOBS = {"svi": {"ours": our_svi, "peer": peer_svi}, "nuts": {"ours": our_nuts, "peer": peer_nuts}}
+
+if __name__ == "__main__":
+    job = JOBS[sys.argv[1]][sys.argv[2]]
+    (cold, warm), figures = job(*build(compsent_by_domain(), preset="paper")[:2])
+    print(json.dumps({"cold_seconds": IMPORTS + cold, "warm_seconds": warm, **figures}))
