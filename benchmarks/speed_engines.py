@@ -30,6 +30,7 @@ from compare_ppl.progress import silent  # noqa: E402
 from compare_ppl.ranking.api import build  # noqa: E402
 
 IMPORTS = time.perf_counter() - STARTED
+numpyro.enable_validation(False)  # its simplex check fails on thousands of features in float32
 PEER_WINDOW, PEER_WARMUP, PEER_DRAWS = 200, 60, 40
 
 
@@ -86,9 +87,8 @@ def peer_svi(problem, _):
     began = time.perf_counter()
     model, continuous = textbook(problem)
     schedule = optax.exponential_decay(0.05, 2000, 0.3, end_value=0.002)
-    fitter = SVI(
-        model, AutoNormal(continuous), optax.adam(schedule), TraceEnum_ELBO(max_plate_nesting=2)
-    )
+    guide = AutoNormal(continuous, init_loc_fn=numpyro.infer.init_to_mean)
+    fitter = SVI(model, guide, optax.adam(schedule), TraceEnum_ELBO(max_plate_nesting=2))
     state = fitter.init(jax.random.key(0))
     window = jax.jit(lambda s: jax.lax.scan(lambda s, _: fitter.update(s), s, length=PEER_WINDOW))
     window = window.lower(state).compile()

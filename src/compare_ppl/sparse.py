@@ -13,7 +13,7 @@ import jax.numpy as jnp
 import numpy as np
 from scipy import sparse
 
-_BLOCK = 8
+_BLOCK = 4
 
 
 def padded_size(size: int, smallest: int = 8) -> int:

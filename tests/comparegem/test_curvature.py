@@ -8,8 +8,9 @@ from scipy.special import expit
 from compare_ppl.comparegem import curvature, pooling
 from compare_ppl.comparegem.arrays import log_outcomes, log_total, normalise
 from compare_ppl.comparegem.corpus import Corpus, Priors
+from compare_ppl.comparegem.mode import logit_gradient
 from compare_ppl.comparegem.model import Latents, log_joint
-from compare_ppl.comparegem.start import logit_gradient, shares_from_logits
+from compare_ppl.comparegem.start import shares_from_logits
 
 
 @pytest.fixture

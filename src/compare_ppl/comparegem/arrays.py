@@ -4,12 +4,15 @@ The model's equations are written once with these. JAX runs them where gradients
 NumPy, which has nothing to compile, runs them for starting points and summaries.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 type Array = Any
 """A NumPy or JAX array."""
@@ -49,6 +52,13 @@ def normalise(table: Array) -> Array:
     """Turn each row of log weights into probabilities, over all other axes."""
     xp = namespace(table)
     return xp.exp(table - log_total(table).reshape(-1, *[1] * (table.ndim - 1)))
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For SciPy's L-BFGS, which is several times slower when its BLAS and NumPy's vie for cores."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def exchangeable(size: int, correlation: Array) -> Array:

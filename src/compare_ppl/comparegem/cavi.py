@@ -18,7 +18,7 @@ from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
 from compare_ppl.comparegem.evidence import BACKGROUND, WordModel, pad
 from compare_ppl.comparegem.model import Latents, win_logit
 from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
-from compare_ppl.progress import Advance, silent
+from compare_ppl.progress import Advance
 from compare_ppl.sparse import padded_size
 
 MOST_SWEEPS = 1000
@@ -225,11 +225,6 @@ def _ascend(
         word_counts=state.word_counts[:features],
     )
     return state, np.array(bounds), converged
-
-
-def solve(corpus: Corpus, guess: np.ndarray, most_sweeps: int) -> Solution:
-    """Sweep from the responsibilities `guess` until the bound is flat."""
-    return _ascend(corpus, guess, most_sweeps, silent)[0]
 
 
 def conjugate_draws(

@@ -15,8 +15,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import linalg, sparse
 from scipy.special import expit
 
-from compare_ppl.comparegem.arrays import normalise
+from compare_ppl.comparegem.arrays import IMPOSSIBLE, log_outcomes, normalise
 from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, SECOND_WINS, Corpus
+from compare_ppl.comparegem.evidence import CueModel
 from compare_ppl.comparegem.model import Latents, text_evidence, win_logit
 
 _DENSE_LIMIT = 1500  # unknowns, up to which a Cholesky factor is quicker than iterating
@@ -71,29 +72,44 @@ def contrasts(corpus: Corpus, slope: np.ndarray) -> sparse.csr_array:
     )
 
 
+def _order_slopes(table: np.ndarray, logit: np.ndarray) -> np.ndarray:
+    """The root of the Fisher information about `logit` in whether its outcome agrees with `table`.
+
+    The probability of that is Σ_a (e_a≻ p_a + e_a≺ (1 - p_a)), for the normalised table e and
+    p = σ(logit). A label gives Bradley-Terry's p (1 - p); a table that leans neither way gives 0.
+    """
+    belief = normalise(table)
+    first, second = belief[..., FIRST_WINS], belief[..., SECOND_WINS]
+    win, loss = expit(logit), expit(-logit)
+    agree = (first * win + second * loss).sum(axis=1)
+    disagree = (first * loss + second * win).sum(axis=1)
+    return (first - second) * win * loss / np.sqrt(np.maximum(agree * disagree, 1e-30))[:, None]
+
+
+def _with_shares(table: np.ndarray, latents: Latents) -> np.ndarray:
+    return table if latents.aspect_share is None else table + np.log(latents.aspect_share)[:, None]
+
+
 def fisher_slopes(corpus: Corpus, latents: Latents) -> np.ndarray:
     """The root of each row's Fisher information about its win logits, ``[row, aspect]``.
 
     A row is one yes-or-no observation: whether the wording agrees with the order of mention.
-    Its probability is Σ_a (e_a≻ p_a + e_a≺ (1 - p_a)), for normalised evidence e and win
-    probability p. A label gives Bradley-Terry's p (1 - p); a wording that says nothing gives 0.
+    A tally counts as that many labels.
     """
-    table = text_evidence(corpus, latents)
-    if latents.aspect_share is not None:
-        table = table + np.log(latents.aspect_share)[:, None]
-    reading = normalise(table)
-    first, second = reading[..., FIRST_WINS], reading[..., SECOND_WINS]
-    times = np.ones(corpus.rows, np.float32)
-    if corpus.tally is not None:
-        tallied = corpus.tally.any(axis=1)[:, None]
-        first, second = np.where(tallied, first + second, first), np.where(tallied, 0, second)
-        times = np.where(tallied[:, 0], corpus.tally.sum(axis=1), times)
-    logit = win_logit(corpus, latents)
-    win, loss = expit(logit), expit(-logit)
-    agree = (first * win + second * loss).sum(axis=1)
-    disagree = (first * loss + second * win).sum(axis=1)
-    scale = np.sqrt(times / np.maximum(agree * disagree, 1e-30))
-    return (first - second) * win * loss * scale[:, None]
+    table, logit = _with_shares(text_evidence(corpus, latents), latents), win_logit(corpus, latents)
+    if corpus.tally is None:
+        return _order_slopes(table, logit)
+    times = corpus.tally.sum(axis=1)
+    labelled = np.logaddexp(table[..., :1], table[..., 1:]) + np.float32([0, IMPOSSIBLE])
+    table = np.where(times[:, None, None] > 0, labelled, table)
+    return _order_slopes(table, logit) * np.sqrt(np.where(times > 0, times, 1))[:, None]
+
+
+def meaning_information(corpus: Corpus, words: CueModel, latents: Latents) -> np.ndarray:
+    """The Fisher information about each cue word's meaning, ``[cue word, aspect]``."""
+    table = _with_shares(corpus.evidence + log_outcomes(win_logit(corpus, latents)), latents)
+    slope = _order_slopes(table, words.logit + words.cues @ latents.words)
+    return words.cues.power(2).T @ slope**2
 
 
 def _strongest(slope: np.ndarray) -> np.ndarray:

@@ -7,6 +7,8 @@ import numpy as np
 from scipy import optimize, sparse
 from scipy.special import expit, log_expit
 
+from compare_ppl.comparegem.arrays import one_blas_thread
+
 _FOLDS = 4
 _FEWEST_TO_TUNE = 60
 _MOST_TO_TUNE = 5000
@@ -87,6 +89,7 @@ def _columns_in_use(matrix: Any) -> Any:
     return matrix[:, np.unique(matrix.indices)] if sparse.issparse(matrix) else matrix
 
 
+@one_blas_thread()
 def learn(
     blocks: list[Block], offset: np.ndarray, label: np.ndarray, rng: np.random.Generator
 ) -> tuple[list[np.ndarray], np.ndarray]:

@@ -1,17 +1,18 @@
 """Where SVI and NUTS begin: near the mode, with a scale for every variable."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import expit, polygamma
+from scipy.special import expit, logit
 
-from compare_ppl.comparegem import cavi
-from compare_ppl.comparegem.arrays import log_total, normalise
-from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, Corpus
-from compare_ppl.comparegem.curvature import Curvature
-from compare_ppl.comparegem.evidence import CueModel, WordModel, pad
-from compare_ppl.comparegem.model import Latents, log_joint, win_logit
+from compare_ppl.comparegem.arrays import normalise
+from compare_ppl.comparegem.corpus import Corpus
+from compare_ppl.comparegem.curvature import Curvature, meaning_information
+from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel, pad
+from compare_ppl.comparegem.mode import approach_mode, at_rest, improve_scores
+from compare_ppl.comparegem.model import Latents, log_joint
+
+_SWEEPS = 40
 
 
 class Start(NamedTuple):
@@ -21,13 +22,22 @@ class Start(NamedTuple):
     scale: dict[str, np.ndarray]
 
     def padded_like(self, corpus: Corpus) -> "Start":
-        """This start for the padded `corpus`."""
-        sizes = {"score": corpus.entities, "words": corpus.words.features if corpus.words else 0}
+        """This start for the padded `corpus`. The added variables have nothing but their prior."""
+        loc, scale = dict(self.loc), dict(self.scale)
+        added = {"score": (corpus.entities, 0.0, _alone(corpus.score_covariance))}
+        if isinstance(words := corpus.words, CueModel):
+            added["words"] = (words.features, 0.0, _alone(words.correlation(corpus.aspects)))
+        elif words is not None:
+            count = float(words.concentration)
+            added["words"] = (words.features, *_log_gamma_gaussian(count, count))
+        for name, (size, centre, spread) in added.items():
+            loc[name], scale[name] = pad(loc[name], size, centre), pad(scale[name], size, spread)
+        return Start(loc, scale)
 
-        def grow(sites: dict[str, np.ndarray], fill: float) -> dict[str, np.ndarray]:
-            return {k: pad(v, sizes[k], fill) if k in sizes else v for k, v in sites.items()}
 
-        return Start(grow(self.loc, 0), grow(self.scale, 1))
+def _alone(covariance: np.ndarray) -> float:
+    """The standard deviation of one of some exchangeable Gaussians, given the others."""
+    return float(np.linalg.inv(np.asarray(covariance))[0, 0] ** -0.5)
 
 
 def shares_from_logits(logits: np.ndarray) -> np.ndarray:
@@ -49,117 +59,74 @@ def constrain(corpus: Corpus, sites: dict[str, np.ndarray], batch: int = 0) -> L
     )
 
 
-def _log_density(corpus: Corpus, latents: Latents) -> tuple[float, np.ndarray]:
-    """The log density as a function of scores and owner's advantage, and the responsibilities."""
-    table = log_joint(corpus, latents)
-    totals = log_total(table)
-    prior = np.sum(latents.score @ np.linalg.inv(corpus.score_covariance) * latents.score)
-    if latents.owner_advantage is not None:
-        prior += (latents.owner_advantage / OWNER_SCALE) ** 2
-    return float(totals.sum(dtype=float) - prior / 2), np.exp(table - totals[:, None, None])
+def _log_gamma_gaussian(count: Any, precision: Any) -> tuple[Any, Any]:
+    """The location and scale of the Gaussian of this `precision` with E exp(x) = `count`.
+
+    With the count as its precision, it is the Gaussian closest to log Gamma(count).
+    """
+    return np.log(count) - 0.5 / precision, precision**-0.5
 
 
-def logit_gradient(corpus: Corpus, latents: Latents, responsibility: np.ndarray) -> np.ndarray:
-    """Each row's log likelihood differentiated by its win logits (eq. 19), ``[row, aspect]``."""
-    win = expit(win_logit(corpus, latents))
-    aspect = responsibility[..., 0] + responsibility[..., 1]
-    gradient = responsibility[..., FIRST_WINS] - aspect * win
-    if corpus.tally is not None:
-        gradient += aspect * (corpus.tally[:, :1] - corpus.tally.sum(axis=1)[:, None] * win)
-    return gradient
+def _word_model_start(
+    corpus: Corpus, words: WordModel, guess: np.ndarray
+) -> tuple[Latents, np.ndarray, np.ndarray]:
+    """The mean of each variable, and the location and scale of the word parameters.
 
+    These are the closed-form updates of §4.1, but for a Gaussian guide, and with the background
+    switches summed out as the model has them. A switch then has the probability E σ(x) for a
+    Gaussian x, which is close to σ(E x / √(1 + π Var x / 8)).
+    """
+    latents, responsibility = at_rest(corpus), guess
+    background = np.full((words.features, corpus.aspects, 2), words.background_share)
+    damping, total = 1.0, words.concentration * words.features
 
-def _improve_scores(corpus: Corpus, latents: Latents, rounds: int) -> Latents:
-    """Fisher scoring, with each step halved until it helps."""
-    density, responsibility = _log_density(corpus, latents)
-    for _ in range(rounds):
-        pull = logit_gradient(corpus, latents, responsibility)
-        gradient = -latents.score @ np.linalg.inv(corpus.score_covariance)
-        for aspect, column in enumerate(corpus.sensitivity * pull.T):
-            gradient[:, aspect] += np.bincount(corpus.first, column, corpus.entities)
-            gradient[:, aspect] -= np.bincount(corpus.second, column, corpus.entities)
-        flat = gradient.ravel().astype(float)
-        if latents.owner_advantage is not None:
-            owned = corpus.owner @ pull.sum(axis=1) - latents.owner_advantage / OWNER_SCALE**2
-            flat = np.append(flat, owned)
-        step = Curvature.at(corpus, latents).newton_step(flat).astype(np.float32)
-        for _ in range(8):
-            moved = latents._replace(
-                score=latents.score + step[: gradient.size].reshape(gradient.shape),
-                owner_advantage=None
-                if corpus.owner is None
-                else latents.owner_advantage + step[-1],
-            )
-            new_density, new_responsibility = _log_density(corpus, moved)
-            if new_density >= density:
-                break
-            step /= 2
-        else:
-            break
-        gain = new_density - density
-        latents, density, responsibility = moved, new_density, new_responsibility
-        if gain < 1e-3 * gradient.size:
-            break
-    return latents
+    def by_source(outcomes: np.ndarray, shared: np.ndarray) -> np.ndarray:
+        return np.concatenate([outcomes, shared.sum(axis=2, keepdims=True)], axis=2)
 
+    for sweep in range(1, _SWEEPS + 1):
+        seen = (words.counts.T @ responsibility.reshape(corpus.rows, -1)).reshape(background.shape)
+        counts = words.concentration + by_source(seen * (1 - background), seen * background)
+        unsure = seen * background * (1 - background) * damping
+        precision = np.maximum(counts - by_source(unsure, unsure), 0.3 * counts)
+        # θ ignores the total of its gamma variables, which is left at its prior mean.
+        mean = counts * total / counts.sum(axis=0)
+        loc, scale = _log_gamma_gaussian(mean, precision)
+        variance = scale[..., BACKGROUND:] ** 2 + scale[..., :BACKGROUND] ** 2
+        damping = (1 + np.pi / 8 * variance) ** -0.5
+        odds = logit(words.background_share) + loc[..., BACKGROUND:] - loc[..., :BACKGROUND]
+        background = expit(odds * damping)
 
-def _improve_meanings(corpus: Corpus, words: CueModel, latents: Latents, rounds: int) -> Latents:
-    """Move each cue word's meaning, the same on every aspect, with the scores held."""
-    size = abs(words.cues)
-    bound = size.T @ size.sum(axis=1) / 4 + 1
-    for _ in range(rounds):
-        assert latents.words is not None
+        latents = latents._replace(words=np.log(mean).astype(np.float32))
+        if corpus.aspects > 1:
+            sizes = responsibility.sum(axis=(0, 2), dtype=float) + corpus.aspect_concentration
+            latents = latents._replace(aspect_share=(sizes / sizes.sum()).astype(np.float32))
+        if sweep % 5 == 0:
+            latents = improve_scores(corpus, latents, 1)
         responsibility = normalise(log_joint(corpus, latents))
-        reading = expit(words.logit + words.cues @ latents.words)
-        surprise = responsibility[..., FIRST_WINS] - responsibility.sum(axis=2) * reading
-        step = (words.cues.T @ surprise.sum(axis=1) - latents.words[:, 0]) / bound
-        latents = latents._replace(words=latents.words + step[:, None].astype(np.float32))
-    return latents
-
-
-def _mode(corpus: Corpus, trusted: np.ndarray) -> Latents:
-    aspects, words = corpus.aspects, corpus.words
-    latents = Latents(
-        score=np.zeros((corpus.entities, aspects), np.float32),
-        aspect_share=normalise(corpus.evidence).sum(axis=2).mean(axis=0) if aspects > 1 else None,
-        owner_advantage=None if corpus.owner is None else np.float32(0),
-        words=np.zeros((words.features, aspects), np.float32) if words else None,
-    )
-    if latents.aspect_share is not None:
-        latents = latents._replace(aspect_share=0.999 * latents.aspect_share + 0.001 / aspects)
-    if isinstance(words, CueModel) and words.owner is None and corpus.rows <= 50_000:
-        # The likelihood has a mirror mode, with an unknown word and the scores both reversed.
-        # So the scores come first from rows that rest on no such word, and they teach the words.
-        sure = replace(words, logit=words.logit * trusted[:, None])
-        latents = _improve_scores(replace(corpus, words=sure), latents, 10)
-        latents = _improve_meanings(corpus, words, latents, 30)
-    return _improve_scores(corpus, latents, 30)
+    return improve_scores(corpus, latents, 10), loc, scale
 
 
 def find_start(corpus: Corpus, guess: np.ndarray, trusted: np.ndarray) -> Start:
-    """The closed-form solution for the paper's word model, else the mode.
+    """The closed-form solution for the paper's word model, else near the mode.
 
-    `guess` is a first responsibility for each row; `trusted` marks the rows whose reading rests
-    on words of known meaning.
+    `guess` is a first responsibility for each row; `trusted` is as for `approach_mode`.
     """
-    scale: dict[str, np.ndarray] = {}
-    if isinstance(corpus.words, WordModel):
-        solution = cavi.solve(corpus, guess, most_sweeps=100)
-        latents = solution.mean(corpus)
-        scale["words"] = np.sqrt(polygamma(1, solution.word_counts))
+    words, loc, scale = corpus.words, {}, {}
+    if isinstance(words, WordModel):
+        latents, loc["words"], scale["words"] = _word_model_start(corpus, words, guess)
     else:
-        latents = _mode(corpus, trusted)
-    responsibility = normalise(log_joint(corpus, latents)).sum(axis=2)
-    if isinstance(corpus.words, CueModel):
-        prior = np.diag(np.linalg.inv(corpus.words.correlation(corpus.aspects)))
-        scale["words"] = (prior + corpus.words.cues.power(2).T @ responsibility / 16) ** -0.5
+        latents = approach_mode(corpus, trusted)
+    if isinstance(words, CueModel):
+        prior = _alone(words.correlation(corpus.aspects)) ** -2
+        scale["words"] = (prior + meaning_information(corpus, words, latents)) ** -0.5
     spread = Curvature.at(corpus, latents).diagonal() ** -0.5
     scale["score"] = spread[: latents.score.size].reshape(latents.score.shape)
-    loc = latents.sites()
+    loc = latents.sites() | loc
     if corpus.owner is not None:
         scale["owner_advantage"] = spread[-1]
     if corpus.aspects > 1:
-        counts = responsibility.sum(axis=0) + corpus.aspect_concentration
+        responsibility = normalise(log_joint(corpus, latents))
+        counts = responsibility.sum(axis=(0, 2), dtype=float) + corpus.aspect_concentration
         rest = np.cumsum(counts[::-1])[::-1][1:]
         loc["aspect_share"] = np.log(counts[:-1] / rest * np.arange(len(rest), 0, -1))
         scale["aspect_share"] = np.sqrt(1 / counts[:-1] + 1 / rest)

@@ -6,6 +6,7 @@ optimal for a Gaussian there (see `curvature`).
 """
 
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 import jax
@@ -20,18 +21,32 @@ from numpyro.infer.svi import SVIState
 
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
+from compare_ppl.comparegem.evidence import WordModel
+from compare_ppl.comparegem.mode import reach_mode
 from compare_ppl.comparegem.model import Latents, summed_model
 from compare_ppl.comparegem.posterior import Effort, Posterior, responsibilities, word_stride
 from compare_ppl.comparegem.start import Start, constrain, shares_from_logits
 from compare_ppl.progress import Advance
 
 MOST_STEPS = 4000
-_WINDOW = 40
+_WINDOW, _SHORT_WINDOW = 40, 4
+_LARGE = 100_000  # rows times aspects, from which a step is too costly to climb with
+_SLOW = 0.03
 _DRIFT = 0.04  # of the scores between two windows, in posterior standard deviations
 
-_OPTIMISER = numpyro.optim.optax_to_numpyro(
-    optax.adam(lambda step: 0.15 / (1 + step / 40) ** 0.75, b1=0.8, b2=0.99)
-)
+
+def _optimiser(corpus: Corpus) -> Any:
+    """Adam. Its large ε lets steps shrink with the gradient, so that stillness means arrival.
+
+    The scales and the paper's many word parameters start near their best values, and their
+    gradients are mostly noise, so they move more slowly.
+    """
+    slow = ("stretch", "words_shift") if isinstance(corpus.words, WordModel) else ("stretch",)
+    pace = optax.stateless(
+        lambda steps, _: {k: v * _SLOW if k.endswith(slow) else v for k, v in steps.items()}
+    )
+    adam = optax.adam(lambda step: 0.15 / (1 + step / 40) ** 0.75, b1=0.8, b2=0.99, eps=0.3)
+    return numpyro.optim.optax_to_numpyro(optax.chain(adam, pace))
 
 
 def _model(corpus: Corpus, _start: Start, _sign: Any) -> None:
@@ -63,24 +78,24 @@ class _MirroredELBO(Trace_ELBO):
         def one(sign: jax.Array) -> Any:
             return Trace_ELBO().loss(rng_key, param_map, model, guide, *args[:-1], sign)
 
-        return {"loss": jax.vmap(one)(jnp.array([1.0, -1.0])).mean(), "mutable_state": None}
+        return {"loss": jax.lax.map(one, jnp.array([1.0, -1.0])).mean(), "mutable_state": None}
 
 
-@jax.jit
+@partial(jax.jit, static_argnames="steps")
 @numpyro.validation_enabled(False)  # the checks would be compiled into every step
-def _run_window(corpus: Corpus, start: Start, optimiser: Any, key: jax.Array) -> tuple[Any, ...]:
+def _run_window(corpus: Corpus, start: Start, optimiser: Any, key: jax.Array, steps: int) -> Any:
     """Take a window of steps. Returns the new state, the mean parameters and the bounds."""
-    svi = SVI(_model, _guide, _OPTIMISER, _MirroredELBO())
+    svi = SVI(_model, _guide, _optimiser(corpus), _MirroredELBO())
     svi.init(key, corpus, start, 1.0)
 
     def step(carry: tuple[SVIState, Any], _: None) -> tuple[Any, Any]:
         state, loss = svi.stable_update(carry[0], corpus, start, 1.0)
-        mean = jax.tree.map(lambda m, p: m + p / _WINDOW, carry[1], svi.get_params(state))
+        mean = jax.tree.map(lambda m, p: m + p / steps, carry[1], svi.get_params(state))
         return (state, mean), -loss
 
     state = SVIState(optimiser, None, key)
     zeros = jax.tree.map(jnp.zeros_like, svi.get_params(state))
-    (state, mean), bounds = jax.lax.scan(step, (state, zeros), length=_WINDOW)
+    (state, mean), bounds = jax.lax.scan(step, (state, zeros), length=steps)
     return state.optim_state, mean, bounds
 
 
@@ -107,23 +122,25 @@ def optimise(
     Returns the padded guide averaged over the last window, the bounds, and whether it converged.
     """
     padded = corpus.for_jax(padded=True)
-    start = start.padded_like(padded)
+    start, steps = start.padded_like(padded), _WINDOW
+    if corpus.rows * corpus.aspects >= _LARGE and not isinstance(corpus.words, WordModel):
+        start, steps = start._replace(loc=reach_mode(padded, *start)), _SHORT_WINDOW
     mean = {
         f"{k}_{p}": np.zeros_like(v) for k, v in start.loc.items() for p in ("shift", "stretch")
     }
-    shapes = jax.eval_shape(_OPTIMISER.init, mean)
+    shapes = jax.eval_shape(_optimiser(corpus).init, mean)
     optimiser = jax.tree.map(lambda like: np.zeros(like.shape, like.dtype), shapes)
     bounds: list[np.ndarray] = []
     converged = False
-    while not converged and len(bounds) * _WINDOW < most_steps:
+    while not converged and len(bounds) * steps < most_steps:
         key = rng.integers(2**32, size=2, dtype=np.uint32)
-        optimiser, *results = _run_window(padded, start, optimiser, key)
+        optimiser, *results = _run_window(padded, start, optimiser, key, steps)
         before, (mean, window) = mean, jax.device_get(results)
         bounds.append(window[np.isfinite(window)].astype(float))
         moved = (mean["score_shift"] - before["score_shift"])[: corpus.entities]
         settled = np.sqrt(np.mean(moved**2)) < _DRIFT
         converged = bool(len(bounds) > 1 and settled and not still_rising(bounds))
-        advance(_WINDOW)
+        advance(steps)
     guide = Start(
         {k: v + start.scale[k] * mean[f"{k}_shift"] for k, v in start.loc.items()},
         {k: v * np.exp(mean[f"{k}_stretch"] / 2) for k, v in start.scale.items()},
