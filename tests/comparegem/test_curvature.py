@@ -3,11 +3,13 @@
 import jax
 import numpy as np
 import pytest
+from scipy import sparse
 from scipy.special import expit
 
 from compare_ppl.comparegem import curvature, pooling
 from compare_ppl.comparegem.arrays import log_outcomes, log_total, normalise
 from compare_ppl.comparegem.corpus import Corpus, Priors
+from compare_ppl.comparegem.evidence import CueModel
 from compare_ppl.comparegem.mode import logit_gradient
 from compare_ppl.comparegem.model import Latents, log_joint
 from compare_ppl.comparegem.start import shares_from_logits
@@ -38,6 +40,25 @@ def test_precision_is_the_prior_plus_the_fisher_information_of_the_order(case):
 
     root = curvature.Curvature.at(corpus, latents).root
     np.testing.assert_allclose((root.T @ root).toarray(), expected, atol=1e-4)
+
+
+def test_information_about_a_meaning_is_that_of_the_order(case):
+    corpus, latents = case
+    rng = np.random.default_rng(1)
+    cues, logit, meanings = (rng.normal(size=shape) for shape in ((40, 3), (40, 2), (3, 2)))
+    win = expit(1.5 * (latents.score[corpus.first] - latents.score[corpus.second]))
+    belief = np.exp(corpus.evidence) * np.stack([win, 1 - win], 2) * latents.aspect_share[:, None]
+    belief /= belief.sum(axis=(1, 2), keepdims=True)
+
+    def agrees(meanings):
+        reading = jax.nn.sigmoid(logit + cues @ meanings)
+        return (belief[..., 0] * reading + belief[..., 1] * (1 - reading)).sum(axis=1)
+
+    p, slope = agrees(meanings), jax.jacobian(agrees)(meanings)
+    expected = (slope**2 / (p * (1 - p))[:, None, None]).sum(axis=0)
+    words = CueModel(sparse.csr_array(cues), logit)
+    found = curvature.meaning_information(corpus, words, latents._replace(words=meanings))
+    np.testing.assert_allclose(found, expected, rtol=1e-3)
 
 
 def test_gradient_of_eq_19_equals_autodiff(case):

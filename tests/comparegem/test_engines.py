@@ -14,6 +14,7 @@ from scipy import stats
 from scipy.special import expit
 
 import compare_ppl as cp
+from compare_ppl.comparegem import svi
 from compare_ppl.comparegem.model import sample_latents
 from compare_ppl.ranking.result import fit_of
 
@@ -60,6 +61,17 @@ def test_svi_agrees_with_nuts(preset):
     assert (quick.sentences["p_first"] - exact.sentences["p_first"]).abs().mean() < 0.03
 
 
+def test_the_short_path_for_large_corpora_ends_where_the_plain_one_does(simulated, monkeypatch):
+    plain = cp.rank(simulated.comparisons)
+    monkeypatch.setattr(svi, "_LARGE", 0)
+    short = cp.rank(simulated.comparisons)
+    assert fit_of(short).posterior.objective.size < fit_of(plain).posterior.objective.size / 3
+    for aspect in plain.aspects:
+        ours, theirs = short.scores(aspect), plain.scores(aspect)
+        assert ((ours.mean() - theirs.mean()).abs() / theirs.std()).max() < 0.2
+    assert (short.sentences["p_first"] - plain.sentences["p_first"]).abs().mean() < 0.01
+
+
 @pytest.mark.parametrize("engine", ["svi", "nuts", "cavi"])
 def test_two_entities_match_the_posterior_on_a_grid(engine):
     votes = pd.DataFrame({"first": "A", "second": "B"}, range(20))
@@ -84,8 +96,8 @@ def test_the_enumerated_model_runs_in_numpyros_own_svi_and_mcmc():
     expected = np.stack([ours.scores(name)[list(entities)].mean() for name in aspects], axis=1)
 
     guide = AutoNormal(sample_latents)
-    svi = SVI(cp.model, guide, optax.adam(0.02), TraceEnum_ELBO())
-    fitted = guide.median(svi.run(jax.random.key(0), 1000, corpus, progress_bar=False).params)
+    fitter = SVI(cp.model, guide, optax.adam(0.02), TraceEnum_ELBO())
+    fitted = guide.median(fitter.run(jax.random.key(0), 1000, corpus, progress_bar=False).params)
     mcmc = MCMC(NUTS(cp.model), num_warmup=200, num_samples=400, progress_bar=False)
     mcmc.run(jax.random.key(0), corpus)
 

@@ -100,7 +100,7 @@ def fisher_slopes(corpus: Corpus, latents: Latents) -> np.ndarray:
     if corpus.tally is None:
         return _order_slopes(table, logit)
     times = corpus.tally.sum(axis=1)
-    labelled = np.logaddexp(table[..., :1], table[..., 1:]) + np.float32([0, IMPOSSIBLE])
+    labelled = np.logaddexp(table[..., :1], table[..., 1:]) + np.array([0, IMPOSSIBLE], "f4")
     table = np.where(times[:, None, None] > 0, labelled, table)
     return _order_slopes(table, logit) * np.sqrt(np.where(times > 0, times, 1))[:, None]
 

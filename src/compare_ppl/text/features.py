@@ -135,7 +135,9 @@ class FeatureSet:
 
     @cached_property
     def _index(self) -> pd.Index:
-        return pd.Index(self.codes)
+        index = pd.Index(self.codes)
+        index.get_indexer(self.codes[:1])  # builds its hash table before threads share it
+        return index
 
     @classmethod
     def frequent(cls, codes: np.ndarray, least: int = 2, most: int | None = None) -> "FeatureSet":

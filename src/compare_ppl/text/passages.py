@@ -1,6 +1,8 @@
 """Many sentences, tokenised once and kept in batches so that no step needs much memory."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 
 import numpy as np
 from scipy import sparse
@@ -13,6 +15,19 @@ from compare_ppl.text.tokens import END, Tokens, Vocabulary, tokenize
 type Extractor = Callable[[Tokens, Cues], Entries]
 
 BATCH = 10_000
+
+
+def _in_threads[T, R](work: Callable[[T], R], batches: Iterable[T]) -> list[R]:
+    """`work` on each batch. NumPy frees the interpreter for half of it, so two threads suffice.
+
+    The first batch goes alone. It numbers the words that the rules ask for, which keeps the
+    vocabulary's order independent of the threads.
+    """
+    rest, pool = iter(batches), ThreadPoolExecutor(2)
+    try:
+        return [*map(work, islice(rest, 1)), *pool.map(work, rest)]
+    finally:
+        pool.shutdown(cancel_futures=True)  # so that Ctrl-C does not wait for every batch
 
 
 class Passages:
@@ -34,7 +49,7 @@ class Passages:
         if tokens is None:
             parts = (slice(start, start + BATCH) for start in range(0, len(sentences), BATCH))
             tokens = (tokenize(list(map(fold, sentences[p])), spans[p], vocabulary) for p in parts)
-        self._batches = [(batch, find_cues(batch, own_words)) for batch in tokens]
+        self._batches = _in_threads(lambda batch: (batch, find_cues(batch, own_words)), tokens)
 
     def __len__(self) -> int:
         return len(self.sentences)
@@ -60,26 +75,21 @@ class Passages:
         """Up to `most` rows, spread evenly."""
         return np.linspace(0, len(self) - 1, min(most, len(self))).round().astype(int)
 
-    def _each(self, extract: Extractor) -> Iterator[tuple[Entries, int]]:
-        return ((extract(tokens, cues), len(tokens)) for tokens, cues in self._batches)
+    def _each[R](self, extract: Extractor, use: Callable[[Entries, int], R]) -> list[R]:
+        return _in_threads(lambda batch: use(extract(*batch), len(batch[0])), self._batches)
 
     def entries(self, extract: Extractor) -> Entries:
         """Every occurrence of a kind of feature."""
-        return join(
-            [
-                entries._replace(sentence=entries.sentence + number * BATCH)
-                for number, (entries, _) in enumerate(self._each(extract))
-            ]
-        )
+        parts = enumerate(self._each(extract, lambda entries, _: entries))
+        return join([part._replace(sentence=part.sentence + n * BATCH) for n, part in parts])
 
     def matrix(self, extract: Extractor, features: FeatureSet) -> sparse.csr_array:
         """``[sentence, feature]``."""
-        parts = [features.matrix(entries, rows) for entries, rows in self._each(extract)]
-        return sparse.vstack(parts, format="csr")
+        return sparse.vstack(self._each(extract, features.matrix), format="csr")
 
     def score(self, extract: Extractor, features: FeatureSet, weights: np.ndarray) -> np.ndarray:
         """``matrix(extract, features) @ weights``."""
-        return np.concatenate([features.score(e, weights, rows) for e, rows in self._each(extract)])
+        return np.concatenate(self._each(extract, lambda e, rows: features.score(e, weights, rows)))
 
     def lean(self, more_words: Mapping[str, float] | None = None) -> np.ndarray:
         """The lexicon's lean towards #1, read again with `more_words` if there are any."""

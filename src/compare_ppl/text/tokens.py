@@ -1,6 +1,7 @@
 """Sentences as one flat array of word numbers, so that features need no loop over words."""
 
 import re
+import threading
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -46,6 +47,7 @@ class Vocabulary:
         self._piece_words = np.zeros(0, np.int32)  # of all pieces, one after another
         self._piece_sizes = np.zeros(0, np.int32)
         self._tables: dict[Hashable, np.ndarray] = {}
+        self._describing = threading.Lock()  # batches are read in threads
 
     def number(self, word: str) -> int:
         """The number of `word`, which is added if it is new."""
@@ -70,11 +72,12 @@ class Vocabulary:
     def table(self, describe: Callable[[str], object], key: Hashable = None) -> np.ndarray:
         """`describe` of every word, by number. Each word is described only once for a `key`."""
         key = key or describe
-        known = self._tables.get(key)
-        if words := self.words[0 if known is None else len(known) :]:
-            fresh = np.array(list(map(describe, words)))
-            self._tables[key] = fresh if known is None else np.append(known, fresh)
-        return self._tables[key]
+        with self._describing:
+            known = self._tables.get(key)
+            if words := self.words[0 if known is None else len(known) :]:
+                fresh = np.array(list(map(describe, words)))
+                self._tables[key] = fresh if known is None else np.append(known, fresh)
+            return self._tables[key]
 
     def renumbered(self, word: np.ndarray, form: Callable[[str], str]) -> np.ndarray:
         """The number of the `form` of each `word`, such as its lemma; -1 where that is empty."""
