@@ -1,25 +1,15 @@
 """Climbing to the posterior's mode, with aspect and outcome summed out."""
 
 from dataclasses import replace
-from typing import Any
 
-import jax
 import numpy as np
-import numpyro
-from jax.flatten_util import ravel_pytree
-from numpyro.infer.util import potential_energy
-from scipy import optimize
 from scipy.special import expit
 
-from compare_ppl.comparegem.arrays import log_total, normalise, one_blas_thread
+from compare_ppl.comparegem.arrays import log_total, normalise
 from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, Corpus
 from compare_ppl.comparegem.curvature import Curvature
 from compare_ppl.comparegem.evidence import CueModel
-from compare_ppl.comparegem.model import Latents, log_joint, summed_model, win_logit
-
-type Sites = dict[str, np.ndarray]
-
-_MOST_EVALUATIONS = 60
+from compare_ppl.comparegem.model import Latents, log_joint, win_logit
 
 
 def _log_density(corpus: Corpus, latents: Latents) -> tuple[float, np.ndarray]:
@@ -113,33 +103,3 @@ def approach_mode(corpus: Corpus, trusted: np.ndarray) -> Latents:
         latents = improve_scores(replace(corpus, words=sure), latents, 10)
         latents = _improve_meanings(corpus, words, latents, 30)
     return improve_scores(corpus, latents, 30)
-
-
-@jax.jit
-@jax.value_and_grad
-@numpyro.validation_enabled(False)
-def _potential(shift: Any, corpus: Corpus, origin: Sites, unit: Sites) -> Any:
-    flat, unflatten = ravel_pytree(origin)
-    sites = unflatten(flat + ravel_pytree(unit)[0] * shift)
-    return potential_energy(summed_model, (corpus,), {}, sites)
-
-
-@one_blas_thread()
-def reach_mode(corpus: Corpus, origin: Sites, unit: Sites) -> Sites:
-    """Move all unconstrained sites at once, by L-BFGS in steps of `unit`. `corpus` is for JAX."""
-
-    def potential(shift: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient = _potential(shift.astype(np.float32), corpus, origin, unit)
-        return float(value), np.asarray(gradient, float)
-
-    names = sorted(origin)
-    cuts = np.cumsum([origin[name].size for name in names])
-    options = {"gtol": 0.05, "ftol": 1e-7, "maxfun": _MOST_EVALUATIONS, "maxls": 4}
-    found = optimize.minimize(
-        potential, np.zeros(cuts[-1]), jac=True, method="L-BFGS-B", options=options
-    )
-    shifts = np.split(found.x.astype(np.float32), cuts[:-1])
-    return {
-        name: origin[name] + unit[name] * shift.reshape(origin[name].shape)
-        for name, shift in zip(names, shifts, strict=True)
-    }

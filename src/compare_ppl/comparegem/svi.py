@@ -18,11 +18,12 @@ import optax
 from numpyro.distributions.transforms import AffineTransform, StickBreakingTransform, Transform
 from numpyro.infer import SVI, Trace_ELBO
 from numpyro.infer.svi import SVIState
+from scipy import optimize
 
+from compare_ppl.comparegem.arrays import one_blas_thread
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
 from compare_ppl.comparegem.evidence import WordModel
-from compare_ppl.comparegem.mode import reach_mode
 from compare_ppl.comparegem.model import Latents, summed_model
 from compare_ppl.comparegem.posterior import Effort, Posterior, responsibilities, word_stride
 from compare_ppl.comparegem.start import Start, constrain, shares_from_logits
@@ -31,7 +32,7 @@ from compare_ppl.progress import Advance
 MOST_STEPS = 4000
 _WINDOW, _SHORT_WINDOW = 40, 4
 _LARGE = 100_000  # rows times aspects, from which a step is too costly to climb with
-_SLOW = 0.03
+_MOST_EVALUATIONS = 60
 _DRIFT = 0.04  # of the scores between two windows, in posterior standard deviations
 
 
@@ -41,12 +42,16 @@ def _optimiser(corpus: Corpus) -> Any:
     The scales and the paper's many word parameters start near their best values, and their
     gradients are mostly noise, so they move more slowly.
     """
-    slow = ("stretch", "words_shift") if isinstance(corpus.words, WordModel) else ("stretch",)
-    pace = optax.stateless(
-        lambda steps, _: {k: v * _SLOW if k.endswith(slow) else v for k, v in steps.items()}
-    )
+    slow: tuple[str, ...]
+    slow, pace = ("stretch",), 0.3
+    if isinstance(corpus.words, WordModel):
+        slow, pace = ("stretch", "words_shift"), 0.03
+
+    def slowed(steps: dict[str, Any], _: Any) -> dict[str, Any]:
+        return {name: pace * step if name.endswith(slow) else step for name, step in steps.items()}
+
     adam = optax.adam(lambda step: 0.15 / (1 + step / 40) ** 0.75, b1=0.8, b2=0.99, eps=0.3)
-    return numpyro.optim.optax_to_numpyro(optax.chain(adam, pace))
+    return numpyro.optim.optax_to_numpyro(optax.chain(adam, optax.stateless(slowed)))
 
 
 def _model(corpus: Corpus, _start: Start, _sign: Any) -> None:
@@ -107,6 +112,42 @@ def bound(corpus: Corpus, guide: Start, keys: jax.Array) -> jax.Array:
     )
 
 
+def _key(rng: np.random.Generator) -> Any:
+    return rng.integers(2**32, size=2, dtype=np.uint32)
+
+
+@jax.jit
+@jax.value_and_grad
+@numpyro.validation_enabled(False)
+def _loss(shifts: dict[str, Any], corpus: Corpus, start: Start, key: jax.Array) -> Any:
+    parameters = {f"{name}_shift": shift for name, shift in shifts.items()}
+    return _MirroredELBO().loss(key, parameters, _model, _guide, corpus, start, 1.0)
+
+
+@one_blas_thread()
+def _climb(corpus: Corpus, start: Start, key: jax.Array) -> Start:
+    """Raise the bound at one fixed pair of draws by L-BFGS, which needs far fewer passes than Adam.
+
+    Climbing to the mode instead would exaggerate the words' meanings where entities have few rows.
+    """
+    cuts = np.cumsum([origin.size for origin in start.loc.values()])
+
+    def shifts(flat: np.ndarray) -> dict[str, np.ndarray]:
+        parts = zip(start.loc.items(), np.split(flat.astype(np.float32), cuts[:-1]), strict=True)
+        return {name: part.reshape(origin.shape) for (name, origin), part in parts}
+
+    def loss(flat: np.ndarray) -> tuple[float, np.ndarray]:
+        value, gradient = jax.device_get(_loss(shifts(flat), corpus, start, key))
+        return float(value), np.concatenate([gradient[k].ravel() for k in start.loc], dtype=float)
+
+    options = {"gtol": 0.1, "ftol": 1e-6, "maxfun": _MOST_EVALUATIONS, "maxls": 4}
+    found = optimize.minimize(
+        loss, np.zeros(cuts[-1]), jac=True, method="L-BFGS-B", options=options
+    )
+    moves = shifts(found.x)
+    return start._replace(loc={k: v + start.scale[k] * moves[k] for k, v in start.loc.items()})
+
+
 def still_rising(bounds: list[np.ndarray]) -> bool:
     """Whether the last window's bounds are clearly above those of the one before."""
     before, now = bounds[-2:]
@@ -124,7 +165,7 @@ def optimise(
     padded = corpus.for_jax(padded=True)
     start, steps = start.padded_like(padded), _WINDOW
     if corpus.rows * corpus.aspects >= _LARGE and not isinstance(corpus.words, WordModel):
-        start, steps = start._replace(loc=reach_mode(padded, *start)), _SHORT_WINDOW
+        start, steps = _climb(padded, start, _key(rng)), _SHORT_WINDOW
     mean = {
         f"{k}_{p}": np.zeros_like(v) for k, v in start.loc.items() for p in ("shift", "stretch")
     }
@@ -133,8 +174,7 @@ def optimise(
     bounds: list[np.ndarray] = []
     converged = False
     while not converged and len(bounds) * steps < most_steps:
-        key = rng.integers(2**32, size=2, dtype=np.uint32)
-        optimiser, *results = _run_window(padded, start, optimiser, key, steps)
+        optimiser, *results = _run_window(padded, start, optimiser, _key(rng), steps)
         before, (mean, window) = mean, jax.device_get(results)
         bounds.append(window[np.isfinite(window)].astype(float))
         moved = (mean["score_shift"] - before["score_shift"])[: corpus.entities]
