@@ -4,7 +4,7 @@
 
 Every measurement is a process of its own. Cold is a first run, with imports and compilation; warm
 is a second run of the command, which finds its compiled code in the cache. Memory is the peak of
-the process and its workers together. All jobs take about half an hour on two cores.
+the process and its workers together. All jobs take about an hour on two cores, half of it nuts.
 """
 
 import argparse
@@ -27,18 +27,19 @@ HERE = Path(__file__).parent
 
 
 def run(folder, *arguments):
-    """Run Python with `arguments`. Returns its seconds, peak GiB and any last line of JSON."""
+    """Run Python with `arguments`. Returns its time, memory and cores, and any last JSON line."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("JAX_", "PYTHONDONT"))}
     environment["XDG_CACHE_HOME"] = str(folder / "cache")
     with (folder / "log").open("w+") as log:
         start, peak = time.perf_counter(), 0
         command = [sys.executable, *map(str, arguments)]
         process = psutil.Popen(command, stdout=log, stderr=log, env=environment)
-        family, polls = [process], 0
+        family, polls, cpu = [process], 0, {}
         while process.poll() is None:
             with suppress(psutil.Error):  # a process can end between two questions
                 if polls % 25 == 0:
                     family = [process, *process.children(recursive=True)]
+                    cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             polls += 1
             time.sleep(0.02)
@@ -48,7 +49,8 @@ def run(folder, *arguments):
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command, "\n".join(lines))
     figures = next((json.loads(line) for line in reversed(lines) if line.startswith('{"')), {})
-    return {"seconds": seconds, "peak_gib": peak / 2**30, **figures}
+    cores = sum(cpu.values()) / seconds
+    return {"seconds": seconds, "peak_gib": peak / 2**30, "busy_cores": cores, **figures}
 
 
 def twice(folder, *arguments, warm_runs=1):
@@ -96,7 +98,12 @@ def both_sides(script, *arguments):
 
 
 def extract(folder):
-    return {f"{n:,}": run(folder, HERE / "speed_extract.py", n) for n in (100_000, 1_000_000)}
+    figures, path = {}, folder / "reviews.csv"
+    for count in (100_000, 1_000_000):
+        speed_data.write_reviews(path, count)
+        command = ("-m", "compare_ppl", "extract", path, "--out", folder / "comparisons.csv")
+        figures[f"{count:,}"] = run(folder, *command)
+    return figures
 
 
 def usual(folder):

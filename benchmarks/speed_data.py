@@ -44,20 +44,7 @@ def sentences(rows, entities=10_000, labelled=0.1):
     ].T
     won, lost, truth = _contests(rng, rows, entities)
     first, second = np.where(winner == "first", won, lost), np.where(winner == "first", lost, won)
-    text = (
-        before
-        + first
-        + between
-        + second
-        + after
-        + " ("
-        + extra[0]
-        + " "
-        + extra[1]
-        + " "
-        + extra[2]
-        + ")"
-    )
+    text = before + first + between + second + after + " (" + (extra + " ").sum(axis=0) + ")"
     winner = np.where(rng.random(rows) < labelled, winner, "")
     return pd.DataFrame(
         {"sentence": text, "first": first, "second": second, "winner": winner}
@@ -72,6 +59,14 @@ def votes(rows, entities=100):
     winner = np.where(rng.random(rows) < 0.1, "tie", np.where(ahead, "first", "second"))
     first, second = np.where(ahead, won, lost), np.where(ahead, lost, won)
     return pd.DataFrame({"first": first, "second": second, "winner": winner}), truth
+
+
+def write_reviews(path, count):
+    """The sedan reviews, repeated as often as needed."""
+    reviews = read("reviews/sedans.csv.gz")
+    with path.open("w", encoding="utf-8", newline="") as file:
+        for start in range(0, count, len(reviews)):
+            reviews.head(count - start).to_csv(file, header=not start, index=False)
 
 
 def compsent_by_domain():

@@ -12,6 +12,7 @@ import compare_ppl as cp
 from compare_ppl.comparegem import posterior
 from compare_ppl.ranking import saving
 from compare_ppl.ranking.result import fit_of
+from compare_ppl.report import render_report
 
 
 def test_the_example_is_ranked_as_it_was_written(coffee):
@@ -110,6 +111,27 @@ def test_saving_keeps_everything(examples, tmp_path, table, name, options):
     pd.testing.assert_frame_equal(loaded.predict(new), ranking.predict(new))
     with zipfile.ZipFile(tmp_path / "fit.zip") as archive:
         assert {Path(name).suffix for name in archive.namelist()} == {".json", ".npy"}
+
+
+@pytest.mark.parametrize(
+    ("name", "rows", "best", "score", "p_first"),
+    [
+        ("reviews", 52, "Norvik Breeze 300", 0.8118, 0.1093),
+        ("default", 50, "Elvan", 0.2728, 0.0746),
+        ("paper", 50, "Dalmi", 0.7506, 0.1469),
+        ("votes", 120, "Aurelo", 0.6852, 0.5),
+    ],
+)
+def test_version_1_files_still_open(name, rows, best, score, p_first):
+    """Fits of the made-up examples with 20 draws, and the answers that they gave when saved."""
+    ranking = cp.load(Path(__file__).parent / "saved" / f"{name}-1.zip")
+    top = ranking.rankings.iloc[0]
+    assert (len(ranking.sentences), top["entity"]) == (rows, best)
+    assert top["score"] == pytest.approx(score, abs=1e-3)
+    new = {"sentence": ["The Aro is not quieter than the Bex"], "first": "Aro", "second": "Bex"}
+    found = ranking.predict(pd.DataFrame(new))
+    assert found["p_first"].iloc[0] == pytest.approx(p_first, abs=1e-3)
+    assert best in render_report(ranking)
 
 
 def test_damaged_and_newer_files_are_refused(coffee, tmp_path, monkeypatch):

@@ -75,7 +75,7 @@ def encode(encoder: Encoder | None, passages: Passages, progress: bool) -> Readi
 
 
 def _check_memory(table: Comparisons, guidance: Guidance, style: Style) -> None:
-    """Refuse a job that is far too large. The factors are measured peaks, rounded up."""
+    """Refuse a job that is far too large. The factors are a rough guide to the peak."""
     count = guidance.count if isinstance(guidance.count, int) else 8 * (guidance.count == "auto")
     aspects = 1 if count == 1 else max(count, len(guidance.seeds), len(table.aspect_names), 1)
     characters = 0 if table.spans is None else table.frame[table.roles["sentence"]].str.len().sum()
