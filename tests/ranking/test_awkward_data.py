@@ -99,6 +99,14 @@ def test_names_stay_strings_and_ignore_case(tmp_path):
     assert set(cp.rank(path).entities) == {"NA", "null", "007", "7"}
 
 
+def test_a_stray_full_stop_makes_no_new_name():
+    votes = pd.DataFrame({"first": ["Aro", "Aro", "Aro."], "second": "Bex Inc."})
+    votes = votes.assign(winner=["Aro", "Bex Inc.", "Aro."], aspect=["taste.", "taste", "taste"])
+    ranking = cp.rank(votes)
+    assert (ranking.entities, ranking.aspects) == (("Aro", "Bex Inc."), ("overall", "taste"))
+    assert ranking.sentences["p_first"].tolist() == [1, 0, 1]
+
+
 def test_polars_and_other_column_names(examples, coffee):
     frame = pl.read_csv(examples / "comparisons.csv").rename({"sentence": "says", "first": "a"})
     ranking = cp.rank(frame, columns={"sentence": "says", "first": "a"})

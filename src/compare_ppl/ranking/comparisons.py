@@ -44,10 +44,15 @@ def name_key(name: str) -> str:
 
 
 def number_names(cells: Sequence[str] | np.ndarray) -> tuple[np.ndarray, list[str]]:
-    """Number names in order of first use, a blank as `UNKNOWN`. The usual spelling is kept."""
+    """Number names in order of first use, a blank as `UNKNOWN`. The usual spelling is kept.
+
+    A name with a full stop at its end is the same as that name without one.
+    """
     code, spellings = pd.factorize(np.asarray(cells, object))
-    keys = np.array([name_key(spelling) or None for spelling in spellings], object)
-    number, distinct = pd.factorize(keys)
+    keys = list(map(name_key, spellings))
+    known = set(keys)
+    keys = [key[:-1] if key.endswith(".") and key[:-1] in known else key for key in keys]
+    number, distinct = pd.factorize(np.array([key or None for key in keys], object))
     names = [""] * len(distinct)
     for index in np.argsort(-np.bincount(code, minlength=len(keys)), kind="stable")[::-1]:
         if number[index] != UNKNOWN:
@@ -112,10 +117,10 @@ def _outcomes(
 ) -> np.ndarray:
     code, values = pd.factorize(frame[column])
     keys = [name_key(value) for value in values]
-    numbers = {name_key(name): number for number, name in enumerate(entities)}
+    numbers = {name_key(name).removesuffix("."): number for number, name in enumerate(entities)}
     invalid = -2
     word = np.array([_WINNERS.get(key.removesuffix(".") or key, invalid) for key in keys])[code]
-    entity = np.array([numbers.get(key, invalid) for key in keys])[code]
+    entity = np.array([numbers.get(key.removesuffix("."), invalid) for key in keys])[code]
     named = np.select([entity == first, entity == second], [FIRST_WINS, SECOND_WINS], invalid)
     outcome = np.where(word != invalid, word, named)
     unclear = (word != invalid) & (named != invalid) & (word != named) & (first != second)
