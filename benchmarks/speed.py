@@ -62,14 +62,15 @@ def twice(folder, *arguments, warm_runs=1):
     }
 
 
-def ranked(folder, table, truth, *, peer=None, flags=()):
+def ranked(folder, table, truth, *, peer=None, flags=(), warm_runs=1):
     """Time `rank` or a peer on `table`, and check its scores against the `truth`."""
     path, out = folder / "input.csv", folder / "out"
     table.to_csv(path, index=False)
     if peer:
-        figures = twice(folder, HERE / "speed_peers.py", peer, path, out)
+        figures = twice(folder, HERE / "speed_peers.py", peer, path, out, warm_runs=warm_runs)
     else:
-        figures = twice(folder, "-m", "compare_ppl", "rank", path, "--out", out, *flags)
+        command = ("-m", "compare_ppl", "rank", path, "--out", out, *flags)
+        figures = twice(folder, *command, warm_runs=warm_runs)
         figures["report_mb"] = (out / "report.html").stat().st_size / 1e6
     scores = pd.read_csv(out / "rankings.csv").drop_duplicates("entity").set_index("entity")
     return figures | {"spearman_with_truth": scores["score"].corr(truth, method="spearman")}
@@ -77,7 +78,8 @@ def ranked(folder, table, truth, *, peer=None, flags=()):
 
 def million(folder):
     data = speed_data.sentences(1_000_000)
-    return {"ours": ranked(folder, *data), "peer": ranked(folder, *data, peer="pipeline")}
+    ours = ranked(folder, *data, warm_runs=3)
+    return {"ours": ours, "peer": ranked(folder, *data, peer="pipeline", warm_runs=3)}
 
 
 def aspects(folder):

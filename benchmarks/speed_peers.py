@@ -53,7 +53,7 @@ def bootstrap(rows, folder):
     sides, names = pd.factorize(rows[["first", "second"]].to_numpy().ravel())
     first, second = sides.reshape(-1, 2).T
     outcomes = {"first": evalica.Winner.X, "second": evalica.Winner.Y, "tie": evalica.Winner.Draw}
-    winners, index = rows["winner"].map(outcomes).to_numpy(object), pd.Index(range(len(names)))
+    winners, index = rows["winner"].map(outcomes).to_numpy(np.uint8), pd.Index(range(len(names)))
 
     def fit(chosen):
         found = evalica.bradley_terry(first[chosen], second[chosen], winners[chosen], index=index)

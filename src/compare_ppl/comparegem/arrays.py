@@ -26,6 +26,11 @@ def namespace(*arrays: Array) -> ModuleType:
     return jnp if any(isinstance(array, jax.Array) for array in arrays) else np
 
 
+def stored(array: Array) -> Array:
+    """`array`, worked out once. XLA would otherwise repeat that work inside each of its uses."""
+    return jax.lax.optimization_barrier(array) if isinstance(array, jax.Array) else array
+
+
 def log_outcomes(logit: Array) -> Array:
     """``log σ(logit)`` and ``log σ(-logit)`` along a new last axis."""
     xp = namespace(logit)
@@ -43,7 +48,7 @@ def log_total(table: Array) -> Array:
     """Log-sum-exp of each row of `table`, over all other axes."""
     flat = table.reshape(len(table), -1)
     if namespace(table) is jnp:
-        return jax.nn.logsumexp(flat, axis=1)
+        return stored(jax.nn.logsumexp(stored(flat), axis=1))
     top = _row_max(flat)
     return top + np.log(np.exp(flat - top[:, None]) @ np.ones(flat.shape[1], flat.dtype))
 

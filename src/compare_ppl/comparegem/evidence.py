@@ -12,7 +12,7 @@ import numpyro.distributions as dist
 from jax.scipy.special import gammaln
 from scipy import sparse
 
-from compare_ppl.comparegem.arrays import Array, exchangeable, log_outcomes, namespace
+from compare_ppl.comparegem.arrays import Array, exchangeable, log_outcomes, namespace, stored
 from compare_ppl.sparse import SparseMatrix, padded_size
 
 BACKGROUND = 2
@@ -134,7 +134,7 @@ class CueModel:
         return dist.MultivariateNormal(scale_tril=root).expand((self.features,)).to_event(1)
 
     def log_evidence(self, parameters: Array) -> Array:
-        logit = self.logit + self.cues @ parameters
+        logit = stored(self.logit + self.cues @ parameters)
         if self.owner is None:
             return log_outcomes(logit)
         side = namespace(self.owner).sign(self.owner)

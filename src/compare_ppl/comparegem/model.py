@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
 
-from compare_ppl.comparegem.arrays import Array, log_outcomes, log_total, namespace
+from compare_ppl.comparegem.arrays import Array, log_outcomes, log_total, namespace, stored
 from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 
 _ENUMERATE = {"enumerate": "parallel"}
@@ -85,7 +85,7 @@ def model(corpus: Corpus) -> None:
 
 def log_joint(corpus: Corpus, latents: Latents) -> Array:
     """Each row's log probability together with each aspect and outcome."""
-    log_win = log_outcomes(win_logit(corpus, latents))
+    log_win = log_outcomes(stored(win_logit(corpus, latents)))
     table = log_win + text_evidence(corpus, latents) + tally_evidence(corpus, log_win)
     if latents.aspect_share is None:
         return table

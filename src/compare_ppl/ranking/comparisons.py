@@ -3,7 +3,7 @@
 import unicodedata
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,12 +43,13 @@ def name_key(name: str) -> str:
     return " ".join(fold(unicodedata.normalize("NFKC", name)).casefold().split())
 
 
-def number_names(cells: Sequence[str] | np.ndarray) -> tuple[np.ndarray, list[str]]:
+def number_names(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Number names in order of first use, a blank as `UNKNOWN`. The usual spelling is kept.
 
     A name with a full stop at its end is the same as that name without one.
     """
-    code, spellings = pd.factorize(np.asarray(cells, object))
+    code, values = pd.factorize(cells)
+    spellings = values.tolist()
     keys = list(map(name_key, spellings))
     known = set(keys)
     keys = [key[:-1] if key.endswith(".") and key[:-1] in known else key for key in keys]
@@ -108,10 +109,6 @@ class Comparisons:
         return self.frame[self.roles["sentence"]].iloc[self.rows].tolist()
 
 
-def _cells(frame: pd.DataFrame, roles: Mapping[str, str], role: str) -> np.ndarray:
-    return frame[roles[role]].to_numpy(object) if role in roles else np.full(len(frame), "", object)
-
-
 def _outcomes(
     frame: pd.DataFrame, column: str, entities: list[str], first: np.ndarray, second: np.ndarray
 ) -> np.ndarray:
@@ -146,9 +143,11 @@ def _place_mentions(
     names = []
     for side in ("first", "second"):
         code, spellings = pd.factorize(frame[roles[side + suffix]])
-        names.append(np.array([fold(name).strip() for name in spellings], object)[code].tolist())
+        names.append(
+            np.array([fold(name).strip() for name in spellings.tolist()], object)[code].tolist()
+        )
     if suffix:  # a row added by hand to an extracted table has names but no mentions
-        plain = zip(_cells(frame, roles, "first"), _cells(frame, roles, "second"), strict=True)
+        plain = zip(frame[roles["first"]].tolist(), frame[roles["second"]].tolist(), strict=True)
         for row, pair in enumerate(plain):
             if not names[0][row] and not names[1][row]:
                 names[0][row], names[1][row] = (fold(name).strip() for name in pair)
@@ -172,9 +171,8 @@ def read_comparisons(
     frame: pd.DataFrame, roles: dict[str, str], *, earliest: bool = False
 ) -> Comparisons:
     """Check a table from `read_table`. `earliest` is as for `find_mentions`."""
-    cells = np.stack([_cells(frame, roles, "first"), _cells(frame, roles, "second")], axis=1)
-    numbers, names = number_names(cells.ravel())
-    first, second = numbers.reshape(-1, 2).T
+    numbers, names = number_names(pd.concat([frame[roles["first"]], frame[roles["second"]]]))
+    first, second = numbers.reshape(2, -1)
     outcome = np.full(len(frame), UNKNOWN)
     if "winner" in roles and len(frame):
         outcome = _outcomes(frame, roles["winner"], names, first, second)
@@ -196,8 +194,12 @@ def read_comparisons(
     entities = [names[number] for number in kept]
     limits.check_count(f"entities in {source_of(frame)}", len(entities), limits.MAX_ENTITIES)
     outcome = np.where(swapped & np.isin(outcome, (FIRST_WINS, SECOND_WINS)), 1 - outcome, outcome)
-    aspect, aspect_names = number_names(_cells(frame, roles, "aspect")[rows])
-    owned, owners = number_names(_cells(frame, roles, "owner")[rows])
+    (aspect, aspect_names), (owned, owners) = (
+        number_names(frame[roles[role]].iloc[rows])
+        if role in roles
+        else (np.full(len(rows), UNKNOWN), [])
+        for role in ("aspect", "owner")
+    )
     index = {name_key(name): number for number, name in enumerate(entities)}
     owner = np.array([*(index.get(name_key(name), UNKNOWN) for name in owners), UNKNOWN])[owned]
     return Comparisons(

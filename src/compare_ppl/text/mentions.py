@@ -12,8 +12,7 @@ type Span = tuple[int, int]
 _PIVOT = re.compile(r"\b(?:than|compared|unlike|over|versus|vs)\b")
 _ENDING = re.compile(r"(?:e?s)?(?![^\W_]|\+\+|#)")
 _SAME_LENGTH = str.maketrans({"İ": "i", "’": "'", "‘": "'", "ς": "σ"})
-# No question mark, which also stands for every character outside ASCII.
-_IS_EDGE = np.isin(np.arange(256), list(b" ,.;:!()'\"/-"))
+_EDGES = list(b" ,.;:?!()'\"/-")
 
 
 class Mentions(NamedTuple):
@@ -104,7 +103,7 @@ def evident_mentions(
     """
     length = np.fromiter(map(len, texts), int)
     offset = np.cumsum(length + 1) - length
-    characters = np.frombuffer(f" {' '.join(texts)} ".encode("ascii", "replace"), np.uint8)
+    characters = np.frombuffer(" ".join(["", *texts, ""]).encode("utf-32-le"), "<u4")
     spans, evident = [], np.ones(len(texts), bool)
     for names in (firsts, seconds):
         start = np.fromiter(map(str.find, texts, names), int)
@@ -112,6 +111,6 @@ def evident_mentions(
         end = start + np.fromiter(map(len, names), int)
         evident &= end > start
         for neighbour in (start - 1, end):
-            evident &= _IS_EDGE[characters.take(offset + neighbour, mode="clip")]
+            evident &= np.isin(characters.take(offset + neighbour, mode="clip"), _EDGES)
         spans += [start, end]
     return np.stack(spans, axis=1), evident & ((spans[1] <= spans[2]) | (spans[3] <= spans[0]))
