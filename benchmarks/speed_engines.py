@@ -31,7 +31,7 @@ from compare_ppl.ranking.api import build  # noqa: E402
 
 IMPORTS = time.perf_counter() - STARTED
 numpyro.enable_validation(False)  # its simplex check fails on thousands of features in float32
-PEER_WINDOW, PEER_WARMUP, PEER_DRAWS = 200, 60, 40
+PEER_WINDOW, PEER_WARMUP, PEER_DRAWS = 200, 50, 30
 
 
 def textbook(problem):
