@@ -152,6 +152,15 @@ def _plain(value: object) -> object:
     raise TypeError(f"A {type(value).__name__} cannot be saved as JSON.")
 
 
+def is_archive(path: Path) -> bool:
+    """Whether `save_archive` wrote this file, even if it is cut short. Its manifest comes first."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as stream:
+        header, name = stream.read(30), stream.read(len(_MANIFEST))
+    return header.startswith(b"PK\x03\x04") and name == _MANIFEST.encode()
+
+
 def load_archive(
     path: FilePath, kind: str, newest_version: int
 ) -> tuple[int, dict[str, Any], dict[str, np.ndarray]]:

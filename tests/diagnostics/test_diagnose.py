@@ -111,10 +111,10 @@ def test_a_model_a_table_and_a_folder_give_the_same_diagnosis(by_svi, votes, tmp
     for folder in ("saved", "plain"):
         (tmp_path / folder).mkdir()
         by_svi.sentences.to_csv(tmp_path / folder / "sentences.csv", index=False)
-    by_svi.save(tmp_path / "saved" / "fit.model")
+    by_svi.save(tmp_path / "saved" / "fit.zip")
     votes.to_excel(tmp_path / "votes.xlsx", index=False)
     expected = diagnose(by_svi, side_by_side=False)
-    for source in ("saved/fit.model", "votes.xlsx", "saved", "plain"):
+    for source in ("saved/fit.zip", "votes.xlsx", "saved", "plain"):
         assert main(["diagnose", str(tmp_path / source), "--no-side-by-side"]) == 0
         printed = capsys.readouterr()
         assert printed.out == f"{expected}\n"

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,26 +44,14 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=run)
 
 
-def _is_model(path: Path) -> bool:
-    """Models and workbooks are both zip files. A model that is cut short still counts as one."""
-    if not path.is_file() or path.suffix.lower() in (".xlsx", ".xlsm", ".ods", ".zip"):
-        return False
-    with path.open("rb") as stream:
-        if stream.read(4) != b"PK\x03\x04":
-            return False
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return "[Content_Types].xml" not in archive.namelist()
-    except zipfile.BadZipFile:
-        return True
-
-
 def _source(name: str) -> Path:
     """The file to read: for a folder, the model saved there, or else the rows that it lists."""
+    from compare_ppl.storage import is_archive
+
     path = Path(name).expanduser()
     if not path.is_dir():
         return path
-    models = sorted(filter(_is_model, path.iterdir()))
+    models = sorted(filter(is_archive, path.iterdir()))
     if len(models) > 1:
         listed = ", ".join(model.name for model in models[:5])
         raise InputError(f"{name} holds several saved models ({listed}). Name one of them.")
@@ -99,8 +86,9 @@ def _ranking(args: argparse.Namespace, source: Path) -> tuple["Ranking", "Effort
     from compare_ppl.comparegem.posterior import Effort
     from compare_ppl.ranking.api import rank
     from compare_ppl.ranking.result import load
+    from compare_ppl.storage import is_archive
 
-    if not _is_model(source):
+    if not is_archive(source):
         return rank(source, progress=True, **fit_options(args)), None
     _refuse_fit_flags(args, source)
     effort = Effort(steps=args.steps, draws=args.draws, chains=args.chains)
