@@ -18,7 +18,7 @@ from scipy.special import expit
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, log_outcomes, normalise
 from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, SECOND_WINS, Corpus
 from compare_ppl.comparegem.evidence import CueModel
-from compare_ppl.comparegem.model import Latents, text_evidence, win_logit
+from compare_ppl.comparegem.model import Latents, text_evidence, win_logit, with_shares
 
 _DENSE_LIMIT = 1500  # unknowns, up to which a Cholesky factor is quicker than iterating
 _COUPLING_BUDGET = 10_000_000  # rows times pairs of aspects that a row ties together
@@ -86,17 +86,13 @@ def _order_slopes(table: np.ndarray, logit: np.ndarray) -> np.ndarray:
     return (first - second) * win * loss / np.sqrt(np.maximum(agree * disagree, 1e-30))[:, None]
 
 
-def _with_shares(table: np.ndarray, latents: Latents) -> np.ndarray:
-    return table if latents.aspect_share is None else table + np.log(latents.aspect_share)[:, None]
-
-
 def fisher_slopes(corpus: Corpus, latents: Latents) -> np.ndarray:
     """The root of each row's Fisher information about its win logits, ``[row, aspect]``.
 
     A row is one yes-or-no observation: whether the wording agrees with the order of mention.
     A tally counts as that many labels.
     """
-    table, logit = _with_shares(text_evidence(corpus, latents), latents), win_logit(corpus, latents)
+    table, logit = with_shares(text_evidence(corpus, latents), latents), win_logit(corpus, latents)
     if corpus.tally is None:
         return _order_slopes(table, logit)
     times = corpus.tally.sum(axis=1)
@@ -107,8 +103,8 @@ def fisher_slopes(corpus: Corpus, latents: Latents) -> np.ndarray:
 
 def meaning_information(corpus: Corpus, words: CueModel, latents: Latents) -> np.ndarray:
     """The Fisher information about each cue word's meaning, ``[cue word, aspect]``."""
-    table = _with_shares(corpus.evidence + log_outcomes(win_logit(corpus, latents)), latents)
-    slope = _order_slopes(table, words.logit + words.cues @ latents.words)
+    table = with_shares(corpus.evidence + log_outcomes(win_logit(corpus, latents)), latents)
+    slope = _order_slopes(table, words.adapted_logit(latents.words))
     return words.cues.power(2).T @ slope**2
 
 

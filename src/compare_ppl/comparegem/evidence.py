@@ -133,8 +133,12 @@ class CueModel:
         root = np.linalg.cholesky(self.correlation(aspects))
         return dist.MultivariateNormal(scale_tril=root).expand((self.features,)).to_event(1)
 
+    def adapted_logit(self, parameters: Array) -> Array:
+        """The reading under the meanings `parameters`, ``[sentence, aspect]``."""
+        return stored(self.logit + self.cues @ parameters)
+
     def log_evidence(self, parameters: Array) -> Array:
-        logit = stored(self.logit + self.cues @ parameters)
+        logit = self.adapted_logit(parameters)
         if self.owner is None:
             return log_outcomes(logit)
         side = namespace(self.owner).sign(self.owner)

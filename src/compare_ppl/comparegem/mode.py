@@ -73,7 +73,7 @@ def _improve_meanings(corpus: Corpus, words: CueModel, latents: Latents, rounds:
     for _ in range(rounds):
         assert latents.words is not None
         responsibility = normalise(log_joint(corpus, latents))
-        reading = expit(words.logit + words.cues @ latents.words)
+        reading = expit(words.adapted_logit(latents.words))
         surprise = responsibility[..., FIRST_WINS] - responsibility.sum(axis=2) * reading
         step = (words.cues.T @ surprise.sum(axis=1) - latents.words[:, 0]) / bound
         latents = latents._replace(words=latents.words + step[:, None].astype(np.float32))

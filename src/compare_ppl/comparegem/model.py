@@ -83,13 +83,18 @@ def model(corpus: Corpus) -> None:
         numpyro.factor("text", corpus.present * evidence[row, aspect, outcome])  # steps 4c, 4d
 
 
+def with_shares(table: Array, latents: Latents) -> Array:
+    """`table` ``[row, aspect, outcome]`` plus each aspect's log share."""
+    if latents.aspect_share is None:
+        return table
+    return table + namespace(table).log(latents.aspect_share)[:, None]
+
+
 def log_joint(corpus: Corpus, latents: Latents) -> Array:
     """Each row's log probability together with each aspect and outcome."""
     log_win = log_outcomes(stored(win_logit(corpus, latents)))
     table = log_win + text_evidence(corpus, latents) + tally_evidence(corpus, log_win)
-    if latents.aspect_share is None:
-        return table
-    return table + namespace(table).log(latents.aspect_share)[:, None]
+    return with_shares(table, latents)
 
 
 def summed_model(corpus: Corpus) -> None:

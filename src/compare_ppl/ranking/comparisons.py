@@ -43,7 +43,7 @@ def name_key(name: str) -> str:
     return " ".join(fold(unicodedata.normalize("NFKC", name)).casefold().split())
 
 
-def number_names(cells: pd.Series | np.ndarray) -> tuple[np.ndarray, list[str]]:
+def number_names(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Number names in order of first use, a blank as `UNKNOWN`. The usual spelling is kept.
 
     A name with a full stop at its end is the same as that name without one.

@@ -45,7 +45,7 @@ def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corp
     rate, fitted = reader.owner_rate, problem.corpus.words
     if isinstance(fitted, CueModel) and fitted.owner is not None:
         meanings = posterior_mean(fit.posterior.draws).words
-        rate = float(owner_rate(fitted.logit + fitted.cues @ meanings, fitted.owner))
+        rate = float(owner_rate(fitted.adapted_logit(meanings), fitted.owner))
     fixed, words = reader.evidence(passages, logit, topics, table, problem.priors, rate)
     return sentence_corpus(table, aspect, fixed, words, problem.priors), np.arange(len(aspect))
 
