@@ -31,7 +31,8 @@ from compare_ppl.ranking.api import build  # noqa: E402
 
 IMPORTS = time.perf_counter() - STARTED
 numpyro.enable_validation(False)  # its simplex check fails on thousands of features in float32
-PEER_WINDOW, PEER_WARMUP, PEER_DRAWS = 200, 50, 30
+PEER_WINDOW, PEER_WARMUP, PEER_DRAWS, PEER_CHAINS = 200, 50, 60, 2
+OUR_DRAWS = 3 * nuts.DRAWS  # the worst of 528 R-hats needs more than the default
 
 
 def textbook(problem):
@@ -110,24 +111,33 @@ def sampled(score, diverging, seconds):
     figures = {"divergences": int(np.sum(diverging)), "draws": score.shape[0] * score.shape[1]}
     figures |= {"ess_median": float(ess.median()), "ess_least": float(ess.min())}
     figures["ess_per_second"] = figures["ess_median"] / seconds
-    if len(score) > 1:
-        figures["r_hat"] = float(az.rhat(draws.to_dataset(name="score"))["score"].max())
+    figures["r_hat"] = float(az.rhat(draws.to_dataset(name="score"))["score"].max())
     return figures
 
 
 def our_nuts(problem, work):
     began = time.perf_counter()
     start = find_start(problem.corpus, work.guess, work.trusted)
-    found = nuts.fit(problem.corpus, start, Effort(), 0, silent)
+    found = nuts.fit(problem.corpus, start, Effort(draws=OUR_DRAWS), 0, silent)
     seconds = time.perf_counter() - began
-    return [seconds, None], sampled(found.draws.score, found.sample_stats["diverging"], seconds)
+    score, diverging = found.draws.score, found.sample_stats["diverging"]
+    early = sampled(score[:, : nuts.DRAWS], diverging, seconds)["r_hat"]
+    return [seconds, None], sampled(score, diverging, seconds) | {"r_hat_at_default_draws": early}
 
 
 def peer_nuts(problem, _):
     """A short run, since a long one takes hours. Its warm-up is not charged to its rate."""
     began = time.perf_counter()
+    chain_method = "parallel" if jax.local_device_count() >= PEER_CHAINS else "vectorized"
     sampler = NUTS(textbook(problem)[0], init_strategy=numpyro.infer.init_to_mean)
-    mcmc = MCMC(sampler, num_warmup=PEER_WARMUP, num_samples=PEER_DRAWS, progress_bar=False)
+    mcmc = MCMC(
+        sampler,
+        num_warmup=PEER_WARMUP,
+        num_samples=PEER_DRAWS,
+        num_chains=PEER_CHAINS,
+        chain_method=chain_method,
+        progress_bar=False,
+    )
     mcmc.warmup(jax.random.key(0))
     jax.block_until_ready(mcmc.last_state)
     warm = time.perf_counter()
@@ -142,5 +152,7 @@ JOBS = {"svi": {"ours": our_svi, "peer": peer_svi}, "nuts": {"ours": our_nuts, "
 
 if __name__ == "__main__":
     job = JOBS[sys.argv[1]][sys.argv[2]]
+    if job is peer_nuts:
+        numpyro.set_host_device_count(PEER_CHAINS)  # a core for each chain, as ours have
     (cold, warm), figures = job(*build(compsent_by_domain(), preset="paper")[:2])
     print(json.dumps({"cold_seconds": IMPORTS + cold, "warm_seconds": warm, **figures}))

@@ -1,21 +1,19 @@
 """One sweep of the collapsed Gibbs sampler (§4.2), with π and θ integrated out (eq. 20 to 25).
 
 Every draw changes the counts that the next one reads, so the sweep is a set of scalar loops.
-They index with slices only, which lets XLA compile each loop into one function.
 """
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 from jax import lax
-from jax.experimental.xla_metadata import xla_metadata_call
 from jax.scipy.special import gammaln, logit, xlogy
 
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, log_outcomes
 from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.evidence import BACKGROUND
+from compare_ppl.comparegem.loops import add, get, loop, put
 from compare_ppl.comparegem.model import Latents, tally_evidence, win_logit
 
 
@@ -64,29 +62,6 @@ class Noise(NamedTuple):
     owner: Array  # [proposal, 2]
 
 
-def _loop(count: Array, body: Any, start: Any) -> Any:
-    """`lax.fori_loop`, with a hint to compile it whole and not to dispatch each operation."""
-    whole = xla_metadata_call(xla_cpu_small_call=True, inlineable=False)
-    return whole(partial(lax.fori_loop, 0, count, body))(start)
-
-
-def _get(array: Array, *index: Array) -> Array:
-    """``array[index]`` for scalar indices."""
-    rest = array.shape[len(index) :]
-    start, sizes = (*index, *[0] * len(rest)), (*[1] * len(index), *rest)
-    return lax.dynamic_slice(array, start, sizes, allow_negative_indices=False).reshape(rest)
-
-
-def _set(array: Array, value: Array, *index: Array) -> Array:
-    start = (*index, *[0] * (array.ndim - len(index)))
-    block = jnp.expand_dims(value, range(len(index))).astype(array.dtype)
-    return lax.dynamic_update_slice(array, block, start, allow_negative_indices=False)
-
-
-def _add(array: Array, change: Array, *index: Array) -> Array:
-    return _set(array, _get(array, *index) + change, *index)
-
-
 def _source(background: Array, outcome: Array) -> Array:
     return jnp.where(background, BACKGROUND, outcome)
 
@@ -117,21 +92,21 @@ def _sample_switches(
 
     def draw(token: Array, carry: Any) -> Any:
         switches, words, totals = carry
-        feature, aspect = _get(layout.token_feature, token), _get(aspects, token)
-        outcome = _get(outcomes, token)
-        old = sources == _source(_get(switches, token), outcome)
-        own, total = _get(words, feature, aspect) - old, _get(totals, aspect) - old
+        feature, aspect = get(layout.token_feature, token), get(aspects, token)
+        outcome = get(outcomes, token)
+        old = sources == _source(get(switches, token), outcome)
+        own, total = get(words, feature, aspect) - old, get(totals, aspect) - old
         chance = (own + prior) / (total + prior_total)
-        background = chance[BACKGROUND] > _get(threshold, token) * _get(chance, outcome)
+        background = chance[BACKGROUND] > get(threshold, token) * get(chance, outcome)
         new = sources == _source(background, outcome)
         return (
-            _set(switches, background, token),
-            _set(words, own + new, feature, aspect),
-            _set(totals, total + new, aspect),
+            put(switches, background, token),
+            put(words, own + new, feature, aspect),
+            put(totals, total + new, aspect),
         )
 
     carry = state.background, counts.words, counts.totals
-    switches, words, totals = _loop(layout.token_start[-1], draw, carry)
+    switches, words, totals = loop(layout.token_start[-1], draw, carry)
     return state._replace(background=switches), Counts(words, totals, counts.aspects)
 
 
@@ -158,41 +133,41 @@ def _sample_cells(
 
     def move(counts: Counts, row: Array, aspect: Array, outcome: Array, change: int) -> Counts:
         def one(token: Array, carry: Any) -> Any:
-            source = _source(_get(state.background, token), outcome)
-            words = _add(carry[0], change, _get(layout.token_feature, token), aspect, source)
-            return words, _add(carry[1], change, aspect, source)
+            source = _source(get(state.background, token), outcome)
+            words = add(carry[0], change, get(layout.token_feature, token), aspect, source)
+            return words, add(carry[1], change, aspect, source)
 
-        words, totals = lax.fori_loop(_get(starts, row), _get(ends, row), one, counts[:2])
-        return Counts(words, totals, _add(counts.aspects, change, aspect))
+        words, totals = lax.fori_loop(get(starts, row), get(ends, row), one, counts[:2])
+        return Counts(words, totals, add(counts.aspects, change, aspect))
 
     def read(counts: Counts, row: Array) -> Array:
         """The log probability of the row's tokens, each given those before it."""
 
         def one(token: Array, carry: Any) -> Any:
             log_chance, previous, repeats, length = carry
-            feature = _get(layout.token_feature, token)
-            used = (sources == BACKGROUND) == (_get(state.background, token) == 1)
+            feature = get(layout.token_feature, token)
+            used = (sources == BACKGROUND) == (get(state.background, token) == 1)
             repeats *= feature == previous
-            own, total = _get(counts.words, feature) + repeats, counts.totals + length
+            own, total = get(counts.words, feature) + repeats, counts.totals + length
             log_chance += used * jnp.log((own + prior) / (total + prior_total))
             return log_chance, feature, repeats + used, length + used
 
         none = jnp.zeros(3, jnp.int32)
         carry = jnp.zeros((corpus.aspects, 3), fixed.dtype), jnp.int32(-1), none, none
-        log_chance = lax.fori_loop(_get(starts, row), _get(ends, row), one, carry)[0]
+        log_chance = lax.fori_loop(get(starts, row), get(ends, row), one, carry)[0]
         return log_chance[:, :BACKGROUND] + log_chance[:, BACKGROUND:]
 
     def draw(row: Array, carry: Any) -> Any:
         cells, table, counts = carry
-        counts = move(counts, row, _get(cells, row) // 2, _get(cells, row) % 2, -1)
+        counts = move(counts, row, get(cells, row) // 2, get(cells, row) % 2, -1)
         log_share = jnp.log(counts.aspects + corpus.aspect_concentration)
-        weights = _get(table, row) + read(counts, row) + log_share[:, None]
-        cell = lax.argmax((weights + _get(noise, row)).ravel(), 0, jnp.int32)
+        weights = get(table, row) + read(counts, row) + log_share[:, None]
+        cell = lax.argmax((weights + get(noise, row)).ravel(), 0, jnp.int32)
         counts = move(counts, row, cell // 2, cell % 2, 1)
-        return _set(cells, cell, row), _set(table, weights, row), counts
+        return put(cells, cell, row), put(table, weights, row), counts
 
     carry = 2 * state.aspect + state.outcome, fixed, counts
-    cells, table, counts = _loop(layout.rows, draw, carry)
+    cells, table, counts = loop(layout.rows, draw, carry)
     state = state._replace(aspect=cells // 2, outcome=cells % 2)
     return state, counts, jax.nn.softmax(table, axis=(1, 2))
 
@@ -220,16 +195,16 @@ def _sample_levels(layout: Layout, state: State, uniform: Array, temperature: Ar
 
     def draw(entity: Array, level: Array) -> Array:
         def one(side: Array, weights: Array) -> Array:
-            on = _get(aspect, side)
-            lowest = levels - 1 - _get(level, _get(rival, side), on)
-            logs = lax.dynamic_slice(log_win, (_get(owned, side), lowest, 0), (1, levels, 2))[0]
-            won = _get(wins, side)
-            return _add(weights, won[0] * logs[:, 0] + won[1] * logs[:, 1], on)
+            on = get(aspect, side)
+            lowest = levels - 1 - get(level, get(rival, side), on)
+            logs = lax.dynamic_slice(log_win, (get(owned, side), lowest, 0), (1, levels, 2))[0]
+            won = get(wins, side)
+            return add(weights, won[0] * logs[:, 0] + won[1] * logs[:, 1], on)
 
-        bounds = _get(layout.side_start, entity), _get(layout.side_start, entity + 1)
-        return _set(level, lax.fori_loop(*bounds, one, _get(start, entity)).argmax(axis=1), entity)
+        bounds = get(layout.side_start, entity), get(layout.side_start, entity + 1)
+        return put(level, lax.fori_loop(*bounds, one, get(start, entity)).argmax(axis=1), entity)
 
-    return state._replace(level=_loop(corpus.entities, draw, state.level))
+    return state._replace(level=loop(corpus.entities, draw, state.level))
 
 
 def _log_contests(layout: Layout, state: State) -> Array:

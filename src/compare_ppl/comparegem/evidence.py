@@ -24,8 +24,10 @@ _NEUTRAL_OWNERS = 10.0
 
 def pad(array: np.ndarray, size: int, fill: float = 0) -> np.ndarray:
     """Lengthen the first axis of `array` to `size`."""
-    widths = [(0, size - len(array))] + [(0, 0)] * (array.ndim - 1)
-    return np.pad(array, widths, constant_values=fill)
+    array = np.asarray(array)
+    padded = np.full((size, *array.shape[1:]), fill, array.dtype)
+    padded[: len(array)] = array
+    return padded
 
 
 class LogGamma(dist.Distribution):
@@ -65,6 +67,10 @@ class WordModel:
 
     def prior(self, aspects: int) -> dist.Distribution:
         return LogGamma(self.concentration).expand((self.features, aspects, 3)).to_event(3)
+
+    def log_prior(self, parameters: np.ndarray) -> float:
+        """The log density of `prior`, up to a constant."""
+        return float(np.sum(self.concentration * parameters - np.exp(parameters), dtype=float))
 
     def distributions(self, parameters: Array) -> Array:
         """θ, ``[feature, aspect, 3]``."""

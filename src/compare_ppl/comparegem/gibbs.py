@@ -19,6 +19,7 @@ from compare_ppl.comparegem.arrays import IMPOSSIBLE
 from compare_ppl.comparegem.collapsed import Layout, Noise, State, sweep
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import WordModel, pad
+from compare_ppl.comparegem.loops import on_cpu
 from compare_ppl.comparegem.model import Latents
 from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
 from compare_ppl.progress import Advance
@@ -49,6 +50,7 @@ def total_sweeps(effort: Effort) -> int:
     return effort.chains * (len(warm_up(effort)) + (effort.draws or DRAWS))
 
 
+@on_cpu()
 def _lay_out(corpus: Corpus, levels: int) -> Layout:
     words = corpus.words
     if not isinstance(words, WordModel):
@@ -146,6 +148,7 @@ def fit(
     level_score = np.asarray(layout.level_score)
     cancelled = threading.Event()
 
+    @on_cpu()
     def chain(rng: np.random.Generator) -> dict[str, np.ndarray]:
         state = jax.device_put(_first_state(corpus, layout, guess, rng))
         responsibility, kept = np.zeros(corpus.evidence.shape), dict[str, list[np.ndarray]]()
