@@ -39,6 +39,7 @@ def ours(features, ranks):
     from compare_ppl.goodgrief import prank
     from compare_ppl.goodgrief.decoding import Decoder
     from compare_ppl.goodgrief.meta_models import Group, Unanimity
+    from compare_ppl.loops import on_cpu
 
     count, aspects = ranks.shape
     learner = prank.Learner(Decoder(Unanimity(), (Group(tuple(range(aspects)), 5),)), "between")
@@ -46,6 +47,7 @@ def ours(features, ranks):
     # The agreement model is trained before the epochs, and its scores do not change their work.
     agreement = random.normal(0, 20, (count, 1)).astype(np.float32)
 
+    @on_cpu()  # as `Trainer.fit` is
     def train(epochs):
         rows = prank.Rows.from_scipy(features)
         state = prank.init(features.shape[1], np.full(aspects, 5), average=False)

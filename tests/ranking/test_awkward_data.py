@@ -105,6 +105,8 @@ def test_a_stray_full_stop_makes_no_new_name():
     ranking = cp.rank(votes)
     assert (ranking.entities, ranking.aspects) == (("Aro", "Bex Inc."), ("overall", "taste"))
     assert ranking.sentences["p_first"].tolist() == [1, 0, 1]
+    assert ranking.beats("Aro.", "Bex Inc", "taste.") == ranking.beats("Aro", "Bex Inc.", "taste")
+    assert not ranking.predict(votes.tail(1))["unseen_entity"].any()
 
 
 def test_polars_and_other_column_names(examples, coffee):

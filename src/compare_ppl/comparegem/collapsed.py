@@ -13,8 +13,8 @@ from jax.scipy.special import gammaln, logit, xlogy
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, log_outcomes
 from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.evidence import BACKGROUND
-from compare_ppl.comparegem.loops import add, get, loop, put
 from compare_ppl.comparegem.model import Latents, tally_evidence, win_logit
+from compare_ppl.loops import add, get, loop, put
 
 
 class Layout(NamedTuple):

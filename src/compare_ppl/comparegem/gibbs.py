@@ -19,9 +19,9 @@ from compare_ppl.comparegem.arrays import IMPOSSIBLE
 from compare_ppl.comparegem.collapsed import Layout, Noise, State, sweep
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import WordModel, pad
-from compare_ppl.comparegem.loops import on_cpu
 from compare_ppl.comparegem.model import Latents
 from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
+from compare_ppl.loops import on_cpu
 from compare_ppl.progress import Advance
 from compare_ppl.sparse import padded_size
 

@@ -21,7 +21,7 @@ from scipy.sparse.csgraph import connected_components
 
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array
 from compare_ppl.comparegem.evidence import BACKGROUND, WordModel, pad
-from compare_ppl.comparegem.loops import add, get, loop, on_cpu, put
+from compare_ppl.loops import add, get, loop, on_cpu, put
 from compare_ppl.sparse import padded_size
 
 _RARE = 20  # the most sentences that a feature may be in and still tie them together

@@ -9,7 +9,7 @@ import pandas as pd
 
 from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.errors import InputError
-from compare_ppl.ranking.comparisons import Comparisons, name_key
+from compare_ppl.ranking.comparisons import Comparisons, text_key
 from compare_ppl.tables.columns import source_of
 
 
@@ -75,7 +75,7 @@ def make_trials(
     count, labelled = _shown_count(table, shown), np.flatnonzero(table.outcome != UNKNOWN)
     group = np.arange(len(labelled))
     if table.spans is not None:
-        group = pd.factorize(pd.Series(table.sentences).iloc[labelled].map(name_key))[0]
+        group = pd.factorize(pd.Series(table.sentences).iloc[labelled].map(text_key))[0]
     trials = []
     for split, rng in enumerate(np.random.default_rng(seed).spawn(splits)):
         place = rng.random(len(labelled))[group]

@@ -8,12 +8,12 @@ from typing import Literal, NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax.experimental.xla_metadata import xla_metadata_call
 from scipy import sparse
 
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.goodgrief.batches import pad_rows
 from compare_ppl.goodgrief.decoding import Decoder
+from compare_ppl.loops import loop
 from compare_ppl.sparse import padded_size
 
 type Rule = Literal["margin", "between", "printed"]
@@ -196,11 +196,6 @@ def step(
     return State(rankers, lag, state.steps + 1)
 
 
-# XLA's CPU runtime dispatches a loop's operations one by one, unless it takes the loop for small
-# and compiles it into one function. This hint has it do so for a whole epoch. It changes no result.
-_as_one_function = xla_metadata_call(xla_cpu_small_call=True, inlineable=False)
-
-
 @partial(jax.jit, static_argnums=0, donate_argnums=1)
 def epoch(
     learner: Learner,
@@ -218,4 +213,4 @@ def epoch(
         row = _at(order, position)
         return step(learner, state, rows, row, _at(ranks, row), _at(meta_scores, row), mixing)
 
-    return _as_one_function(partial(jax.lax.fori_loop, 0, count, visit))(state)
+    return loop(count, visit, state)

@@ -13,6 +13,7 @@ from compare_ppl.goodgrief import UNRATED, prank
 from compare_ppl.goodgrief.batches import pad_rows
 from compare_ppl.goodgrief.decoding import INDEPENDENT, Decoder, decode_all, relations_of
 from compare_ppl.goodgrief.loss import rank_loss
+from compare_ppl.loops import on_cpu
 from compare_ppl.progress import Advance, silent
 from compare_ppl.sparse import padded_size
 
@@ -64,6 +65,7 @@ class Trainer:
     seed: int
     advance: Advance = silent
 
+    @on_cpu()
     def fit(
         self,
         ranks: np.ndarray,

@@ -38,21 +38,22 @@ _STATUSES = (
 _, _MARKED, _BLANK_NAME, _ITSELF, _EMPTY, _FIRST_MISSING, _SECOND_MISSING = range(len(_STATUSES))
 
 
+def text_key(text: str) -> str:
+    """`text` apart from its case and spacing."""
+    return " ".join(fold(unicodedata.normalize("NFKC", text)).casefold().split())
+
+
 def name_key(name: str) -> str:
-    """What two spellings of one entity or aspect share."""
-    return " ".join(fold(unicodedata.normalize("NFKC", name)).casefold().split())
+    """What two spellings of one entity or aspect share. A full stop at the end does not count."""
+    key = text_key(name)
+    return key.removesuffix(".") or key
 
 
 def number_names(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
-    """Number names in order of first use, a blank as `UNKNOWN`. The usual spelling is kept.
-
-    A name with a full stop at its end is the same as that name without one.
-    """
+    """Number names in order of first use, a blank as `UNKNOWN`. The usual spelling is kept."""
     code, values = pd.factorize(cells)
     spellings = values.tolist()
     keys = list(map(name_key, spellings))
-    known = set(keys)
-    keys = [key[:-1] if key.endswith(".") and key[:-1] in known else key for key in keys]
     number, distinct = pd.factorize(np.array([key or None for key in keys], object))
     names = [""] * len(distinct)
     for index in np.argsort(-np.bincount(code, minlength=len(keys)), kind="stable")[::-1]:
@@ -114,10 +115,10 @@ def _outcomes(
 ) -> np.ndarray:
     code, values = pd.factorize(frame[column])
     keys = [name_key(value) for value in values]
-    numbers = {name_key(name).removesuffix("."): number for number, name in enumerate(entities)}
+    numbers = {name_key(name): number for number, name in enumerate(entities)}
     invalid = -2
-    word = np.array([_WINNERS.get(key.removesuffix(".") or key, invalid) for key in keys])[code]
-    entity = np.array([numbers.get(key.removesuffix("."), invalid) for key in keys])[code]
+    word = np.array([_WINNERS.get(key, invalid) for key in keys])[code]
+    entity = np.array([numbers.get(key, invalid) for key in keys])[code]
     named = np.select([entity == first, entity == second], [FIRST_WINS, SECOND_WINS], invalid)
     outcome = np.where(word != invalid, word, named)
     unclear = (word != invalid) & (named != invalid) & (word != named) & (first != second)

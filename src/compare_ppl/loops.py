@@ -1,4 +1,4 @@
-"""Scalar loops that XLA compiles into one function each, for samplers that go token by token.
+"""Scalar loops that XLA compiles into one function each, for work that goes token by token.
 
 That takes indexing with slices only, and a processor: on a GPU each turn is a launch of its own.
 """
@@ -12,8 +12,7 @@ import jax
 import jax.numpy as jnp
 from jax import lax
 from jax.experimental.xla_metadata import xla_metadata_call
-
-from compare_ppl.comparegem.arrays import Array
+from jax.typing import ArrayLike
 
 
 @contextmanager
@@ -27,26 +26,29 @@ def on_cpu() -> Iterator[None]:
         yield
 
 
-def loop(count: Array, body: Any, start: Any) -> Any:
-    """`lax.fori_loop`, with a hint to compile it whole and not to dispatch each operation."""
+def loop(count: ArrayLike, body: Any, start: Any) -> Any:
+    """`lax.fori_loop`, with a hint to compile it whole. The hint changes no result.
+
+    XLA's CPU runtime otherwise dispatches the operations one by one, unless the loop is tiny.
+    """
     whole = xla_metadata_call(xla_cpu_small_call=True, inlineable=False)
     return whole(partial(lax.fori_loop, 0, count, body))(start)
 
 
-def get(array: Array, *index: Array) -> Array:
+def get(array: jax.Array, *index: ArrayLike) -> jax.Array:
     """``array[index]`` for scalar indices."""
     rest = array.shape[len(index) :]
     start, sizes = (*index, *[0] * len(rest)), (*[1] * len(index), *rest)
     return lax.dynamic_slice(array, start, sizes, allow_negative_indices=False).reshape(rest)
 
 
-def put(array: Array, value: Array, *index: Array) -> Array:
+def put(array: jax.Array, value: ArrayLike, *index: ArrayLike) -> jax.Array:
     """`array` with `value` at `index`."""
     start = (*index, *[0] * (array.ndim - len(index)))
     block = jnp.expand_dims(value, range(len(index))).astype(array.dtype)
     return lax.dynamic_update_slice(array, block, start, allow_negative_indices=False)
 
 
-def add(array: Array, change: Array, *index: Array) -> Array:
+def add(array: jax.Array, change: ArrayLike, *index: ArrayLike) -> jax.Array:
     """`array` with `change` added at `index`."""
     return put(array, get(array, *index) + change, *index)
