@@ -32,6 +32,7 @@ from compare_ppl.ranking.api import build  # noqa: E402
 IMPORTS = time.perf_counter() - STARTED
 numpyro.enable_validation(False)  # its simplex check fails on thousands of features in float32
 PEER_WINDOW, PEER_WARMUP, PEER_DRAWS, PEER_CHAINS = 200, 50, 60, 2
+OUR_WARM_RUNS = 5  # of SVI, since one is too short to time
 OUR_DRAWS = 3 * nuts.DRAWS  # the worst of 528 R-hats needs more than the default
 
 
@@ -70,7 +71,7 @@ def textbook(problem):
 
 def our_svi(problem, work):
     corpus, times = problem.corpus, []
-    for _ in range(2):
+    for _ in range(1 + OUR_WARM_RUNS):
         began = time.perf_counter()
         start = find_start(corpus, work.guess, work.trusted)
         guide, bounds, converged = svi.optimise(
@@ -80,7 +81,8 @@ def our_svi(problem, work):
     # The bound again without the padding, which only adds the divergence of unused variables.
     guide = Start(*({k: v[: len(start.loc[k])] for k, v in part.items()} for part in guide))
     bound = svi.bound(corpus.for_jax(), guide, jax.random.split(jax.random.key(0), 200))
-    return times, {"bound": float(bound.mean()), "steps": len(bounds), "converged": converged}
+    figures = {"bound": float(bound.mean()), "steps": len(bounds), "converged": converged}
+    return [times[0], float(np.median(times[1:]))], figures
 
 
 def peer_svi(problem, _):

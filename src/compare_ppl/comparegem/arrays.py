@@ -40,7 +40,7 @@ def log_outcomes(logit: Array) -> Array:
 
 
 def _row_max(flat: np.ndarray) -> np.ndarray:
-    # NumPy reduces over a short last axis many times slower than over a first one.
+    # Reducing over a short last axis is many times slower than over a first one.
     return np.ascontiguousarray(flat.T).max(axis=0)
 
 
@@ -48,7 +48,7 @@ def log_total(table: Array) -> Array:
     """Log-sum-exp of each row of `table`, over all other axes."""
     flat = table.reshape(len(table), -1)
     if namespace(table) is jnp:
-        return stored(jax.nn.logsumexp(stored(flat), axis=1))
+        return stored(jax.nn.logsumexp(stored(flat.T), axis=0))  # for the reason in `_row_max`
     top = _row_max(flat)
     return top + np.log(np.exp(flat - top[:, None]) @ np.ones(flat.shape[1], flat.dtype))
 
