@@ -64,7 +64,7 @@ def _log_gamma_gaussian(count: Any, precision: Any) -> tuple[Any, Any]:
 
     With the count as its precision, it is the Gaussian closest to log Gamma(count).
     """
-    return np.log(count) - 0.5 / precision, precision**-0.5
+    return np.log(count) - 0.5 / precision, 1 / np.sqrt(precision)
 
 
 def _word_model_start(
@@ -77,11 +77,11 @@ def _word_model_start(
     Gaussian x, which is close to σ(E x / √(1 + π Var x / 8)).
     """
     latents, responsibility = at_rest(corpus), guess
-    background = np.full((words.features, corpus.aspects, 2), words.background_share)
+    background = np.full((words.features, corpus.aspects, 2), words.background_share, "f4")
     damping, total = 1.0, words.concentration * words.features
 
     def by_source(outcomes: np.ndarray, shared: np.ndarray) -> np.ndarray:
-        return np.concatenate([outcomes, shared.sum(axis=2, keepdims=True)], axis=2)
+        return np.concatenate([outcomes, shared[..., :1] + shared[..., 1:]], axis=2)
 
     for sweep in range(1, _SWEEPS + 1):
         seen = (words.counts.T @ responsibility.reshape(corpus.rows, -1)).reshape(background.shape)
@@ -89,11 +89,11 @@ def _word_model_start(
         unsure = seen * background * (1 - background) * damping
         precision = np.maximum(counts - by_source(unsure, unsure), 0.3 * counts)
         # θ ignores the total of its gamma variables, which is left at its prior mean.
-        mean = counts * total / counts.sum(axis=0)
+        mean = counts * total / counts.sum(axis=0, dtype=float).astype("f4")
         loc, scale = _log_gamma_gaussian(mean, precision)
         variance = scale[..., BACKGROUND:] ** 2 + scale[..., :BACKGROUND] ** 2
-        damping = (1 + np.pi / 8 * variance) ** -0.5
-        odds = logit(words.background_share) + loc[..., BACKGROUND:] - loc[..., :BACKGROUND]
+        damping = 1 / np.sqrt(1 + np.pi / 8 * variance)
+        odds = float(logit(words.background_share)) + loc[..., BACKGROUND:] - loc[..., :BACKGROUND]
         background = expit(odds * damping)
 
         latents = latents._replace(words=np.log(mean).astype(np.float32))

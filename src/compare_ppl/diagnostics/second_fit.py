@@ -25,7 +25,7 @@ def is_quick(fit: Fit) -> bool:
     """Whether the second fit should take about a minute at most."""
     corpus = fit.problem.corpus
     work = corpus.rows + 4 * corpus.entities
-    if isinstance(corpus.words, WordModel):  # many more parameters, and longer trajectories
+    if isinstance(corpus.words, WordModel):  # each draw visits every word several times
         work += 3 * corpus.words.counts.nnz + 20 * corpus.words.features
     return fit.engine == "nuts" or work * corpus.aspects <= _MOST_QUICK_WORK
 

@@ -89,7 +89,8 @@ class TableFile:
         lines_before, first_bad_line, has_utf8 = 0, None, False
         with self.binary() as stream:
             while block := stream.read(_BLOCK_BYTES) + stream.readline():
-                if b"\0\0" in block:  # a single one turns up in scraped text
+                # A single zero turns up in scraped text, but is far quicker to rule out.
+                if b"\0" in block and b"\0\0" in block:
                     raise InputError(
                         f"{self.name} holds binary data, so it is damaged or is not a table. "
                         "Save it as CSV, TSV, JSON Lines, Parquet or xlsx."
