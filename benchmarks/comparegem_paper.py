@@ -32,7 +32,7 @@ def search(args):
     """The grid search behind `--preset paper`, on rows outside the test split."""
     compsent, camera = (comparisons(name).query("split != 'test'") for name in DATA_SETS)
     show("comparegem_search_free", grid_search(compsent).table)
-    # Below 0.3, α gives the word distributions tails that NUTS samples badly.
+    # The smaller α is, the more firmly rare words hold a sampler in place.
     found = grid_search(compsent, grid={"word_concentration": (0.3, 1, 3)})
     show("comparegem_search", found.table)
     # compsent has one aspect, so β is left to camera.

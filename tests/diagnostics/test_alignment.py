@@ -2,12 +2,13 @@ import itertools
 
 import arviz as az
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse, stats
 
 import compare_ppl as cp
 from compare_ppl.comparegem import nuts
-from compare_ppl.comparegem.alignment import align_chains, relabelled, symmetries
+from compare_ppl.comparegem.alignment import DrawAligner, align_chains, relabelled, symmetries
 from compare_ppl.comparegem.arrays import log_total
 from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
 from compare_ppl.comparegem.evidence import CueModel, WordModel
@@ -142,6 +143,35 @@ def test_chains_agree_even_if_the_reference_says_nothing():
     blank = Latents(np.zeros((ENTITIES, 3)), np.full(3, 1 / 3), None, np.zeros((FEATURES, 3, 3)))
     aligned = align_chains(corpus, scrambled, 1, blank)
     assert np.ptp(aligned.score.mean(axis=1), axis=0).max() < 0.05
+
+
+def test_swaps_within_a_chain_are_undone():
+    corpus = corpus_with()
+    point, align = point_in(corpus), DrawAligner(corpus)
+    for change in CHANGES:  # the first changes nothing
+        np.testing.assert_array_equal(align(relabelled(corpus, point, *change)).score, point.score)
+
+
+@pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
+def test_a_few_unlabelled_sentences_are_not_averaged_with_their_mirror_image():
+    names = ["Alpha", "Bravo", "Cobra", "Delta"]
+    rows = [
+        row
+        for good, bad in itertools.combinations(names, 2)
+        for row in (
+            (f"The {good} is better than the {bad}.", good, bad),
+            (f"The {bad} is worse than the {good}.", bad, good),
+        )
+    ]
+    table = pd.DataFrame(rows, columns=["sentence", "first", "second"])
+    effort = cp.Effort(steps=40, draws=250, chains=1)
+    ranking = cp.rank(table, preset="paper", engine="nuts", effort=effort)
+    assert ranking.beats("Alpha", "Delta") > 0.9
+
+
+def test_an_even_contest_stays_even():
+    votes = pd.DataFrame({"first": "A", "second": "B", "winner": ["first", "second"] * 10})
+    assert cp.rank(votes, engine="nuts").beats("A", "B") == pytest.approx(0.5, abs=0.05)
 
 
 @pytest.mark.slow

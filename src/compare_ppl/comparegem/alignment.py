@@ -12,7 +12,7 @@ from scipy.optimize import linear_sum_assignment
 
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, normalise
 from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS, Corpus
-from compare_ppl.comparegem.evidence import BACKGROUND, CueModel
+from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel
 from compare_ppl.comparegem.model import Latents, log_joint
 from compare_ppl.comparegem.posterior import complete_draws
 
@@ -25,6 +25,10 @@ class Symmetries(NamedTuple):
     swappable: np.ndarray  # [aspect, aspect]
     reversible: np.ndarray  # [aspect]
     together: bool  # whether the aspects can be reversed only all at once
+
+    @property
+    def exist(self) -> bool:
+        return bool(self.swappable.sum() > len(self.swappable) or self.reversible.any())
 
 
 def symmetries(corpus: Corpus) -> Symmetries:
@@ -83,6 +87,28 @@ def _best_match(
     return max(matches, key=lambda match: match[0])[1:]
 
 
+class DrawAligner:
+    """Relabels each draw of one chain to read the sentences as the draws before it did.
+
+    On a small corpus a chain makes the swaps by itself, and its mean would then be nothing. Only
+    the paper's words are asked: going by the scores would make a winner out of an even contest.
+    """
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus, self._allowed = corpus, symmetries(corpus)
+        self._readings = np.zeros(corpus.evidence.shape)
+
+    def __call__(self, draw: Latents) -> Latents:
+        words = self._corpus.words
+        if not (isinstance(words, WordModel) and self._allowed.exist):
+            return draw
+        reading = normalise(self._corpus.evidence + words.log_evidence(draw.words))
+        order, reverse = _best_match(self._allowed, reading, self._readings)
+        reading = reading[:, order]
+        self._readings += np.where(reverse[:, None], reading[..., ::-1], reading)
+        return relabelled(self._corpus, draw, order, reverse)
+
+
 def align_chains(corpus: Corpus, draws: Latents, stride: int, reference: Latents) -> Latents:
     """Relabel each chain of `draws` as a whole, so that all read the sentences most alike.
 
@@ -90,7 +116,7 @@ def align_chains(corpus: Corpus, draws: Latents, stride: int, reference: Latents
     from seed words and the lexicon. Only `symmetries` are used, so a real disagreement stays.
     """
     allowed = symmetries(corpus)
-    if allowed.swappable.sum() == corpus.aspects and not allowed.reversible.any():
+    if not allowed.exist:
         return draws
 
     def reading(chain: Latents) -> np.ndarray:

@@ -20,10 +20,10 @@ import numpyro
 from numpyro.infer.hmc import HMCState, hmc
 from numpyro.infer.util import potential_energy
 
-from compare_ppl.comparegem.alignment import align_chains
+from compare_ppl.comparegem.alignment import DrawAligner, align_chains
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import WordModel, pad
-from compare_ppl.comparegem.model import log_joint, summed_model
+from compare_ppl.comparegem.model import Latents, log_joint, summed_model
 from compare_ppl.comparegem.posterior import Effort, Posterior, responsibilities, word_stride
 from compare_ppl.comparegem.start import Start, constrain
 from compare_ppl.comparegem.word_draws import WordSampler
@@ -141,13 +141,17 @@ def fit(corpus: Corpus, start: Start, effort: Effort, seed: int, advance: Advanc
 
     def chain(rng: np.random.Generator) -> dict[str, np.ndarray]:
         kept: dict[str, list[np.ndarray]] = {}
-        found = islice(run(corpus, start, warmup, rng), warmup + count)
-        for draw, values in enumerate(found, -warmup):
+        align = DrawAligner(corpus)
+        drawn = islice(run(corpus, start, warmup, rng), warmup + count)
+        for draw, found in enumerate(drawn, -warmup):
             if cancelled.is_set():
                 break
             advance(1)
-            for name, value in values.items():
-                if draw >= 0 and (name != "words" or not draw % stride):
+            if draw < 0:
+                continue
+            found |= align(constrain(corpus, {name: found[name] for name in start.loc})).sites()
+            for name, value in found.items():
+                if name != "words" or not draw % stride:
                     kept.setdefault(name, []).append(value)
         return {name: np.stack(values) for name, values in kept.items()}
 
@@ -159,7 +163,7 @@ def fit(corpus: Corpus, start: Start, effort: Effort, seed: int, advance: Advanc
         finally:
             cancelled.set()  # so that Ctrl-C does not wait for the chains
     stats = {name: np.stack([one[name] for one in chains]) for name in chains[0]}
-    draws = constrain(corpus, {name: stats.pop(name) for name in start.loc}, batch=2)
+    draws = Latents(**{name: stats.pop(name) for name in start.loc})
     draws = align_chains(corpus, draws, stride, constrain(corpus, start.loc))
     return Posterior(
         draws, responsibilities(corpus, draws, stride), stats["lp"], True, stride, stats

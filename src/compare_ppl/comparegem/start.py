@@ -48,13 +48,12 @@ def shares_from_logits(logits: np.ndarray) -> np.ndarray:
     return np.concatenate([taken, ones], axis=-1) * left
 
 
-def constrain(corpus: Corpus, sites: dict[str, np.ndarray], batch: int = 0) -> Latents:
-    """Padded, unconstrained sites as `corpus`'s own; the first `batch` axes are draws."""
-    lead = (slice(None),) * batch
+def constrain(corpus: Corpus, sites: dict[str, np.ndarray]) -> Latents:
+    """Padded, unconstrained sites as `corpus`'s own."""
     latents = Latents(**sites)
     return latents._replace(
-        score=latents.score[*lead, : corpus.entities],
-        words=sites["words"][*lead, : corpus.words.features] if corpus.words else None,
+        score=latents.score[: corpus.entities],
+        words=sites["words"][: corpus.words.features] if corpus.words else None,
         aspect_share=shares_from_logits(sites["aspect_share"]) if corpus.aspects > 1 else None,
     )
 

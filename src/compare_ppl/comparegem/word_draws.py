@@ -79,9 +79,9 @@ def _offer_cells(
             repeats, repeats_shared = (r * (feature == previous) for r in (repeats, repeats_shared))
             seen = get(counts, feature) + given.concentration
             shared = given.background_share * (seen[:, BACKGROUND:] + repeats_shared)
-            shared /= totals[:, BACKGROUND:] + length_shared
-            own = (1 - given.background_share) * (seen[:, :BACKGROUND] + repeats - repeats_shared)
-            own /= totals[:, :BACKGROUND] + length - length_shared
+            shared /= totals[:, BACKGROUND:] + length_shared + given.total_concentration
+            own = (1 - given.background_share) * (seen[:, :BACKGROUND] + (repeats - repeats_shared))
+            own /= totals[:, :BACKGROUND] + length - length_shared + given.total_concentration
             drawn = get(offered, token) * (shared + own) < shared
             offered = put(offered, jnp.where(numbers == old, get(switches, token), drawn), token)
             switch = get(offered, token)
@@ -103,8 +103,7 @@ def _offer_cells(
         switches, (counts, totals) = lax.fori_loop(*bounds, insert, (switches, (counts, totals)))
         return put(cells, new, unit), switches, counts, totals, offered
 
-    totals = counts.sum(axis=0) + given.total_concentration
-    return loop(given.units, move, (cells, switches, counts, totals, uniform))[:3]
+    return loop(given.units, move, (cells, switches, counts, counts.sum(axis=0), uniform))[:3]
 
 
 def tied_groups(words: WordModel, free: np.ndarray, strength: float) -> np.ndarray:
@@ -182,7 +181,9 @@ class WordSampler:
         shape = counts[: words.features] + np.float32(words.concentration)
         # Gamma(a) is Gamma(a + 1) U^(1/a), whose logarithm does not underflow for a small a.
         boosted = np.log(rng.standard_gamma(shape + 1, dtype=np.float32) + np.float32(1e-30))
-        self.parameters = boosted - rng.standard_exponential(shape.shape, np.float32) / shape
+        drawn = boosted - rng.standard_exponential(shape.shape, np.float32) / shape
+        # θ ignores a shift, which keeps a distribution with no tokens within float32's range.
+        self.parameters = drawn - np.minimum(drawn.max(axis=0) + 20, 0)
         self.evidence = words.log_evidence(self.parameters)
 
     def _offer(

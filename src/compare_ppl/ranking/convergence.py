@@ -10,6 +10,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from compare_ppl.comparegem.corpus import UNKNOWN
 from compare_ppl.errors import FitWarning
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.guidance import OVERALL
@@ -97,10 +98,16 @@ def sampler_faults(fit: Fit) -> list[str]:
         return [f"The chains never moved. Run again with more --steps{annealed}."]
     if (r_hat := table["r_hat"].max()) > MOST_R_HAT:
         shown = f"{r_hat:.2f}" if r_hat < 10 else "over 10"
+        problem, advice = fit.problem, ""
+        hidden_aspect = len(problem.aspects) > 1 and (problem.aspect == UNKNOWN).any()
+        if hidden_aspect or (problem.table.outcome == UNKNOWN).any():
+            advice = (
+                " If they still disagree, the data fit more than one answer: label the aspect or "
+                "the winner of more rows."
+            )
         faults.append(
             f"The chains disagree (R-hat is {shown}; it should be near 1). Run again with more "
-            f"--steps and --draws{annealed}. If they still disagree, the data fit more than one "
-            "answer: label the aspect or the winner of more rows."
+            f"--steps and --draws{annealed}.{advice}"
         )
     if (ess := least_ess(table)) < LEAST_ESS:
         faults.append(
