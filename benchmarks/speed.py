@@ -53,13 +53,18 @@ def run(folder, *arguments):
     return {"seconds": seconds, "peak_gib": peak / 2**30, "busy_cores": cores, **figures}
 
 
-def twice(folder, *arguments, warm_runs=1):
-    cold, *warm = (run(folder, *arguments) for _ in range(1 + warm_runs))
+def summed_up(runs):
+    """The first of `runs` as cold, and the median of the others as warm."""
+    cold, *warm = (one["seconds"] + one.get("skipped_seconds", 0) for one in runs)
     return {
-        "cold_seconds": cold["seconds"] + cold.get("skipped_seconds", 0),
-        "warm_seconds": statistics.median(w["seconds"] + w.get("skipped_seconds", 0) for w in warm),
-        "peak_gib": max(one["peak_gib"] for one in (cold, *warm)),
+        "cold_seconds": cold,
+        "warm_seconds": statistics.median(warm),
+        "peak_gib": max(one["peak_gib"] for one in runs),
     }
+
+
+def twice(folder, *arguments, warm_runs=1):
+    return summed_up([run(folder, *arguments) for _ in range(1 + warm_runs)])
 
 
 def ranked(folder, table, truth, *, peer=None, flags=(), warm_runs=1):
@@ -110,11 +115,14 @@ def extract(folder):
 
 def usual(folder):
     command, data = ("-m", "compare_ppl"), data_path("comparisons/compsent.csv.gz")
-    return {
-        "rank": twice(folder, *command, "rank", data, "--out", folder / "out", warm_runs=5),
-        "import jax, numpyro": twice(folder, "-c", "import jax, numpyro", warm_runs=5),
-        "--help": twice(folder, *command, "--help", warm_runs=5),
+    commands = {
+        "rank": (*command, "rank", data, "--out", folder / "out"),
+        "import jax, numpyro": ("-c", "import jax, numpyro"),
+        "--help": (*command, "--help"),
     }
+    # In turns, so that a slow spell of the machine falls on all alike.
+    rounds = [{name: run(folder, *words) for name, words in commands.items()} for _ in range(10)]
+    return {name: summed_up([one[name] for one in rounds]) for name in commands}
 
 
 JOBS = {

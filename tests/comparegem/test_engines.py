@@ -8,7 +8,7 @@ import numpy as np
 import optax
 import pandas as pd
 import pytest
-from numpyro.infer import MCMC, NUTS, SVI, TraceEnum_ELBO
+from numpyro.infer import MCMC, NUTS, SVI, Trace_ELBO, TraceEnum_ELBO
 from numpyro.infer.autoguide import AutoNormal
 from scipy import stats
 from scipy.special import expit
@@ -16,6 +16,8 @@ from scipy.special import expit
 import compare_ppl as cp
 from compare_ppl.comparegem import svi
 from compare_ppl.comparegem.model import sample_latents
+from compare_ppl.comparegem.start import find_start
+from compare_ppl.ranking.api import build
 from compare_ppl.ranking.result import fit_of
 
 EVEN = {"aspect_concentration": 20}  # so that no aspect is nearly empty
@@ -59,6 +61,15 @@ def test_svi_agrees_with_nuts(preset):
         assert ((ours.mean() - theirs.mean()).abs() / theirs.std()).max() < 0.3
         assert (ours.std() / theirs.std()).between(0.8, 1.2).all()
     assert (quick.sentences["p_first"] - exact.sentences["p_first"]).abs().mean() < 0.03
+
+
+def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
+    problem, work, _ = build(simulated.comparisons.head(200))
+    # `device_put` sorts the sites as `jit` does, so both sides make the same draws.
+    start = jax.device_put(find_start(problem.corpus, work.guess, work.trusted))
+    corpus, keys = problem.corpus.for_jax(), jax.random.split(jax.random.key(0), 3)
+    loss = jax.jit(lambda key: Trace_ELBO().loss(key, {}, svi._model, svi._guide, corpus, start, 1))
+    np.testing.assert_allclose(svi.bound(corpus, start, keys), [-loss(k) for k in keys], rtol=1e-5)
 
 
 def test_the_short_path_for_large_corpora_ends_where_the_plain_one_does(simulated, monkeypatch):

@@ -1,5 +1,6 @@
 """``compare-ppl rank`` and ``demo`` as a user runs them."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -102,3 +103,18 @@ def test_help_and_wrong_flags_import_no_jax(flags):
     assert "argparse" in imported
     assert not imported & {"jax", "pandas"}
     assert run.returncode == (2 if "--wrong" in flags else 0)
+
+
+def test_a_second_process_finds_all_its_compiled_code_in_the_cache(examples, tmp_path):
+    """Python orders a set of strings anew in each process, and that must not reach the code."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("JAX_COMP")}
+    command = [sys.executable, "-m", "compare_ppl", "rank", examples / "comparisons.csv"]
+
+    def cached_after(hash_seed):
+        own = {"XDG_CACHE_HOME": str(tmp_path), "PYTHONHASHSEED": hash_seed}
+        subprocess.run([*command, "--out", tmp_path / "out"], env=environment | own, check=True)
+        return {path.name for path in (tmp_path / "compare-ppl" / "jax").iterdir()}
+
+    first = cached_after("1")
+    assert first
+    assert cached_after("2") == first

@@ -16,8 +16,9 @@ import numpyro
 import numpyro.distributions as dist
 import optax
 from numpyro.distributions.transforms import AffineTransform, StickBreakingTransform, Transform
-from numpyro.infer import SVI, Trace_ELBO
+from numpyro.infer import ELBO, SVI
 from numpyro.infer.svi import SVIState
+from numpyro.infer.util import log_density
 from scipy import optimize
 
 from compare_ppl.comparegem.arrays import one_blas_thread
@@ -74,14 +75,26 @@ def _guide(corpus: Corpus, start: Start, sign: Any) -> None:
             numpyro.sample(name, dist.TransformedDistribution(noise, transforms))
 
 
-class _MirroredELBO(Trace_ELBO):
+def _bound_at_draw(key: Any, parameters: Any, corpus: Corpus, start: Start, sign: Any) -> Any:
+    """What NumPyro's `Trace_ELBO` estimates.
+
+    That adds up the sites in the order of a set, which differs from process to process, so a
+    second run would not find its compiled code in the cache.
+    """
+    guide = numpyro.handlers.seed(_guide, jax.random.split(key)[1])
+    log_guide, draw = log_density(guide, (corpus, start, sign), {}, parameters)
+    model = numpyro.handlers.replay(summed_model, draw)
+    return log_density(model, (corpus,), {}, {})[0] - log_guide
+
+
+class _MirroredELBO(ELBO):
     """The bound at a draw and at its mirror image, which cancels most noise in the means."""
 
     def loss_with_mutable_state(
         self, rng_key: Any, param_map: Any, model: Any, guide: Any, *args: Any, **kwargs: Any
     ) -> Any:
         def one(sign: jax.Array) -> Any:
-            return Trace_ELBO().loss(rng_key, param_map, model, guide, *args[:-1], sign)
+            return -_bound_at_draw(rng_key, param_map, args[0], args[1], sign)
 
         return {"loss": jax.lax.map(one, jnp.array([1.0, -1.0])).mean(), "mutable_state": None}
 
@@ -107,9 +120,7 @@ def _run_window(corpus: Corpus, start: Start, optimiser: Any, key: jax.Array, st
 @jax.jit
 def bound(corpus: Corpus, guide: Start, keys: jax.Array) -> jax.Array:
     """An estimate of the evidence lower bound for each key, with `guide` as it stands."""
-    return jax.lax.map(
-        lambda key: -Trace_ELBO().loss(key, {}, _model, _guide, corpus, guide, 1), keys
-    )
+    return jax.lax.map(lambda key: _bound_at_draw(key, {}, corpus, guide, 1), keys)
 
 
 def _key(rng: np.random.Generator) -> Any:
