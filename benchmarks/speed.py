@@ -4,7 +4,7 @@
 
 Every measurement is a process of its own. Cold is a first run, with imports and compilation; warm
 is a second run of the command, which finds its compiled code in the cache. Memory is the peak of
-the process and its workers together. All jobs take about 45 minutes on two cores, half of it nuts.
+the process and its workers together. All jobs take about 40 minutes on two cores, half of it nuts.
 """
 
 import argparse
