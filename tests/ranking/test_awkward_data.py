@@ -109,6 +109,13 @@ def test_a_stray_full_stop_makes_no_new_name():
     assert not ranking.predict(votes.tail(1))["unseen_entity"].any()
 
 
+def test_a_label_stays_with_its_own_sentence_where_another_lacks_only_the_full_stop():
+    rows = pd.DataFrame({"sentence": ["Aro beats Bex.", "Aro beats Bex"], "first": "Aro"})
+    rows = rows.assign(second="Bex")
+    ranking = cp.rank(rows, labels=rows.assign(winner=["first", "second"]))
+    assert ranking.sentences["p_first"].tolist() == [1, 0]
+
+
 def test_polars_and_other_column_names(examples, coffee):
     frame = pl.read_csv(examples / "comparisons.csv").rename({"sentence": "says", "first": "a"})
     ranking = cp.rank(frame, columns={"sentence": "says", "first": "a"})

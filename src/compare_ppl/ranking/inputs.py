@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import DataWarning, InputError
-from compare_ppl.ranking.comparisons import ROLES, find_roles, name_key, read_comparisons
+from compare_ppl.ranking.comparisons import ROLES, find_roles, name_key, read_comparisons, text_key
 from compare_ppl.ranking.presets import check_choice
 from compare_ppl.tables import Source, find_column, iter_table, read_table, require_column
 from compare_ppl.tables.columns import source_of
@@ -83,7 +83,7 @@ def read_input(
 
 def _keys(frame: pd.DataFrame, roles: Mapping[str, str]) -> list[tuple[str, ...]]:
     columns = (frame[roles[role]].tolist() for role in ("sentence", "first", "second"))
-    return [tuple(map(name_key, row)) for row in zip(*columns, strict=True)]
+    return [(text_key(s), name_key(a), name_key(b)) for s, a, b in zip(*columns, strict=True)]
 
 
 def with_labels(
