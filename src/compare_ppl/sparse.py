@@ -11,6 +11,7 @@ from typing import NamedTuple
 import jax
 import jax.numpy as jnp
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy import sparse
 
 _BLOCK = 4
@@ -22,6 +23,15 @@ def padded_size(size: int, smallest: int = 8) -> int:
         return smallest
     step = 1 << max((size - 1).bit_length() - 3, 0)
     return -(-size // step) * step
+
+
+def pad(
+    array: np.ndarray, size: int, fill: float = 0, dtype: DTypeLike | None = None
+) -> np.ndarray:
+    """Lengthen the first axis of `array` to `size`, with `fill`."""
+    padded = np.empty((size, *array.shape[1:]), dtype or array.dtype)
+    padded[: len(array)], padded[len(array) :] = array, fill
+    return padded
 
 
 class _Blocks(NamedTuple):

@@ -59,6 +59,16 @@ def normalise(table: Array) -> Array:
     return xp.exp(table - log_total(table).reshape(-1, *[1] * (table.ndim - 1)))
 
 
+def has_choice(evidence: Array) -> Array:
+    """Whether the labels leave each row of `evidence` more than one aspect and outcome."""
+    return (evidence > IMPOSSIBLE / 2).sum(axis=(1, 2)) > 1
+
+
+def random_key(rng: np.random.Generator) -> Array:
+    """A key for JAX's random numbers, made without compiling anything."""
+    return rng.integers(2**32, size=2, dtype=np.uint32)
+
+
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """For SciPy's L-BFGS, which is several times slower when its BLAS and NumPy's vie for cores."""

@@ -15,11 +15,11 @@ from scipy import special
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, log_outcomes
 from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, Corpus
 from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
-from compare_ppl.comparegem.evidence import BACKGROUND, WordModel, pad
+from compare_ppl.comparegem.evidence import BACKGROUND, WordModel
 from compare_ppl.comparegem.model import Latents, win_logit
 from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
 from compare_ppl.progress import Advance
-from compare_ppl.sparse import padded_size
+from compare_ppl.sparse import pad, padded_size
 
 MOST_SWEEPS = 1000
 _SCORE_STEPS = 12

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 from jax import lax
 from jax.scipy.special import gammaln, logit, xlogy
 
-from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, log_outcomes
+from compare_ppl.comparegem.arrays import Array, has_choice, log_outcomes
 from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.evidence import BACKGROUND
 from compare_ppl.comparegem.model import Latents, tally_evidence, win_logit
@@ -126,7 +126,7 @@ def _sample_cells(
     fixed = corpus.evidence + log_win + tally_evidence(corpus, log_win)
     noise = temperature * _gumbel(uniform)
     # The labels may leave a row one cell. Its tokens then stay where they are, unread.
-    free = (corpus.evidence > IMPOSSIBLE / 2).sum(axis=(1, 2)) > 1
+    free = has_choice(corpus.evidence)
     starts = layout.token_start[:-1]
     ends = jnp.where(free, layout.token_start[1:], starts)
     sources = jnp.arange(3)

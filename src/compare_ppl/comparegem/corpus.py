@@ -8,9 +8,9 @@ import jax
 import numpy as np
 
 from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, exchangeable
-from compare_ppl.comparegem.evidence import CueModel, WordModel, pad
+from compare_ppl.comparegem.evidence import CueModel, WordModel
 from compare_ppl.errors import InputError
-from compare_ppl.sparse import padded_size
+from compare_ppl.sparse import pad, padded_size
 
 FIRST_WINS, SECOND_WINS = 0, 1
 """The outcome axis: the paper's ≻ and ≺."""

@@ -13,21 +13,13 @@ from jax.scipy.special import gammaln
 from scipy import sparse
 
 from compare_ppl.comparegem.arrays import Array, exchangeable, log_outcomes, namespace, stored
-from compare_ppl.sparse import SparseMatrix, padded_size
+from compare_ppl.sparse import SparseMatrix, pad, padded_size
 
 BACKGROUND = 2
 """The place of θ_b on the last axis of the word distributions, after the two outcomes."""
 
 _MEANING_CORRELATION = 0.8
 _NEUTRAL_OWNERS = 10.0
-
-
-def pad(array: np.ndarray, size: int, fill: float = 0) -> np.ndarray:
-    """Lengthen the first axis of `array` to `size`."""
-    array = np.asarray(array)
-    padded = np.full((size, *array.shape[1:]), fill, array.dtype)
-    padded[: len(array)] = array
-    return padded
 
 
 class LogGamma(dist.Distribution):

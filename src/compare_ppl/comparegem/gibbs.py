@@ -18,12 +18,12 @@ from scipy.special import gammaln
 from compare_ppl.comparegem.arrays import IMPOSSIBLE
 from compare_ppl.comparegem.collapsed import Layout, Noise, State, sweep
 from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.evidence import WordModel, pad
+from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.comparegem.model import Latents
 from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
 from compare_ppl.loops import on_cpu
 from compare_ppl.progress import Advance
-from compare_ppl.sparse import padded_size
+from compare_ppl.sparse import pad, padded_size
 
 STEPS, DRAWS = 500, 500
 _COLDEST = 0.05  # of the starting temperature

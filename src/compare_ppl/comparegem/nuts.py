@@ -21,13 +21,15 @@ from numpyro.infer.hmc import HMCState, hmc
 from numpyro.infer.util import potential_energy
 
 from compare_ppl.comparegem.alignment import DrawAligner, align_chains
+from compare_ppl.comparegem.arrays import random_key
 from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.evidence import WordModel, pad
+from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.comparegem.model import Latents, log_joint, summed_model
 from compare_ppl.comparegem.posterior import Effort, Posterior, responsibilities, word_stride
 from compare_ppl.comparegem.start import Start, constrain
 from compare_ppl.comparegem.word_draws import WordSampler
 from compare_ppl.progress import Advance
+from compare_ppl.sparse import pad
 
 WARMUP, DRAWS = 300, 1000
 _TURNS, _WORD_STEPS = 4, 2  # turns per draw, and steps of the words per turn
@@ -73,10 +75,6 @@ def _scattered(start: Start, rng: np.random.Generator) -> dict[str, np.ndarray]:
     return {k: rng.uniform(-_SCATTER, _SCATTER, v.shape).astype("f4") for k, v in start.loc.items()}
 
 
-def _key(rng: np.random.Generator) -> np.ndarray:
-    return rng.integers(2**32, size=2, dtype=np.uint32)
-
-
 def _read(start: Start, state: HMCState) -> dict[str, np.ndarray]:
     """The padded, unconstrained sites and the sampler's statistics."""
     return _unwhiten(start, {name: np.asarray(value) for name, value in state.z.items()}) | {
@@ -92,7 +90,7 @@ def _all_at_once(corpus: Corpus, start: Start, warmup: int, rng: np.random.Gener
     padded = corpus.for_jax(padded=True)
     start = start.padded_like(padded)
     on_device = jax.device_put(start)
-    state = _begin(padded, on_device, _scattered(start, rng), _key(rng), warmup)
+    state = _begin(padded, on_device, _scattered(start, rng), random_key(rng), warmup)
     while True:
         state = _step(padded, on_device, state, warmup)
         yield _read(start, state)
@@ -110,7 +108,7 @@ def _in_turns(corpus: Corpus, start: Start, warmup: int, rng: np.random.Generato
     start = Start(*({k: v for k, v in part.items() if k != "words"} for part in start))
     start = start.padded_like(padded)
     on_device = jax.device_put(start)
-    state = _begin(padded, on_device, _scattered(start, rng), _key(rng), warmup * turns)
+    state = _begin(padded, on_device, _scattered(start, rng), random_key(rng), warmup * turns)
     found = _read(start, state)
     while True:
         diverged = np.zeros((), bool)

@@ -8,9 +8,10 @@ from scipy.special import expit, logit
 from compare_ppl.comparegem.arrays import normalise
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.curvature import Curvature, meaning_information
-from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel, pad
+from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel
 from compare_ppl.comparegem.mode import approach_mode, at_rest, improve_scores
 from compare_ppl.comparegem.model import Latents, log_joint
+from compare_ppl.sparse import pad
 
 _SWEEPS = 40
 

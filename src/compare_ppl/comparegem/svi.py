@@ -21,7 +21,7 @@ from numpyro.infer.svi import SVIState
 from numpyro.infer.util import log_density
 from scipy import optimize
 
-from compare_ppl.comparegem.arrays import one_blas_thread
+from compare_ppl.comparegem.arrays import one_blas_thread, random_key
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
 from compare_ppl.comparegem.evidence import WordModel
@@ -123,10 +123,6 @@ def bound(corpus: Corpus, guide: Start, keys: jax.Array) -> jax.Array:
     return jax.lax.map(lambda key: _bound_at_draw(key, {}, corpus, guide, 1), keys)
 
 
-def _key(rng: np.random.Generator) -> Any:
-    return rng.integers(2**32, size=2, dtype=np.uint32)
-
-
 @jax.jit
 @jax.value_and_grad
 @numpyro.validation_enabled(False)
@@ -176,7 +172,7 @@ def optimise(
     padded = corpus.for_jax(padded=True)
     start, steps = start.padded_like(padded), _WINDOW
     if corpus.rows * corpus.aspects >= _LARGE and not isinstance(corpus.words, WordModel):
-        start, steps = _climb(padded, start, _key(rng)), _SHORT_WINDOW
+        start, steps = _climb(padded, start, random_key(rng)), _SHORT_WINDOW
     mean = {
         f"{k}_{p}": np.zeros_like(v) for k, v in start.loc.items() for p in ("shift", "stretch")
     }
@@ -185,7 +181,7 @@ def optimise(
     bounds: list[np.ndarray] = []
     converged = False
     while not converged and len(bounds) * steps < most_steps:
-        optimiser, *results = _run_window(padded, start, optimiser, _key(rng), steps)
+        optimiser, *results = _run_window(padded, start, optimiser, random_key(rng), steps)
         before, (mean, window) = mean, jax.device_get(results)
         bounds.append(window[np.isfinite(window)].astype(float))
         moved = (mean["score_shift"] - before["score_shift"])[: corpus.entities]

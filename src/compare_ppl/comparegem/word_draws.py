@@ -19,10 +19,10 @@ from jax import lax
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array
-from compare_ppl.comparegem.evidence import BACKGROUND, WordModel, pad
+from compare_ppl.comparegem.arrays import Array, has_choice
+from compare_ppl.comparegem.evidence import BACKGROUND, WordModel
 from compare_ppl.loops import add, get, loop, on_cpu, put
-from compare_ppl.sparse import padded_size
+from compare_ppl.sparse import pad, padded_size
 
 _RARE = 20  # the most sentences that a feature may be in and still tie them together
 _TIES = (2.0, 3.0, 8.0)  # strengths, in log odds, from which two sentences move together
@@ -136,7 +136,7 @@ class WordSampler:
 
     def __init__(self, words: WordModel, labels: np.ndarray, parameters: np.ndarray) -> None:
         self.parameters, self.evidence = parameters, words.log_evidence(parameters)
-        free = (labels > IMPOSSIBLE / 2).sum(axis=(1, 2)) > 1
+        free = has_choice(labels)
         self.hidden = bool(free.any())
         self._words, found = words, words.counts.tocoo()
         self._row, self._feature = (np.repeat(i, found.data.astype(int)) for i in found.coords)

@@ -10,13 +10,12 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from compare_ppl.goodgrief import UNRATED, ordinal
-from compare_ppl.goodgrief.batches import pad_rows
 from compare_ppl.goodgrief.loss import aspect_losses
 from compare_ppl.goodgrief.mode import find_mode
 from compare_ppl.goodgrief.ordinal import COMMON, TONE
 from compare_ppl.goodgrief.relevance import prior_scales, row_scales, summarise
 from compare_ppl.progress import Advance, silent
-from compare_ppl.sparse import SparseMatrix, padded_size
+from compare_ppl.sparse import SparseMatrix, pad, padded_size
 
 PRIOR_SCALES = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 4.0, 7.0)
 _FIRST_TRIED = 0.7
@@ -113,10 +112,10 @@ class _Training:
         scales *= prior_scale
         data = (
             self.matrix,
-            pad_rows(row_scales(self.features, length_weights), self.rows),
-            pad_rows(scales, self.columns),
-            pad_rows(ranks, self.rows, UNRATED),
-            pad_rows(targets[:, 1:COMMON], self.rows, np.nan),
+            pad(row_scales(self.features, length_weights), self.rows),
+            pad(scales, self.columns),
+            pad(ranks, self.rows, UNRATED),
+            pad(targets[:, 1:COMMON], self.rows, np.nan),
             self.levels,
             self.usual,
         )
@@ -132,7 +131,7 @@ class _Training:
     def fit_ratings(self, readings: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mix and the edges at the mode of `rating_model`."""
         aspects, size = len(self.levels), padded_size(len(ranks), 256)
-        data = pad_rows(readings, size), pad_rows(ranks, size, UNRATED), self.levels, self.usual
+        data = pad(readings, size), pad(ranks, size, UNRATED), self.levels, self.usual
         unit = min(3 / math.sqrt(len(ranks)), 0.3)
         sites = {
             "gain": ((2 + aspects,), unit),
@@ -152,7 +151,7 @@ def _fit_agreement(readings: np.ndarray, below: np.ndarray, ranks: np.ndarray) -
     known = np.where(rated.sum(axis=1) > 1, np.where(unanimous, 1, -1), 0)
     evidence = ordinal.agreement_evidence(readings, below, rated[..., None])
     size = padded_size(len(ranks), 256)
-    data = pad_rows(evidence, size), pad_rows(known, size)
+    data = pad(evidence, size), pad(known, size)
     sites = {"weights": (evidence.shape[1:], 0.3)}
     return find_mode(ordinal.agreement_model, data, sites, tolerance=0.002)["weights"]
 

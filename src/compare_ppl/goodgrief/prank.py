@@ -11,10 +11,9 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.goodgrief import UNRATED
-from compare_ppl.goodgrief.batches import pad_rows
 from compare_ppl.goodgrief.decoding import Decoder
 from compare_ppl.loops import loop
-from compare_ppl.sparse import padded_size
+from compare_ppl.sparse import pad, padded_size
 
 type Rule = Literal["margin", "between", "printed"]
 RULES = ("margin", "between", "printed")
@@ -50,9 +49,9 @@ class Rows(NamedTuple):
     @classmethod
     def from_scipy(cls, matrix: sparse.csr_array) -> "Rows":
         rows, entries = padded_size(matrix.shape[0], 256), padded_size(matrix.nnz, 1024)
-        starts = pad_rows(matrix.indptr, rows + 1, matrix.nnz, np.uint32)
-        columns = pad_rows(matrix.indices, entries, dtype=np.uint32)
-        values = pad_rows(matrix.data, entries, dtype=np.float32)
+        starts = pad(matrix.indptr, rows + 1, matrix.nnz, np.uint32)
+        columns = pad(matrix.indices, entries, dtype=np.uint32)
+        values = pad(matrix.data, entries, dtype=np.float32)
         return cls(*jax.device_put((starts, columns, values)))
 
 

@@ -10,12 +10,11 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.goodgrief import UNRATED, prank
-from compare_ppl.goodgrief.batches import pad_rows
 from compare_ppl.goodgrief.decoding import INDEPENDENT, Decoder, decode_all, relations_of
 from compare_ppl.goodgrief.loss import rank_loss
 from compare_ppl.loops import on_cpu
 from compare_ppl.progress import Advance, silent
-from compare_ppl.sparse import padded_size
+from compare_ppl.sparse import pad, padded_size
 
 AGREEMENT_SCALES = (0.03, 0.1, 0.3, 1.0, 3.0)
 MAX_EPOCHS = 30
@@ -147,13 +146,11 @@ class Trainer:
     ) -> Iterator[_Rankers]:
         """The rankers after each of an endless run of epochs, each in a new random order."""
         size, features = len(rows.starts) - 1, self.features.shape[1]
-        data = jnp.asarray(pad_rows(ranks, size)), jnp.asarray(pad_rows(meta_scores, size))
+        data = jnp.asarray(pad(ranks, size)), jnp.asarray(pad(meta_scores, size))
         state = prank.init(padded_size(features, 256), levels, average=average)
         for done in count():
             order = np.random.default_rng([self.seed, done]).permutation(train).astype(np.int32)
-            state = prank.epoch(
-                learner, state, rows, pad_rows(order, size), len(order), *data, mixing
-            )
+            state = prank.epoch(learner, state, rows, pad(order, size), len(order), *data, mixing)
             weights, boundaries = prank.result(state)
             self.advance(1)
             yield weights[:features] if mixing is None else weights[:features] @ mixing, boundaries
