@@ -5,9 +5,9 @@ import pandas as pd
 from common import show
 from comparegem_data import DATA_SETS, PAPER, comparisons, plot_curves, stacked
 
-from compare_ppl.comparegem.corpus import FIRST_WINS
 from compare_ppl.evaluation import evaluate, fact_pairs
 from compare_ppl.evaluation.api import read_labelled
+from compare_ppl.outcomes import FIRST_WINS
 
 SENTENCES = 600
 ENTITIES = (8, 16, 32, 64, 128)

@@ -8,8 +8,8 @@ from common import show
 from comparegem_data import DATA_SETS, PAPER, comparisons, stacked
 
 import compare_ppl as cp
+from compare_ppl.arrays import normalise
 from compare_ppl.comparegem import cavi
-from compare_ppl.comparegem.arrays import normalise
 from compare_ppl.evaluation import evaluate, grid_search
 from compare_ppl.evaluation.api import read_labelled
 from compare_ppl.evaluation.baselines import baseline_methods

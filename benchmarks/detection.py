@@ -16,9 +16,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 from sklearn.model_selection import StratifiedGroupKFold
 
+from compare_ppl.language.words import tokenize
+from compare_ppl.readers.extraction.cues import find_cues
 from compare_ppl.reviews import train_detector
-from compare_ppl.reviews.cues import find_cues
-from compare_ppl.reviews.words import tokenize
 
 FOLDS = 10
 
@@ -82,7 +82,7 @@ def cross_validate(name):
 
 
 def three_classes(cache):
-    from compare_ppl.text.encoder import Encoder
+    from compare_ppl.readers.encoder import Encoder
 
     data = read("comparisons/compsent.csv.gz")
     train, test = data[data["split"] == "train"], data[data["split"] == "test"]

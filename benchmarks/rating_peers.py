@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.linear_model import Ridge
 
-from compare_ppl.text.ngrams import Ngrams
+from compare_ppl.language.ngrams import Ngrams
 
 
 def _ridge(penalty, features, stars, new):

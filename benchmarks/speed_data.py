@@ -8,7 +8,7 @@ import pandas as pd
 from common import read
 from scipy.special import expit
 
-from compare_ppl.text.mentions import find_mentions, fold
+from compare_ppl.language.mentions import find_mentions, fold
 
 
 def _contests(rng, rows, entities):

@@ -25,7 +25,7 @@ def prepare(folder):
     from rating_data import load
     from scipy import sparse
 
-    from compare_ppl.text.ngrams import Ngrams
+    from compare_ppl.language.ngrams import Ngrams
 
     data = load("tripadvisor")
     sparse.save_npz(folder / "features.npz", Ngrams.learn(data.reviews, rich=False)[1], False)

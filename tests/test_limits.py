@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from compare_ppl import InputError, limits
-from compare_ppl.tables import read_table
+from compare_ppl.files import read_table
+from compare_ppl.files.columns import check_text_length
 
 MIB = 2**20
 
@@ -10,9 +11,9 @@ MIB = 2**20
 def test_text_length():
     longest = "a" * limits.MAX_TEXT_LENGTH
     table = read_table(pd.DataFrame({"fits": ["", longest], "text": ["", longest + "a"]}))
-    limits.check_text_length(table, "fits")
+    check_text_length(table, "fits")
     with pytest.raises(InputError, match="row 1, column 'text': the text has 1,000,001"):
-        limits.check_text_length(table, "text")
+        check_text_length(table, "text")
 
 
 def test_count():

@@ -90,7 +90,7 @@ def test_importing_changes_no_global_state():
         "            numpy.geterr(), csv.field_size_limit())\n"
         "before = state()\n"
         "from compare_ppl import *\n"
-        "import compare_ppl.cli, compare_ppl.tables\n"
+        "import compare_ppl.cli, compare_ppl.files\n"
         "assert state() == before, (before, state())"
     )
 

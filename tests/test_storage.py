@@ -11,7 +11,13 @@ import numpy as np
 import pytest
 
 from compare_ppl import InputError
-from compare_ppl.storage import atomic_file, atomic_files, check_outputs, load_archive, save_archive
+from compare_ppl.files.storage import (
+    atomic_file,
+    atomic_files,
+    check_outputs,
+    load_archive,
+    save_archive,
+)
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and signals")
 META = {"names": ["NA", "Zéphyr"], "seed": 3}
@@ -78,7 +84,7 @@ def test_running_out_of_room_leaves_the_earlier_file_and_names_it(tmp_path):
     (path := tmp_path / "out.csv").write_text("old")
     script = (
         "import resource, sys\n"
-        "from compare_ppl.storage import atomic_file\n"
+        "from compare_ppl.files.storage import atomic_file\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))\n"
         "with atomic_file(sys.argv[1]) as path: path.write_bytes(bytes(5000))"
     )

@@ -24,8 +24,8 @@ if TYPE_CHECKING:
         PRankRater,
         load_rater,
     )
+    from compare_ppl.readers.encoder import Encoder
     from compare_ppl.reviews import extract, train_detector
-    from compare_ppl.text.encoder import Encoder
 
 __version__ = "0.1.0"
 __all__ = [
@@ -63,7 +63,7 @@ _HOMES = {
     "ranking.simulation": ["simulate"],
     "rating": ["GoodGriefRater", "MajorityRater", "OrdinalRater", "PRankRater", "load_rater"],
     "reviews": ["extract", "train_detector"],
-    "text.encoder": ["Encoder"],
+    "readers.encoder": ["Encoder"],
 }
 
 

@@ -2,12 +2,8 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from compare_ppl.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_TEXT_LENGTH = 1_000_000
 """Characters in one sentence or review."""
@@ -23,20 +19,6 @@ _OWN_CGROUPS = Path("/proc/self/cgroup")
 # A container's limit, its use, and the part of that use which is cache that can be freed.
 _CGROUP_V1 = ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_{}active_file")
 _CGROUP_V2 = ("memory.max", "memory.current", "{}active_file")
-
-
-def check_text_length(frame: "pd.DataFrame", column: str) -> None:
-    """Refuse a table from `read_table` that has a text longer than `MAX_TEXT_LENGTH`."""
-    from compare_ppl.tables import locate  # which itself imports this module, to write files
-
-    lengths = frame[column].str.len().to_numpy()
-    too_long = lengths > MAX_TEXT_LENGTH
-    if too_long.any():
-        position = int(too_long.argmax())
-        raise InputError(
-            f"{locate(frame, position, column)}: the text has {lengths[position]:,} characters, "
-            f"and the limit is {MAX_TEXT_LENGTH:,}. Shorten it, or split it over several rows."
-        )
 
 
 def check_count(what: str, count: int, limit: int) -> None:

@@ -8,8 +8,8 @@ from scipy import optimize, sparse
 from scipy.special import gammaln, log_expit, logsumexp
 
 import compare_ppl as cp
+from compare_ppl.arrays import normalise
 from compare_ppl.comparegem import cavi
-from compare_ppl.comparegem.arrays import normalise
 from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
 from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.progress import silent

@@ -6,8 +6,8 @@ import pytest
 from scipy import sparse
 from scipy.special import expit
 
+from compare_ppl.arrays import log_outcomes, log_total, normalise
 from compare_ppl.comparegem import curvature, pooling
-from compare_ppl.comparegem.arrays import log_outcomes, log_total, normalise
 from compare_ppl.comparegem.corpus import Corpus, Priors
 from compare_ppl.comparegem.evidence import CueModel
 from compare_ppl.comparegem.mode import logit_gradient

@@ -11,9 +11,10 @@ from scipy.special import expit, gammaln
 
 import compare_ppl
 from compare_ppl.comparegem import collapsed, gibbs
-from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
+from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
 from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.comparegem.posterior import Effort
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import silent
 
 PRIORS = Priors(

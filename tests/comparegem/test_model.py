@@ -12,10 +12,11 @@ from numpyro.infer.util import log_density
 from scipy import sparse, stats
 from scipy.special import expit, softmax
 
-from compare_ppl.comparegem.arrays import log_total
-from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
+from compare_ppl.arrays import log_total
+from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
 from compare_ppl.comparegem.evidence import CueModel, LogGamma, WordModel
 from compare_ppl.comparegem.model import Latents, log_joint, model, summed_model
+from compare_ppl.outcomes import UNKNOWN
 
 PRIORS = Priors(
     score_scale=1.3,

@@ -5,8 +5,8 @@ from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from compare_ppl.comparegem.reader import Block, learn
-from compare_ppl.comparegem.topics import fit_topics
+from compare_ppl.readers.comparisons.topics import fit_topics
+from compare_ppl.readers.logistic import Block, learn
 
 
 def draw(scale, rows=800, features=40):

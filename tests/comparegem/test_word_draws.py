@@ -10,11 +10,12 @@ from scipy import sparse
 from scipy.special import gammaln
 
 import compare_ppl as cp
+from compare_ppl.arrays import normalise
 from compare_ppl.comparegem import word_draws
-from compare_ppl.comparegem.arrays import normalise
-from compare_ppl.comparegem.corpus import UNKNOWN, label_mask
+from compare_ppl.comparegem.corpus import label_mask
 from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.comparegem.word_draws import WordSampler, tied_groups
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.result import fit_of
 
 

@@ -7,13 +7,14 @@ import pytest
 from scipy import sparse, stats
 
 import compare_ppl as cp
+from compare_ppl.arrays import log_total
 from compare_ppl.comparegem import nuts
 from compare_ppl.comparegem.alignment import DrawAligner, align_chains, relabelled, symmetries
-from compare_ppl.comparegem.arrays import log_total
-from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
+from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
 from compare_ppl.comparegem.evidence import CueModel, WordModel
 from compare_ppl.comparegem.model import Latents, log_joint
 from compare_ppl.diagnostics import verdict
+from compare_ppl.outcomes import UNKNOWN
 
 ROWS, ENTITIES, ASPECTS, FEATURES = 60, 5, 3, 8
 CHANGES = [

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from compare_ppl.comparegem.corpus import UNKNOWN
 from compare_ppl.evaluation import classifiers, evaluate, rankers
+from compare_ppl.outcomes import UNKNOWN
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,12 @@ import pytest
 
 from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
-from compare_ppl.comparegem.corpus import UNKNOWN
 from compare_ppl.evaluation import evaluate, fact_pairs, grid_search
 from compare_ppl.evaluation.api import read_labelled
 from compare_ppl.evaluation.models import model_method, visible_table
 from compare_ppl.evaluation.trial import make_trials
-from compare_ppl.text.encoder import Reading
+from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.readers.encoder import Reading
 
 CAVI = {"model": {"engine": "cavi"}}
 

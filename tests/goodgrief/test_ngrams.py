@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from compare_ppl.text.ngrams import Ngrams
+from compare_ppl.language.ngrams import Ngrams
 
 
 def row(ngrams, text):

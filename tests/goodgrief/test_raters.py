@@ -14,8 +14,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from compare_ppl import DataWarning, InputError, limits
+from compare_ppl.files.storage import load_archive, save_archive
 from compare_ppl.rating import GoodGriefRater, MajorityRater, OrdinalRater, PRankRater, load_rater
-from compare_ppl.storage import load_archive, save_archive
 
 SAVED = Path(__file__).parent / "saved"
 LEARNERS = [OrdinalRater(prior_scale=1), GoodGriefRater(average=True), PRankRater(average=True)]

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from compare_ppl import DataWarning, InputError
+from compare_ppl.files import read_table
 from compare_ppl.goodgrief.meta_models import Group
 from compare_ppl.rating.scales import Scale, groups_of, read_ranks
-from compare_ppl.tables import read_table
 
 pytestmark = pytest.mark.filterwarnings("error")
 

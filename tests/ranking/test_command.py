@@ -11,7 +11,7 @@ import pytest
 import compare_ppl as cp
 from compare_ppl import report
 from compare_ppl.cli import main
-from compare_ppl.tables import read_table
+from compare_ppl.files import read_table
 
 OUTPUTS = ["rankings.csv", "report.html", "sentences.csv"]
 

@@ -2,8 +2,8 @@ import pandas as pd
 import pytest
 
 from compare_ppl import DataWarning, InputError
+from compare_ppl.readers.extraction.catalog import read_catalog
 from compare_ppl.reviews import extract
-from compare_ppl.reviews.catalog import read_catalog
 
 EXPECTED = {"Delmar Zephyr": ["Big Z", "DZ"], "007": []}
 

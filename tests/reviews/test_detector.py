@@ -7,8 +7,8 @@ from sklearn.naive_bayes import MultinomialNB
 
 from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
+from compare_ppl.files import read_table
 from compare_ppl.reviews import extract, train_detector
-from compare_ppl.tables import read_table
 
 THINGS = ["lid", "cord", "spout", "handle", "base", "filter", "switch", "gauge"]
 

@@ -11,8 +11,10 @@ from hypothesis import strategies as st
 
 from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
-from compare_ppl.reviews import extract, extraction, reader, workers
-from compare_ppl.tables import read_table
+from compare_ppl.files import read_table
+from compare_ppl.readers import workers
+from compare_ppl.readers.extraction import extraction, reader
+from compare_ppl.reviews import extract
 
 COLUMNS = "sentence first second winner aspect first_mention second_mention owner review_row"
 TWO = {"text": ["Fine.", "Faster than the B2."], "product": ["B2", "A1"]}

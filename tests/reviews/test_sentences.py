@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compare_ppl.reviews.sentences import split_sentences
+from compare_ppl.language.sentences import split_sentences
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,16 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from compare_ppl.text import passages as passages_module
-from compare_ppl.text.features import FeatureSet, feature_name, positional_ngrams, positional_words
-from compare_ppl.text.mentions import find_mentions, fold
-from compare_ppl.text.passages import Passages
-from compare_ppl.text.tokens import Vocabulary
+from compare_ppl.language.mentions import find_mentions, fold
+from compare_ppl.language.tokens import Vocabulary
+from compare_ppl.readers.comparisons import passages as passages_module
+from compare_ppl.readers.comparisons.features import (
+    FeatureSet,
+    feature_name,
+    positional_ngrams,
+    positional_words,
+)
+from compare_ppl.readers.comparisons.passages import Passages
 
 
 def read(sentences, first="Aro", second="Bex", own_words=None):

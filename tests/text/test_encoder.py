@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from compare_ppl.errors import InputError
-from compare_ppl.text import encoder as module
-from compare_ppl.text.encoder import Encoder
+from compare_ppl.readers import encoder as module
+from compare_ppl.readers.encoder import Encoder
 
 NLI = "cross-encoder/nli-deberta-v3-xsmall"
 PLAIN = "sentence-transformers/all-MiniLM-L6-v2"
@@ -261,5 +261,5 @@ def test_columns_of_unequal_length_are_refused(extra):
 
 
 def test_importing_the_module_does_not_import_torch():
-    check = "import sys, compare_ppl.text.encoder; sys.exit('torch' in sys.modules)"
+    check = "import sys, compare_ppl.readers.encoder; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from compare_ppl.text.mentions import evident_mentions, find_mentions
-from compare_ppl.text.pieces import Pieces
+from compare_ppl.language.mentions import evident_mentions, find_mentions
+from compare_ppl.language.pieces import Pieces
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 NAMES = ["aro", "aro x", "x", "c++", "c", ".net", "é", "ar"]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from compare_ppl import DataWarning
-from compare_ppl.text.language import warn_unless_english
+from compare_ppl.language.detection import warn_unless_english
 
 ENGLISH = "The Brisk boils faster than the Hob."
 OTHER_LANGUAGES = [

@@ -46,7 +46,7 @@ def register(commands: Any) -> None:
 
 def _source(name: str) -> Path:
     """The file to read: for a folder, the model saved there, or else the rows that it lists."""
-    from compare_ppl.storage import is_archive
+    from compare_ppl.files.storage import is_archive
 
     path = Path(name).expanduser()
     if not path.is_dir():
@@ -84,9 +84,9 @@ def _refuse_fit_flags(args: argparse.Namespace, model: Path) -> None:
 def _ranking(args: argparse.Namespace, source: Path) -> tuple["Ranking", "Effort | None"]:
     """The ranking to check, and the effort that the flags ask of the second fit, if any."""
     from compare_ppl.comparegem.posterior import Effort
+    from compare_ppl.files.storage import is_archive
     from compare_ppl.ranking.api import rank
     from compare_ppl.ranking.result import load
-    from compare_ppl.storage import is_archive
 
     if not is_archive(source):
         return rank(source, progress=True, **fit_options(args)), None
@@ -97,7 +97,7 @@ def _ranking(args: argparse.Namespace, source: Path) -> tuple["Ranking", "Effort
 
 def run(args: argparse.Namespace) -> None:
     """Print the diagnosis, and write every output or none."""
-    from compare_ppl.storage import atomic_files, check_outputs
+    from compare_ppl.files.storage import atomic_files, check_outputs
 
     if args.top < 1:
         raise InputError(f"--top is {args.top}; it must be 1 or more.")
@@ -107,7 +107,7 @@ def run(args: argparse.Namespace) -> None:
         check_outputs([Path(args.out, name) for name in names], [source, *fit_inputs(args)])
 
     from compare_ppl.diagnostics import diagnose
-    from compare_ppl.tables import write_table
+    from compare_ppl.files import write_table
 
     ranking, effort = _ranking(args, source)
     found = diagnose(

@@ -88,7 +88,7 @@ def summary(evaluation: "Evaluation", significance: "pd.DataFrame") -> str:
 
 def run(args: argparse.Namespace) -> None:
     """Evaluate, then write every output or none."""
-    from compare_ppl.storage import atomic_files, check_outputs
+    from compare_ppl.files.storage import atomic_files, check_outputs
 
     if not args.facts and (args.lower_is_better or args.margin):
         raise InputError("--lower-is-better and --margin need --facts.")
@@ -98,7 +98,7 @@ def run(args: argparse.Namespace) -> None:
         check_outputs(outputs, [args.file, args.facts, *fit_inputs(args)])
 
     from compare_ppl.evaluation import evaluate, fact_pairs
-    from compare_ppl.tables import write_table
+    from compare_ppl.files import write_table
 
     pairs = None
     if args.facts:

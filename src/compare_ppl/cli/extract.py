@@ -107,9 +107,9 @@ def describe(
 
 def run(args: argparse.Namespace) -> None:
     """Stream the reviews to the table of comparisons."""
-    from compare_ppl.reviews.extraction import ExtractionJob
-    from compare_ppl.storage import check_outputs
-    from compare_ppl.tables import write_table
+    from compare_ppl.files import write_table
+    from compare_ppl.files.storage import check_outputs
+    from compare_ppl.readers.extraction.extraction import ExtractionJob
 
     check_outputs([args.out], [args.reviews, *review_inputs(args)])
     job = ExtractionJob(args.reviews, keep_left_out=args.keep_left_out, **review_options(args))

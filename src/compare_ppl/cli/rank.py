@@ -96,7 +96,7 @@ def fit_inputs(args: argparse.Namespace) -> list[str | None]:
 def fit_options(args: argparse.Namespace) -> dict[str, Any]:
     """Those flags as keyword arguments of `compare_ppl.rank`."""
     from compare_ppl.comparegem.posterior import Effort
-    from compare_ppl.text.encoder import DEFAULT_ENCODER, Encoder
+    from compare_ppl.readers.encoder import DEFAULT_ENCODER, Encoder
 
     encoder = None
     if args.encoder is not None:
@@ -154,7 +154,7 @@ def summary(ranking: "Ranking") -> str:
 
 def run(args: argparse.Namespace) -> None:
     """Fit, then write every output or none."""
-    from compare_ppl.storage import atomic_files, check_outputs
+    from compare_ppl.files.storage import atomic_files, check_outputs
 
     names = ["rankings.csv", "sentences.csv", "report.html"]
     if args.to_label is not None:
@@ -166,9 +166,9 @@ def run(args: argparse.Namespace) -> None:
     if len({path.resolve() for path in outputs} - {Path(args.out).resolve()}) < len(outputs):
         raise InputError(f"--save {args.save} is also the name of another output. Choose another.")
 
+    from compare_ppl.files import write_table
     from compare_ppl.ranking.api import rank
     from compare_ppl.report import render_report
-    from compare_ppl.tables import write_table
 
     ranking = rank(args.file, progress=True, **fit_options(args))
     with atomic_files(args.out, names) as files:

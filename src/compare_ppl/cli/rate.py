@@ -92,8 +92,8 @@ def _aspects(listed: str) -> list[str]:
 
 
 def _scales(flags: list[str], aspects: list[str]) -> dict[str, str]:
+    from compare_ppl.files.columns import name_key
     from compare_ppl.rating.scales import Scale
-    from compare_ppl.tables.columns import name_key
 
     by_key = {name_key(aspect): aspect for aspect in aspects}
     general, named = {}, {}
@@ -125,7 +125,7 @@ def _method_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _fit(args: argparse.Namespace) -> None:
-    from compare_ppl.storage import check_outputs
+    from compare_ppl.files.storage import check_outputs
 
     aspects, options = _aspects(args.aspects), _method_options(args)
     check_outputs([args.out], [args.file])
@@ -144,13 +144,13 @@ def _fit(args: argparse.Namespace) -> None:
 
 
 def _predict(args: argparse.Namespace) -> None:
-    from compare_ppl.storage import check_outputs
+    from compare_ppl.files.storage import check_outputs
 
     check_outputs([args.out], [args.model, args.file])
 
+    from compare_ppl.files import write_table
     from compare_ppl.rating import load_rater
     from compare_ppl.rating.tables import predicted_table
-    from compare_ppl.tables import write_table
 
     phrases = 3 if args.explain and args.phrases is None else args.phrases
     pieces = predicted_table(

@@ -10,11 +10,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from compare_ppl.comparegem.arrays import IMPOSSIBLE, normalise
-from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS, Corpus
+from compare_ppl.arrays import IMPOSSIBLE, normalise
+from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel
 from compare_ppl.comparegem.model import Latents, log_joint
 from compare_ppl.comparegem.posterior import complete_draws
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
 
 _DRAWS_COMPARED = 16
 

@@ -12,12 +12,13 @@ import numpy as np
 from jax.scipy.special import digamma, gammaln, xlogy
 from scipy import special
 
-from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, log_outcomes
-from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, Corpus
+from compare_ppl.arrays import IMPOSSIBLE, Array, log_outcomes
+from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
 from compare_ppl.comparegem.evidence import BACKGROUND, WordModel
 from compare_ppl.comparegem.model import Latents, win_logit
 from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
+from compare_ppl.outcomes import FIRST_WINS
 from compare_ppl.progress import Advance
 from compare_ppl.sparse import pad, padded_size
 

@@ -10,7 +10,7 @@ import jax.numpy as jnp
 from jax import lax
 from jax.scipy.special import gammaln, logit, xlogy
 
-from compare_ppl.comparegem.arrays import Array, has_choice, log_outcomes
+from compare_ppl.arrays import Array, has_choice, log_outcomes
 from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.evidence import BACKGROUND
 from compare_ppl.comparegem.model import Latents, tally_evidence, win_logit

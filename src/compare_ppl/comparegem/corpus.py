@@ -7,16 +7,11 @@ from typing import Self
 import jax
 import numpy as np
 
-from compare_ppl.comparegem.arrays import IMPOSSIBLE, Array, exchangeable
+from compare_ppl.arrays import IMPOSSIBLE, Array, exchangeable
 from compare_ppl.comparegem.evidence import CueModel, WordModel
 from compare_ppl.errors import InputError
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.sparse import pad, padded_size
-
-FIRST_WINS, SECOND_WINS = 0, 1
-"""The outcome axis: the paper's ≻ and ≺."""
-
-UNKNOWN = -1
-"""An aspect or outcome that has no label."""
 
 OWNER_SCALE = 1.0
 """The prior standard deviation of the owner's advantage, in log odds."""

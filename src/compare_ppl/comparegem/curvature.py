@@ -15,10 +15,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy import linalg, sparse
 from scipy.special import expit
 
-from compare_ppl.comparegem.arrays import IMPOSSIBLE, log_outcomes, normalise
-from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, SECOND_WINS, Corpus
+from compare_ppl.arrays import IMPOSSIBLE, log_outcomes, normalise
+from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.evidence import CueModel
 from compare_ppl.comparegem.model import Latents, text_evidence, win_logit, with_shares
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
 
 _DENSE_LIMIT = 1500  # unknowns, up to which a Cholesky factor is quicker than iterating
 _COUPLING_BUDGET = 10_000_000  # rows times pairs of aspects that a row ties together

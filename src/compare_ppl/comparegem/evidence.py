@@ -12,7 +12,7 @@ import numpyro.distributions as dist
 from jax.scipy.special import gammaln
 from scipy import sparse
 
-from compare_ppl.comparegem.arrays import Array, exchangeable, log_outcomes, namespace, stored
+from compare_ppl.arrays import Array, exchangeable, log_outcomes, namespace, stored
 from compare_ppl.sparse import SparseMatrix, pad, padded_size
 
 BACKGROUND = 2

@@ -15,7 +15,7 @@ from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 from scipy.special import gammaln
 
-from compare_ppl.comparegem.arrays import IMPOSSIBLE
+from compare_ppl.arrays import IMPOSSIBLE
 from compare_ppl.comparegem.collapsed import Layout, Noise, State, sweep
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import WordModel

@@ -5,11 +5,12 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import expit
 
-from compare_ppl.comparegem.arrays import log_total, normalise
-from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, Corpus
+from compare_ppl.arrays import log_total, normalise
+from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.curvature import Curvature
 from compare_ppl.comparegem.evidence import CueModel
 from compare_ppl.comparegem.model import Latents, log_joint, win_logit
+from compare_ppl.outcomes import FIRST_WINS
 
 
 def _log_density(corpus: Corpus, latents: Latents) -> tuple[float, np.ndarray]:

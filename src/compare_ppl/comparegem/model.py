@@ -6,7 +6,7 @@ import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
 
-from compare_ppl.comparegem.arrays import Array, log_outcomes, log_total, namespace, stored
+from compare_ppl.arrays import Array, log_outcomes, log_total, namespace, stored
 from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 
 _ENUMERATE = {"enumerate": "parallel"}

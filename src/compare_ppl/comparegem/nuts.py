@@ -20,8 +20,8 @@ import numpyro
 from numpyro.infer.hmc import HMCState, hmc
 from numpyro.infer.util import potential_energy
 
+from compare_ppl.arrays import random_key
 from compare_ppl.comparegem.alignment import DrawAligner, align_chains
-from compare_ppl.comparegem.arrays import random_key
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.comparegem.model import Latents, log_joint, summed_model

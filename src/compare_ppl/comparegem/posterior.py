@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from compare_ppl.comparegem.arrays import normalise
+from compare_ppl.arrays import normalise
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.model import Latents, log_joint
 from compare_ppl.errors import InputError

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit, logit
 
-from compare_ppl.comparegem.arrays import normalise
+from compare_ppl.arrays import normalise
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.curvature import Curvature, meaning_information
 from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel

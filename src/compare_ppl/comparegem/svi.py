@@ -21,7 +21,7 @@ from numpyro.infer.svi import SVIState
 from numpyro.infer.util import log_density
 from scipy import optimize
 
-from compare_ppl.comparegem.arrays import one_blas_thread, random_key
+from compare_ppl.arrays import one_blas_thread, random_key
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
 from compare_ppl.comparegem.evidence import WordModel

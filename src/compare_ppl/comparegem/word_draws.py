@@ -19,7 +19,7 @@ from jax import lax
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from compare_ppl.comparegem.arrays import Array, has_choice
+from compare_ppl.arrays import Array, has_choice
 from compare_ppl.comparegem.evidence import BACKGROUND, WordModel
 from compare_ppl.loops import add, get, loop, on_cpu, put
 from compare_ppl.sparse import pad, padded_size

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from compare_ppl.comparegem.arrays import log_total, normalise
-from compare_ppl.comparegem.corpus import SECOND_WINS
+from compare_ppl.arrays import log_total, normalise
 from compare_ppl.comparegem.mode import logit_gradient
 from compare_ppl.comparegem.model import log_joint, text_evidence
 from compare_ppl.comparegem.posterior import complete_draws, posterior_mean
-from compare_ppl.ranking.comparisons import TIE
+from compare_ppl.outcomes import SECOND_WINS
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.pointwise import corpus_of
+from compare_ppl.readers.comparisons.table import TIE
 
 _SHORTLIST = 500
 _MOST_DRAWS = 2000

@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from compare_ppl.comparegem.corpus import FIRST_WINS, OWNER_SCALE, SECOND_WINS, UNKNOWN, Corpus
+from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
 from compare_ppl.comparegem.model import Latents, log_joint, win_logit
 from compare_ppl.comparegem.posterior import complete_draws
-from compare_ppl.ranking.comparisons import TIE
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.pointwise import corpus_of
+from compare_ppl.readers.comparisons.table import TIE
 
 _DRAWS = 300
 _MOST_ROWS = 20_000

@@ -12,9 +12,9 @@ from compare_ppl.comparegem.pooling import centred
 from compare_ppl.comparegem.posterior import Effort
 from compare_ppl.ranking.engines import run_engine
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.guidance import OVERALL
 from compare_ppl.ranking.problem import Workings
-from compare_ppl.text.features import is_unsure
+from compare_ppl.readers.comparisons.features import is_unsure
+from compare_ppl.readers.guidance import OVERALL
 
 QUICK = Effort(draws=500)
 _MOST_QUICK_WORK = 20_000

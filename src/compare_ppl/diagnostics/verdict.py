@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compare_ppl.comparegem.corpus import UNKNOWN
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking import convergence
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.guidance import OVERALL
 from compare_ppl.ranking.result import Ranking, fit_of
+from compare_ppl.readers.guidance import OVERALL
 
 _FEW_COMPARISONS = 5
 

@@ -12,12 +12,17 @@ from compare_ppl.evaluation.models import model_method
 from compare_ppl.evaluation.protocol import run_trials
 from compare_ppl.evaluation.result import Evaluation
 from compare_ppl.evaluation.trial import has_winner, make_trials
+from compare_ppl.files import Source
+from compare_ppl.files.columns import source_of
 from compare_ppl.progress import progress_bar
-from compare_ppl.ranking.comparisons import Comparisons, name_key, read_comparisons, report_unused
-from compare_ppl.ranking.guidance import OVERALL, read_guidance
 from compare_ppl.ranking.inputs import read_input, with_labels
-from compare_ppl.tables import Source
-from compare_ppl.tables.columns import source_of
+from compare_ppl.readers.comparisons.table import (
+    Comparisons,
+    name_key,
+    read_comparisons,
+    report_unused,
+)
+from compare_ppl.readers.guidance import OVERALL, read_guidance
 
 
 def read_labelled(

@@ -16,7 +16,7 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
-from compare_ppl.comparegem.corpus import UNKNOWN
+from compare_ppl.outcomes import UNKNOWN
 
 type Classifier = Callable[[sparse.csr_array, np.ndarray, int], np.ndarray]
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import UNKNOWN
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation.trial import Answer, Method, Trial
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import Advance, silent
 from compare_ppl.ranking.api import rank
-from compare_ppl.ranking.comparisons import Comparisons, name_key
 from compare_ppl.ranking.presets import check_choice
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.text.encoder import Encoder, Reading
+from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.encoder import Encoder, Reading
 
 _OPTIONS = ("engine", "preset", "aspects", "words", "encoder", "owner_bias", "priors", "effort")
 

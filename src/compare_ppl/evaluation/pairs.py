@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS
 from compare_ppl.evaluation.metrics import agreement
-from compare_ppl.ranking.comparisons import Comparisons, name_key
-from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
+from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.guidance import OVERALL
 
 COLUMNS = ["aspect", "better", "worse"]
 """Of every table of pairs. Here an aspect is a `name_key`, and an entity is a number."""

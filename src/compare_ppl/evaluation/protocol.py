@@ -7,15 +7,15 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import FIRST_WINS, UNKNOWN
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation import metrics
 from compare_ppl.evaluation.pairs import concordance, crowd_pairs
 from compare_ppl.evaluation.result import Evaluation
 from compare_ppl.evaluation.trial import Answer, Method, Trial, has_winner
+from compare_ppl.outcomes import FIRST_WINS, UNKNOWN
 from compare_ppl.progress import Advance, silent
-from compare_ppl.ranking.comparisons import Comparisons, name_key
-from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.guidance import OVERALL
 
 
 def _marks(measure: str, item: object, aspect: object, value: object) -> pd.DataFrame:

@@ -14,9 +14,9 @@ from compare_ppl.evaluation.metrics import harmonic_mean
 from compare_ppl.evaluation.models import model_method
 from compare_ppl.evaluation.protocol import run_trials
 from compare_ppl.evaluation.trial import make_trials
+from compare_ppl.files import Source
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.presets import choose_priors
-from compare_ppl.tables import Source
 
 _WORD_GRID = {
     "word_concentration": (0.1, 0.3, 1.0, 3.0),

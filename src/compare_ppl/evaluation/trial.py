@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.errors import InputError
-from compare_ppl.ranking.comparisons import Comparisons, text_key
-from compare_ppl.tables.columns import source_of
+from compare_ppl.files.columns import source_of
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
+from compare_ppl.readers.comparisons.table import Comparisons, text_key
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from matplotlib.ticker import MaxNLocator
 
 from compare_ppl.plots.style import BLUE, ORANGE, label, new_figure, tidy
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.guidance import OVERALL
 from compare_ppl.ranking.result import Ranking, fit_of
+from compare_ppl.readers.guidance import OVERALL
 
 _TRACED = 3  # scores
 _WINDOW = 20  # steps

@@ -13,8 +13,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from compare_ppl.errors import InputError
 from compare_ppl.plots.style import BLUE, GREY, PALE, label, new_figure, tidy
 from compare_ppl.ranking.fitted import INTERVAL
-from compare_ppl.ranking.guidance import OVERALL
 from compare_ppl.ranking.result import Ranking, fit_of
+from compare_ppl.readers.guidance import OVERALL
 
 _MOST_PANELS, _PANELS_ACROSS = 15, 3
 _MOST_ROWS = 200

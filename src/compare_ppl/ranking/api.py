@@ -11,20 +11,20 @@ import pandas as pd
 from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.posterior import Effort
 from compare_ppl.errors import InputError
-from compare_ppl.ranking.aspects import distinct_names
-from compare_ppl.ranking.comparisons import read_comparisons, report_unused
+from compare_ppl.files import Source
 from compare_ppl.ranking.convergence import warn_if_poor
 from compare_ppl.ranking.engines import CONJUGATE_ENGINES, ENGINES, run_engine
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.guidance import AspectSpec, WordSpec, read_guidance
 from compare_ppl.ranking.inputs import ReviewNotes, read_input, with_labels
 from compare_ppl.ranking.presets import check_choice, choose_priors
 from compare_ppl.ranking.problem import Problem, Workings, build_problem
 from compare_ppl.ranking.reading import Style
 from compare_ppl.ranking.result import Ranking
 from compare_ppl.ranking.telling import NOTHING, telling_features
-from compare_ppl.tables import Source
-from compare_ppl.text.encoder import Encoder
+from compare_ppl.readers.comparisons.aspects import distinct_names
+from compare_ppl.readers.comparisons.table import read_comparisons, report_unused
+from compare_ppl.readers.encoder import Encoder
+from compare_ppl.readers.guidance import AspectSpec, WordSpec, read_guidance
 
 type EncoderSpec = Encoder | str | os.PathLike[str] | None
 

@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import UNKNOWN
 from compare_ppl.errors import FitWarning
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.readers.guidance import OVERALL
 
 SAMPLERS = ("nuts", "gibbs")
 MOST_R_HAT, LEAST_ESS, MOST_DIVERGENT = 1.05, 100, 0.005

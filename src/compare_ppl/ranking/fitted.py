@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.comparegem.pooling import centred, linked_groups, overall_scores
 from compare_ppl.comparegem.posterior import Posterior
 from compare_ppl.errors import InputError
-from compare_ppl.ranking.comparisons import TIE, Comparisons, name_key
-from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.files import with_columns
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.inputs import ReviewNotes
 from compare_ppl.ranking.problem import Problem
-from compare_ppl.tables import with_columns
+from compare_ppl.readers.comparisons.table import TIE, Comparisons, name_key
+from compare_ppl.readers.guidance import OVERALL
 
 INTERVAL = 0.95
 

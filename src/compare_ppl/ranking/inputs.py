@@ -9,10 +9,16 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import DataWarning, InputError
-from compare_ppl.ranking.comparisons import ROLES, find_roles, name_key, read_comparisons, text_key
+from compare_ppl.files import Source, find_column, iter_table, read_table, require_column
+from compare_ppl.files.columns import source_of
 from compare_ppl.ranking.presets import check_choice
-from compare_ppl.tables import Source, find_column, iter_table, read_table, require_column
-from compare_ppl.tables.columns import source_of
+from compare_ppl.readers.comparisons.table import (
+    ROLES,
+    find_roles,
+    name_key,
+    read_comparisons,
+    text_key,
+)
 
 _REVIEW_OPTIONS = ("catalog", "text_column", "product_column", "detector", "workers")
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import UNKNOWN
 from compare_ppl.errors import InputError
-from compare_ppl.ranking.comparisons import ROLES
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
+from compare_ppl.readers.comparisons.table import ROLES
 
 _SHORTLIST = 20  # candidates weighed for each sentence asked for
 

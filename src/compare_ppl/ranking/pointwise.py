@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from compare_ppl.comparegem.arrays import log_total
-from compare_ppl.comparegem.corpus import FIRST_WINS, SECOND_WINS, UNKNOWN, Corpus
+from compare_ppl.arrays import log_total
+from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import CueModel, WordModel
 from compare_ppl.comparegem.model import Latents, log_joint
-from compare_ppl.ranking.comparisons import TIE
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.problem import Problem
+from compare_ppl.readers.comparisons.table import TIE
 
 
 def corpus_of(problem: Problem, rows: np.ndarray) -> Corpus:

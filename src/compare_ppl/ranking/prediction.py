@@ -6,24 +6,25 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import FIRST_WINS, UNKNOWN, Corpus
+from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.comparegem.evidence import CueModel, owner_rate
 from compare_ppl.comparegem.posterior import posterior_mean, responsibilities
-from compare_ppl.ranking.comparisons import (
+from compare_ppl.files import Source, with_columns
+from compare_ppl.language.tokens import Vocabulary
+from compare_ppl.outcomes import FIRST_WINS, UNKNOWN
+from compare_ppl.ranking.fitted import Fit, annotated
+from compare_ppl.ranking.inputs import read_pairs
+from compare_ppl.ranking.problem import encode
+from compare_ppl.ranking.reading import sentence_corpus, vote_corpus
+from compare_ppl.readers.comparisons.direction import untrained_logit
+from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.table import (
     Comparisons,
     name_key,
     read_comparisons,
     report_unused,
 )
-from compare_ppl.ranking.direction import untrained_logit
-from compare_ppl.ranking.fitted import Fit, annotated
-from compare_ppl.ranking.inputs import read_pairs
-from compare_ppl.ranking.problem import encode
-from compare_ppl.ranking.reading import sentence_corpus, vote_corpus
-from compare_ppl.tables import Source, with_columns
-from compare_ppl.text.encoder import Encoder
-from compare_ppl.text.passages import Passages
-from compare_ppl.text.tokens import Vocabulary
+from compare_ppl.readers.encoder import Encoder
 
 
 def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corpus, np.ndarray]:

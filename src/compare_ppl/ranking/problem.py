@@ -5,26 +5,27 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from compare_ppl import limits
-from compare_ppl.comparegem.arrays import log_outcomes, normalise
-from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors
+from compare_ppl.arrays import log_outcomes, normalise
+from compare_ppl.comparegem.corpus import Corpus, Priors
 from compare_ppl.comparegem.evidence import CueModel, owner_rate
 from compare_ppl.errors import InputError
+from compare_ppl.files.columns import source_of
+from compare_ppl.language.detection import warn_unless_english
+from compare_ppl.language.tokens import Vocabulary
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import progress_bar
-from compare_ppl.ranking.aspects import Aspects, find_aspects
-from compare_ppl.ranking.comparisons import Comparisons, name_key
-from compare_ppl.ranking.direction import (
+from compare_ppl.ranking.reading import EXTRACTORS, Style, TextReader, sentence_corpus, vote_corpus
+from compare_ppl.readers.comparisons.aspects import Aspects, find_aspects
+from compare_ppl.readers.comparisons.direction import (
     Direction,
     learn_direction,
     untrained_logit,
 )
-from compare_ppl.ranking.guidance import Guidance
-from compare_ppl.ranking.reading import EXTRACTORS, Style, TextReader, sentence_corpus, vote_corpus
-from compare_ppl.tables.columns import source_of
-from compare_ppl.text.encoder import Encoder, Reading
-from compare_ppl.text.features import FeatureSet, is_unsure
-from compare_ppl.text.language import warn_unless_english
-from compare_ppl.text.passages import Passages
-from compare_ppl.text.tokens import Vocabulary
+from compare_ppl.readers.comparisons.features import FeatureSet, is_unsure
+from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.encoder import Encoder, Reading
+from compare_ppl.readers.guidance import Guidance
 
 _MOST_FEATURES = {"cues": 3000, "conjugate": 50_000, "paper": 50_000}
 _FEATURE_SAMPLE = 50_000

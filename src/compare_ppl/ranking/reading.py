@@ -6,20 +6,21 @@ from typing import Literal
 import numpy as np
 from scipy import sparse
 
-from compare_ppl.comparegem.arrays import log_outcomes, normalise
-from compare_ppl.comparegem.corpus import UNKNOWN, Corpus, Priors, label_mask
+from compare_ppl.arrays import log_outcomes, normalise
+from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
 from compare_ppl.comparegem.evidence import CueModel, WordModel
-from compare_ppl.ranking.aspects import AspectWords
-from compare_ppl.ranking.comparisons import TIE, Comparisons
-from compare_ppl.ranking.direction import LEXICON_WEIGHT, Direction
-from compare_ppl.text.features import (
+from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.readers.comparisons.aspects import AspectWords
+from compare_ppl.readers.comparisons.direction import LEXICON_WEIGHT, Direction
+from compare_ppl.readers.comparisons.features import (
     FeatureSet,
     cue_words,
     is_unsure,
     positional_ngrams,
     positional_words,
 )
-from compare_ppl.text.passages import Extractor, Passages
+from compare_ppl.readers.comparisons.passages import Extractor, Passages
+from compare_ppl.readers.comparisons.table import TIE, Comparisons
 
 type Style = Literal["cues", "conjugate", "paper"]
 """The evidence: the default; the paper's word model with our features and lexicon; the paper's."""

@@ -9,12 +9,12 @@ import pandas as pd
 from scipy.special import expit
 
 from compare_ppl.errors import InputError
+from compare_ppl.files import Source, with_columns
+from compare_ppl.files.storage import FilePath
 from compare_ppl.ranking import labelling, prediction, saving
 from compare_ppl.ranking.fitted import INTERVAL, Fit
-from compare_ppl.ranking.guidance import OVERALL
-from compare_ppl.storage import FilePath
-from compare_ppl.tables import Source, with_columns
-from compare_ppl.text.encoder import Encoder
+from compare_ppl.readers.encoder import Encoder
+from compare_ppl.readers.guidance import OVERALL
 
 if TYPE_CHECKING:
     from xarray import DataTree

@@ -16,16 +16,16 @@ from compare_ppl.comparegem.evidence import CueModel, WordModel
 from compare_ppl.comparegem.model import Latents
 from compare_ppl.comparegem.posterior import Posterior
 from compare_ppl.errors import InputError
-from compare_ppl.ranking.aspects import AspectWords
-from compare_ppl.ranking.comparisons import Comparisons
-from compare_ppl.ranking.direction import Direction
+from compare_ppl.files.columns import source_of
+from compare_ppl.files.storage import FilePath, load_archive, save_archive
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.inputs import ReviewNotes
 from compare_ppl.ranking.problem import Problem
 from compare_ppl.ranking.reading import TextReader
-from compare_ppl.storage import FilePath, load_archive, save_archive
-from compare_ppl.tables.columns import source_of
-from compare_ppl.text.features import FeatureSet
+from compare_ppl.readers.comparisons.aspects import AspectWords
+from compare_ppl.readers.comparisons.direction import Direction
+from compare_ppl.readers.comparisons.features import FeatureSet
+from compare_ppl.readers.comparisons.table import Comparisons
 
 KIND, VERSION = "ranking", 1
 

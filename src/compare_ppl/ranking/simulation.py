@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from compare_ppl.comparegem.arrays import exchangeable
+from compare_ppl.arrays import exchangeable
 from compare_ppl.comparegem.evidence import BACKGROUND
 from compare_ppl.errors import InputError
 from compare_ppl.ranking.presets import choose_priors

@@ -4,16 +4,16 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from compare_ppl.ranking.aspects import product_words
 from compare_ppl.ranking.problem import Problem
-from compare_ppl.text.features import (
+from compare_ppl.readers.comparisons.aspects import product_words
+from compare_ppl.readers.comparisons.features import (
     Entries,
     FeatureSet,
     feature_name,
     positional_words,
     topic_words,
 )
-from compare_ppl.text.passages import Passages
+from compare_ppl.readers.comparisons.passages import Passages
 
 _COLUMNS = {
     "aspect": "str",

@@ -14,17 +14,17 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.files import find_column, require_column
+from compare_ppl.files.columns import source_of
+from compare_ppl.files.storage import FilePath, save_archive
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
+from compare_ppl.language.detection import warn_unless_english
+from compare_ppl.language.ngrams import Ngrams
 from compare_ppl.limits import check_memory
 from compare_ppl.rating.explanations import strongest_phrases
 from compare_ppl.rating.inputs import read_ratings, read_reviews
 from compare_ppl.rating.scales import Declared, Scale, read_ranks, read_stars
-from compare_ppl.storage import FilePath, save_archive
-from compare_ppl.tables import find_column, require_column
-from compare_ppl.tables.columns import source_of
-from compare_ppl.text.language import warn_unless_english
-from compare_ppl.text.ngrams import Ngrams
 
 KIND, VERSION = "rater", 1
 """What a saved rater's file calls itself."""

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy import sparse
 
 from compare_ppl.errors import InputError
-from compare_ppl.limits import check_text_length
-from compare_ppl.tables import read_table
-from compare_ppl.tables.cells import as_text
-from compare_ppl.tables.reading import PolarsFrame
+from compare_ppl.files import read_table
+from compare_ppl.files.cells import as_text
+from compare_ppl.files.columns import check_text_length
+from compare_ppl.files.reading import PolarsFrame
 
 _EXPECTED = "a list of texts, or a matrix of numbers with one row per review"
 

@@ -3,11 +3,11 @@
 from scipy import sparse
 
 from compare_ppl.errors import InputError
+from compare_ppl.files.storage import FilePath, load_archive
 from compare_ppl.rating.base import KIND, VERSION, Rater
 from compare_ppl.rating.majority import MajorityRater
 from compare_ppl.rating.ordinal import OrdinalRater
 from compare_ppl.rating.perceptrons import GoodGriefRater, PRankRater
-from compare_ppl.storage import FilePath, load_archive
 
 _RATERS: tuple[type[Rater], ...] = (OrdinalRater, GoodGriefRater, PRankRater, MajorityRater)
 

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.files import locate, parse_numbers, require_column
+from compare_ppl.files.columns import source_of
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.goodgrief.meta_models import Group
 from compare_ppl.limits import MAX_ASPECTS, MAX_LEVELS, check_count
-from compare_ppl.tables import locate, parse_numbers, require_column
-from compare_ppl.tables.columns import source_of
 
 type Declared = str | Mapping[str, str] | None
 """One scale for every aspect, such as "1-5", or scales for some aspects by name."""

@@ -8,11 +8,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import DataWarning, InputError
-from compare_ppl.limits import check_text_length
-from compare_ppl.progress import progress_bar
-from compare_ppl.rating.base import Rater
-from compare_ppl.rating.ordinal import OrdinalRater
-from compare_ppl.tables import (
+from compare_ppl.files import (
     Source,
     find_column,
     iter_table,
@@ -20,8 +16,11 @@ from compare_ppl.tables import (
     require_column,
     with_columns,
 )
-from compare_ppl.tables.columns import source_of
-from compare_ppl.text.language import warn_unless_english
+from compare_ppl.files.columns import check_text_length, source_of
+from compare_ppl.language.detection import warn_unless_english
+from compare_ppl.progress import progress_bar
+from compare_ppl.rating.base import Rater
+from compare_ppl.rating.ordinal import OrdinalRater
 
 _TEXT_FLAG = "--text-column"
 _DIGITS = 6

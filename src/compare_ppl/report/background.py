@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from compare_ppl.ranking.comparisons import unused
+from compare_ppl.language.english import lexicon
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.result import Ranking
+from compare_ppl.readers.comparisons.table import unused
 from compare_ppl.report.wording import shorten
-from compare_ppl.text import lexicon
 
 _WORDS = 8
 _EXAMPLES = 3

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.readers.guidance import OVERALL
 
 _MOST_NODES = 30
 _BUSIEST = 8

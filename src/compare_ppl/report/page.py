@@ -10,14 +10,14 @@ from scipy.special import expit
 
 from compare_ppl import __version__
 from compare_ppl.diagnostics.verdict import verdict
+from compare_ppl.files.storage import FilePath, atomic_file
 from compare_ppl.ranking.fitted import INTERVAL
-from compare_ppl.ranking.guidance import OVERALL
 from compare_ppl.ranking.result import Ranking, fit_of
+from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.report import background, certainty, wording
 from compare_ppl.report.graph import comparison_graph
 from compare_ppl.report.pairs import head_to_head
 from compare_ppl.report.standings import at_a_glance, find_standings
-from compare_ppl.storage import FilePath, atomic_file
 
 
 def _source(name: str) -> str:

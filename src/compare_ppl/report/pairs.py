@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.ranking.fitted import Fit, Scale
-from compare_ppl.ranking.guidance import OVERALL
+from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.report.certainty import CLEAR, FEWEST_COMPARISONS, LIKELY, percent_above
 from compare_ppl.report.quotes import MOST_QUOTES, quote_rows
 from compare_ppl.report.standings import Standing

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from jinja2.utils import htmlsafe_json_dumps
 
-from compare_ppl.comparegem.corpus import UNKNOWN
+from compare_ppl.files import find_column
+from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.report.wording import shorten
-from compare_ppl.tables import find_column
 
 MOST_QUOTES = 6000
 _MOST_BYTES = 1_200_000

@@ -1,0 +1,98 @@
+"""Finding a table's columns, pointing at its cells, and adding columns to it."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from compare_ppl import limits
+from compare_ppl.errors import InputError
+
+_IGNORED_IN_NAMES = re.compile(r"[\s_\ufeff\u200b]+")
+_MOST_COLUMNS_LISTED = 25
+
+
+def name_key(name: str) -> str:
+    """What is left of a column's name once case, spaces and underscores are ignored."""
+    return _IGNORED_IN_NAMES.sub("", unicodedata.normalize("NFKC", name)).casefold()
+
+
+def source_of(frame: pd.DataFrame) -> str:
+    """What to call the table in a message."""
+    return frame.attrs.get("source", "the table")
+
+
+def find_column(frame: pd.DataFrame, name: str) -> str | None:
+    """The column called `name`, ignoring case and spaces, or None. An exact match wins."""
+    key = name_key(name)
+    matches = [column for column in frame.columns if name_key(str(column)) == key]
+    if name in matches:
+        matches = [name]
+    if not matches:
+        return None
+    if len(matches) > 1 or matches[0] in frame.attrs.get("repeated", ()):
+        raise InputError(
+            f"{source_of(frame)} has more than one column called {name!r}. "
+            "Rename or delete all but one."
+        )
+    return matches[0]
+
+
+def require_column(frame: pd.DataFrame, name: str, *, flag: str | None = None) -> str:
+    """Like `find_column`, but a missing column is an error. `flag` is the option that names it."""
+    found = find_column(frame, name)
+    if found is not None:
+        return found
+    columns = [str(column) for column in frame.columns]
+    listed = ", ".join(repr(column[:40]) for column in columns[:_MOST_COLUMNS_LISTED])
+    if len(columns) > _MOST_COLUMNS_LISTED:
+        listed += f" and {len(columns) - _MOST_COLUMNS_LISTED} more"
+    close = difflib.get_close_matches(name, columns, n=1, cutoff=0.75)
+    guess = f" Did you mean {close[0]!r}?" if close else ""
+    way_out = f"Rename a column, or name it with {flag}." if flag else "Add it, or rename a column."
+    raise InputError(
+        f"{source_of(frame)} has no column {name!r}. Its columns are {listed}.{guess} {way_out}"
+    )
+
+
+def locate(frame: pd.DataFrame, position: int, column: str) -> str:
+    """Where a user finds the cell at `position`, as in "file.csv, row 7, column 'x'"."""
+    return f"{source_of(frame)}, row {frame.index[position]}, column {column!r}"
+
+
+def check_text_length(frame: pd.DataFrame, column: str) -> None:
+    """Refuse a table from `read_table` that has a text longer than `limits.MAX_TEXT_LENGTH`."""
+    lengths = frame[column].str.len().to_numpy()
+    too_long = lengths > limits.MAX_TEXT_LENGTH
+    if too_long.any():
+        position = int(too_long.argmax())
+        raise InputError(
+            f"{locate(frame, position, column)}: the text has {lengths[position]:,} characters, "
+            f"and the limit is {limits.MAX_TEXT_LENGTH:,}. Shorten it, or split it over several "
+            "rows."
+        )
+
+
+def with_columns(frame: pd.DataFrame, new: Mapping[str, ArrayLike]) -> pd.DataFrame:
+    """The columns of `frame`, then `new`, matched by position.
+
+    A new column always gets its name. An old one of that name is kept as ``input_<name>``.
+    """
+    ours = {name_key(name) for name in new}
+    taken = ours | {name_key(str(column)) for column in frame.columns}
+    renamed = {}
+    for column in frame.columns:
+        name = str(column)
+        if name_key(name) in ours:
+            while name_key(name) in taken:
+                name = f"input_{name}"
+            taken.add(name_key(name))
+            renamed[column] = name
+    result = frame.rename(columns=renamed)
+    for name, values in new.items():
+        result[name] = np.asarray(values) if isinstance(values, pd.Series) else values
+    return result

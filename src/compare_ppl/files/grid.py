@@ -1,0 +1,127 @@
+"""From rows of cells, as a CSV file or a worksheet has them, to a header and columns."""
+
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+
+from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.files.cells import Piece
+from compare_ppl.files.columns import name_key
+
+type Row = Sequence[str]
+
+TOP_ROWS = 100
+"""How far down the header is looked for."""
+_LABELS_OF_TOTALS = ("total", "totals", "grand total", "sum", "mean")
+
+
+def extent(row: Row) -> int:
+    """The number of cells up to the last that holds something."""
+    return next((end for end in range(len(row), 0, -1) if row[end - 1].strip()), 0)
+
+
+def count_expected(row: Row, expect: Sequence[str]) -> int:
+    """How many of the expected column names the row holds."""
+    return len({name_key(cell[:200]) for cell in row} & {name_key(name) for name in expect})
+
+
+def find_header(top: Sequence[Row], expect: Sequence[str]) -> int | None:
+    """The position of the header among a table's first rows, or None if they are all empty."""
+    filled = [position for position, row in enumerate(top) if extent(row)]
+    if not filled:
+        return None
+    best = max(filled, key=lambda position: count_expected(top[position], expect))
+    found = count_expected(top[best], expect)
+    # One expected name may be a mere value, such as "first" under `winner`.
+    widest_above = max(map(extent, top[:best]), default=0)
+    if found > 1 or (found == 1 and widest_above < max(2, extent(top[best]))):
+        return best
+    # A title reaches at most half way across the table.
+    [(usual_extent, _)] = Counter(extent(top[position]) for position in filled[::-1]).most_common(1)
+    return next(position for position in filled if 2 * extent(top[position]) > usual_extent)
+
+
+def split_grid(
+    grid: Iterator[Row], source: str, expect: Sequence[str], rows: int, *, separator: str | None
+) -> Iterator[Piece]:
+    """Yield the rows below the header, `rows` at a time, without the empty ones.
+
+    `separator` is None for a worksheet, where a cell cannot slip into the wrong column.
+    """
+    top = list(islice(grid, TOP_ROWS))
+    position = find_header(top, expect)
+    if position is None:
+        raise InputError(f"{source} is empty. It needs a header and at least one row.")
+    header, below = top[position], top[position + 1 :]
+    if skipped := sum(extent(row) > 0 for row in top[:position]):
+        warnings.warn(
+            f"{source}: the header is in row {position + 1}; "
+            f"{skipped} row(s) of text above it were left out.",
+            DataWarning,
+            stacklevel=2,
+        )
+    if separator is None:
+        header = [*header, *[""] * (max(map(len, top)) - len(header))]
+    kept = [
+        column
+        for column, name in enumerate(header)
+        if name.strip() or any(column < len(row) and row[column].strip() for row in below)
+    ]
+    width, names = len(header), [header[column] for column in kept]
+    unnamed = sorted(set(range(width)) - set(kept))
+
+    def fitted(row: Row, number: int) -> Row:
+        is_short = separator is not None and len(row) < extent(header)
+        if is_short or extent(row) > width:
+            raise _ragged(source, number, len(row), width, separator)
+        return [*row[:width], *[""] * (width - len(row))]
+
+    numbered = enumerate(chain(below, grid), start=position + 2)
+    while True:
+        cells: list[str] = []  # flat, since a list for each row keeps the garbage collector busy
+        numbers = []
+        for number, row in numbered:
+            is_empty = not (row and (row[0].strip() or "".join(row).strip()))
+            # In a table of one column, a quoted blank is an empty text and not an empty row.
+            if is_empty and not (width == 1 and separator and row == [""]):
+                continue
+            cells += row if len(row) == width else fitted(row, number)
+            numbers.append(number)
+            if len(numbers) == rows:
+                break
+        columns = [cells[column::width] for column in range(width)]
+        for column in unnamed:
+            for number, cell in zip(numbers, columns[column], strict=True):
+                if cell.strip():
+                    raise _ragged(source, number, column + 1, width, None)
+        if 0 < len(numbers) < rows:
+            _warn_of_total(cells[-width:], f"{source}, row {numbers[-1]}")
+        yield Piece(names, [columns[column] for column in kept], numbers)
+        if len(numbers) < rows:
+            return
+
+
+def _warn_of_total(last_row: Row, place: str) -> None:
+    label, *others = (cell.strip() for cell in last_row)
+    has_only_figures = any(others) and not any(map(str.isalpha, "".join(others)))
+    if has_only_figures and label.rstrip(":").casefold() in _LABELS_OF_TOTALS:
+        warnings.warn(
+            f"{place} ({label!r}) was read as data. If it sums up the other rows, delete it.",
+            DataWarning,
+            stacklevel=2,
+        )
+
+
+def _ragged(source: str, number: int, cells: int, width: int, separator: str | None) -> InputError:
+    place = f"{source}, row {number}"
+    if separator is None:
+        return InputError(f"{place}: a value stands in a column with no name. Name that column.")
+    if cells > width:
+        way_out = f"Put double quotes around a cell that holds {separator!r}."
+    else:
+        way_out = (
+            f"Add a {separator!r} for each blank cell, put double quotes around a cell that holds "
+            "a line break, and check that the file is not cut short."
+        )
+    return InputError(f"{place} has {cells} cell(s), but the header has {width}. {way_out}")

@@ -1,0 +1,44 @@
+"""Numbers in a column of text, with a decimal point or a decimal comma."""
+
+import math
+import re
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.errors import InputError
+from compare_ppl.files.columns import locate
+
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?")
+_PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,")  # typeset and full-width forms
+_COMMA_MAY_MARK_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def parse_numbers(frame: pd.DataFrame, column: str) -> np.ndarray:
+    """A column of a table from `read_table` as floats, with NaN for a blank.
+
+    "1,234" counts as a decimal only where another cell shows that the column has decimal commas.
+    """
+    codes, distinct = pd.factorize(frame[column])
+    # Spreadsheets mark a number kept as text with an apostrophe.
+    texts = [text.strip().removeprefix("'").translate(_PLAIN_SIGNS) for text in distinct.tolist()]
+    has_decimal_commas = any(
+        "," in text and not _COMMA_MAY_MARK_THOUSANDS.fullmatch(text) for text in texts
+    )
+
+    def refuse(code: int, problem: str) -> InputError:
+        place = locate(frame, int(np.argmax(codes == code)), column)
+        return InputError(f"{place}: {distinct[code][:40]!r} {problem}")
+
+    values = np.full(len(texts), np.nan)
+    for code, text in enumerate(texts):
+        if not text:
+            continue
+        value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+        if not math.isfinite(value):
+            raise refuse(code, "is not a number. Write a number, or leave the cell blank.")
+        if not has_decimal_commas and _COMMA_MAY_MARK_THOUSANDS.fullmatch(text):
+            readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
+            raise refuse(code, f"could mean {readings}. Write the one that you mean.")
+        values[code] = value
+    return values[codes]

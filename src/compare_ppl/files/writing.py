@@ -1,0 +1,99 @@
+"""Writing a table, in the format that its file's suffix names."""
+
+import gzip
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+import pandas as pd
+
+from compare_ppl.files.cells import column_as_text
+from compare_ppl.files.formulas import guard
+from compare_ppl.files.parquet import write_parquet
+from compare_ppl.files.storage import atomic_file
+
+_ROWS_AT_A_TIME = 20_000
+
+
+def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
+    """Write a frame, or pieces of one, without the index. The file appears whole or not at all.
+
+    The suffixes .tsv, .jsonl, .xlsx and .parquet choose those formats, and any other gives CSV.
+    A further .gz compresses the text formats.
+    """
+    name = Path(path).name.lower()
+    pieces = _in_pieces([table] if isinstance(table, pd.DataFrame) else table)
+    with atomic_file(path) as temporary:
+        if name.endswith(".parquet"):
+            write_parquet(pieces, temporary)
+        elif name.endswith(".xlsx"):
+            from compare_ppl.files.workbooks import write_workbook  # openpyxl is slow to import
+
+            write_workbook(pieces, temporary)
+        else:
+            suffix = Path(name.removesuffix(".gz")).suffix
+            if suffix in (".jsonl", ".ndjson"):
+                blocks = _json_lines(pieces)
+            else:
+                blocks = _delimited(pieces, "\t" if suffix == ".tsv" else ",")
+            _write_text(blocks, temporary, compress=name.endswith(".gz"))
+
+
+def _in_pieces(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
+    names = None
+    for frame in frames:
+        if names is not None and list(frame.columns) != names:
+            raise ValueError("The pieces of a table must all have the same columns.")
+        names = list(frame.columns)
+        for start in range(0, max(len(frame), 1), _ROWS_AT_A_TIME):
+            yield frame.iloc[start : start + _ROWS_AT_A_TIME]
+    if names is None:
+        raise ValueError("A table needs at least one piece, to name its columns.")
+
+
+def _write_text(blocks: Iterable[str], path: Path, *, compress: bool) -> None:
+    with (
+        path.open("wb") as raw,
+        # With no name and no time in its header, equal content gives equal bytes.
+        gzip.GzipFile("", "wb", 3, raw, mtime=0) if compress else nullcontext(raw) as stream,
+    ):
+        for block in blocks:
+            stream.write(block.encode(errors="replace"))
+
+
+def _json_lines(pieces: Iterable[pd.DataFrame]) -> Iterator[str]:
+    for piece in pieces:
+        for name in piece.select_dtypes("float32"):  # widening by way of text adds no digits
+            piece[name] = piece[name].to_numpy().astype(str).astype(float)
+        if len(piece):
+            yield piece.to_json(
+                orient="records",
+                lines=True,
+                force_ascii=False,
+                double_precision=15,
+                date_format="iso",
+            )
+
+
+def _delimited(pieces: Iterable[pd.DataFrame], separator: str) -> Iterator[str]:
+    for count, piece in enumerate(pieces):
+        if count == 0:
+            yield separator.join(_quoted(guard([str(name) for name in piece.columns]))) + "\n"
+        columns = [_quoted(guard(column_as_text(column))) for _, column in piece.items()]
+        if len(columns) == 1:  # a bare blank would be an empty line, which readers skip
+            columns = [[cell or '""' for cell in columns[0]]]
+        if len(piece):
+            yield "\n".join(map(separator.join, zip(*columns, strict=True))) + "\n"
+
+
+def _needs_quotes(text: str) -> bool:
+    # Also for separators that are not ours, since a spreadsheet may split on any of them.
+    return "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text
+
+
+def _quoted(cells: Sequence[str]) -> Sequence[str]:
+    """Quote a column at a time, which is several times faster than the csv module's writer."""
+    if not _needs_quotes("".join(cells)):
+        return cells
+    return ['"' + cell.replace('"', '""') + '"' if _needs_quotes(cell) else cell for cell in cells]

@@ -1,0 +1,1 @@
+"""Text to clean sentences, clauses, tokens and names."""

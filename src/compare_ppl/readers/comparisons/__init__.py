@@ -1,0 +1,1 @@
+"""Reading a comparison: who wins it, and at what."""

@@ -1,0 +1,1 @@
+"""Finding the comparisons in raw reviews."""

@@ -1,1 +1,0 @@
-"""Turning English text into tokens, features and evidence."""
