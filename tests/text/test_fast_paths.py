@@ -18,7 +18,7 @@ def test_pieces_are_numbered_as_a_dictionary_would(texts):
     for text in texts:
         before = len(numbers)
         expected = [numbers.setdefault(piece, len(numbers)) for piece in text.split()]
-        found, fresh = pieces.number(text)
+        found, _, fresh = pieces.number(text)
         assert (found.tolist(), fresh) == (expected, list(numbers)[before:])
 
 

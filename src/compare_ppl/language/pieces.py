@@ -6,6 +6,7 @@ several times quicker than ``str.split`` and a dictionary, which only the longer
 
 from collections import defaultdict
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,16 +16,25 @@ _MASKS = np.array([256**length - 1 for length in range(_KEY_BYTES + 1)], np.uint
 _SPACES = bytes.maketrans(b"\0\t\n\v\f\r", b" " * 6)
 
 
+class Found(NamedTuple):
+    """The pieces of a text."""
+
+    number: np.ndarray  # [piece]
+    start: np.ndarray  # [piece], in characters
+    new: list[str]  # those seen for the first time, in the order of their numbers
+
+
 class Pieces:
     """Numbers for distinct pieces, given out from 0 on first sight."""
 
     def __init__(self) -> None:
         self._keys = pd.Index([], np.uint64)
+        self._extra_bytes = np.zeros(0, np.int32)  # of each piece, beyond one a character
         # A long piece's key ends in a zero byte, as a short one's cannot.
         self._long_keys: dict[bytes, int] = defaultdict(count(step=256).__next__)
 
-    def number(self, text: str) -> tuple[np.ndarray, list[str]]:
-        """The number of each piece of `text`, and the pieces that are new, in order."""
+    def number(self, text: str) -> Found:
+        """Find and number the pieces of `text`."""
         data = f" {text}{' ' * _KEY_BYTES}".encode().translate(_SPACES)
         is_space = np.frombuffer(data, np.uint8) == ord(" ")
         start, end = (np.flatnonzero(is_space[:-1] != is_space[1:]) + 1).reshape(-1, 2).T
@@ -45,4 +55,11 @@ class Pieces:
         if len(new_keys):
             self._keys = self._keys.append(pd.Index(new_keys))
         first_sight = unseen[np.unique(order, return_index=True)[1]]
-        return numbers, [piece.decode() for piece in cut(first_sight)]
+        new = [piece.decode() for piece in cut(first_sight)]
+
+        extra = (end - start)[first_sight] - np.fromiter(map(len, new), int, len(new))
+        self._extra_bytes = np.append(self._extra_bytes, extra.astype(np.int32))
+        if not text.isascii():
+            extra = self._extra_bytes[numbers]
+            start = start - (np.cumsum(extra) - extra)
+        return Found(numbers, start - 1, new)

@@ -1,0 +1,64 @@
+"""What is known of each language without a download: lemmas, stop words and words of contrast."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+import simplemma
+from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+ENGLISH = "en"
+
+_CONTRASTS = {
+    "ca": "però",
+    "cs": "ale avšak",
+    "da": "men",
+    "de": "aber sondern obwohl",
+    "el": "αλλά",
+    "en": "but although whereas except",
+    "es": "pero aunque",
+    "fi": "mutta",
+    "fr": "mais sauf",
+    "hi": "लेकिन",
+    "hu": "de viszont",
+    "id": "tapi tetapi namun",
+    "it": "ma però",
+    "nl": "maar hoewel",
+    "no": "men",
+    "pl": "ale lecz choć",
+    "pt": "mas porém embora",
+    "ro": "dar însă",
+    "ru": "но однако хотя",
+    "sk": "ale avšak",
+    "sv": "men",
+    "tr": "ama fakat ancak",
+    "uk": "але проте хоча",
+    "vi": "nhưng",
+}
+_DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
+
+
+def contrasts(language: str) -> frozenset[str]:
+    """The language's words for "but"."""
+    return frozenset(_CONTRASTS.get(language, "").split())
+
+
+@cache
+def stop_words(language: str) -> frozenset[str]:
+    """Words that name no topic. The lists are broad: some words, such as "good", judge."""
+    import stopwordsiso
+
+    return frozenset(stopwordsiso.stopwords(language))
+
+
+@cache
+def lemmatiser(language: str) -> Callable[[str], str]:
+    """What gives a word's dictionary form, in lower case. With no dictionary, words are kept."""
+    code = _DICTIONARY_CODES.get(language, language)
+    if code not in SUPPORTED_LANGUAGES:
+        return str
+
+    @lru_cache(maxsize=1 << 17)
+    def lemma(word: str) -> str:
+        return simplemma.lemmatize(word, lang=code).lower() if word.isalpha() else word
+
+    return lemma
