@@ -4,8 +4,9 @@ import pytest
 
 from compare_ppl import DataWarning, InputError
 from compare_ppl.files import read_table
+from compare_ppl.files.scales import RatingScale
 from compare_ppl.goodgrief.meta_models import Group
-from compare_ppl.rating.scales import Scale, groups_of, read_ranks
+from compare_ppl.rating.ranks import groups_of, read_ranks
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -35,7 +36,7 @@ def read(cells, declared=None, zero_is_unrated=False):
 )
 def test_inferred_scales(cells, scale):
     assert read(cells)[1] == scale
-    assert str(Scale.parse(scale)) == scale
+    assert str(RatingScale.parse(scale)) == scale
 
 
 def test_missing_levels_keep_their_place_and_blanks_are_skipped():
@@ -80,5 +81,5 @@ def test_mistakes_are_named(cells, declared, message):
 
 
 def test_aspects_are_grouped_by_scale():
-    scales = [Scale.parse(text) for text in ("1-5", "1-10", "0-4", "1-5")]
+    scales = [RatingScale.parse(text) for text in ("1-5", "1-10", "0-4", "1-5")]
     assert groups_of(scales) == (Group((0, 3), 5),)

@@ -93,12 +93,12 @@ def _aspects(listed: str) -> list[str]:
 
 def _scales(flags: list[str], aspects: list[str]) -> dict[str, str]:
     from compare_ppl.files.columns import name_key
-    from compare_ppl.rating.scales import Scale
+    from compare_ppl.files.scales import RatingScale
 
     by_key = {name_key(aspect): aspect for aspect in aspects}
     general, named = {}, {}
     for name, _, scale in (flag.rpartition("=") for flag in flags):
-        Scale.parse(scale)  # before the file is read
+        RatingScale.parse(scale)  # before the file is read
         if not name:
             general = dict.fromkeys(aspects, scale)
         elif name_key(name) in by_key:

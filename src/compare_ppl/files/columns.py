@@ -26,6 +26,11 @@ def source_of(frame: pd.DataFrame) -> str:
     return frame.attrs.get("source", "the table")
 
 
+def files_of(frame: pd.DataFrame) -> pd.Series | None:
+    """The file that each row is from, if the table was read from several."""
+    return frame.get(frame.attrs.get("file_column"))
+
+
 def find_column(frame: pd.DataFrame, name: str) -> str | None:
     """The column called `name`, ignoring case and spaces, or None. An exact match wins."""
     key = name_key(name)
@@ -61,7 +66,9 @@ def require_column(frame: pd.DataFrame, name: str, *, flag: str | None = None) -
 
 def locate(frame: pd.DataFrame, position: int, column: str) -> str:
     """Where a user finds the cell at `position`, as in "file.csv, row 7, column 'x'"."""
-    return f"{source_of(frame)}, row {frame.index[position]}, column {column!r}"
+    files = files_of(frame)
+    source = source_of(frame) if files is None else files.iloc[position]
+    return f"{source}, row {frame.index[position]}, column {column!r}"
 
 
 def check_text_length(frame: pd.DataFrame, column: str) -> None:

@@ -3,6 +3,7 @@
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 
 from compare_ppl.errors import DataWarning, InputError
@@ -23,7 +24,18 @@ def extent(row: Row) -> int:
 
 def count_expected(row: Row, expect: Sequence[str]) -> int:
     """How many of the expected column names the row holds."""
-    return len({name_key(cell[:200]) for cell in row} & {name_key(name) for name in expect})
+    return len(_places(row, expect))
+
+
+def _places(row: Row, expect: Sequence[str]) -> set[int]:
+    """Where in `expect` the row's cells are."""
+    places = _places_by_key(tuple(expect))
+    return {places[key] for cell in row if (key := name_key(cell[:200])) in places}
+
+
+@lru_cache(maxsize=8)
+def _places_by_key(expect: tuple[str, ...]) -> dict[str, int]:
+    return {name_key(name): place for place, name in reversed(list(enumerate(expect)))}
 
 
 def find_header(top: Sequence[Row], expect: Sequence[str]) -> int | None:
@@ -31,7 +43,13 @@ def find_header(top: Sequence[Row], expect: Sequence[str]) -> int | None:
     filled = [position for position, row in enumerate(top) if extent(row)]
     if not filled:
         return None
-    best = max(filled, key=lambda position: count_expected(top[position], expect))
+
+    def merit(position: int) -> tuple[int, int, int]:
+        """A title such as "Reviews" is an expected name too, but is narrower, or less likely."""
+        places = _places(top[position], expect)
+        return len(places), extent(top[position]), -min(places, default=0)
+
+    best = max(filled, key=merit)
     found = count_expected(top[best], expect)
     # One expected name may be a mere value, such as "first" under `winner`.
     widest_above = max(map(extent, top[:best]), default=0)

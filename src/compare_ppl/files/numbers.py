@@ -14,14 +14,21 @@ _PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,")  # typeset and 
 _COMMA_MAY_MARK_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
-def parse_numbers(frame: pd.DataFrame, column: str) -> np.ndarray:
+def parse_numbers(
+    frame: pd.DataFrame,
+    column: str,
+    *,
+    written: tuple[np.ndarray, list[str]] | None = None,
+    way_out: str = "Write a number, or leave the cell blank.",
+) -> np.ndarray:
     """A column of a table from `read_table` as floats, with NaN for a blank.
 
     "1,234" counts as a decimal only where another cell shows that the column has decimal commas.
+    `written` stands in for the cells: a code for each row, and the text that each code has.
     """
-    codes, distinct = pd.factorize(frame[column])
+    codes, distinct = written or pd.factorize(frame[column])
     # Spreadsheets mark a number kept as text with an apostrophe.
-    texts = [text.strip().removeprefix("'").translate(_PLAIN_SIGNS) for text in distinct.tolist()]
+    texts = [text.strip().removeprefix("'").translate(_PLAIN_SIGNS) for text in list(distinct)]
     has_decimal_commas = any(
         "," in text and not _COMMA_MAY_MARK_THOUSANDS.fullmatch(text) for text in texts
     )
@@ -36,7 +43,7 @@ def parse_numbers(frame: pd.DataFrame, column: str) -> np.ndarray:
             continue
         value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
         if not math.isfinite(value):
-            raise refuse(code, "is not a number. Write a number, or leave the cell blank.")
+            raise refuse(code, f"is not a number. {way_out}")
         if not has_decimal_commas and _COMMA_MAY_MARK_THOUSANDS.fullmatch(text):
             readings = f"{text.replace(',', '.')} or {text.replace(',', '')}"
             raise refuse(code, f"could mean {readings}. Write the one that you mean.")

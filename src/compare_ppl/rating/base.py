@@ -16,6 +16,8 @@ from sklearn.utils.validation import check_is_fitted
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.files import find_column, require_column
 from compare_ppl.files.columns import source_of
+from compare_ppl.files.scales import Declared, RatingScale
+from compare_ppl.files.stars import read_stars
 from compare_ppl.files.storage import FilePath, save_archive
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
@@ -23,8 +25,8 @@ from compare_ppl.language.detection import warn_unless_english
 from compare_ppl.language.ngrams import Ngrams
 from compare_ppl.limits import check_memory
 from compare_ppl.rating.explanations import strongest_phrases
-from compare_ppl.rating.inputs import read_ratings, read_reviews
-from compare_ppl.rating.scales import Declared, Scale, read_ranks, read_stars
+from compare_ppl.rating.inputs import ratings_table, texts_or_matrix
+from compare_ppl.rating.ranks import read_ranks
 
 KIND, VERSION = "rater", 1
 """What a saved rater's file calls itself."""
@@ -83,8 +85,8 @@ class Rater(BaseEstimator, ABC):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from reviews `X` and their ratings `y`."""
         self._check_options()
-        reviews = read_reviews(X)
-        table, single = read_ratings(y, _count(reviews))
+        reviews = texts_or_matrix(X)
+        table, single = ratings_table(y, _count(reviews))
         ranks, scales = read_ranks(table, self.scales, zero_is_unrated=self.zero_is_unrated)
         rows, source = np.flatnonzero((ranks != UNRATED).any(axis=1)), source_of(table)
         if len(rows) < len(ranks):
@@ -135,7 +137,9 @@ class Rater(BaseEstimator, ABC):
 
     def predict(self, X: Any) -> np.ndarray:
         """Ratings ``[review, aspect]``, or ``[review]`` if `y` was a vector."""
-        stars = self._stars(self._predict(self._features_of(read_reviews(X)), with_agreement=True))
+        stars = self._stars(
+            self._predict(self._features_of(texts_or_matrix(X)), with_agreement=True)
+        )
         return stars[:, 0] if self._single else stars
 
     def score(self, X: Any, y: Any) -> float:
@@ -145,11 +149,14 @@ class Rater(BaseEstimator, ABC):
         given rating, in levels of the aspect's scale. Blank ratings are skipped.
         """
         predicted = self.predict(X).reshape(-1, len(self.aspects_))
-        table, _ = read_ratings(y, len(predicted))
+        table, _ = ratings_table(y, len(predicted))
         columns = list(table.columns)
         if len(columns) != len(self.aspects_) or any(find_column(table, a) for a in self.aspects_):
             columns = [require_column(table, aspect) for aspect in self.aspects_]
-        given = [read_stars(table, each, zero_is_unrated=self.zero_is_unrated) for each in columns]
+        given = [
+            read_stars(table, column, scale.words, zero_is_unrated=self.zero_is_unrated)[0]
+            for column, scale in zip(columns, self._scales, strict=True)
+        ]
         errors = np.abs(predicted - np.column_stack(given)) / [each.step for each in self._scales]
         if np.isnan(errors).all():
             raise InputError("y holds no rating to score against.")
@@ -164,7 +171,7 @@ class Rater(BaseEstimator, ABC):
         those two ratings differ.
         """
         check_integer("phrases", phrases, 1)
-        reviews = read_reviews(X)
+        reviews = texts_or_matrix(X)
         features = self._features_of(reviews)
         predicted = self._stars(self._predict(features, with_agreement=True))
         alone = self._stars(self._predict(features, with_agreement=False))
@@ -207,7 +214,7 @@ class Rater(BaseEstimator, ABC):
         """The inverse of `save`."""
         rater = cls(**meta["options"])
         rater.aspects_ = list(meta["aspects"])
-        rater._scales = [Scale.parse(text) for text in meta["scales"]]
+        rater._scales = [RatingScale.parse(text) for text in meta["scales"]]
         rater._single, rater._features = meta["single"], meta["features"]
         terms = meta["terms"]
         rater._ngrams = None if terms is None else Ngrams(tuple(terms), cls._rich_terms)

@@ -15,7 +15,7 @@ from compare_ppl.files.reading import PolarsFrame
 _EXPECTED = "a list of texts, or a matrix of numbers with one row per review"
 
 
-def read_reviews(reviews: Any) -> list[str] | sparse.csr_array:
+def texts_or_matrix(reviews: Any) -> list[str] | sparse.csr_array:
     """Texts, with "" for a missing one, or else a matrix ``[review, feature]``."""
     if isinstance(reviews, str | bytes):
         raise InputError(f"X must be {_EXPECTED}. Put a single text in a list.")
@@ -49,7 +49,7 @@ def _matrix(numbers: Any) -> sparse.csr_array:
     return matrix
 
 
-def read_ratings(ratings: Any, reviews: int) -> tuple[pd.DataFrame, bool]:
+def ratings_table(ratings: Any, reviews: int) -> tuple[pd.DataFrame, bool]:
     """A table of text with one column per aspect, and whether `ratings` was a single vector."""
     single = False
     if not isinstance(ratings, pd.DataFrame | PolarsFrame):

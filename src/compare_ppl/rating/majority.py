@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from compare_ppl.files.scales import Declared
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.rating.base import Rater
-from compare_ppl.rating.scales import Declared
 
 
 class _Majority(NamedTuple):

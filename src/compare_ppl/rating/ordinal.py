@@ -6,13 +6,14 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.errors import InputError
+from compare_ppl.files.scales import Declared
 from compare_ppl.goodgrief import ordinal_fit
 from compare_ppl.goodgrief.ordinal import COMMON
 from compare_ppl.limits import check_memory
 from compare_ppl.progress import progress_bar
 from compare_ppl.rating.base import Rater, check_integer, check_number
-from compare_ppl.rating.inputs import read_reviews
-from compare_ppl.rating.scales import Declared, groups_of
+from compare_ppl.rating.inputs import texts_or_matrix
+from compare_ppl.rating.ranks import groups_of
 
 _COPIES_OF_WEIGHTS = 40  # mostly the optimiser's memory
 _BYTES_PER_ENTRY = 80  # the matrix by row and by column, and a training fold's copies
@@ -59,7 +60,7 @@ class OrdinalRater(Rater):
 
         If `y` was a vector, that one array.
         """
-        features = self._features_of(read_reviews(X))
+        features = self._features_of(texts_or_matrix(X))
         probabilities = self._probabilities(features)
         return probabilities[0] if self._single else probabilities
 
@@ -68,7 +69,7 @@ class OrdinalRater(Rater):
 
         Where the scales differ, this is about the aspects on the commonest scale.
         """
-        features = self._features_of(read_reviews(X))
+        features = self._features_of(texts_or_matrix(X))
         if len(self._agreeing) < 2:
             raise InputError("Agreement needs two or more aspects on one scale.")
         return self._model.unanimity(features, self._agreeing)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.errors import InputError
+from compare_ppl.files.scales import Declared
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.goodgrief.decoding import INDEPENDENT, Decoder, relations_of
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
@@ -16,7 +17,7 @@ from compare_ppl.goodgrief.training import Perceptrons, Trainer, similarity_mixi
 from compare_ppl.limits import check_memory
 from compare_ppl.progress import progress_bar
 from compare_ppl.rating.base import Rater, check_integer, check_number
-from compare_ppl.rating.scales import Declared, groups_of
+from compare_ppl.rating.ranks import groups_of
 
 _DEVELOPMENT_SHARE = 1 / 8  # the slides train on 3,500 reviews and tune on 500
 _FEWEST_TO_TUNE = 40

@@ -1,0 +1,96 @@
+"""Stars as people write them: 4, "4/5", "4.0 out of 5 stars", "★★★★☆", or a word of a scale."""
+
+import re
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.files.columns import locate
+from compare_ppl.files.numbers import parse_numbers
+
+_WORDS = r"(?:[^\W\d_]+\.?\s*)"
+_IN_WORDS = re.compile(
+    rf"(?:(?:rated|rating|note|score):?\s*)?(?P<stars>\d+(?:[.,]\d+)?)\s*"
+    rf"(?:(?:stars?\s*)?(?:/|out of|of|von|sur|de|su|van|av|z)\s*(?P<top>\d+)(?:[.,]0)?\s*{_WORDS}?"
+    r"|[- ]?(?:stars?(?: rating)?|sterne?n?|étoiles?|estrell?as?|stell[ae]|[★⭐*%])"
+    r"|[-–=:] [^\W\d_]\D*|\([^\W\d_]\D*\))"
+)
+_DRAWN = re.compile(r"(?P<full>[★⭐🌟*]*)(?P<half>[½⯪⯨]?)(?P<empty>[☆✩]*)")
+_SPELLED = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
+_NOT_RATED = frozenset(
+    {"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "--", "–", "—", "not rated", "unrated"}
+)
+
+
+def word_key(word: str) -> str:
+    """What two spellings of a rating share."""
+    return " ".join(word.replace("\ufe0f", "").casefold().split())
+
+
+def read_stars(
+    table: pd.DataFrame, column: str, words: Sequence[str] = (), *, zero_is_unrated: bool
+) -> tuple[np.ndarray, float | None]:
+    """A column as numbers, with NaN for "not rated", and the top of the scale if cells state it.
+
+    `words` stand for 1, 2, 3 and so on.
+    """
+    codes, distinct = pd.factorize(table[column])
+    keys = list(map(word_key, distinct.tolist()))
+    meanings = {word_key(word): str(number) for number, word in enumerate(words, start=1)}
+
+    def place(code: int) -> str:
+        return f"{locate(table, int(np.argmax(codes == code)), column)}: {distinct[code][:40]!r}"
+
+    numbers, tops, not_rated = [], dict[float, int](), []
+    for code, key in enumerate(keys):
+        if key in meanings:
+            number = meanings[key]
+        elif key in _NOT_RATED:
+            number = ""
+            not_rated.append(code)
+        elif words and key and not key.isdigit():
+            raise InputError(f"{place(code)} is not on the scale {'<'.join(words)}. Add it there.")
+        else:
+            number, top = _number_in(key)
+            if top:
+                tops.setdefault(top, code)
+            if number == key:
+                number = distinct[code]
+        numbers.append(number)
+    if len(tops) > 1:
+        (top, _), (other, code) = list(tops.items())[:2]
+        raise InputError(
+            f"{place(code)} is out of {other:g}, and an earlier rating is out of {top:g}. "
+            "Put them on one scale."
+        )
+    stars = parse_numbers(
+        table,
+        column,
+        written=(codes, numbers),
+        way_out="Write a number, leave the cell blank, or list the words of the scale from worst "
+        "to best, as in --scale 'poor<fair<good' (in Python, scales=).",
+    )
+    if not_rated:
+        warnings.warn(
+            f"{place(not_rated[0])} is read as not rated "
+            f"({np.isin(codes, not_rated).sum():,} of {len(codes):,} rows).",
+            DataWarning,
+            stacklevel=2,
+        )
+    if zero_is_unrated:
+        minus_one_is_stray = (stars > 1).any() and not (stars < -1).any()
+        stars = np.where((stars == 0) | ((stars == -1) & minus_one_is_stray), np.nan, stars)
+    return stars, next(iter(tops), None)
+
+
+def _number_in(key: str) -> tuple[str, float | None]:
+    """The number that a cell gives, and what it is out of. Any other cell comes back as it is."""
+    if found := _IN_WORDS.fullmatch(key):
+        return found["stars"], float(found["top"]) if found["top"] else None
+    if key and (found := _DRAWN.fullmatch(drawn := key.replace(" ", ""))):
+        stars = len(found["full"]) + len(found["half"]) / 2
+        return f"{stars:g}", len(drawn) if found["empty"] else None
+    return _SPELLED.get(re.sub(r" stars?$", "", key), key), None

@@ -1,0 +1,42 @@
+"""From a table of stars to the ranks that the raters learn, and the aspects that can agree."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.errors import DataWarning
+from compare_ppl.files.columns import source_of
+from compare_ppl.files.scales import Declared, RatingScale, declared_scales, read_ratings
+from compare_ppl.goodgrief.meta_models import Group
+from compare_ppl.limits import MAX_ASPECTS, check_count
+
+
+def groups_of(scales: list[RatingScale]) -> tuple[Group, ...]:
+    """The sets of two or more aspects that share a scale."""
+    members = {
+        scale: tuple(aspect for aspect, each in enumerate(scales) if each == scale)
+        for scale in scales
+    }
+    return tuple(Group(each, scale.size) for scale, each in members.items() if len(each) > 1)
+
+
+def read_ranks(
+    table: pd.DataFrame, declared: Declared, *, zero_is_unrated: bool
+) -> tuple[np.ndarray, list[RatingScale]]:
+    """Ranks ``[review, aspect]`` for a table whose every column is an aspect, and their scales."""
+    check_count(f"aspects in {source_of(table)}", table.shape[1], MAX_ASPECTS)
+    given = declared_scales(table, declared, table.columns)
+    aspects = [
+        read_ratings(table, column, given.get(column), zero_is_unrated=zero_is_unrated)
+        for column in table.columns
+    ]
+    for ratings in aspects:
+        if (lowest := np.nanmin(ratings.stars)) == np.nanmax(ratings.stars):
+            warnings.warn(
+                f"{source_of(table)}, column {ratings.column!r}: every rating is {lowest:g}, "
+                "so the text cannot tell the levels apart.",
+                DataWarning,
+                stacklevel=4,
+            )
+    return np.column_stack([each.levels for each in aspects]), [each.scale for each in aspects]
