@@ -1,69 +1,168 @@
-"""A quick check that text is in English, the only language that the readers of text know.
+"""Which language each review is in.
 
-It looks for signs of another language and not for signs of English, which terse notes, stemmed
-words and lists of product names lack.
+CLD2 tells the language of a sentence, but not of "Muy bueno". So a short review goes to whichever
+of the file's main languages uses its words most.
 """
 
-import re
+import math
 import warnings
-from collections.abc import Collection
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import pycld2
+import regex
 
 from compare_ppl.errors import DataWarning
+from compare_ppl.language.cleaning import clean
+from compare_ppl.language.languages import ENGLISH, is_known, language_code, language_name
 
-_TEXTS_SAMPLED = 300
-_CHARACTERS_SAMPLED = 600
-_WORD = re.compile(r"[^\W\d_]+")
-_OTHER_SCRIPT = re.compile("[^\x00-\u024f]")
-
-_ENGLISH = """
-    the and is are was were than of to it its this that with for but not have has had i my we you
-    they very much more less better worse best good bad great from at on be would
-"""
-# Frequent words that are neither English words nor common stems of them.
-_OTHER_LANGUAGES = {
-    "Dutch": "het een niet dan ik zijn maar voor ook veel heel erg goed beter geen deze naar",
-    "French": """le les des du une est et que qui pas avec dans sur je nous mais très sont ce cette
-        qu mieux meilleur meilleure moins beaucoup était bien trop""",
-    "German": """der das und ist nicht ein eine einen als mit sehr ich wir auch aber für auf zu von
-        dem viel besser schlechter sind nur noch deutlich""",
-    "Indonesian": "yang lebih dari tidak ini itu dengan sangat untuk saya daripada bagus",
-    "Italian": "il di che è più della del molto sono gli nel meglio migliore questo anche",
-    "Polish": "jest nie się niż bardzo że jak ale lepszy lepiej od",
-    "Portuguese": "é não muito uma os melhor pior com mas foi em da ao",
-    "Scandinavian": "och og är er att inte ikke det än som på mycket meget bättre bedre jeg",
-    "Spanish": "el la los las de es y una más muy pero por para con mejor peor mucho en se lo",
-    "Turkish": "bir ve çok daha için değil bu iyi ama göre",
-}
-_ENGLISH_WORDS = frozenset(_ENGLISH.split())
-_FOREIGN_WORDS = frozenset(" ".join(_OTHER_LANGUAGES.values()).split())
+_SAMPLE = 3_000
+_CHARACTERS = 200  # of each review
+_SURE_WORDS = 7
+_FAMILIAR = 0.7  # the share of a text's words, in use in a main language, that overrules CLD2
+_MAIN_SHARE = 0.01  # of the reviews, where long ones show the language
+_MAIN_SHARE_IF_SHORT = 0.2
+_STANDARD_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr", "sco": ENGLISH}
+_WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 
 
-def warn_unless_english(texts: Collection[str], source: str) -> None:
-    """Warn if most of an evenly spaced sample of `texts` is in some other language."""
-    step = max(1, len(texts) // _TEXTS_SAMPLED)
-    # Slicing spares a walk over a million texts; `take` does it by position for pandas and NumPy.
-    if hasattr(texts, "take"):
-        sample = texts.take(list(range(0, len(texts), step)))
-    else:
-        sample = islice(texts, 0, None, step)
-    words = [_WORD.findall(text[:_CHARACTERS_SAMPLED].lower()) for text in sample]
-    verdicts = [_is_foreign(text) for text in words if text]
-    if 2 * sum(verdicts) > len(verdicts):
+class _Guess(NamedTuple):
+    code: str  # "" if there is none
+    is_sure: bool
+    text: str
+
+
+@dataclass(frozen=True)
+class Languages:
+    """The main languages of a file, which settle the reviews that are too short to tell.
+
+    Attributes:
+        main: Their codes, the commonest first. There is always one.
+        is_given: Whether the user named the language, so that nothing is detected.
+    """
+
+    main: tuple[str, ...]
+    is_given: bool = False
+    _word_counts: tuple[Counter[str], ...] = ()
+
+    @classmethod
+    def of(cls, texts: Sequence[str], language: str | None = None) -> "Languages":
+        """Learn from a sample of a file's `texts`, or take the user's `language` for them all."""
+        if language is not None:
+            return cls((language_code(language),), is_given=True)
+        guesses: dict[str, list[_Guess]] = {}
+        for guess in map(_guess, _sample(texts)):
+            guesses.setdefault(guess.code, []).append(guess)
+        guesses.pop("", None)
+        total = sum(map(len, guesses.values()))
+        counts = {
+            code: Counter(word for guess in own for word in _words(guess.text))
+            for code, own in sorted(guesses.items(), key=lambda item: (-len(item[1]), item[0]))
+        }
+        main = [code for code in counts if _is_main(code, guesses[code], counts[code], total)]
+        return cls(tuple(main or [ENGLISH]), False, tuple(counts[code] for code in main))
+
+    def detect(self, texts: Iterable[str]) -> np.ndarray:
+        """The code of each text's language."""
+        if self.is_given:
+            return np.array([self.main[0] for _ in texts], "U3")
+        return np.array([self._settle(_guess(text)) for text in texts], "U3")
+
+    def _settle(self, guess: _Guess) -> str:
+        if guess.code in self.main:
+            return guess.code if guess.is_sure else self._likeliest(guess)
+        if guess.is_sure and not self._is_familiar(guess.text):
+            return guess.code
+        if not _is_other_script(guess.text):
+            return self._likeliest(guess)
+        # A script that the main languages lack needs few letters to stand out.
+        kindred = (
+            code
+            for code, counts in zip(self.main, self._word_counts, strict=False)
+            if _is_other_script("".join(islice(counts, 50)))
+        )
+        return next(kindred, guess.code or self.main[0])
+
+    def _is_familiar(self, text: str) -> bool:
+        words = _words(text)
+        known = (sum(word in counts for word in words) for counts in self._word_counts)
+        return max(known, default=0) > _FAMILIAR * len(words)
+
+    def _likeliest(self, guess: _Guess) -> str:
+        """Naive Bayes over the words that some main language has used."""
+        if len(self.main) == 1:
+            return self.main[0]
+        seen = [w for w in _words(guess.text) if any(w in counts for counts in self._word_counts)]
+        if not seen:
+            return guess.code if guess.code in self.main else self.main[0]
+        scores = [
+            sum(math.log(counts[word] / len(counts) + 1e-5) for word in seen)
+            for counts in self._word_counts
+        ]
+        return self.main[int(np.argmax(scores))]
+
+
+def warn_unless_english(texts: Sequence[str], source: str) -> None:
+    """Warn if most of `texts` are in some other language."""
+    if (main := Languages.of(texts).main[0]) != ENGLISH:
         warnings.warn(
-            f"{source}: most of the text does not look like English ({sum(verdicts)} of "
-            f"{len(verdicts)} texts sampled). compare-ppl knows only English words and grammar, "
-            "so results may be poor. Translate the text first.",
+            f"{source}: most of the text does not look like English, but {language_name(main)}. "
+            "Comparisons are read by English words and grammar, so results may be poor.",
             DataWarning,
             stacklevel=2,
         )
 
 
-def _is_foreign(words: list[str]) -> bool:
-    english = sum(word in _ENGLISH_WORDS for word in words)
-    letters = "".join(words)
-    if english < 2 and 3 * len(_OTHER_SCRIPT.findall(letters)) > len(letters):
+def _sample(texts: Sequence[str]) -> list[str]:
+    """Distinct texts, chosen by their content, so that the order of rows does not matter."""
+    listed = texts.tolist() if hasattr(texts, "tolist") else texts  # pandas is slow to walk
+    hashes = np.fromiter((zlib.crc32(t[:80].encode(errors="replace")) for t in listed), np.uint32)
+    limit = np.sort(np.unique(hashes))[:_SAMPLE].max(initial=0)
+    return sorted({listed[row] for row in np.flatnonzero(hashes <= limit).tolist()})[: 2 * _SAMPLE]
+
+
+def _guess(review: str) -> _Guess:
+    text = clean(review)[:_CHARACTERS]
+    try:
+        is_reliable, _, found = pycld2.detect(text, isPlainText=True)
+        code = (found if is_reliable else _best_effort(text))[0][1]
+    except pycld2.error:  # at a code point that is no character
+        return _Guess("", False, text)
+    code = _STANDARD_CODES.get(code, code)
+    if code == "un" or code.startswith("xx"):
+        return _Guess("", False, text)
+    is_long = text.count(" ") >= _SURE_WORDS - 1 or (len(text) > 10 and _is_other_script(text))
+    return _Guess(code, is_reliable and is_long, text)
+
+
+def _best_effort(text: str) -> tuple:
+    return pycld2.detect(text, isPlainText=True, bestEffort=True)[2]
+
+
+def _is_main(code: str, guesses: list[_Guess], words: Counter[str], total: int) -> bool:
+    if sum(guess.is_sure for guess in guesses) >= _MAIN_SHARE * total:
         return True
-    # One accent or one "de" is a dish or a name. Another language has them throughout.
-    foreign = sum(word in _FOREIGN_WORDS or not word.isascii() for word in words)
-    return foreign >= max(2, 2 * english + 1, 0.12 * len(words))
+    if len(guesses) < _MAIN_SHARE_IF_SHORT * total:
+        return False
+    # Product names and terse notes look like anything, so a dictionary has to agree.
+    if _is_other_script("".join(words)):
+        return True
+    known = [word for word in words.elements() if is_known(word, code)]
+    if code == ENGLISH:
+        return len(known) > _FAMILIAR * words.total()
+    return sum(not is_known(word, ENGLISH) for word in known) > 0.2 * words.total()
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def _is_other_script(text: str) -> bool:
+    """Whether over a third of the letters of `text` are not Latin."""
+    return not text.isascii() and 3 * len(_OTHER_SCRIPT.findall(text)) > sum(map(str.isalpha, text))

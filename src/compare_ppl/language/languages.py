@@ -3,11 +3,23 @@
 from collections.abc import Callable
 from functools import cache, lru_cache
 
+import pycld2
 import simplemma
 from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
+from compare_ppl.errors import InputError
+
 ENGLISH = "en"
 
+UNSPACED = frozenset(["zh", "ja", "th", "lo", "km", "my", "bo", "dz"])
+"""The languages that put no spaces between words, so that the tokeniser cannot cut them."""
+
+_NAMES = {
+    code: name.replace("_", " ").title()
+    for name, code in pycld2.LANGUAGES
+    if len(code) <= 3 and code not in ("un", "xxx")
+} | {"he": "Hebrew", "jv": "Javanese"}
+_CODES = {name.lower(): code for code, name in _NAMES.items()} | {"nb": "no"}
 _CONTRASTS = {
     "ca": "però",
     "cs": "ale avšak",
@@ -35,6 +47,26 @@ _CONTRASTS = {
     "vi": "nhưng",
 }
 _DICTIONARY_CODES = {"no": "nb", "hr": "hbs", "sr": "hbs", "bs": "hbs"}
+
+
+def language_code(given: str) -> str:
+    """The code for what a user typed: "fr", "fr-CA" or "French"."""
+    typed = str(given).strip().lower()
+    code = _CODES.get(typed) or typed.replace("_", "-").partition("-")[0]
+    if code not in _NAMES:
+        raise InputError(f"The language {given!r} is not known. Give a code such as en, fr or de.")
+    return code
+
+
+def language_name(code: str) -> str:
+    """The language's name in English."""
+    return _NAMES.get(code, code)
+
+
+def is_known(word: str, language: str) -> bool:
+    """Whether there is a dictionary of the language, and `word` is in it."""
+    code = _DICTIONARY_CODES.get(language, language)
+    return code in SUPPORTED_LANGUAGES and simplemma.is_known(word, lang=code)
 
 
 def contrasts(language: str) -> frozenset[str]:
