@@ -209,9 +209,9 @@ def test_a_fit_too_large_for_memory_is_refused(example, monkeypatch):
         OrdinalRater().fit(*example)
 
 
-def test_text_that_is_not_english_draws_a_warning():
-    with pytest.warns(DataWarning, match="does not look like English"):
-        MajorityRater().fit(["Das Essen ist nicht sehr gut und der Wein auch"] * 60, [1, 2] * 30)
+def test_text_without_spaces_draws_a_warning():
+    with pytest.warns(DataWarning, match="Japanese, which has no spaces"):
+        MajorityRater().fit([f"お茶がとても美味しいです。{n}" for n in range(60)], [1, 2] * 30)
 
 
 @pytest.mark.parametrize("name", ["ordinal", "good-grief", "prank", "majority"])
@@ -222,11 +222,23 @@ def test_version_1_files_still_open(name):
     assert rater.predict(["sweet tea, rude staff", "bitter tea, kind staff"]).tolist() == expected
 
 
+def test_a_version_1_rater_still_reads_text_uncleaned(tmp_path):
+    load_rater(SAVED / "ordinal-1.zip").save(tmp_path / "again.zip")
+    for path in (SAVED / "ordinal-1.zip", tmp_path / "again.zip"):
+        assert load_rater(path).predict(['<a title="sweet tea, rude staff">']).tolist() == [[5, 1]]
+
+
+def test_version_2_files_still_open():
+    """Fitted as those of version 1 were, but with 😍 for some sweet tea and 🤢 for some bitter."""
+    reviews = ["😍 rude<br>staff", "🤢 kind staff"]
+    assert load_rater(SAVED / "ordinal-2.zip").predict(reviews).tolist() == [[5, 1], [1, 5]]
+
+
 def test_unsound_files_are_refused(tmp_path):
     path = SAVED / "ordinal-1.zip"
     assert all(name.endswith((".json", ".npy")) for name in zipfile.ZipFile(path).namelist())
     _, meta, arrays = load_archive(path, "rater", 1)
-    save_archive(tmp_path / "newer", "rater", 2, meta, arrays)
+    save_archive(tmp_path / "newer", "rater", 99, meta, arrays)
     save_archive(tmp_path / "mixed", "rater", 1, meta, arrays | {"mix": np.eye(2)})
     (tmp_path / "short").write_bytes(path.read_bytes()[:-100])
     for name, message in [("newer", "newer version"), ("mixed", "damaged"), ("short", "cut short")]:

@@ -68,6 +68,11 @@ class Languages:
         main = [code for code in counts if _is_main(code, guesses[code], counts[code], total)]
         return cls(tuple(main or [ENGLISH]), False, tuple(counts[code] for code in main))
 
+    @property
+    def is_evident(self) -> bool:
+        """Whether the texts showed their language. If they did not, English is assumed."""
+        return bool(self._word_counts)
+
     def detect(self, texts: Iterable[str]) -> np.ndarray:
         """The code of each text's language."""
         if self.is_given:

@@ -21,14 +21,15 @@ from compare_ppl.files.stars import read_stars
 from compare_ppl.files.storage import FilePath, save_archive
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
-from compare_ppl.language.detection import warn_unless_english
+from compare_ppl.language.languages import UNSPACED, language_name
 from compare_ppl.language.ngrams import Ngrams
 from compare_ppl.limits import check_memory
 from compare_ppl.rating.explanations import strongest_phrases
 from compare_ppl.rating.inputs import ratings_table, texts_or_matrix
 from compare_ppl.rating.ranks import read_ranks
+from compare_ppl.rating.released_terms import ReleasedNgrams
 
-KIND, VERSION = "rater", 1
+KIND, VERSION = "rater", 2
 """What a saved rater's file calls itself."""
 
 _BYTES_PER_CHARACTER = 60  # at the peak of a fit: the terms seen, their counts and the matrices
@@ -95,12 +96,16 @@ class Rater(BaseEstimator, ABC):
         if len(rows) < _FEW_REVIEWS:
             _warn(f"{source}: with {len(rows)} rated reviews, predictions will be rough. Add more.")
 
-        ngrams = None
+        ngrams: Ngrams | ReleasedNgrams | None = None
         if isinstance(reviews, list):
             texts = [reviews[row] for row in rows]
             check_memory(_BYTES_PER_CHARACTER * sum(map(len, texts)), f"Learning from {source}")
-            warn_unless_english(texts, source)
             ngrams, features = Ngrams.learn(texts, rich=self._rich_terms)
+            if ngrams.language in UNSPACED:
+                _warn(
+                    f"{source}: the text is in {language_name(ngrams.language)}, which has no "
+                    "spaces between words, so little can be learned. Split it into words first."
+                )
         else:
             features = reviews[rows]
         if not features.nnz:
@@ -177,7 +182,7 @@ class Rater(BaseEstimator, ABC):
         alone = self._stars(self._predict(features, with_agreement=False))
         names = None
         if isinstance(reviews, list) and self._ngrams is not None:
-            names = map(self._ngrams.phrases, reviews)
+            names = self._ngrams.phrases(reviews)
         raised, lowered = strongest_phrases(features, self._phrase_weights(), names, phrases)
         return pd.DataFrame(
             {
@@ -205,6 +210,7 @@ class Rater(BaseEstimator, ABC):
             "single": self._single,
             "features": self._features,
             "terms": None if self._ngrams is None else self._ngrams.terms,
+            "language": None if self._ngrams is None else self._ngrams.language,
             "text_column": self._text_column,
         }
         save_archive(path, KIND, VERSION, meta, self._model._asdict() | {"figures": self._figures})
@@ -216,8 +222,13 @@ class Rater(BaseEstimator, ABC):
         rater.aspects_ = list(meta["aspects"])
         rater._scales = [RatingScale.parse(text) for text in meta["scales"]]
         rater._single, rater._features = meta["single"], meta["features"]
-        terms = meta["terms"]
-        rater._ngrams = None if terms is None else Ngrams(tuple(terms), cls._rich_terms)
+        terms, language = meta["terms"], meta.get("language")
+        if terms is None:
+            rater._ngrams = None
+        elif language is None:  # first saved in format 1
+            rater._ngrams = ReleasedNgrams(tuple(terms), cls._rich_terms)
+        else:
+            rater._ngrams = Ngrams(tuple(terms), cls._rich_terms, language)
         rater._text_column = meta["text_column"]
         rater._figures = arrays["figures"]
         rater._model = cls._model_type._make(arrays[name] for name in cls._model_type._fields)

@@ -17,7 +17,8 @@ from compare_ppl.files import (
     with_columns,
 )
 from compare_ppl.files.columns import check_text_length, source_of
-from compare_ppl.language.detection import warn_unless_english
+from compare_ppl.language.detection import Languages
+from compare_ppl.language.languages import language_name
 from compare_ppl.progress import progress_bar
 from compare_ppl.rating.base import Rater
 from compare_ppl.rating.ordinal import OrdinalRater
@@ -59,7 +60,7 @@ def predicted_table(
             check_text_length(table, text)
             texts = table[text].tolist()
             if not rows:
-                warn_unless_english(texts, source_of(table))
+                _check_language(rater, texts, source_of(table))
             columns, known = _new_columns(rater, texts, phrases)
             unread += table.index[~known].tolist()
             rows += len(table)
@@ -71,6 +72,18 @@ def predicted_table(
             f"the model knows, the first in row {unread[0]}. They get the typical rating.",
             DataWarning,
             stacklevel=2,
+        )
+
+
+def _check_language(rater: Rater, texts: list[str], source: str) -> None:
+    learned = rater._ngrams and rater._ngrams.language
+    found = Languages.of(texts)
+    if learned and found.is_evident and learned not in found.main:
+        warnings.warn(
+            f"{source}: the text is in {language_name(found.main[0])}, but the model learned from "
+            f"{language_name(learned)}, so predictions will be poor.",
+            DataWarning,
+            stacklevel=3,
         )
 
 
