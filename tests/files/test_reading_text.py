@@ -92,8 +92,17 @@ def test_semicolons_with_decimal_commas(saved):
 
 def test_windows_1252_is_noticed_in_the_last_row_of_a_long_file(saved):
     path = saved(("text,n\n" + "plain,1\n" * 150_000 + "café’s €5,2\n").encode("cp1252"))
-    with pytest.warns(DataWarning, match=r"line 150002\) and was read as Windows-1252"):
+    with pytest.warns(DataWarning, match="was read as Windows-1252"):
         assert read_table(path)["text"].iloc[-1] == "café’s €5"
+
+
+def test_two_encodings_in_one_file_do_not_pass_in_silence(saved):
+    path = saved("a,b\n”,1\n".encode() + "é,2\n".encode("cp1252"))
+    with (
+        pytest.warns(DataWarning, match="not UTF-8"),
+        pytest.raises(InputError, match="not all in"),
+    ):
+        read_table(path)
 
 
 def test_one_column_keeps_its_commas_and_its_quoted_blanks(saved):
@@ -104,6 +113,28 @@ def test_one_column_keeps_its_commas_and_its_quoted_blanks(saved):
 def test_a_tsv_without_quoting_keeps_its_quotes(saved):
     table = read_table(saved('text\tn\n"Great" kettle\t1\n"Never again\t2\n'))
     assert table["text"].tolist() == ['"Great" kettle', '"Never again']
+
+
+STRAY_QUOTES = 'product,text\nPika,"Quiet they said\nZorax,Fine\nTavo,The cord is 30"\nPika,Loud\n'
+
+
+def test_two_stray_quotes_do_not_swallow_the_rows_between_them_in_silence(saved):
+    table = read_table(saved(STRAY_QUOTES.replace(",", "\t")))
+    assert table["text"].tolist() == ['"Quiet they said', "Fine", 'The cord is 30"', "Loud"]
+    with pytest.warns(DataWarning, match="row 2: a cell opens with a double quote.*next 2 line"):
+        read_table(saved(STRAY_QUOTES))
+
+
+def test_prose_with_a_comma_on_its_second_line_is_no_stray_quote(saved):
+    assert len(read_table(saved('product,text\nPika,"Quiet\nWell, mostly"\n'))) == 1
+
+
+@pytest.mark.parametrize("quoting", [csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_header_repeated_by_joining_files_is_left_out(saved, encoding, quoting):
+    path = saved(as_csv(quoting=quoting).encode(encoding) * 2)
+    with pytest.warns(DataWarning, match="1 row.s. that repeat the header.*row 5"):
+        assert read_table(path).to_numpy().tolist() == ROWS * 2
 
 
 def test_a_long_cell_is_read_and_the_csv_module_is_left_as_it_was(saved):
@@ -158,11 +189,12 @@ REFUSED = {
     "a quote closed by a later row": ('a,b\n"x,2\n3,4\n"y",5\n', "row 2: a cell opens"),
     "cut gzip": (gzip.compress(MANY.encode())[:-6], "gzip file that is cut short"),
     "cut UTF-16": (MANY.encode("utf-16")[:-1], "cut short"),
-    "two encodings": ("a,b\né,1\n".encode() + "é,2\n".encode("cp1252"), "line 3: .* not UTF-8"),
+    "a block of zeros": (MANY + "\0" * 4096 + "1,2\n", "binary data"),
+    "joined in another order": ("text,stars\nOK,4\nstars,text\n2,Bad\n", "row 3 repeats the"),
     "empty": ("", "is empty"),
     "only blanks": ("\n,,\n \n", "is empty"),
     "binary": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary data"),
-    "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old or password-protected Excel"),
+    "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged or password-protected workbook"),
     "a web page": ("<!DOCTYPE html>\n<p>Sign in</p>", "is a web page"),
 }
 

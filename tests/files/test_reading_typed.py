@@ -1,6 +1,7 @@
 """Formats whose cells have types: JSON Lines, xlsx, Parquet and frames."""
 
 import datetime
+import json
 import sys
 
 import numpy as np
@@ -68,10 +69,48 @@ def test_half_an_emoji_in_json_is_replaced(saved):
     assert read_table(saved('{"a": "nice \\ud83d"}\n'))["a"].tolist() == ["nice \ufffd"]
 
 
-@pytest.mark.parametrize(("content", "row"), [('{"a": 1}\n{"a": ', 2), ('[{"a": 1}]', 1)])
-def test_broken_json_lines(saved, content, row):
-    with pytest.raises(InputError, match=f"row {row} is not a whole JSON object"):
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("wrap", [list, lambda rows: {"page": 1, "reviews": rows}])
+def test_a_json_list(saved, wrap, indent):
+    rows = [dict(zip(VALUES, row, strict=True)) for row in zip(*VALUES.values(), strict=True)]
+    table = read_table(saved(json.dumps(wrap(rows), indent=indent)))
+    assert (table.to_dict("list"), table.index.tolist()) == (TEXT, [1, 2, 3])
+
+
+def test_one_review_with_a_list_in_it_is_one_row(saved):
+    path = saved('{"text": "Loud", "images": [{"url": "a"}, {"url": "b"}]}\n')
+    assert read_table(path, expect=["text"])["text"].tolist() == ["Loud"]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ('{"a": 1}\n{"a": ', "row 2 is not a whole JSON object"),
+        ('[{"a": 1},\n{"a": ', "not whole JSON.*line 2"),
+        ('[{"a": 1}, 2]', "row 2 of the list is not an object"),
+        ('{"Pika": [{"a": 1}], "Zorax": [{"a": 2}]}', "several lists: 'Pika', 'Zorax'"),
+        ("[]", "has no rows"),
+    ],
+)
+def test_broken_json(saved, content, cause):
+    with pytest.raises(InputError, match=cause):
         read_table(saved(content))
+
+
+def test_a_merged_cell_fills_the_rows_that_it_spans(tmp_path):
+    book = openpyxl.Workbook()
+    rows = [["Kettles"], ["product", "text"], ["Pika", "a"], [None, "b"], [], [None, "c"]]
+    for row in rows:
+        book.active.append([None, *row])
+    book.active.merge_cells("B1:C1")
+    book.active.merge_cells("B3:B5")
+    book.save(path := tmp_path / "t.xlsx")
+    with pytest.warns(DataWarning, match="header is in row 2"):
+        assert read_table(path, expect=["text"])["product"].to_dict() == {
+            3: "Pika",
+            4: "Pika",
+            6: "",
+        }
 
 
 def test_workbook(tmp_path):

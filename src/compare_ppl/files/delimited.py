@@ -3,16 +3,17 @@
 import csv
 import io
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
-from compare_ppl.errors import InputError
+from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.files.cells import Piece
-from compare_ppl.files.files import TableFile
 from compare_ppl.files.formulas import unguard
 from compare_ppl.files.grid import TOP_ROWS, Row, count_expected, extent, find_header, split_grid
+from compare_ppl.files.opening import InputFile
 
 _SEPARATORS = ",;\t|"
 _NO_SEPARATOR = "\x1f"  # for a table of one column, whose commas are text
@@ -20,6 +21,7 @@ _EVENNESS_OF_ONE_COLUMN = 0.8  # what rows must beat for a lone first cell to be
 _DECLARED_SEPARATOR = re.compile(r'"?sep=(.)"?[,;\t]*[\r\n]', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 1 << 18
 _ROWS_AT_A_TIME = 200
+_ZEROS = "\0" * 256  # a block that was never written, and more than pads a cell
 
 
 class _Dialect(NamedTuple):
@@ -28,7 +30,7 @@ class _Dialect(NamedTuple):
     has_quoting: bool = True
 
 
-def read_delimited(file: TableFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
+def read_delimited(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
     """Yield the rows of a CSV or TSV file."""
     with file.text() as text:
         sample = text.read(_SAMPLE_CHARACTERS)
@@ -36,9 +38,20 @@ def read_delimited(file: TableFile, expect: Sequence[str], rows: int) -> Iterato
     dialect = _Dialect(declared[1]) if declared else _guess_dialect(sample, expect)
     if dialect.separator == "\t" and _quotes_are_text(file, dialect):
         dialect = dialect._replace(has_quoting=False)
-    grid = _parse(file, dialect, skip_first_line=bool(declared))
+    strays: list[str] = []
+    grid = _parse(file, dialect, strays, skip_first_line=bool(declared))
     for piece in split_grid(grid, file.name, expect, rows, separator=dialect.separator):
+        if any(_ZEROS in "".join(cells) for cells in piece.columns):
+            raise InputError(f"{file.name} holds binary data, so it is damaged. Copy it again.")
         yield Piece(unguard(piece.names), list(map(unguard, piece.columns)), piece.row_numbers)
+    if strays:
+        more = f" {len(strays) - 1:,} more cell(s) are like it." * (len(strays) > 1)
+        warnings.warn(
+            f"{file.name}, {strays[0]} If the quote is part of the text, put the whole cell in "
+            f'quotes and write that one as "".{more}',
+            DataWarning,
+            stacklevel=2,
+        )
 
 
 def _guess_dialect(sample: str, expect: Sequence[str]) -> _Dialect:
@@ -65,18 +78,25 @@ def _guess_dialect(sample: str, expect: Sequence[str]) -> _Dialect:
     return max(merits, key=merits.__getitem__, default=_Dialect(","))
 
 
-def _quotes_are_text(file: TableFile, dialect: _Dialect) -> bool:
+def _quotes_are_text(file: InputFile, dialect: _Dialect) -> bool:
     """Whether this is the kind of TSV that never quotes: one row a line, and quotes unbalanced."""
+    strays: list[str] = []
     try:
-        for _ in _parse(file, dialect):
+        for _ in _parse(file, dialect, strays):
             pass
     except InputError:
-        with file.text() as text:
-            return len({line.count("\t") for line in text if "\t" in line.strip()}) == 1
-    return False
+        pass
+    else:
+        if not strays:
+            return False
+    with file.text() as text:
+        return len({line.count("\t") for line in text if "\t" in line.strip()}) == 1
 
 
-def _parse(file: TableFile, dialect: _Dialect, *, skip_first_line: bool = False) -> Iterator[Row]:
+def _parse(
+    file: InputFile, dialect: _Dialect, strays: list[str], *, skip_first_line: bool = False
+) -> Iterator[Row]:
+    """Yield the rows, and tell in `strays` of each quoted cell that seems to hold other rows."""
     with file.text() as text:
         if skip_first_line:
             text.readline()
@@ -90,6 +110,7 @@ def _parse(file: TableFile, dialect: _Dialect, *, skip_first_line: bool = False)
         rows_before = 0
         while True:
             batch: list[Row] = []
+            lines_before = reader.line_num
             try:
                 with _long_cells():
                     batch.extend(islice(reader, _ROWS_AT_A_TIME))
@@ -101,8 +122,32 @@ def _parse(file: TableFile, dialect: _Dialect, *, skip_first_line: bool = False)
                 ) from None
             if not batch:
                 return
+            if reader.line_num - lines_before > len(batch):
+                strays += [
+                    f"row {number}: a cell opens with a double quote and takes in the next "
+                    f"{swallowed:,} line(s), which look like rows of their own."
+                    for number, row in enumerate(batch, start=rows_before + 1)
+                    if (swallowed := _rows_inside(row, dialect))
+                ]
             rows_before += len(batch)
             yield from batch
+
+
+def _rows_inside(row: Row, dialect: _Dialect) -> int:
+    """How many more rows there would be if a cell's quotes were text, and all came out whole."""
+    separator = dialect.separator
+    for column, cell in enumerate(row):
+        if separator in cell and ("\n" in cell or "\r" in cell) and len(row) > 1:
+            if separator != "\t" and not dialect.spaces_follow:
+                cell = cell.replace(f"{separator} ", " ")  # as prose has it
+            whole = f"{separator * column}{cell}{separator * (len(row) - 1 - column)}"
+            lines = [line for line in re.split("[\r\n]", whole) if line.strip(" ")]
+            if all(
+                line.count(separator) == len(row) - 1 and any(map(str.isalnum, line))
+                for line in lines
+            ):
+                return len(lines) - 1
+    return 0
 
 
 @contextmanager

@@ -6,12 +6,14 @@ from typing import Any
 import pandas as pd
 
 from compare_ppl.files.cells import Piece, as_text, column_as_text
+from compare_ppl.files.columns import files_of
 
 
 def read_pandas(frame: pd.DataFrame, rows: int) -> Iterator[Piece]:
     """Yield the rows under their own labels if those are distinct integers, else counted from 0."""
     names = [as_text(name) for name in frame.columns]
-    if frame.index.dtype.kind not in "iu" or not frame.index.is_unique:
+    are_distinct = frame.index.is_unique or files_of(frame) is not None  # within each file
+    if frame.index.dtype.kind not in "iu" or not are_distinct:
         frame = frame.reset_index(drop=True)
     for start in range(0, max(len(frame), 1), rows):
         part = frame.iloc[start : start + rows]

@@ -95,6 +95,15 @@ def split_grid(
             raise _ragged(source, number, len(row), width, separator)
         return [*row[:width], *[""] * (width - len(row))]
 
+    # Files that were joined end to end repeat the header, perhaps after a byte order mark.
+    named = next(column for column, name in enumerate(header) if name.strip())
+    signs_of_header = {
+        form.format(spelling)
+        for name in filter(str.strip, header)
+        for spelling in (name, name.lower(), name.title(), name.upper())
+        for form in ("{}", "\ufeff{}", '\ufeff"{}"')
+    }
+    repeats: list[int] = []
     numbered = enumerate(chain(below, grid), start=position + 2)
     while True:
         cells: list[str] = []  # flat, since a list for each row keeps the garbage collector busy
@@ -104,7 +113,12 @@ def split_grid(
             # In a table of one column, a quoted blank is an empty text and not an empty row.
             if is_empty and not (width == 1 and separator and row == [""]):
                 continue
-            cells += row if len(row) == width else fitted(row, number)
+            if len(row) != width:
+                row = fitted(row, number)
+            if row[named] in signs_of_header and _is_header(row, header, f"{source}, row {number}"):
+                repeats.append(number)
+                continue
+            cells += row
             numbers.append(number)
             if len(numbers) == rows:
                 break
@@ -113,11 +127,32 @@ def split_grid(
             for number, cell in zip(numbers, columns[column], strict=True):
                 if cell.strip():
                     raise _ragged(source, number, column + 1, width, None)
+        if repeats and len(numbers) < rows:
+            warnings.warn(
+                f"{source}: {len(repeats):,} row(s) that repeat the header were left out, the "
+                f"first being row {repeats[0]}.",
+                DataWarning,
+                stacklevel=2,
+            )
         if 0 < len(numbers) < rows:
             _warn_of_total(cells[-width:], f"{source}, row {numbers[-1]}")
         yield Piece(names, [columns[column] for column in kept], numbers)
         if len(numbers) < rows:
             return
+
+
+def _is_header(row: Row, header: Row, place: str) -> bool:
+    keys, wanted = ([name_key(cell).strip('"') for cell in each] for each in (row, header))
+    if (
+        keys != wanted
+        and sorted(keys) == sorted(wanted)
+        and min(map(len, filter(None, wanted))) > 1
+    ):
+        raise InputError(
+            f"{place} repeats the header in another order, so files with different columns were "
+            "joined. Name the files one by one instead."
+        )
+    return keys == wanted and len(header) > 1
 
 
 def _warn_of_total(last_row: Row, place: str) -> None:

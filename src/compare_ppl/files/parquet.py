@@ -8,7 +8,7 @@ import pandas as pd
 
 from compare_ppl.errors import InputError
 from compare_ppl.files.cells import Piece, as_text, column_as_text
-from compare_ppl.files.files import TableFile
+from compare_ppl.files.opening import InputFile
 
 
 def _pyarrow() -> Any:
@@ -22,7 +22,7 @@ def _pyarrow() -> Any:
     return pyarrow
 
 
-def read_parquet(file: TableFile, rows: int) -> Iterator[Piece]:
+def read_parquet(file: InputFile, rows: int) -> Iterator[Piece]:
     """Yield the rows of a Parquet file, numbered from 1."""
     arrow = _pyarrow()
 

@@ -1,26 +1,27 @@
 """One way in for every table: tell its format, and hand back cells of tidy text."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 
 from compare_ppl.errors import InputError
 from compare_ppl.files.cells import Piece, tidy
-from compare_ppl.files.columns import source_of
+from compare_ppl.files.columns import files_of, source_of
 from compare_ppl.files.delimited import read_delimited
-from compare_ppl.files.files import TableFile
 from compare_ppl.files.frames import read_pandas, read_polars
-from compare_ppl.files.json_lines import read_json_lines
+from compare_ppl.files.joining import join_files
+from compare_ppl.files.json_tables import read_json
+from compare_ppl.files.opening import InputFile
 from compare_ppl.files.parquet import read_parquet
+from compare_ppl.files.sources import ZIP_START, Paths, TableFiles, are_paths, find_files
+from compare_ppl.files.workbooks import read_workbook
 from compare_ppl.limits import check_memory
 
 _JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
-    b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
     b"%PDF-": "a PDF document",
     b"<!DOCTYPE": "a web page",
     b"<!doctype": "a web page",
@@ -36,8 +37,20 @@ class PolarsFrame(Protocol):
     def get_columns(self) -> list[Any]: ...
 
 
-type Source = str | os.PathLike[str] | pd.DataFrame | PolarsFrame
-"""The path of a table, or a pandas or polars DataFrame."""
+type Source = Paths | TableFiles | pd.DataFrame | PolarsFrame
+"""A pandas or polars DataFrame, or one or more paths: of tables, folders, zips, pipes, or "-"."""
+
+
+def rereadable(source: Source) -> TableFiles | pd.DataFrame | PolarsFrame:
+    """`source` in a form that can be read more than once, which a pipe cannot."""
+    if isinstance(source, TableFiles | pd.DataFrame | PolarsFrame):
+        return source
+    if not are_paths(source):
+        raise InputError(
+            "Expected a path, a list of paths, or a pandas or polars DataFrame, but got a "
+            f"{type(source).__name__}."
+        )
+    return find_files(source)
 
 
 def read_table(source: Source, *, expect: Sequence[str] = ()) -> pd.DataFrame:
@@ -45,11 +58,11 @@ def read_table(source: Source, *, expect: Sequence[str] = ()) -> pd.DataFrame:
 
     The index holds the row numbers that a user would look for, and ``attrs["source"]`` the name of
     the file. `expect` lists column names that help to find the header; none is required. A header
-    with no rows gives a frame with no rows.
+    with no rows gives a frame with no rows. Several files make one table, as `join_files` tells.
     """
-    if isinstance(source, str | os.PathLike) and os.path.isfile(source):
-        # A table takes about twice the room of its text.
-        check_memory(2 * os.path.getsize(source), f"Reading {source}")
+    source = rereadable(source)
+    if isinstance(source, TableFiles):  # a table takes about twice the room of its text
+        check_memory(2 * sum(file.size for file in source.files), f"Reading {source.name}")
     frames = list(iter_table(source, expect=expect))
     return frames[0] if len(frames) == 1 else pd.concat(frames)
 
@@ -58,17 +71,23 @@ def iter_table(
     source: Source, *, expect: Sequence[str] = (), rows: int = 20_000
 ) -> Iterator[pd.DataFrame]:
     """Yield what `read_table` gives in one or more pieces of at most `rows` rows."""
-    if isinstance(source, pd.DataFrame):
-        name, pieces = source_of(source), read_pandas(source, rows)
-    elif isinstance(source, PolarsFrame):
-        name, pieces = "the table", read_polars(source, rows)
-    elif isinstance(source, str | os.PathLike):
-        file = TableFile(Path(os.path.expanduser(source)))
-        name, pieces = file.name, _read_file(file, expect, rows)
+
+    def read(file: InputFile) -> Iterator[pd.DataFrame]:
+        return _frames(_read_file(file, expect, rows), file.name)
+
+    source = rereadable(source)
+    if isinstance(source, TableFiles):
+        yield from read(source.files[0]) if len(source.files) == 1 else join_files(source, read)
+    elif isinstance(source, pd.DataFrame):
+        for frame in _frames(read_pandas(source, rows), source_of(source)):
+            if files_of(source) is not None:
+                frame.attrs = source.attrs
+            yield frame
     else:
-        raise InputError(
-            f"Expected a path, or a pandas or polars DataFrame, but got a {type(source).__name__}."
-        )
+        yield from _frames(read_polars(source, rows), "the table")
+
+
+def _frames(pieces: Iterator[Piece], name: str) -> Iterator[pd.DataFrame]:
     piece, has_rows = None, False
     for piece in pieces:
         if len(piece.row_numbers):
@@ -80,20 +99,19 @@ def iter_table(
         yield _as_frame(piece, name)
 
 
-def _read_file(file: TableFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
+def _read_file(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
     """Choose the reader by the content, since a file's suffix is often wrong."""
     if file.start.startswith(b"PAR1\x15"):
         return read_parquet(file, rows)
-    if file.start.startswith(b"PK\x03\x04"):
-        from compare_ppl.files.workbooks import read_workbook  # openpyxl is slow to import
-
+    if file.start.startswith(_WORKBOOK_STARTS):
         return read_workbook(file, expect, rows)
     for start, kind in _OTHER_FORMATS.items():
         if file.start.startswith(start):
             raise InputError(f"{file.name} is {kind}. Save the table as CSV or plain xlsx.")
+    file.warn_unless_unicode()
     looks_like_json = _JSON_START.match(file.start.decode(file.encoding, errors="ignore"))
-    if looks_like_json or file.name.endswith(".jsonl"):
-        return read_json_lines(file, rows)
+    if looks_like_json or file.name.endswith(".jsonl") or file.start.strip() == b"[]":
+        return read_json(file, expect, rows)
     return read_delimited(file, expect, rows)
 
 

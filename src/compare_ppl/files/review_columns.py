@@ -16,11 +16,12 @@ from compare_ppl.files.columns import (
     require_column,
     source_of,
 )
+from compare_ppl.files.sources import TABLE_SUFFIXES
 
 type TextColumns = str | Sequence[str] | None
 """One column, several as "A,B" or as a list, or None for those that look like a review's text."""
 
-_FORMATS = ".gz .zip .csv .tsv .txt .json .jsonl .ndjson .xlsx .parquet".split()
+_FORMATS = (*TABLE_SUFFIXES, ".txt", ".gz")
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ def find_review_columns(
 ) -> ReviewColumns:
     """Choose the columns of `frame`, or of its first piece. A column that is named must exist."""
     others = {}
+    product: str | None
     if product_column:
         product = require_column(frame, product_column, flag="--product-column")
     else:

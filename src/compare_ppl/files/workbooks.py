@@ -1,72 +1,82 @@
-"""Reading and writing xlsx workbooks."""
+"""Reading workbooks (xlsx, xls and ods), and writing xlsx."""
 
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
 
-import openpyxl
 import pandas as pd
-from openpyxl.cell import WriteOnlyCell
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.files.cells import Piece, as_text, column_as_text
-from compare_ppl.files.files import TableFile
 from compare_ppl.files.grid import TOP_ROWS, Row, count_expected, extent, split_grid
+from compare_ppl.files.opening import InputFile
 
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
 # XML cannot hold control characters, so the format spells them as in _x000D_.
 _NEEDS_SPELLING = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_SPELLED = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
-def read_workbook(file: TableFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
+def read_workbook(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
     """Yield the rows of the first visible sheet among those with the most expected names."""
-    with file.binary() as stream:
-        try:
-            with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
-                workbook = openpyxl.load_workbook(stream, read_only=True, data_only=True)
-        except Exception as error:  # openpyxl passes on whatever its zip and XML parsers raise
-            raise _unreadable(file) from error
-        found = {}
-        for sheet in workbook.worksheets:
-            top = list(islice(_sheet_rows(sheet, file), TOP_ROWS))
-            if sheet.sheet_state == "visible" and any(map(extent, top)):
-                found[sheet.title] = max(count_expected(row, expect) for row in top)
-        if not found:
-            return
-        title = max(found, key=found.__getitem__)
-        if len(found) > 1:
-            warnings.warn(
-                f"{file.name} has {len(found)} sheets with content; only {title!r} was read.",
-                DataWarning,
-                stacklevel=2,
-            )
-        grid = _sheet_rows(workbook[title], file)
-        yield from split_grid(grid, file.name, expect, rows, separator=None)
-
-
-def _sheet_rows(sheet: Any, file: TableFile) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some programs record too small a size, which would cut rows off
     try:
-        for values in sheet.iter_rows(values_only=True):
-            yield [_SPELLED.sub(lambda code: chr(int(code[1], 16)), as_text(v)) for v in values]
-    except Exception as error:
-        raise _unreadable(file) from error
+        with file.binary() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
+            sheets = [
+                workbook.get_sheet_by_name(sheet.name)
+                for sheet in workbook.sheets_metadata
+                if sheet.visible == SheetVisibleEnum.Visible
+            ]
+    except CalamineError as error:
+        raise InputError(
+            f"{file.name} is a damaged or password-protected workbook, or a document of another "
+            "kind. Save the table as CSV or plain xlsx."
+        ) from error
+    found = {}
+    for position, sheet in enumerate(sheets):
+        top = list(islice(_sheet_rows(sheet), TOP_ROWS))
+        if any(map(extent, top)):
+            found[position] = max(count_expected(row, expect) for row in top)
+    if not found:
+        return
+    sheet = sheets[max(found, key=found.__getitem__)]
+    if len(found) > 1:
+        warnings.warn(
+            f"{file.name} has {len(found)} sheets with content; only {sheet.name!r} was read.",
+            DataWarning,
+            stacklevel=2,
+        )
+    yield from split_grid(_sheet_rows(sheet), file.name, expect, rows, separator=None)
 
 
-def _unreadable(file: TableFile) -> InputError:
-    return InputError(
-        f"{file.name} is a damaged workbook, or a zip file of another kind. "
-        "Unpack it, or save it as xlsx or CSV."
-    )
+def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
+    """The rows from the first. A merged cell's value stands in each row that it spans."""
+    if sheet.start is None:
+        return
+    margin = [""] * sheet.start[1]
+    merged: dict[int, list[tuple[int, int]]] = {}
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        merged.setdefault(top, []).append((column, bottom))
+    spanning: dict[int, tuple[str, int]] = {}
+    for number, values in enumerate(sheet.iter_rows()):
+        row = [*margin, *map(as_text, values)]
+        if spanning and extent(row):
+            for column, (value, bottom) in spanning.items():
+                if number <= bottom:
+                    row[column] = value
+        for column, bottom in merged.get(number, ()):
+            if column < len(row):
+                spanning[column] = row[column], bottom
+        yield row
 
 
 def write_workbook(pieces: Iterable[pd.DataFrame], path: Path) -> None:
     """Write one sheet. Text is typed as text, so none of it can be a formula."""
+    import openpyxl  # slow to import
+    from openpyxl.cell import WriteOnlyCell
+
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("results")
 

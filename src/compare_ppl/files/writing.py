@@ -12,6 +12,7 @@ from compare_ppl.files.cells import column_as_text
 from compare_ppl.files.formulas import guard
 from compare_ppl.files.parquet import write_parquet
 from compare_ppl.files.storage import atomic_file
+from compare_ppl.files.workbooks import write_workbook
 
 _ROWS_AT_A_TIME = 20_000
 
@@ -28,8 +29,6 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Pat
         if name.endswith(".parquet"):
             write_parquet(pieces, temporary)
         elif name.endswith(".xlsx"):
-            from compare_ppl.files.workbooks import write_workbook  # openpyxl is slow to import
-
             write_workbook(pieces, temporary)
         else:
             suffix = Path(name.removesuffix(".gz")).suffix

@@ -4,11 +4,11 @@ import os
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Literal
 
 from compare_ppl import limits
 from compare_ppl.errors import InputError
+from compare_ppl.files.opening import read_text
 from compare_ppl.language.mentions import fold
 from compare_ppl.readers.comparisons.table import name_key
 
@@ -46,17 +46,7 @@ def is_file(spec: object) -> bool:
 
 def _load(path: Any) -> dict[str, Any]:
     try:
-        content = Path(path).expanduser().read_bytes()
-    except OSError as error:
-        raise InputError(f"{path} cannot be read: {error.strerror}.") from error
-    try:
-        text = content.decode(
-            "utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"
-        )
-    except UnicodeDecodeError:
-        text = content.decode("cp1252", errors="replace")
-    try:
-        return tomllib.loads(text)
+        return tomllib.loads(read_text(path))
     except tomllib.TOMLDecodeError as error:
         raise InputError(f'{path} is not TOML: {error}. Write name = ["word", "word"].') from error
 

@@ -1,0 +1,137 @@
+"""From what a user names, be it files, a folder, a zip or `-`, to the files that hold tables."""
+
+import os
+import sys
+import warnings
+import zipfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO
+
+from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.files.opening import InputFile
+
+type Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+TABLE_SUFFIXES = ".csv .tsv .json .jsonl .ndjson .xlsx .xls .ods .parquet".split()
+ZIP_START = b"PK\x03\x04"
+_IN_WORKBOOKS = {"[Content_Types].xml", "mimetype"}
+_LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+@dataclass(frozen=True)
+class TableFiles:
+    """One or more files that make one table, and what to call them in a message."""
+
+    name: str
+    files: tuple[InputFile, ...]
+
+
+def are_paths(source: object) -> bool:
+    """Whether `source` is a path, or a list of them."""
+    listed = source if isinstance(source, list | tuple) and source else [source]
+    return all(isinstance(each, str | os.PathLike) for each in listed)
+
+
+def paths_of(source: object) -> list[Path]:
+    """The files on disk that reading `source` would open. A frame or `-` has none."""
+    found = []
+    for given in _listed(source) if are_paths(source) else []:
+        if (path := Path(given).expanduser()).is_dir():
+            found += [path / name for name in _tables_among(_files_under(path))[0]]
+        elif given != "-":
+            found.append(path)
+    return found
+
+
+def find_files(source: Paths) -> TableFiles:
+    """Open folders and zips, and take in what pipes hold. A file named twice is read once."""
+    files: dict[str, InputFile] = {}
+    listed = list(dict.fromkeys(_listed(source)))
+    for given in listed:
+        if given == "-":
+            if sys.stdin is None or sys.stdin.isatty():
+                raise InputError("'-' stands for standard input, and nothing is piped in.")
+            found = _unzipped(InputFile.of_bytes("standard input", sys.stdin.buffer.read()))
+        elif (path := Path(given).expanduser()).is_dir():
+            found = [InputFile.at(path / name) for name in _chosen(_files_under(path), str(path))]
+        else:
+            found = _unzipped(InputFile.at(path))
+        for file in found:
+            files.setdefault(os.path.realpath(file.name), file)
+    first, *others = files.values()
+    name = first.name if not others else str(listed[0])
+    if others and len(listed) > 1:
+        name = f"{first.name} with {len(others)} more file{'s' * (len(others) > 1)}"
+    return TableFiles(name, (first, *others))
+
+
+def _listed(source: object) -> list[str | os.PathLike[str]]:
+    return list(source) if isinstance(source, list | tuple) else [source]  # type: ignore[list-item]
+
+
+def _files_under(folder: Path) -> list[PurePath]:
+    found: list[PurePath] = []
+    for parent, folders, names in folder.walk():
+        folders[:] = [name for name in folders if not name.startswith(_LITTER)]
+        found += [parent.relative_to(folder) / name for name in names]
+    return found
+
+
+def _tables_among(names: Sequence[PurePath]) -> tuple[list[PurePath], list[PurePath]]:
+    """The tables nearest the top, and the other files. Deeper ones may be earlier results."""
+    names = sorted(n for n in names if not any(part.startswith(_LITTER) for part in n.parts))
+    suffixes = {name: PurePath(name.name.lower().removesuffix(".gz")).suffix for name in names}
+    tables = [name for name in names if suffixes[name] in TABLE_SUFFIXES]
+    tables = tables or [name for name in names if suffixes[name] == ".txt"]
+    top = min((len(name.parts) for name in tables), default=0)
+    tables = [name for name in tables if len(name.parts) == top]
+    return tables, sorted(set(names) - set(tables))
+
+
+def _chosen(names: Sequence[PurePath], container: str) -> list[PurePath]:
+    tables, others = _tables_among(names)
+    if not tables:
+        raise InputError(
+            f"{container} is a folder or zip with no table in it. "
+            f"A table's name ends in one of {', '.join(TABLE_SUFFIXES)}."
+        )
+    if others:
+        listed = ", ".join(map(str, others[:3])) + ", ..." * (len(others) > 3)
+        warnings.warn(
+            f"{container}: {len(others):,} file(s) were not read, being no tables or deeper down "
+            f"than the others: {listed}. To read one, name it as well.",
+            DataWarning,
+            stacklevel=2,
+        )
+    return tables
+
+
+def _unzipped(file: InputFile) -> list[InputFile]:
+    """The tables in `file` if it is a zip, and else `file` itself. A workbook is one table."""
+    if not file.start.startswith(ZIP_START):
+        return [file]
+    with file.binary() as stream, zipfile.ZipFile(stream) as archive:
+        members = {PurePath(m.filename): m for m in archive.infolist() if not m.is_dir()}
+    if _IN_WORKBOOKS & set(map(str, members)):
+        return [file]
+    return [
+        InputFile(f"{file.name}/{n}", partial(_member, file, members[n]), members[n].file_size)
+        for n in _chosen(list(members), file.name)
+    ]
+
+
+@contextmanager
+def _member(file: InputFile, member: zipfile.ZipInfo) -> Iterator[IO[bytes]]:
+    with file.binary() as stream, zipfile.ZipFile(stream) as archive:
+        try:
+            content = archive.open(member)
+        except (RuntimeError, NotImplementedError):
+            raise InputError(
+                f"{file.name} has a password, or an unusual compression. Unpack it first."
+            ) from None
+        with content:
+            yield content
