@@ -38,7 +38,7 @@ class InputFile:
     def at(cls, given: str | os.PathLike[str]) -> "InputFile":
         path = Path(os.path.expanduser(given))
         if not path.exists():
-            raise InputError(f"{path}: no such file. Check the name and the folder.")
+            raise InputError(f"{path} cannot be read: no such file. Check its name and folder.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Name a file in it.")
         if not path.is_file():  # a pipe reads only once
