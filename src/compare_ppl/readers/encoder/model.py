@@ -1,0 +1,150 @@
+"""One pretrained model, by name or folder: finding its files, and choosing what runs it."""
+
+import importlib.util
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from compare_ppl.errors import InputError
+from compare_ppl.progress import Advance, silent
+from compare_ppl.readers.encoder.cache import cached_rows
+from compare_ppl.readers.encoder.network import Network, loading, mean_state, unit, verdict_columns
+from compare_ppl.readers.encoder.onnx_network import OnnxNetwork
+from compare_ppl.readers.encoder.torch_network import TorchNetwork
+
+_TORCH, _ONNX = ("torch", "transformers"), ("onnxruntime", "tokenizers", "huggingface_hub")
+_GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
+_LONGEST_TEXT = 2_000  # characters; the network reads fewer still
+_NEEDS_TORCH = (
+    "The encoder needs PyTorch and Transformers. In the compare-ppl folder, run: "
+    'pip install ".[encoder]". The lighter ".[onnx]" serves only embedders with ONNX weights.'
+)
+
+
+def _installed(libraries: Sequence[str]) -> bool:
+    return all(map(importlib.util.find_spec, libraries))
+
+
+class Model:
+    """A model from the Hugging Face hub or a folder, loaded when it is first needed."""
+
+    def __init__(self, name_or_folder: str | os.PathLike[str], cache: Path | None) -> None:
+        if not (_installed(_TORCH) or _installed(_ONNX)):
+            raise InputError(_NEEDS_TORCH)
+        name = os.path.expanduser(name_or_folder)
+        self._identity, self._cache = _identify(name), cache
+        self.is_folder = os.path.isdir(name)
+        self.name = os.path.abspath(name) if self.is_folder else name
+        self._networks: dict[bool, Network] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | {"_networks": {}}
+
+    @cached_property
+    def judges(self) -> bool:
+        """Whether it is trained for natural language inference (NLI), and so can `judge`."""
+        with loading(self.name):
+            config = json.loads(self._file("config.json").read_text(encoding="utf-8"))
+        return verdict_columns(config.get("id2label", {})) is not None
+
+    def embed(self, texts: Sequence[str], advance: Advance = silent) -> np.ndarray:
+        """``[text, width]``: unit vectors that lie close where the texts mean much the same."""
+
+        def mean_states(network: Network, batch: list[tuple[str, int]]) -> np.ndarray:
+            output = network.run([text for text, _ in batch])
+            present = np.array([row.attention_mask for row in output.tokens])
+            return unit(mean_state(output.last, present))
+
+        questions = [(text[:_LONGEST_TEXT], 0) for text in texts]
+        if not questions:
+            return np.zeros((0, self.network(last_layer_only=True).width), np.float32)
+        return self.rows(questions, mean_states, advance, last_layer_only=True)
+
+    def judge(self, texts: Sequence[str], claim: str, advance: Advance = silent) -> np.ndarray:
+        """How far each text bears out `claim`: the logit of entailment less its opposite's."""
+
+        def margins(network: Network, batch: list[tuple[str, str]]) -> np.ndarray:
+            margin = network.run([text for text, _ in batch], [claim] * len(batch)).margin
+            return np.asarray(margin)[:, None]
+
+        return self.rows(
+            [(text[:_LONGEST_TEXT], claim) for text in texts], margins, advance
+        ).ravel()
+
+    def rows[Q: tuple](
+        self,
+        questions: Sequence[Q],
+        answer: Callable[[Network, list[Q]], np.ndarray],
+        advance: Advance,
+        *,
+        last_layer_only: bool = False,
+    ) -> np.ndarray:
+        """A row for each question, from the cache or else from `answer`."""
+
+        def ask(batch: list[Q]) -> np.ndarray:
+            progress = advance is not silent
+            return answer(self.network(last_layer_only=last_layer_only, progress=progress), batch)
+
+        return cached_rows(questions, ask, self._identity, self._cache, advance)
+
+    def network(self, *, last_layer_only: bool = False, progress: bool = False) -> Network:
+        """ONNX Runtime where it gives all that is needed, or the model has no other weights."""
+        if last_layer_only not in self._networks:
+            with loading(self.name):
+                self._networks[last_layer_only] = self._load(last_layer_only, progress)
+        return self._networks[last_layer_only]
+
+    def _load(self, last_layer_only: bool, progress: bool) -> Network:
+        if _installed(_ONNX) and not self.judges:
+            graph = next(filter(self._has, _GRAPHS), None)
+            if graph and (last_layer_only or not self._has("model.safetensors")):
+                files = graph, "tokenizer.json", "config.json"
+                return OnnxNetwork(*(self._file(file, progress) for file in files))
+        if not _installed(_TORCH):
+            raise InputError(_NEEDS_TORCH)
+        shared = (net for net in self._networks.values() if isinstance(net, TorchNetwork))
+        return next(shared, None) or TorchNetwork(self.name, progress=progress)
+
+    def _has(self, file: str) -> bool:
+        if self.is_folder:
+            return Path(self.name, file).is_file()
+        from huggingface_hub import file_exists, try_to_load_from_cache
+        from huggingface_hub.errors import HTTPError, OfflineModeIsEnabled
+
+        if isinstance(try_to_load_from_cache(self.name, file), str):
+            return True
+        try:
+            return file_exists(self.name, file)
+        except (HTTPError, OfflineModeIsEnabled):  # what is on disk may still serve
+            return False
+
+    def _file(self, file: str, progress: bool = False) -> Path:
+        if self.is_folder:
+            return Path(self.name, file)
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.utils import disable_progress_bars
+
+        with nullcontext() if progress else disable_progress_bars():
+            return Path(hf_hub_download(self.name, file))
+
+
+def _identify(name: str) -> str:
+    """What stands for a model in the cache. A folder whose files change is another model."""
+    if os.path.isfile(os.path.join(name, "config.json")):
+        folder = Path(name).resolve()
+        files = sorted(
+            file for file in [*folder.iterdir(), *folder.glob("onnx/*")] if file.is_file()
+        )
+        return str([(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files])
+    if os.path.exists(name) or not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)?", name):
+        raise InputError(
+            f"The encoder {name!r} is neither a model's folder, which holds a config.json, nor a "
+            "name on the Hugging Face hub, such as sentence-transformers/all-MiniLM-L6-v2."
+        )
+    return name
