@@ -129,3 +129,19 @@ def test_files_as_their_collectors_saved_them(name, text, aspects, scales, share
     assert (summary["held_out_error"] < 0.85 * summary["error_without_text"]).all()
     assert rate("predict", model, path, "--out", tmp_path / "out.csv") == 0
     assert len(pd.read_csv(tmp_path / "out.csv")) == 300
+
+
+def test_exports_in_several_files_with_a_scale_of_words(tmp_path, capsys):
+    header = "Review Title,Review Text,verdict\n"
+    (tmp_path / "a.csv").write_text(header + "Lovely,It works.,Good\n" * 30)
+    (tmp_path / "b.csv").write_text(header + "Awful,It works.,poor\n" * 30)
+    files, model = [tmp_path / "a.csv", tmp_path / "b.csv"], tmp_path / "model"
+    fit = "fit", *files, "--aspects", "verdict", "--method", "prank", "--out", model
+    assert rate(*fit, "--scale", "poor,fair,good") == 0
+    assert "'Review Title' and 'Review Text'" in capsys.readouterr().out
+    assert rate("predict", model, *files, "--out", tmp_path / "out.csv") == 0
+    found = pd.read_csv(tmp_path / "out.csv").groupby("file")["predicted_verdict"].agg(set)
+    assert found.to_dict() == {"a.csv": {"good"}, "b.csv": {"poor"}}
+
+    assert rate(*fit, "--scale", "fair,good") == 2
+    assert "b.csv, row 2, column 'verdict': 'poor'" in capsys.readouterr().err

@@ -1,3 +1,5 @@
+import gc
+import time
 import zipfile
 from pathlib import Path
 
@@ -12,6 +14,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.utils import estimator_checks
 
 from compare_ppl import DataWarning, InputError, limits
 from compare_ppl.files.storage import load_archive, save_archive
@@ -143,6 +146,16 @@ def test_other_containers_give_the_same_rater(example):
         np.testing.assert_array_equal(PRankRater().fit(x, y).predict(x), expected)
 
 
+def arrays_kept():
+    """JAX's threads let go of a call's inputs a little after it, and a collection frees them."""
+    counts = []
+    while len(counts) < 3 or len(set(counts[-3:])) > 1:
+        time.sleep(0.05)
+        gc.collect()
+        counts.append(len(jax.live_arrays()))
+    return counts[-1]
+
+
 @each_learner
 def test_refitting_on_data_of_a_similar_size_compiles_and_keeps_nothing(rater, example):
     texts, stars = example
@@ -153,12 +166,12 @@ def test_refitting_on_data_of_a_similar_size_compiles_and_keeps_nothing(rater, e
             compiled.append(event)
 
     clone(rater).fit(texts[:180], stars[:180]).predict(texts[:30])
-    arrays = len(jax.live_arrays())
+    arrays = arrays_kept()
     jax.monitoring.register_event_duration_secs_listener(listen)
     try:
         clone(rater).set_params(random_state=1).fit(texts[3:182], stars[3:182]).predict(texts)
         assert not compiled
-        assert len(jax.live_arrays()) <= arrays
+        assert arrays_kept() <= arrays
         jax.jit(lambda x: x + 1)(0)
         assert compiled  # the listener does hear a compilation
     finally:
@@ -169,7 +182,7 @@ def test_refitting_on_data_of_a_similar_size_compiles_and_keeps_nothing(rater, e
     ("rater", "message"),
     [
         (OrdinalRater(prior_scale=-1), "prior_scale must be a number"),
-        (OrdinalRater(random_state=None), "random_state must be a whole number"),
+        (OrdinalRater(random_state=-1), "random_state must be a whole number"),
         (PRankRater(epochs=0), "epochs must be a whole number of 1 or more"),
         (PRankRater(rule="other"), "rule must be one of"),
         (GoodGriefRater(meta_model="other"), "meta_model must be one of"),
@@ -191,7 +204,7 @@ def test_bad_reviews(fitted, example):
         (lambda: fitted.predict("one text"), "in a list"),
         (lambda: fitted.predict(np.eye(3)), "fitted on texts"),
         (lambda: on_matrix.predict(["text"]), "fitted on a matrix"),
-        (lambda: on_matrix.predict(np.eye(4)), "has 4 columns"),
+        (lambda: on_matrix.predict(np.eye(4)), "has 4 features"),
         (lambda: on_matrix.predict(sparse.csr_array([[1, 0, 0], [0, np.nan, 0]])), "row 1"),
         (lambda: fitted.predict(pd.DataFrame({"a": ["x"], "b": ["y"]})), "its text column"),
         (lambda: fitted.predict(["x" * (limits.MAX_TEXT_LENGTH + 1)]), "the limit is"),
@@ -244,3 +257,61 @@ def test_unsound_files_are_refused(tmp_path):
     for name, message in [("newer", "newer version"), ("mixed", "damaged"), ("short", "cut short")]:
         with pytest.raises(InputError, match=message):
             load_rater(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    "rater",
+    [
+        MajorityRater(),
+        pytest.param(PRankRater(epochs=2), marks=pytest.mark.slow),
+        pytest.param(GoodGriefRater(epochs=2), marks=pytest.mark.slow),
+        pytest.param(OrdinalRater(prior_scale=1), marks=pytest.mark.slow),
+    ],
+    ids=repr,
+)
+@pytest.mark.filterwarnings("ignore")
+def test_scikit_learns_estimator_checks(rater):
+    for_classifiers = "takes whatever has predict_proba for a classifier"
+    names = ["check_estimator_sparse_array", "check_estimator_sparse_matrix"]
+    excused = dict.fromkeys(names, for_classifiers) if hasattr(rater, "predict_proba") else None
+    estimator_checks.check_estimator(rater, expected_failed_checks=excused)
+    estimator_checks.check_dataframe_column_names_consistency(type(rater).__name__, rater)
+
+
+def test_reordered_feature_columns_are_refused_also_after_saving(tmp_path):
+    counts = pd.DataFrame({"good": [1, 0] * 30, "bad": [0, 1] * 30})
+    rater = MajorityRater().fit(counts, [5, 1] * 30)
+    rater.save(tmp_path / "rater")
+    for each in (rater, load_rater(tmp_path / "rater")):
+        assert len(each.predict(counts)) == 60
+        with pytest.raises(InputError, match="same order"):
+            each.predict(counts[["bad", "good"]])
+
+
+def test_numbers_in_place_of_text_are_refused(example):
+    texts, stars = example
+    with pytest.raises(InputError, match="no text"):
+        MajorityRater().fit(stars["sound"], stars)
+    rater = MajorityRater().fit(texts, stars)
+    with pytest.raises(InputError, match="holds 4 and no text"):
+        rater.predict([4, 5])
+    assert len(rater.predict([10, "Ten out of ten", None])) == 3
+
+
+@pytest.mark.parametrize("seed", [None, np.int64(3), np.random.RandomState(3)])
+def test_any_seed_that_scikit_learn_takes(seed, example, tmp_path):
+    texts, stars = example
+    PRankRater(epochs=1, random_state=seed).fit(texts, stars).save(tmp_path / "rater")
+    assert load_rater(tmp_path / "rater").predict(texts).shape == stars.shape
+
+
+@pytest.mark.parametrize(
+    "rater", [pytest.param(LEARNERS[0], marks=pytest.mark.slow), LEARNERS[2]], ids=repr
+)
+def test_copies_do_not_flatter_the_held_out_error(rater):
+    rng = np.random.default_rng(0)
+    words = [f"word{chr(97 + n // 26)}{chr(97 + n % 26)}" for n in range(400)]
+    texts = [" ".join(rng.choice(words, 15)) for _ in range(240)]
+    stars = rng.integers(1, 6, 240)
+    summary = clone(rater).fit(texts * 3, np.tile(stars, 3)).summary_
+    assert summary["held_out_error"].item() > 0.75 * summary["error_without_text"].item()

@@ -8,13 +8,14 @@ import argparse
 import gc
 import importlib
 import io
-import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from compare_ppl import __version__
+from compare_ppl.cli.compiled_code import heal, keep_compiled_code
 from compare_ppl.errors import DataWarning, FitWarning, InputError
 
 _COMMANDS: tuple[str, ...] = ("demo", "rank", "diagnose", "evaluate", "extract", "rate")
@@ -32,35 +33,22 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _keep_compiled_code() -> None:
-    """Turn on JAX's compilation cache, unless the user has set it up or it cannot be written."""
-    if "jax" in sys.modules or "JAX_COMPILATION_CACHE_DIR" in os.environ:
-        return
-    try:
-        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-        folder = folder / "compare-ppl" / "jax"
-        folder.mkdir(parents=True, exist_ok=True)
-    except (OSError, RuntimeError):
-        return
-    os.environ["JAX_COMPILATION_CACHE_DIR"] = str(folder)
-    os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
-
-
-def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"warning: {message}", file=sys.stderr)
+def _show_warning(cache: Path | None, message: Warning | str, *_: object, **__: object) -> None:
+    if not (cache and heal(cache, str(message))):
+        print(f"warning: {message}", file=sys.stderr)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line and return its exit status: 2 for a user's mistake."""
     args = _parser().parse_args(argv)
-    _keep_compiled_code()
+    cache = keep_compiled_code()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a name must not crash an ASCII terminal
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", DataWarning)
             warnings.simplefilter("always", FitWarning)
-            warnings.showwarning = _show_warning
+            warnings.showwarning = partial(_show_warning, cache)
             args.run(args)
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)

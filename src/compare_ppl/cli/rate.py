@@ -33,19 +33,20 @@ def register(commands: Any) -> None:
 
 def _add_fit(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="a table with a text and its ratings in each row")
+    add("files", nargs="+", metavar="FILE", help="tables with a text and its ratings in each row")
     add("--aspects", required=True, metavar="NAME,...", help="the columns that hold ratings")
     add("--out", required=True, metavar="MODEL", help="the file to save the model in")
-    add("--text-column", default="text", metavar="NAME", help="the review's text (default: text)")
+    add("--text-column", metavar="A,B", help="the review's text (default: the usual names)")
     add(
         "--scale",
         action="append",
         default=[],
         metavar="[ASPECT=]LOW-HIGH[:STEP]",
-        help="the scale of one aspect, or of all others: 1-5, overall=1-10, 0.5-5:0.5; "
-        "may be repeated (default: inferred from the ratings)",
+        help="the scale of one aspect, or of all others: 1-5, overall=1-10, 0.5-5:0.5, "
+        "or words from worst to best, poor,fair,good; may be repeated "
+        "(default: inferred from the ratings)",
     )
-    add("--zero-is-unrated", action="store_true", help="read a rating of 0 as a blank")
+    add("--zero-is-unrated", action="store_true", help="read 0, or a stray -1, as a blank")
     add("--method", choices=_METHODS, default="ordinal", help="the model (default: ordinal)")
     add("--seed", type=int, default=0, metavar="N", help="the random seed (default: 0)")
 
@@ -74,9 +75,9 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
 def _add_predict(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("model", metavar="MODEL", help="a file that `rate fit` wrote")
-    add("file", metavar="FILE", help="a table with one review per row")
+    add("files", nargs="+", metavar="FILE", help="tables with one review per row")
     add("--out", required=True, metavar="FILE", help="the table to write")
-    add("--text-column", metavar="NAME", help="the review's text (default: as in `rate fit`)")
+    add("--text-column", metavar="A,B", help="the review's text (default: as in `rate fit`)")
     add("--explain", action="store_true", help="add the phrases that moved each aspect")
     add("--phrases", type=int, metavar="N", help="explain with N phrases each way (default: 3)")
     parser.set_defaults(run=_predict)
@@ -125,28 +126,33 @@ def _method_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _fit(args: argparse.Namespace) -> None:
+    from compare_ppl.files import paths_of
     from compare_ppl.files.storage import check_outputs
 
     aspects, options = _aspects(args.aspects), _method_options(args)
-    check_outputs([args.out], [args.file])
+    check_outputs([args.out], paths_of(args.files))
 
     from compare_ppl import rating
+    from compare_ppl.files.review_columns import note
     from compare_ppl.rating.tables import fit_table
 
     rater = getattr(rating, _METHODS[args.method][0])(
         scales=_scales(args.scale, aspects), zero_is_unrated=args.zero_is_unrated, **options
     )
-    rows = fit_table(rater, args.file, aspects, args.text_column)
+    rows, text = fit_table(rater, args.files, aspects, args.text_column)
     rater.save(args.out)
+    if text != ("text",):
+        print(note("text", text, ()))
     print(f"Read {rows:,} reviews and fitted the {args.method} rater. Errors are in stars.")
     print(rater.summary_.to_string(float_format="{:.2f}".format, na_rep="-"))
     print(f"Wrote {args.out}")
 
 
 def _predict(args: argparse.Namespace) -> None:
+    from compare_ppl.files import paths_of
     from compare_ppl.files.storage import check_outputs
 
-    check_outputs([args.out], [args.model, args.file])
+    check_outputs([args.out], [args.model, *paths_of(args.files)])
 
     from compare_ppl.files import write_table
     from compare_ppl.rating import load_rater
@@ -155,7 +161,7 @@ def _predict(args: argparse.Namespace) -> None:
     phrases = 3 if args.explain and args.phrases is None else args.phrases
     pieces = predicted_table(
         load_rater(args.model),
-        args.file,
+        args.files,
         text_column=args.text_column,
         phrases=phrases,
         progress=True,

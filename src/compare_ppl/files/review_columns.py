@@ -160,7 +160,10 @@ def _guess_product(frame: pd.DataFrame) -> tuple[str | None, tuple[str, ...]]:
     if not found and files_of(frame) is not None:
         return None, tuple(kinds)
     found = filled_first(frame, found + kinds)
-    return (find_column(frame, found[0]), tuple(found[1:])) if found else (None, ())
+    if not found:
+        return None, ()
+    namesakes = [column for column in frame.columns if column == f"{found[0]} (2)"]
+    return found[0], (*namesakes, *found[1:])
 
 
 def _guess_text(

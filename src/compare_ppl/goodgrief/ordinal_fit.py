@@ -10,6 +10,7 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from compare_ppl.goodgrief import UNRATED, ordinal
+from compare_ppl.goodgrief.copies import split_units
 from compare_ppl.goodgrief.loss import aspect_losses
 from compare_ppl.goodgrief.mode import find_mode
 from compare_ppl.goodgrief.ordinal import COMMON, TONE
@@ -183,8 +184,9 @@ def fit(
     The agreement model is about the aspects `agreeing`. `advance` counts the fits of `text_model`.
     """
     training = _Training(features, ranks, levels)
-    folds = min(_FOLDS, len(ranks))
-    fold_of = np.random.default_rng(seed).permutation(len(ranks)) % folds
+    unit = split_units(features)
+    folds = min(_FOLDS, int(unit.max()) + 1)
+    fold_of = np.random.default_rng(seed).permutation(unit.max() + 1)[unit] % folds
 
     @cache
     def read_fold(fold: int, scale: float) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.goodgrief import UNRATED, prank
+from compare_ppl.goodgrief.copies import split_units
 from compare_ppl.goodgrief.decoding import INDEPENDENT, Decoder, decode_all, relations_of
 from compare_ppl.goodgrief.loss import rank_loss
 from compare_ppl.loops import on_cpu
@@ -126,8 +127,9 @@ class Trainer:
                 yield Perceptrons(*rankers, no_weights, no_thresholds, 0, done)
 
         whole = self._choose(passes(self.train), INDEPENDENT, labels, None)[1]
+        fold_of = split_units(self.features[self.train]) % _FOLDS
         for fold in range(_FOLDS):
-            held_out = self.train[fold::_FOLDS]
+            held_out = self.train[fold_of == fold]
             others = passes(np.setdiff1d(self.train, held_out))
             model = next(islice(others, whole.epochs - 1, None))
             scores[held_out] = self.features[held_out] @ model.weights - model.boundaries[:, 0]

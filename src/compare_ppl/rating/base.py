@@ -3,7 +3,6 @@
 import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -20,13 +19,15 @@ from compare_ppl.files.scales import Declared, RatingScale
 from compare_ppl.files.stars import read_stars
 from compare_ppl.files.storage import FilePath, save_archive
 from compare_ppl.goodgrief import UNRATED
+from compare_ppl.goodgrief.copies import are_too_few, number_copies
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
 from compare_ppl.language.languages import UNSPACED, language_name
 from compare_ppl.language.ngrams import Ngrams
 from compare_ppl.limits import check_memory
 from compare_ppl.rating.explanations import strongest_phrases
 from compare_ppl.rating.inputs import ratings_table, texts_or_matrix
-from compare_ppl.rating.ranks import read_ranks
+from compare_ppl.rating.options import check_integer
+from compare_ppl.rating.ranks import aspect_columns, read_ranks
 from compare_ppl.rating.released_terms import ReleasedNgrams
 
 KIND, VERSION = "rater", 2
@@ -34,18 +35,6 @@ KIND, VERSION = "rater", 2
 
 _BYTES_PER_CHARACTER = 60  # at the peak of a fit: the terms seen, their counts and the matrices
 _FEW_REVIEWS = 50
-
-
-def check_integer(name: str, value: object, lowest: int) -> None:
-    """Refuse an option that is not a whole number of at least `lowest`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
-        raise InputError(f"{name} must be a whole number of {lowest} or more, not {value!r}.")
-
-
-def check_number(name: str, value: object, highest: float) -> None:
-    """Refuse an option that is not a number from 0 to `highest`."""
-    if not (isinstance(value, Real) and 0 <= float(value) <= highest):
-        raise InputError(f"{name} must be a number from 0 to {highest:,}, not {value!r}.")
 
 
 class Rater(BaseEstimator, ABC):
@@ -86,7 +75,8 @@ class Rater(BaseEstimator, ABC):
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from reviews `X` and their ratings `y`."""
         self._check_options()
-        reviews = texts_or_matrix(X)
+        self.__dict__.pop("_model", None)  # a fit that fails from here on leaves no mix of two
+        reviews = texts_or_matrix(X, self, reset=True)
         table, single = ratings_table(y, _count(reviews))
         ranks, scales = read_ranks(table, self.scales, zero_is_unrated=self.zero_is_unrated)
         rows, source = np.flatnonzero((ranks != UNRATED).any(axis=1)), source_of(table)
@@ -113,9 +103,10 @@ class Rater(BaseEstimator, ABC):
                 f"{source}: no two rated reviews share a word, so there is nothing to learn. "
                 "Check that the right column holds the text, or add reviews."
             )
+        if are_too_few(number_copies(features)):
+            _warn(f"{source}: most reviews are copies of a few, so the held-out error is too low.")
 
-        self.__dict__.pop("_model", None)  # a fit that fails from here on leaves no mix of two
-        self.aspects_ = list(table.columns)
+        self.aspects_ = aspect_columns(table)
         self._scales, self._ngrams, self._single = scales, ngrams, single
         self._features = features.shape[1]
         self._text_column = name if isinstance(name := getattr(X, "name", None), str) else None
@@ -142,9 +133,7 @@ class Rater(BaseEstimator, ABC):
 
     def predict(self, X: Any) -> np.ndarray:
         """Ratings ``[review, aspect]``, or ``[review]`` if `y` was a vector."""
-        stars = self._stars(
-            self._predict(self._features_of(texts_or_matrix(X)), with_agreement=True)
-        )
+        stars = self._stars(self._predict(self._features_of(self._read(X)), with_agreement=True))
         return stars[:, 0] if self._single else stars
 
     def score(self, X: Any, y: Any) -> float:
@@ -155,7 +144,7 @@ class Rater(BaseEstimator, ABC):
         """
         predicted = self.predict(X).reshape(-1, len(self.aspects_))
         table, _ = ratings_table(y, len(predicted))
-        columns = list(table.columns)
+        columns = aspect_columns(table)
         if len(columns) != len(self.aspects_) or any(find_column(table, a) for a in self.aspects_):
             columns = [require_column(table, aspect) for aspect in self.aspects_]
         given = [
@@ -176,7 +165,7 @@ class Rater(BaseEstimator, ABC):
         those two ratings differ.
         """
         check_integer("phrases", phrases, 1)
-        reviews = texts_or_matrix(X)
+        reviews = self._read(X)
         features = self._features_of(reviews)
         predicted = self._stars(self._predict(features, with_agreement=True))
         alone = self._stars(self._predict(features, with_agreement=False))
@@ -200,6 +189,8 @@ class Rater(BaseEstimator, ABC):
         """Write the rater as JSON and arrays, for `load_rater`."""
         check_is_fitted(self)
         options = self.get_params()
+        if isinstance(options.get("random_state"), np.random.RandomState | np.random.Generator):
+            options["random_state"] = None
         if isinstance(self.scales, Mapping):
             options["scales"] = {str(name): scale for name, scale in self.scales.items()}
         meta = {
@@ -212,6 +203,7 @@ class Rater(BaseEstimator, ABC):
             "terms": None if self._ngrams is None else self._ngrams.terms,
             "language": None if self._ngrams is None else self._ngrams.language,
             "text_column": self._text_column,
+            "feature_names": list(getattr(self, "feature_names_in_", ())),
         }
         save_archive(path, KIND, VERSION, meta, self._model._asdict() | {"figures": self._figures})
 
@@ -230,6 +222,10 @@ class Rater(BaseEstimator, ABC):
         else:
             rater._ngrams = Ngrams(tuple(terms), cls._rich_terms, language)
         rater._text_column = meta["text_column"]
+        if terms is None:
+            rater.n_features_in_ = rater._features
+        if names := meta.get("feature_names"):
+            rater.feature_names_in_ = np.array(names, object)
         rater._figures = arrays["figures"]
         rater._model = cls._model_type._make(arrays[name] for name in cls._model_type._fields)
         return rater
@@ -237,6 +233,10 @@ class Rater(BaseEstimator, ABC):
     @property
     def _sizes(self) -> np.ndarray:
         return np.array([scale.size for scale in self._scales])
+
+    def _read(self, X: Any) -> list[str] | sparse.csr_array:
+        check_is_fitted(self)
+        return texts_or_matrix(X, self, reset=False)
 
     def _features_of(self, reviews: list[str] | sparse.csr_array) -> sparse.csr_array:
         check_is_fitted(self)
@@ -246,11 +246,6 @@ class Rater(BaseEstimator, ABC):
             return self._ngrams.transform(reviews)
         if self._ngrams is not None:
             raise InputError("This rater was fitted on texts. Give it texts, not a matrix.")
-        if reviews.shape[1] != self._features:
-            raise InputError(
-                f"X has {reviews.shape[1]:,} columns, but the rater was fitted on "
-                f"{self._features:,}. Make both matrices with the same vectoriser."
-            )
         return reviews
 
     def _stars(self, ranks: np.ndarray) -> np.ndarray:

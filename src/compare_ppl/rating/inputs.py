@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_array, validate_data
 
 from compare_ppl.errors import InputError
 from compare_ppl.files import read_table
@@ -15,12 +17,21 @@ from compare_ppl.files.reading import PolarsFrame
 _EXPECTED = "a list of texts, or a matrix of numbers with one row per review"
 
 
-def texts_or_matrix(reviews: Any) -> list[str] | sparse.csr_array:
-    """Texts, with "" for a missing one, or else a matrix ``[review, feature]``."""
+class _WrongType(InputError, TypeError):
+    """scikit-learn expects a TypeError for a feature that is no number."""
+
+
+def texts_or_matrix(
+    reviews: Any, rater: BaseEstimator, *, reset: bool
+) -> list[str] | sparse.csr_array:
+    """Texts, with "" for a missing one, or else a matrix ``[review, feature]``.
+
+    With `reset`, `rater` notes a matrix's width and column names. Otherwise they must be as noted.
+    """
     if isinstance(reviews, str | bytes):
         raise InputError(f"X must be {_EXPECTED}. Put a single text in a list.")
     if sparse.issparse(reviews):
-        return _matrix(reviews)
+        return _matrix(reviews, rater, reset)
     if isinstance(reviews, pd.DataFrame | PolarsFrame | np.ndarray):
         cells = np.asarray(reviews)
     else:
@@ -28,19 +39,42 @@ def texts_or_matrix(reviews: Any) -> list[str] | sparse.csr_array:
     if cells.ndim == 2 and cells.shape[1] == 1 and any(isinstance(c, str) for c in cells[:, 0]):
         cells = cells[:, 0]
     if cells.ndim != 1:
-        return _matrix(cells)
+        return _matrix(reviews, rater, reset)
     texts = [as_text(cell) for cell in cells]
+    given = (cell for cell, text in zip(cells, texts, strict=True) if text)
+    if any(texts) and not any(isinstance(cell, str | bytes) for cell in given):
+        raise InputError(
+            f"X must be {_EXPECTED}, but it holds {next(filter(None, texts))[:40]} and no text. "
+            "Pass the text column. Reshape your data with X.reshape(-1, 1) if it is one feature."
+        )
     check_text_length(pd.DataFrame({"X": pd.Series(texts, dtype=object)}), "X")
+    if reset:
+        for name in ("n_features_in_", "feature_names_in_"):
+            vars(rater).pop(name, None)
     return texts
 
 
-def _matrix(numbers: Any) -> sparse.csr_array:
+def _matrix(numbers: Any, rater: BaseEstimator, reset: bool) -> sparse.csr_array:
     try:
-        if numbers.ndim != 2:
-            raise ValueError("not a matrix")
-        matrix = sparse.csr_array(numbers.astype(np.float32))
+        checked = check_array(
+            numbers,
+            accept_sparse="csr",
+            dtype=np.float32,
+            ensure_all_finite=False,
+            ensure_min_samples=int(reset),
+            copy=sparse.issparse(numbers),
+        )
+    except ValueError as error:
+        raise InputError(
+            f"X must be {_EXPECTED}. From a table, pass its text column. ({str(error)[:200]})"
+        ) from error
+    except TypeError as error:
+        raise _WrongType(f"X must be {_EXPECTED}: {error}") from error
+    try:
+        validate_data(rater, numbers, reset=reset, skip_check_array=True)
     except (TypeError, ValueError) as error:
-        raise InputError(f"X must be {_EXPECTED}. From a table, pass its text column.") from error
+        raise InputError(f"{error} Make both matrices with the same vectoriser.") from error
+    matrix = sparse.csr_array(checked)
     if not np.isfinite(matrix.data).all():
         row = np.searchsorted(matrix.indptr, np.argmin(np.isfinite(matrix.data)), side="right") - 1
         raise InputError(f"X, row {row}: a feature is NaN or infinite. Replace it with a number.")
@@ -51,6 +85,8 @@ def _matrix(numbers: Any) -> sparse.csr_array:
 
 def ratings_table(ratings: Any, reviews: int) -> tuple[pd.DataFrame, bool]:
     """A table of text with one column per aspect, and whether `ratings` was a single vector."""
+    if ratings is None:
+        raise InputError("A rater requires y to be passed, but the target y is None.")
     single = False
     if not isinstance(ratings, pd.DataFrame | PolarsFrame):
         cells = np.asarray(ratings, dtype=object)

@@ -11,8 +11,8 @@ from compare_ppl.goodgrief import ordinal_fit
 from compare_ppl.goodgrief.ordinal import COMMON
 from compare_ppl.limits import check_memory
 from compare_ppl.progress import progress_bar
-from compare_ppl.rating.base import Rater, check_integer, check_number
-from compare_ppl.rating.inputs import texts_or_matrix
+from compare_ppl.rating.base import Rater
+from compare_ppl.rating.options import Seed, check_number, check_random_state, seed_from
 from compare_ppl.rating.ranks import groups_of
 
 _COPIES_OF_WEIGHTS = 40  # mostly the optimiser's memory
@@ -24,10 +24,10 @@ class OrdinalRater(Rater):
 
     Args:
         prior_scale: The size of the weights' prior. None chooses it on held-out reviews.
-        scales: One scale for all aspects, such as "1-5" or "0.5-5:0.5", or a dict with scales for
-            some of them. The others are inferred from `y`.
-        zero_is_unrated: Read a rating of 0 as a blank.
-        random_state: The seed of the folds and of any shuffling.
+        scales: One scale for all aspects, such as "1-5", "0.5-5:0.5" or "poor<fair<good", or a
+            dict with scales for some of them. The others are inferred from `y`.
+        zero_is_unrated: Read a rating of 0, or a stray -1, as a blank.
+        random_state: The seed of the folds and of any shuffling. None draws a new one.
         verbose: Show progress on standard error.
     """
 
@@ -41,7 +41,7 @@ class OrdinalRater(Rater):
         prior_scale: float | None = None,
         scales: Declared = None,
         zero_is_unrated: bool = False,
-        random_state: int = 0,
+        random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.prior_scale = prior_scale
@@ -60,7 +60,7 @@ class OrdinalRater(Rater):
 
         If `y` was a vector, that one array.
         """
-        features = self._features_of(texts_or_matrix(X))
+        features = self._features_of(self._read(X))
         probabilities = self._probabilities(features)
         return probabilities[0] if self._single else probabilities
 
@@ -69,7 +69,7 @@ class OrdinalRater(Rater):
 
         Where the scales differ, this is about the aspects on the commonest scale.
         """
-        features = self._features_of(texts_or_matrix(X))
+        features = self._features_of(self._read(X))
         if len(self._agreeing) < 2:
             raise InputError("Agreement needs two or more aspects on one scale.")
         return self._model.unanimity(features, self._agreeing)
@@ -80,7 +80,7 @@ class OrdinalRater(Rater):
         return max((group.aspects for group in groups_of(self._scales)), key=len, default=(0,))
 
     def _check_options(self) -> None:
-        check_integer("random_state", self.random_state, 0)
+        check_random_state(self.random_state)
         if self.prior_scale is not None:
             check_number("prior_scale", self.prior_scale, 100)
 
@@ -88,7 +88,7 @@ class OrdinalRater(Rater):
         self, features: sparse.csr_array, ranks: np.ndarray
     ) -> tuple[ordinal_fit.Ordinal, np.ndarray]:
         if len(ranks) < 2:
-            raise InputError("At least two rated reviews are needed.")
+            raise InputError("At least two rated reviews are needed, and there is one sample.")
         weights = sum(features.shape) * (COMMON + ranks.shape[1])
         check_memory(4 * _COPIES_OF_WEIGHTS * weights + _BYTES_PER_ENTRY * features.nnz, "Training")
         with progress_bar("fits", None, show=self.verbose) as advance:
@@ -98,7 +98,7 @@ class OrdinalRater(Rater):
                 self._sizes,
                 self._agreeing,
                 prior_scale=self.prior_scale,
-                seed=self.random_state,
+                seed=seed_from(self.random_state),
                 advance=advance,
             )
 

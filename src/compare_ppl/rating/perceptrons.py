@@ -1,6 +1,5 @@
 """The slides' raters: PRank, SIM and Good Grief."""
 
-from collections.abc import Collection
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from scipy import sparse
 from compare_ppl.errors import InputError
 from compare_ppl.files.scales import Declared
 from compare_ppl.goodgrief import UNRATED
+from compare_ppl.goodgrief.copies import split_units
 from compare_ppl.goodgrief.decoding import INDEPENDENT, Decoder, relations_of
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
 from compare_ppl.goodgrief.meta_models import MAX_VECTORS, META_MODELS
@@ -16,7 +16,15 @@ from compare_ppl.goodgrief.prank import RULES, Rule
 from compare_ppl.goodgrief.training import Perceptrons, Trainer, similarity_mixing
 from compare_ppl.limits import check_memory
 from compare_ppl.progress import progress_bar
-from compare_ppl.rating.base import Rater, check_integer, check_number
+from compare_ppl.rating.base import Rater
+from compare_ppl.rating.options import (
+    Seed,
+    check_choice,
+    check_integer,
+    check_number,
+    check_random_state,
+    seed_from,
+)
 from compare_ppl.rating.ranks import groups_of
 
 _DEVELOPMENT_SHARE = 1 / 8  # the slides train on 3,500 reviews and tune on 500
@@ -36,18 +44,13 @@ class _Model(NamedTuple):
     seen: np.ndarray  # [3, aspect]
 
 
-def _check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-
-
 class _PerceptronRater(Rater):
     _model_type = _Model
 
     epochs: int | None
     average: bool
     rule: Rule | None
-    random_state: int
+    random_state: Seed
     verbose: bool
 
     @property
@@ -65,8 +68,8 @@ class _PerceptronRater(Rater):
 
     def _check_options(self) -> None:
         if self.rule is not None:
-            _check_choice("rule", self.rule, RULES)
-        check_integer("random_state", self.random_state, 0)
+            check_choice("rule", self.rule, RULES)
+        check_random_state(self.random_state)
         if self.epochs is not None:
             check_integer("epochs", self.epochs, 1)
 
@@ -82,12 +85,13 @@ class _PerceptronRater(Rater):
         decoder = self._decoder
         outputs = ranks.shape[1] + relations_of(decoder, ranks[:1]).shape[1]
         check_memory(4 * _COPIES_OF_WEIGHTS * sum(features.shape) * outputs, "Training")
-        rows = np.random.default_rng(self.random_state).permutation(len(ranks))
-        held_out = int(_DEVELOPMENT_SHARE * len(rows)) * (tune and len(rows) >= _FEWEST_TO_TUNE)
+        seed, unit = seed_from(self.random_state), split_units(features)
+        place = np.argsort(np.random.default_rng(seed).permutation(unit.max() + 1))[unit]
+        rows = np.argsort(place, kind="stable")
+        share = _DEVELOPMENT_SHARE * (tune and len(rows) >= _FEWEST_TO_TUNE)
+        held_out = np.count_nonzero(place < int(share * (unit.max() + 1)))
         with progress_bar("epochs", None, show=self.verbose) as advance:
-            trainer = Trainer(
-                features, rows[held_out:], rows[:held_out], self.random_state, advance
-            )
+            trainer = Trainer(features, rows[held_out:], rows[:held_out], seed, advance)
             perceptrons = trainer.fit(
                 ranks,
                 self._sizes,
@@ -138,7 +142,7 @@ class PRankRater(_PerceptronRater):
         rule: Rule | None = None,
         scales: Declared = None,
         zero_is_unrated: bool = False,
-        random_state: int = 0,
+        random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.similarity = similarity
@@ -181,7 +185,7 @@ class GoodGriefRater(_PerceptronRater):
         rule: Rule | None = None,
         scales: Declared = None,
         zero_is_unrated: bool = False,
-        random_state: int = 0,
+        random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.meta_model = meta_model
@@ -206,7 +210,7 @@ class GoodGriefRater(_PerceptronRater):
 
     def _check_options(self) -> None:
         super()._check_options()
-        _check_choice("meta_model", self.meta_model, META_MODELS)
+        check_choice("meta_model", self.meta_model, META_MODELS)
         if self.agreement_scale is not None:
             check_number("agreement_scale", self.agreement_scale, 1_000_000)
 

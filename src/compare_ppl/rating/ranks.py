@@ -21,15 +21,21 @@ def groups_of(scales: list[RatingScale]) -> tuple[Group, ...]:
     return tuple(Group(each, scale.size) for scale, each in members.items() if len(each) > 1)
 
 
+def aspect_columns(table: pd.DataFrame) -> list[str]:
+    """Every column but one that tells which of several files a row is from."""
+    return [column for column in table.columns if column != table.attrs.get("file_column")]
+
+
 def read_ranks(
     table: pd.DataFrame, declared: Declared, *, zero_is_unrated: bool
 ) -> tuple[np.ndarray, list[RatingScale]]:
-    """Ranks ``[review, aspect]`` for a table whose every column is an aspect, and their scales."""
-    check_count(f"aspects in {source_of(table)}", table.shape[1], MAX_ASPECTS)
-    given = declared_scales(table, declared, table.columns)
+    """Ranks ``[review, aspect]`` for the `aspect_columns` of a table, and their scales."""
+    columns = aspect_columns(table)
+    check_count(f"aspects in {source_of(table)}", len(columns), MAX_ASPECTS)
+    given = declared_scales(table, declared, columns)
     aspects = [
         read_ratings(table, column, given.get(column), zero_is_unrated=zero_is_unrated)
-        for column in table.columns
+        for column in columns
     ]
     for ratings in aspects:
         if (lowest := np.nanmin(ratings.stars)) == np.nanmax(ratings.stars):

@@ -12,6 +12,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
 
 _BATCHES_AHEAD = 2  # per worker
@@ -35,7 +36,7 @@ def map_in_order[Tag, Result](
         return
     from joblib.externals.loky import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(task,))
+    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(task, os.getpid()))
     waiting: deque[tuple[Tag, Future[Result]]] = deque()
     try:
         for tag, arguments in batches:
@@ -50,18 +51,21 @@ def map_in_order[Tag, Result](
         pool.shutdown(kill_workers=bool(waiting))
 
 
-def _start_worker(task: Callable[..., Any]) -> None:
+def _start_worker(task: Callable[..., Any], parent: int) -> None:
     global _task
     _task = task
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the pool
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
 
 
-def _leave_with_parent() -> None:
-    """End this worker if its parent is killed, and so has no chance to."""
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(1)
+def _leave_with(parent: int) -> None:
+    """End this worker if its parent is killed, which may have happened before it got this far."""
+    import psutil
+
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(parent)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(1)
     os._exit(1)
 
 
