@@ -1,0 +1,159 @@
+"""How much each English word praises or blames where it stands, before any corpus is seen."""
+
+import tomllib
+from collections.abc import Callable
+from functools import cache
+from importlib import resources
+from typing import NamedTuple
+
+import numpy as np
+
+from compare_ppl.language.languages import ENGLISH, lemmatiser
+from compare_ppl.language.phrases import find_phrases
+from compare_ppl.language.text import Text
+from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.language.words import FUNCTION_WORDS, word_set
+
+_VADER_WEIGHT = 0.5  # its words were rated out of context, and mislead in reviews more than ours
+_NEGATION_REACH = 4
+_WISH_REACH = 8
+_FAR = 1000
+
+_NEGATORS = word_set("""not n't no never nothing none neither nor nowhere nobody hardly barely
+    scarcely rarely seldom without cannot""")
+_SHORT_NEGATORS = word_set("less least zero lack lacks lacked lacking")
+_DEMANDS = word_set("wish wished should needs")
+_WISHES = _DEMANDS | word_set("hope hoped hoping expect expected expecting supposed if unless")
+_PAUSES = word_set(", ; : . ... ! ? ( ) —")
+_JOINS = _PAUSES | word_set("and so because though however yet while which since just")
+_STRONGER = word_set("""very really so extremely super incredibly absolutely totally highly truly
+    most completely utterly exceptionally especially seriously such""")
+_WEAKER = word_set("fairly pretty somewhat slightly rather relatively mostly quite")
+_COMPARATIVES = word_set("""better more nicer happier easier faster quieter cleaner friendlier
+    bigger larger smoother improved longer louder stronger cheaper""")
+
+
+class Valence(NamedTuple):
+    """For each token: praise above 0 and blame below, from about -4 to 4; and what surrounds it."""
+
+    value: np.ndarray
+    negated: np.ndarray
+    unreal: np.ndarray  # wished for or supposed
+
+
+@cache
+def _tables() -> dict[str, dict[str, float]]:
+    source = resources.files(__package__).joinpath("valence.toml").read_text("utf-8")
+    return {
+        name: {word: float(value) for value, words in table.items() for word in words.split()}
+        for name, table in tomllib.loads(source).items()
+    }
+
+
+@cache
+def _vader() -> dict[str, float]:
+    source = resources.files("vaderSentiment").joinpath("vader_lexicon.txt").read_text("utf-8")
+    rows = (line.split("\t") for line in source.splitlines())
+    return {
+        word: _VADER_WEIGHT * float(mean)
+        for word, mean, *_ in rows
+        if word.isalpha() and len(word) > 2
+    }
+
+
+@cache
+def _phrases() -> tuple[list[tuple[str, ...]], np.ndarray]:
+    entries = {phrase: value for phrase, value in _tables()["words"].items() if "_" in phrase}
+    vocabulary = Vocabulary()
+    cut = vocabulary.cut(" | ".join(entries).replace("_", " "))
+    spelled = " ".join(vocabulary.words[number] for number in cut.word).split(" | ")
+    return [tuple(phrase.split()) for phrase in spelled], np.array([*entries.values(), 0], "f4")
+
+
+def word_valence(word: str) -> float:
+    """What a word says by itself."""
+    ours = _tables()["words"]
+    if word in ours:
+        return ours[word]
+    return ours.get(lemmatiser(ENGLISH)(word), _vader().get(word, 0.0))
+
+
+def _amount(word: str) -> float:
+    return _tables()["amounts"].get(word, 0.0)
+
+
+def word_measure(word: str) -> float:
+    """1 for something that one wants more of, -1 for less, and 0 for any other word."""
+    measures = _tables()["measures"]
+    return measures.get(word, measures.get(lemmatiser(ENGLISH)(word), 0.0))
+
+
+def _of_tokens(text: Text, describe: Callable[[str], float]) -> np.ndarray:
+    return text.vocabulary.table(describe).astype(np.float32).take(text.word)
+
+
+def _since(marked: np.ndarray, barrier: np.ndarray) -> np.ndarray:
+    """How far back the last marked token is; `_FAR` if a barrier has come since."""
+    events = np.flatnonzero(marked | barrier).astype(np.int32)
+    origins = np.where(marked[events], events, events - _FAR)
+    return np.arange(len(marked), dtype=np.int32) - np.repeat(
+        origins, np.diff(events, append=len(marked))
+    )
+
+
+def _amounts(text: Text, amount: np.ndarray, plain: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where amounts judge the measure beside them, as in "long wait", and which way."""
+    at, clause = np.flatnonzero(amount), text.clauses.of_token
+    measure, wanted = _of_tokens(text, word_measure), np.zeros(len(at), np.float32)
+    for step in (1, 2, -1, -2, -3):
+        beside = np.clip(at + step, 0, len(clause) - 1)
+        reached = clause[beside] == clause[at]
+        if abs(step) > 1:  # only across words such as "of" and "is very"
+            reached &= plain.take(at + np.sign(step), mode="clip")
+        wanted = np.where((wanted == 0) & reached, measure[beside], wanted)
+    return at[wanted != 0], (amount[at] * wanted)[wanted != 0]
+
+
+def valence(text: Text, fixed: np.ndarray) -> Valence:
+    """Read English `text`. `fixed` has a value for each token whose meaning is known, else NaN."""
+    clause, opens = text.clauses.of_token, np.zeros(len(text.word), bool)
+    opens[text.clauses.bounds[:-1]] = True
+
+    def after(marked: np.ndarray) -> np.ndarray:
+        return np.roll(marked, 1) & ~opens
+
+    phrases, phrase_values = _phrases()
+    phrase = find_phrases(text, phrases)
+    free = phrase < 0
+    value = np.where(free, _of_tokens(text, word_valence), 0).astype(np.float32)
+    within = np.flatnonzero(~free)
+    first = within[np.diff(phrase[within], prepend=-1) | (np.diff(within, prepend=-9) > 2) != 0]
+    value[first] = phrase_values[phrase[first]]
+
+    amount, plain = _of_tokens(text, _amount) * free, text.is_in(FUNCTION_WORDS)
+    places, sides = _amounts(text, amount, plain)
+    value[places] = 1.4 * sides
+    excess = after(text.is_in(word_set("too overly"))) & text.is_word & ~plain
+    value[excess] = np.minimum(value[excess], -1.6)
+    value = np.where(np.isnan(fixed), value, fixed)
+    value[after(text.is_in(_STRONGER))] *= 1.3
+    value[after(text.is_in(_WEAKER)) & (value > 0)] *= 0.75
+
+    negator = text.is_in(_NEGATORS) & free
+    barrier = opens | text.is_in(_JOINS) & ~after(negator)
+    negated = (_since(negator, barrier) <= _NEGATION_REACH) & ~negator
+    negated |= after(text.is_in(_SHORT_NEGATORS) & free)
+    unreal = _since(text.is_in(_WISHES) & free, opens | text.is_in(_PAUSES)) <= _WISH_REACH
+    comparative = text.is_in(_COMPARATIVES)
+    could = _since(text.is_in(word_set("could ca never")), barrier) <= 5
+    unbeaten = negated & could & (comparative | after(comparative)) & (value > 0)
+    wanting = comparative & ~negated & (unreal | could)
+    denies = np.bincount(clause[negated & (np.abs(value) > 0.9)], minlength=len(text.clauses)) > 0
+
+    denied = value[negated]  # "not great" is mild blame, and "not terrible" faint praise
+    value[negated] = np.where(denied > 0.55, -np.clip(denied, 1, 1.8), np.clip(-denied / 2, 0, 1))
+    value[unreal & ~negated] = 0.6 * np.minimum(value[unreal & ~negated], 0)
+    value[wanting], value[unbeaten] = -1.3, 3.0
+    value[negator & ~denies[clause]] = -0.9  # "it does not charge": mostly something is missing
+    value[text.is_in(_DEMANDS) & free] = -0.7
+    return Valence(value, negated, unreal)

@@ -1,0 +1,1 @@
+"""What each clause is about: aspects found from their names, or discovered."""

@@ -1,0 +1,118 @@
+"""The terms that can show an aspect, and which of them a corpus uses alike."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from compare_ppl.language.languages import stop_words
+from compare_ppl.language.phrases import find_phrases
+from compare_ppl.language.text import Text
+
+_MOST_TERMS = 5000
+_MOST_CONTEXTS = 1500
+_DIMENSIONS = 64
+
+
+def term_of_token(text: Text, listed: Collection[str]) -> np.ndarray:
+    """Each token's term, as a word number: the `listed` phrase or word that it is, or its lemma."""
+    term = np.where(text.is_in(frozenset(listed)), text.word, text.lemma)
+    phrases = [entry for entry in listed if " " in entry]
+    found = find_phrases(text, [tuple(phrase.split()) for phrase in phrases])
+    term[found >= 0] = np.array(list(map(text.vocabulary.number, phrases)), int)[found[found >= 0]]
+    return term
+
+
+def presence(row: np.ndarray, column: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """A matrix with 1 at each pair of `row` and `column`. Columns below 0 are passed over."""
+    kept = column >= 0
+    places = row[kept].astype(np.int32), column[kept].astype(np.int32)
+    matrix = sparse.csr_array((np.ones(kept.sum(), np.float32), places), shape=shape)
+    matrix.data[:] = 1
+    return matrix
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Rows scaled to length 1; a row of zeros stays."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """A corpus's content terms, the commonest first."""
+
+    text: Text
+    words: list[str]
+    of_token: np.ndarray  # [token], a position in `words`, or -1
+
+    @classmethod
+    def of(cls, text: Text, listed: Collection[str], is_name: np.ndarray) -> "Terms":
+        """All `listed` terms that `text` has, and its commonest others that are not names."""
+        term, words = term_of_token(text, listed), text.vocabulary.words
+        wanted = text.vocabulary.among(frozenset(listed))
+        stop = text.vocabulary.among(stop_words(text.language))
+        counted = wanted[term] | ~(is_name | stop[term] | text.is_stop)
+        counts = np.bincount(term[counted], minlength=len(wanted))
+        order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)].tolist()
+        order = [n for n in order if wanted[n] or (len(words[n]) > 1 and words[n][0].isalpha())]
+        kept = order[:_MOST_TERMS] + [n for n in order[_MOST_TERMS:] if wanted[n]]
+        position = np.full(len(wanted), -1, np.int32)
+        position[kept] = np.arange(len(kept))
+        return cls(text, [words[n] for n in kept], np.where(counted, position[term], -1))
+
+    @cached_property
+    def position(self) -> dict[str, int]:
+        """Each term's place in `words`."""
+        return {word: place for place, word in enumerate(self.words)}
+
+    @cached_property
+    def in_clause(self) -> sparse.csr_array:
+        """Whether each clause has each term."""
+        clauses = self.text.clauses
+        return presence(clauses.of_token, self.of_token, (len(clauses), len(self.words)))
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """How many clauses have each term."""
+        return self.in_clause.sum(axis=0)
+
+    @cached_property
+    def vectors(self) -> np.ndarray:
+        """A unit vector for each term, shortened for rare ones, of which little is known.
+
+        They factorise the positive pointwise mutual information of terms that share a clause or,
+        counting half, a sentence.
+        """
+        size, sentences = len(self.words), self.text.sentences
+        if size < 2 * _DIMENSIONS:
+            return np.zeros((size, 1), np.float32)
+        in_sentence = presence(sentences.of_token, self.of_token, (len(sentences), size))
+        pairs = (self.in_clause.T @ self.in_clause + in_sentence.T @ in_sentence / 2).tocoo()
+        distinct = pairs.row != pairs.col
+        row, column, count = pairs.row[distinct], pairs.col[distinct], pairs.data[distinct]
+        total = np.bincount(row, count, size)
+        smoothed = total**0.75
+        information = np.log(count * smoothed.sum() / total[row] / smoothed[column])
+        kept = (information > 0) & (column < _MOST_CONTEXTS)
+        strength = (information * count / (count + 2))[kept].astype(np.float32)
+        matrix = sparse.csr_array(
+            (strength, (row[kept], column[kept])), shape=(size, min(size, _MOST_CONTEXTS))
+        )
+        vectors = unit(_leading_factors(matrix))
+        weight = np.sqrt(self.counts)
+        vectors = (
+            unit(vectors - weight @ vectors / weight.sum()) * (matrix.sum(axis=1) > 0)[:, None]
+        )
+        return vectors * np.sqrt(self.counts / (self.counts + 10))[:, None]
+
+
+def _leading_factors(matrix: sparse.csr_array) -> np.ndarray:
+    """U √Σ of a truncated singular value decomposition, by subspace iteration."""
+    shape = matrix.shape[1], _DIMENSIONS + 16
+    basis = np.random.default_rng(0).standard_normal(shape, np.float32)
+    for _ in range(4):
+        basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
+    left, values, _ = np.linalg.svd(matrix @ basis, full_matrices=False)
+    return (left * np.sqrt(values))[:, :_DIMENSIONS]

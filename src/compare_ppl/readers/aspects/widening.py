@@ -1,0 +1,91 @@
+"""From an aspect's name and seed words to all the words that speak of it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+
+import numpy as np
+from scipy.special import expit
+
+from compare_ppl.language.english.themes import VAGUE_NOUNS, themes
+from compare_ppl.language.languages import ENGLISH, lemmatiser, stop_words
+from compare_ppl.language.phrases import spell
+from compare_ppl.language.tokeniser import is_word
+from compare_ppl.language.words import FUNCTION_WORDS
+from compare_ppl.readers.aspects.terms import Terms, unit
+
+# The chance that a clause with a word is about the aspect, by where the word comes from.
+SEED, _RELATIVE, _THEME, _NEIGHBOUR = 0.97, 0.9, 0.85, 0.8
+_NEAR = 0.5  # the cosine at which a corpus's neighbour is as likely to belong as not
+_FAINTEST = 0.1
+
+
+def _entry(phrase: str, language: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", phrase)  # "SeatComfort"
+    return [word for word in spell(spaced, language) if is_word(word) or word in "$£€"]
+
+
+def _telling_words(words: list[str], language: str) -> list[str]:
+    """The words of a name that carry its meaning."""
+    if language == ENGLISH:
+        telling = [word for word in words if word not in FUNCTION_WORDS]
+        return [word for word in telling if word not in VAGUE_NOUNS] or telling or words
+    return [word for word in words if len(word) > 4 or word not in stop_words(language)] or words
+
+
+def starting_words(name: str, seeds: Sequence[str], language: str) -> dict[str, float]:
+    """What is known of an aspect before reading: its own words, and its themes' in English."""
+    lemma, words = lemmatiser(language), _entry(name, language)
+    whole, parts = " ".join(words), _telling_words(words, language)
+    known: dict[str, float] = {}
+    if language == ENGLISH:
+        if len(words) > 1 and any(whole in theme.names for theme in themes()):
+            parts = []  # "cabin staff" is not about cabins
+        forms = {whole, *parts, *map(lemma, parts), *(part + "s" for part in parts)}
+        for theme in themes():
+            if forms.intersection(theme.names):
+                known |= dict.fromkeys(theme.names + theme.words, _THEME)
+    for own in (whole, *parts, *(" ".join(_entry(seed, language)) for seed in seeds)):
+        known[own] = SEED
+        known.setdefault(lemma(own), SEED)
+    known.pop("", None)
+    return known
+
+
+def _related(first: str, second: str) -> bool:
+    """Whether two words look like forms of one stem, as "effective" and "effectiveness" do."""
+    shared = len(list(takewhile(bool, map(str.__eq__, first, second))))
+    shorter, longer = sorted(map(len, (first, second)))
+    return shared >= max(5, shorter - 2) and longer - shared <= 6 and " " not in first + second
+
+
+def _with_relatives(terms: Terms, known: Mapping[str, float], language: str) -> np.ndarray:
+    chance = np.array([known.get(word, 0.0) for word in terms.words])
+    seeds = [word for word, share in known.items() if share == SEED]
+    stems = {seed[:5] for seed in seeds}
+    for place, word in enumerate(terms.words):
+        bare = re.sub("^(un|in|dis)", "", word) if language == ENGLISH else word
+        for form in {word, bare}:
+            if form[:5] in stems and any(_related(form, seed) for seed in seeds):
+                chance[place] = max(chance[place], _RELATIVE)
+    return chance
+
+
+def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarray) -> np.ndarray:
+    """``[term, aspect]``: the chance that a clause with the term is about the aspect.
+
+    `judging` marks terms that are plain praise or blame, which belong to no aspect unless listed.
+    """
+    language = terms.text.language
+    chance = np.array([_with_relatives(terms, known, language) for known in starts]).T
+    chance = chance.reshape(len(terms.words), len(starts))
+    strongest = chance.max(axis=1, keepdims=True, initial=0)
+    chance[chance < strongest] = 0  # one aspect's seed is no other's theme word
+    claims = np.count_nonzero(chance, axis=1)[:, None]
+    chance /= np.where(strongest < SEED, np.sqrt(np.maximum(claims, 1)), 1)
+
+    weight = chance * np.where(chance == SEED, 3, 1) * terms.counts[:, None] ** 0.3
+    nearness = terms.vectors @ unit(weight.T @ terms.vectors).T
+    nearest = nearness >= nearness.max(axis=1, keepdims=True, initial=0) - 0.03
+    guess = _NEIGHBOUR * expit(12 * (nearness - _NEAR)) * nearest * ~judging[:, None]
+    return np.where(claims > 0, chance, guess * (guess > _FAINTEST))

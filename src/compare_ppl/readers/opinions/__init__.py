@@ -1,0 +1,1 @@
+"""Reading praise and complaint in each clause of a review, with no labels and no download."""

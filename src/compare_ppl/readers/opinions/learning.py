@@ -1,0 +1,187 @@
+"""Learning to read a corpus's opinions from a sample of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from compare_ppl import limits
+from compare_ppl.errors import InputError
+from compare_ppl.language.detection import Languages
+from compare_ppl.language.languages import ENGLISH, UNSPACED, language_name
+from compare_ppl.language.names import name_key
+from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.readers.aspects.learning import discover_aspects, learn_terms
+from compare_ppl.readers.aspects.reader import GENERAL, carry_over
+from compare_ppl.readers.aspects.teaching import taught_terms
+from compare_ppl.readers.guidance import OVERALL, Guidance
+from compare_ppl.readers.opinions.labels import Labels, checked, labelled_aspects
+from compare_ppl.readers.opinions.polarity import (
+    FEWEST_STARRED,
+    Polarity,
+    can_teach,
+    content_hash,
+    learn_polarity,
+    with_labels,
+)
+from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
+from compare_ppl.readers.opinions.rivals import Names
+from compare_ppl.readers.opinions.wording import Wording, given_polarities
+
+_MOST_CHARACTERS = 6_000_000
+_MOST_REVIEWS = 30_000
+_LONG_REVIEW = 10_000  # characters; a longer one is read, but not learned from if others are there
+_OWN_WORDS = 80  # characters from which the same text twice is a copy
+_FEWEST_LABELS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class _Corpus:
+    """The sample's reviews in one language."""
+
+    text: Text
+    names: Names
+    wording: Wording
+    polarity: Polarity
+    is_taught: bool
+
+    @classmethod
+    def of(cls, sample: pd.DataFrame, language: str, guidance: Guidance) -> "_Corpus":
+        text = split_text(sample["text"].tolist(), Vocabulary(), language)
+        names, stars = Names.learn(text, sample["product"].tolist()), sample["stars"].to_numpy()
+        wording = Wording(text, names.in_text(text), given_polarities(text, guidance.words))
+        is_taught = language == ENGLISH or can_teach(stars)
+        return cls(text, names, wording, learn_polarity(wording, stars), is_taught)
+
+
+def _sample(texts: list[str], products: list[str], stars: np.ndarray, seed: int) -> pd.DataFrame:
+    """Reviews chosen and ordered by their content, those with stars first, without copies."""
+    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
+    key = (content_hash(texts) ^ seed % 2**32) * 0x2545F491 % 2**32
+    key += (np.isnan(stars) + 2 * (lengths > _LONG_REVIEW)) << 32
+    rows = np.flatnonzero(lengths > 0)
+    rows = rows[key[rows] <= np.unique(key[rows])[:_MOST_REVIEWS].max(initial=0)]
+    columns = {"text": [texts[n] for n in rows], "product": [products[n] for n in rows]}
+    table = pd.DataFrame(columns, dtype=object).assign(key=key[rows], stars=stars[rows])
+    table["length"] = lengths[rows]
+    table = table.sort_values(["key", "text", "product", "stars"])
+    repeat = table.groupby("key").cumcount()
+    table = table[(repeat == 0) | (table["length"] < _OWN_WORDS) & ~table.duplicated()]
+    return table[table["length"].cumsum() - table["length"] < _MOST_CHARACTERS][:_MOST_REVIEWS]
+
+
+def _settle_aspects(
+    guidance: Guidance, labelled: list[str], main: _Corpus | None
+) -> tuple[dict[str, list[str]], int]:
+    """The aspects with their seed words, and how many of them were discovered."""
+    if guidance.count == 1:
+        return {}, 0
+    seeds = {n: own for n, own in guidance.seeds.items() if name_key(n) not in (GENERAL, OVERALL)}
+    wanted = guidance.count - len(seeds) if isinstance(guidance.count, int) else None
+    found: dict[str, list[str]] = {}
+    if main and (guidance.count or not guidance.seeds) and (wanted is None or wanted > 0):
+        tone = main.polarity.read(main.wording, np.zeros(len(main.text.clauses), bool))[0]
+        opinion = np.minimum(np.abs(tone), 2) / 2 if main.is_taught else np.ones(len(tone))
+        found = discover_aspects(main.text, main.wording.is_name, opinion, seeds, wanted)
+    known = {name_key(name) for name in (*seeds, *found)}
+    for name in labelled:
+        if name_key(name) not in known:
+            if guidance.seeds and not guidance.count:
+                raise InputError(
+                    f"The labels have the aspect {name!r}, which is not among those given "
+                    f"({', '.join(guidance.seeds)}). Add it there, or write {GENERAL}."
+                )
+            seeds[name] = []
+    limits.check_count("aspects", len(seeds | found), limits.MAX_ASPECTS)
+    return seeds | found, len(found.keys() - seeds.keys())
+
+
+def _language_reader(
+    corpus: _Corpus, seeds: dict[str, list[str]], guidance: Guidance, labels: pd.DataFrame
+) -> LanguageReader:
+    vocabulary, polarity = corpus.text.vocabulary, corpus.polarity
+    text = split_text(labels["text"].tolist(), vocabulary, corpus.text.language)
+    known = Labels.of(labels, text, list(seeds))
+    terms = learn_terms(corpus.text, corpus.wording.is_name, seeds)
+    terms = taught_terms(terms, text, corpus.names.in_text(text), known.aspect)
+    own_words = {name_key(name): words for name, words in guidance.aspect_words.items()}
+    aspect_words = [own_words.get(name_key(name), {}) for name in seeds]
+    reader = LanguageReader(
+        vocabulary, 0, corpus.names, terms, None, known, guidance.words, aspect_words
+    )
+    sides = np.count_nonzero(~np.isnan(known.side))
+    if sides:
+        wording = reader.wording(text, carry_over(terms.named(text), text.sentence_of_clause))
+        polarity = with_labels(polarity, wording, known.side)
+    knows_words = sum(vocabulary.find(word) >= 0 for word in guidance.words) >= 2
+    readable = corpus.is_taught or sides >= _FEWEST_LABELS or knows_words
+    return replace(reader, known_words=len(vocabulary), polarity=polarity if readable else None)
+
+
+def _notes(reader: OpinionReader, guidance: Guidance) -> list[str]:
+    notes = []
+    for code in reader.languages.main:
+        if code in UNSPACED:
+            notes.append(f"{language_name(code)} puts no spaces between words, and is not read.")
+        elif code in reader.readers and reader.readers[code].polarity is None:
+            notes.append(
+                f"Reviews in {language_name(code)} are not read: it takes {FEWEST_STARRED} of them "
+                "with stars, both high and low, to learn its words for good and bad."
+            )
+    read = {code: own for code, own in reader.readers.items() if own.polarity}
+    for code, own in read.items():
+        if missing := [a for n, a in enumerate(reader.aspects) if not own.terms.leading(n, 1)]:
+            where = f" in {language_name(code)}" if len(read) > 1 or code != ENGLISH else ""
+            notes.append(
+                f"No review{where} has a word for {', '.join(missing)}. Give seed words{where}."
+            )
+    if isinstance(guidance.count, int) and len(reader.aspects) < guidance.count > 1:
+        notes.append(
+            f"The text shows {len(reader.aspects)} of the {guidance.count} aspects asked for."
+        )
+    return notes
+
+
+def learn_opinions(
+    texts: Sequence[str],
+    products: Sequence[str] | None = None,
+    stars: Sequence[float] | np.ndarray | None = None,
+    guidance: Guidance | None = None,
+    labels: pd.DataFrame | None = None,
+    language: str | Languages | None = None,
+    seed: int = 0,
+) -> OpinionReader:
+    """Learn a reader from reviews. Their order changes nothing.
+
+    Args:
+        products: Each review's product. Only the names are used, to know them in the text.
+        stars: On any scale where more is better; NaN where a review has none.
+        guidance: The aspects and the user's words. With no names, aspects are discovered.
+        labels: A table of `text`, `aspect` and `opinion` (praise, complaint or none).
+        language: The language of all the reviews, or None to detect each one's.
+        seed: Chooses the sample of a large corpus.
+    """
+    texts, guidance, table = list(texts), guidance or Guidance(), checked(labels)
+    rating = np.full(len(texts), np.nan) if stars is None else np.asarray(stars, float)
+    names = [""] * len(texts) if products is None else list(products)
+    sample = _sample(texts, names, rating, seed)
+    languages = language if isinstance(language, Languages) else Languages.of(texts, language)
+    codes, label_codes = languages.detect(sample["text"]), languages.detect(table["text"])
+    with threadpool_limits(1):
+        corpora = {
+            code: _Corpus.of(sample[codes == code], code, guidance)
+            for code in dict.fromkeys([*languages.main, *codes[codes == ENGLISH].tolist()])
+            if code not in UNSPACED
+        }
+        taught = (corpus for corpus in corpora.values() if corpus.is_taught)
+        main = next(taught, next(iter(corpora.values()), None))
+        seeds, discovered = _settle_aspects(guidance, labelled_aspects(table), main)
+        readers = {
+            code: _language_reader(corpus, seeds, guidance, table[label_codes == code])
+            for code, corpus in corpora.items()
+        }
+    reader = OpinionReader(list(seeds), discovered, [], languages, readers)
+    return replace(reader, notes=_notes(reader, guidance))

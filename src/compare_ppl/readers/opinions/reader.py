@@ -1,0 +1,143 @@
+"""The opinion reader: one path from reviews to opinions, for fitting and for predicting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from compare_ppl.language.detection import Languages
+from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.readers.aspects.reader import AspectTerms, carry_over
+from compare_ppl.readers.opinions import judgement
+from compare_ppl.readers.opinions.labels import Labels
+from compare_ppl.readers.opinions.polarity import Polarity
+from compare_ppl.readers.opinions.result import Opinions, Unread
+from compare_ppl.readers.opinions.rivals import Names
+from compare_ppl.readers.opinions.wording import Wording, given_polarities
+
+_BATCH = 2000  # reviews whose arrays stay near the processor
+_FAINTEST_OPINION = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class LanguageReader:
+    """What has been learned of one language.
+
+    Attributes:
+        vocabulary: The numbers that the features and labels go by.
+        known_words: How many of them there were before any reading.
+        polarity: None if nothing could teach it.
+        words: The user's polarities.
+        aspect_words: Those that hold on one aspect, for each aspect.
+    """
+
+    vocabulary: Vocabulary
+    known_words: int
+    names: Names
+    terms: AspectTerms
+    polarity: Polarity | None
+    labels: Labels
+    words: dict[str, float]
+    aspect_words: list[dict[str, float]]
+
+    def wording(self, text: Text, p_aspect: np.ndarray) -> Wording:
+        """`text` with the meanings that the user has given."""
+        given = given_polarities(text, self.words)
+        for aspect, words in enumerate(self.aspect_words):
+            if words:
+                own = given_polarities(text, words)
+                holds = (p_aspect[:, aspect] > 0.4)[text.clauses.of_token] & ~np.isnan(own)
+                given = np.where(holds, own, given)
+        return Wording(text, self.names.in_text(text), given)
+
+    def read(self, text: Text, products: Sequence[str]) -> Opinions:
+        """The opinions in a batch of `text`."""
+        clauses, language = text.clauses, np.full(len(text.reviews), text.language, "U3")
+        language[np.bincount(clauses.review, clauses.total(text.is_word), len(language)) == 0] = ""
+        if self.polarity is None or not (language != "").any():
+            return Opinions.unreadable(language, self.terms.chance.shape[1])
+        named = self.terms.named(text)
+        p_aspect = carry_over(named, text.sentence_of_clause)
+        wording, rival = self.wording(text, p_aspect), self.names.about_rival(text, products)
+        tone, review_tone = self.polarity.read(wording, rival)
+        praise = judgement.p_praise(wording, tone)
+        opinions = Opinions(
+            *(clauses.review, clauses.start, clauses.end, p_aspect),
+            p_opinion=judgement.p_opinion(wording, tone, p_aspect) * ~rival,
+            p_praise=praise,
+            tone=tone,
+            about_rival=rival,
+            quotable=judgement.quotable(wording, tone, praise, named) * ~rival,
+            is_labelled=np.zeros(len(clauses), bool),
+            review_tone=review_tone,
+            language=language,
+            unread=np.zeros(len(language), np.int8),
+        )
+        opinions = self.labels.override(opinions, text)
+        lengths = np.bincount(clauses.review, minlength=len(language))
+        corrected = np.bincount(clauses.review, opinions.tone - tone, len(language)) / (lengths + 2)
+        unread = np.full(len(language), Unread.NO_OPINION, np.int8)
+        unread[clauses.review[opinions.p_opinion >= _FAINTEST_OPINION]] = Unread.READ
+        unread[language == ""] = Unread.BLANK
+        review_tone = np.where(unread, np.nan, review_tone + corrected).astype(np.float32)
+        opinions = replace(opinions, review_tone=review_tone, unread=unread)
+        return opinions.take(language[clauses.review] != "")
+
+
+@dataclass(frozen=True, eq=False)
+class OpinionReader:
+    """Reads each clause's aspects, and its praise or complaint. Made by `learn_opinions`.
+
+    It can be pickled. It reads fastest when one copy reads many batches, one at a time.
+
+    Attributes:
+        aspects: Their names. `general` is not among them, and pooling leaves none.
+        discovered: How many of the last aspects were found in the text.
+        notes: What the user should know of how it learned.
+    """
+
+    aspects: list[str]
+    discovered: int
+    notes: list[str]
+    languages: Languages
+    readers: dict[str, LanguageReader]
+
+    def words(self, most: int = 12) -> dict[str, list[str]]:
+        """Each aspect's commonest words in the corpus, the main language's first."""
+        return {
+            name: [w for r in self.readers.values() for w in r.terms.leading(number, most)][:most]
+            for number, name in enumerate(self.aspects)
+        }
+
+    def read(self, texts: Sequence[str], products: Sequence[str] | None = None) -> Opinions:
+        """The opinions in `texts`. A review's reading does not depend on the others."""
+        texts = list(texts)
+        products = [""] * len(texts) if products is None else list(products)
+        starts = range(0, max(len(texts), 1), _BATCH)
+        return Opinions.join(
+            [self._read(texts[n : n + _BATCH], products[n : n + _BATCH]) for n in starts]
+        )
+
+    def _read(self, texts: list[str], products: list[str]) -> Opinions:
+        codes = self.languages.detect(texts)
+        codes[[not text.strip() for text in texts]] = ""
+        rows = [np.flatnonzero(~np.isin(codes, list(self.readers)))]
+        parts = [Opinions.unreadable(codes[rows[0]], len(self.aspects))]
+        for code, reader in self.readers.items():
+            if len(own := np.flatnonzero(codes == code)):
+                text = split_text([texts[row] for row in own], reader.vocabulary, code)
+                parts.append(reader.read(text, [products[row] for row in own]))
+                rows.append(own)
+        return Opinions.join(parts, np.concatenate(rows))
+
+    def aspects_of(self, texts: Sequence[str]) -> np.ndarray:
+        """``[text, aspect]``: the probability that each short text is about each aspect."""
+        texts = list(texts)
+        codes, missed = self.languages.detect(texts), np.ones((len(texts), len(self.aspects)), "f4")
+        for code, reader in self.readers.items():
+            own = np.flatnonzero(codes == code)
+            for rows in np.array_split(own, len(own) // (5 * _BATCH) + 1) if len(own) else ():
+                text = split_text([texts[row] for row in rows], reader.vocabulary, code)
+                np.multiply.at(missed, rows[text.clauses.review], 1 - reader.terms.named(text))
+        return 1 - missed

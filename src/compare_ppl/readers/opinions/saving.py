@@ -1,0 +1,89 @@
+"""An opinion reader as JSON and arrays, and back."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.errors import InputError
+from compare_ppl.language.detection import Languages
+from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.readers.aspects.reader import AspectTerms
+from compare_ppl.readers.opinions.labels import Labels
+from compare_ppl.readers.opinions.polarity import Polarity
+from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
+from compare_ppl.readers.opinions.rivals import Names
+
+VERSION = 1
+_POLARITY_ARRAYS = ("features", "weights", "rarity", "review_weights", "blend")
+_LABEL_ARRAYS = ("code", "side", "aspect")
+
+
+def reader_state(reader: OpinionReader) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """All that `reader` knows. The arrays' names begin with "opinion_reader."."""
+    states, arrays = [], {}
+    for code, own in reader.readers.items():
+        polarity = own.polarity
+        tables = {"chance": own.terms.chance}
+        tables |= {name: getattr(own.labels, name) for name in _LABEL_ARRAYS}
+        tables |= {n: np.asarray(getattr(polarity, n)) for n in _POLARITY_ARRAYS if polarity}
+        arrays |= {f"opinion_reader.{code}.{name}": table for name, table in tables.items()}
+        states.append(
+            {
+                "language": code,
+                "vocabulary": own.vocabulary.words[: own.known_words],
+                "names": [sorted(own.names.words), sorted(own.names.ordinary)],
+                "terms": own.terms.terms,
+                "seen": own.terms.seen,
+                "polarity": polarity
+                and {"offset": polarity.offset, "mean_tone": polarity.mean_tone},
+                "words": own.words,
+                "aspect_words": own.aspect_words,
+            }
+        )
+    languages = reader.languages
+    meta = {
+        "version": VERSION,
+        "aspects": reader.aspects,
+        "discovered": reader.discovered,
+        "notes": reader.notes,
+        "languages": [languages.main, languages.is_given, languages._word_counts],
+        "readers": states,
+    }
+    return meta, arrays
+
+
+def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> LanguageReader:
+    def table(name: str) -> np.ndarray:
+        return arrays[f"opinion_reader.{state['language']}.{name}"]
+
+    polarity = None
+    if state["polarity"]:
+        tables = {name: table(name) for name in _POLARITY_ARRAYS}
+        polarity = Polarity(pd.Index(tables.pop("features")), **tables, **state["polarity"])
+    return LanguageReader(
+        Vocabulary(state["vocabulary"]),
+        len(state["vocabulary"]),
+        Names(*map(frozenset, state["names"])),
+        AspectTerms(state["terms"], table("chance"), state["seen"]),
+        polarity,
+        Labels(*map(table, _LABEL_ARRAYS)),
+        state["words"],
+        state["aspect_words"],
+    )
+
+
+def restore_reader(meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> OpinionReader:
+    """The reader whose `reader_state` this is."""
+    if meta["version"] > VERSION:
+        raise InputError("The opinion reader was saved by a newer compare-ppl. Upgrade to open it.")
+    main, is_given, counts = meta["languages"]
+    return OpinionReader(
+        meta["aspects"],
+        meta["discovered"],
+        meta["notes"],
+        Languages(tuple(main), is_given, tuple(map(Counter, counts))),
+        {state["language"]: _language_reader(state, arrays) for state in meta["readers"]},
+    )

@@ -1,0 +1,129 @@
+"""What a clause's words say before anything is learned, and the features that are learned from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from compare_ppl.language.english.valence import Valence, valence
+from compare_ppl.language.languages import ENGLISH, lemmatiser
+from compare_ppl.language.text import Text
+from compare_ppl.language.words import FUNCTION_WORDS
+from compare_ppl.readers.aspects.terms import presence
+
+_USER_STRENGTH = 2.0
+_BLAME_WEIGHT = 1.3  # people praise lightly, and complain when they mean it
+_PAIR_WEIGHT = 0.7
+_FEWEST_USES = 3
+_MOST_FEATURES = 150_000
+_EMOJI = {
+    emoji: value
+    for value, emojis in {
+        3.0: "😍 🥰 🤩 ❤ ♥ 💖 💕 💗 💙 💚 💜 🧡 💛 😘 💯 🔥 🏆 <3",
+        2.0: "👍 👌 👏 🙌 😀 😃 😄 😁 😊 ☺ 😎 😋 🤗 😇 🥳 🎉 ✅ :)",
+        1.0: "🙂 🙏 😌 ✨",
+        -0.7: "😐 😑 🤷 🤔",
+        -2.0: "👎 🙁 ☹ 😕 😞 😟 😔 😒 😢 😩 😫 😣 😖 🙄 🤦 💔 ❌ :(",
+        -3.0: "😡 😠 🤬 😤 🤮 🤢 💩 🗑",
+    }.items()
+    for emoji in emojis.split()
+}
+
+
+def _emoji_value(word: str) -> float:
+    return _EMOJI.get(word, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Wording:
+    """A batch of text with the meanings that are given.
+
+    Attributes:
+        is_name: ``[token]``. A name says nothing, so that no product is judged by its name.
+        given: ``[token]``, the polarity that the user gives a token, or NaN.
+    """
+
+    text: Text
+    is_name: np.ndarray
+    given: np.ndarray
+
+    @property
+    def has_lexicon(self) -> bool:
+        """Whether the language's words for good and bad are known beforehand."""
+        return self.text.language == ENGLISH
+
+    @cached_property
+    def valence(self) -> Valence:
+        """What the lexicon, emoji and the user's words make of each token."""
+        fixed = self.text.vocabulary.table(_emoji_value).astype(np.float32).take(self.text.word)
+        fixed[self.is_name] = 0
+        fixed = np.where(np.isnan(self.given), fixed, _USER_STRENGTH * self.given)
+        if self.has_lexicon:
+            return valence(self.text, fixed)
+        nothing = np.zeros(len(fixed), bool)
+        return Valence(np.nan_to_num(fixed), nothing, nothing)
+
+    @cached_property
+    def prior(self) -> np.ndarray:
+        """Each clause's tone by the lexicon. Several words that judge add up, but not in full."""
+        value, total = self.valence.value, self.text.clauses.total
+        weighted = np.where(value < 0, np.float32(_BLAME_WEIGHT) * value, value)
+        return total(weighted) / np.sqrt(np.maximum(total(np.abs(value) > 0.9), 1), dtype="f4")
+
+    @cached_property
+    def word_codes(self) -> np.ndarray:
+        """Each token's feature: its word, and whether it is negated. Below 2 for none."""
+        word = np.where(self.is_name | ~np.isnan(self.given), 0, self.text.word)
+        return 2 * word.astype(np.int64) + self.valence.negated
+
+    @cached_property
+    def entries(self) -> tuple[np.ndarray, np.ndarray]:
+        """The clause and code of each word, pair of neighbours, and pair of content words.
+
+        Content words pair in either order, so "the wait was long" is "a long wait".
+        """
+        text, clause, code = self.text, self.text.clauses.of_token, self.word_codes
+        joined = clause[1:] == clause[:-1]
+        neighbours = ((code[:-1] + 1) << 30 | code[1:])[joined]
+        small = text.is_in(FUNCTION_WORDS) if text.language == ENGLISH else text.is_stop
+        at = np.flatnonzero(text.is_word & ~small & (code > 1))
+        content = 2 * text.lemma[at].astype(np.int64) + self.valence.negated[at]
+        near = clause[at[1:]] == clause[at[:-1]]
+        low, high = np.minimum(content[1:], content[:-1]), np.maximum(content[1:], content[:-1])
+        pairs = (1 << 61 | low << 30 | high)[near]
+        rows = np.concatenate([clause[code > 1], clause[1:][joined], clause[at[1:]][near]])
+        return rows, np.concatenate([code[code > 1], neighbours, pairs])
+
+    def common_features(self) -> pd.Index:
+        """The codes that occur often enough to learn from."""
+        number, codes = pd.factorize(self.entries[1])
+        uses = np.bincount(number)
+        most = np.argsort(-uses, kind="stable")[:_MOST_FEATURES]
+        return pd.Index(codes[most[uses[most] >= _FEWEST_USES]])
+
+    def matrix(self, features: pd.Index) -> sparse.csr_array:
+        """``[clause, feature]``, with long clauses scaled down."""
+        rows, codes = self.entries
+        matrix = presence(
+            rows, features.get_indexer(codes), (len(self.text.clauses), len(features))
+        )
+        weight = np.where(features.to_numpy() < 1 << 30, 1, _PAIR_WEIGHT).astype(np.float32)
+        length = (matrix @ weight**2 + 1) ** -0.25
+        matrix.data = weight[matrix.indices] * np.repeat(length, np.diff(matrix.indptr))
+        return matrix
+
+
+def given_polarities(text: Text, words: Mapping[str, float]) -> np.ndarray:
+    """For each token, its polarity in `words` as it stands or by its lemma, or NaN."""
+    lemma, number = lemmatiser(text.language), text.vocabulary.number
+    if not words:
+        return np.full(len(text.word), np.nan, np.float32)
+    lemmas = text.lemma
+    entries = {number(lemma(word)): value for word, value in words.items()}
+    entries |= {number(word): value for word, value in words.items()}
+    table = np.full(len(text.vocabulary), np.nan, np.float32)
+    table[list(entries)] = list(entries.values())
+    return np.where(np.isnan(table[text.word]), table[lemmas], table[text.word])
