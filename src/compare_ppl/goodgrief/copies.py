@@ -8,23 +8,26 @@ _FEWEST_FEATURES = 12  # about five words; many people write "Great app", and no
 _FEWEST_DIFFERENT = 20
 
 
-def number_copies(features: sparse.csr_array) -> np.ndarray:
-    """A number for each row, in order of first use, that the copies of a long review share."""
-    # Sums of integers are exact, so equal rows get equal sums whatever the order of adding.
-    bits = features.data.astype(np.float32).view(np.uint32).astype(np.uint64)
-    salt = np.random.default_rng(0).integers(2**64, size=features.shape[1], dtype=np.uint64)
-    hashes = sparse.csr_array((bits, features.indices, features.indptr), features.shape) @ salt
-    is_short = np.diff(features.indptr) < _FEWEST_FEATURES
-    hashes[is_short] = np.flatnonzero(is_short)
+def split_units(features: sparse.csr_array) -> np.ndarray:
+    """A number for each row, in order of first use. The copies of a long review share theirs."""
+    hashes = _hashes(features)
+    alone = (np.diff(features.indptr) < _FEWEST_FEATURES) | _are_few(hashes)
+    hashes[alone] = np.flatnonzero(alone)
     return pd.factorize(hashes)[0]
 
 
-def are_too_few(numbers: np.ndarray) -> bool:
-    """Whether copies leave too few different reviews for some to be held out."""
-    return 2 * (numbers.max() + 1) <= len(numbers) and numbers.max() + 1 < _FEWEST_DIFFERENT
+def repeats_a_few(features: sparse.csr_array) -> bool:
+    """Whether the rows are copies of so few reviews that none of those can be held out."""
+    hashes = _hashes(features)
+    return _are_few(hashes) and 2 * len(pd.unique(hashes)) <= len(hashes)
 
 
-def split_units(features: sparse.csr_array) -> np.ndarray:
-    """For each row, the number of the unit that a split must keep whole."""
-    numbers = number_copies(features)
-    return np.arange(len(numbers)) if are_too_few(numbers) or not numbers.any() else numbers
+def _are_few(hashes: np.ndarray) -> bool:
+    return len(pd.unique(hashes)) < _FEWEST_DIFFERENT
+
+
+def _hashes(features: sparse.csr_array) -> np.ndarray:
+    """Sums of integers are exact, so equal rows get equal sums whatever the order of adding."""
+    bits = features.data.astype(np.float32).view(np.uint32).astype(np.uint64)
+    salt = np.random.default_rng(0).integers(2**64, size=features.shape[1], dtype=np.uint64)
+    return sparse.csr_array((bits, features.indices, features.indptr), features.shape) @ salt

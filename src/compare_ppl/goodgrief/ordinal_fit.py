@@ -209,6 +209,11 @@ def fit(
     reader = training.fit_reader(np.ones(len(ranks), bool), prior_scale)
     advance(1)
     model = Ordinal(*reader, mix, edges, agreement, training.base_rates, prior_scale)
+    if unit.max() < _ROWS_TO_CHOOSE:  # on so few, the mix and the edges flatter their own rows
+        fold_of_reading = np.sort(fold_of)[: len(truth)]
+        for own in (fold_of_reading == fold for fold in np.unique(fold_of_reading)):
+            mix, edges = training.fit_ratings(readings, np.where(own[:, None], UNRATED, truth))
+            below[own] = _cumulative(readings[own] @ mix, edges)
     return model, aspect_losses(medians(below), truth)
 
 

@@ -19,7 +19,7 @@ from compare_ppl.files.scales import Declared, RatingScale
 from compare_ppl.files.stars import read_stars
 from compare_ppl.files.storage import FilePath, save_archive
 from compare_ppl.goodgrief import UNRATED
-from compare_ppl.goodgrief.copies import are_too_few, number_copies
+from compare_ppl.goodgrief.copies import repeats_a_few
 from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
 from compare_ppl.language.languages import UNSPACED, language_name
 from compare_ppl.language.ngrams import Ngrams
@@ -103,7 +103,7 @@ class Rater(BaseEstimator, ABC):
                 f"{source}: no two rated reviews share a word, so there is nothing to learn. "
                 "Check that the right column holds the text, or add reviews."
             )
-        if are_too_few(number_copies(features)):
+        if repeats_a_few(features):
             _warn(f"{source}: most reviews are copies of a few, so the held-out error is too low.")
 
         self.aspects_ = aspect_columns(table)
