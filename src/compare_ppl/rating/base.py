@@ -103,14 +103,14 @@ class Rater(BaseEstimator, ABC):
                 f"{source}: no two rated reviews share a word, so there is nothing to learn. "
                 "Check that the right column holds the text, or add reviews."
             )
-        if repeats_a_few(features):
-            _warn(f"{source}: most reviews are copies of a few, so the held-out error is too low.")
 
         self.aspects_ = aspect_columns(table)
         self._scales, self._ngrams, self._single = scales, ngrams, single
         self._features = features.shape[1]
         self._text_column = name if isinstance(name := getattr(X, "name", None), str) else None
         self._model, held_out = self._fit(features, ranks[rows])
+        if not np.isnan(held_out).all() and repeats_a_few(features):
+            _warn(f"{source}: most reviews are copies of a few, so the held-out error is too low.")
         without_text = aspect_losses(median_ranks(ranks), ranks)
         self._figures = np.stack([(ranks != UNRATED).sum(axis=0), held_out, without_text])
         return self
