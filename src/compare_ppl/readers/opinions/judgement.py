@@ -9,14 +9,13 @@ from compare_ppl.readers.opinions.wording import Wording
 _QUESTION = frozenset("?")
 
 
-def p_praise(wording: Wording, tone: np.ndarray) -> np.ndarray:
-    """The clause's own tone decides; where that is faint, the rest of its review does."""
-    review, bounded = wording.text.clauses.review, 3 * np.tanh(tone / 3)
-    rest = (np.bincount(review, bounded)[review] - bounded) / (np.bincount(review)[review] + 1)
-    turns = wording.text.at(wording.text.clauses.bounds[:-1]).is_in(
-        contrasts(wording.text.language)
-    )
-    return expit(1.4 * bounded + np.where(turns, 0.3, 1.0) * rest).astype(np.float32)
+def p_praise(wording: Wording, tone: np.ndarray, usual: float) -> np.ndarray:
+    """The clause's own tone decides. Where that is faint, its review's and the `usual` tone do."""
+    text, review, own = wording.text, wording.text.clauses.review, 3 * np.tanh(tone / 3)
+    rest = (np.bincount(review, own)[review] - own) / (np.bincount(review)[review] + 1)
+    rest[text.at(text.clauses.bounds[:-1]).is_in(contrasts(text.language))] *= 0.4
+    context = 1.5 * rest + 0.5 * usual if wording.has_lexicon else 2.5 * rest
+    return expit(1.4 * own + context).astype(np.float32)
 
 
 def p_opinion(wording: Wording, tone: np.ndarray, p_aspect: np.ndarray) -> np.ndarray:
@@ -25,7 +24,7 @@ def p_opinion(wording: Wording, tone: np.ndarray, p_aspect: np.ndarray) -> np.nd
     words = np.minimum(text.clauses.total(np.abs(wording.valence.value)), 2.5)
     asks = text.clauses.total(text.is_in(_QUESTION)) > 0
     strength = np.minimum(np.abs(tone), 3) * (1 if wording.has_lexicon else 2.2) + words
-    return expit(1.1 * strength + p_aspect.max(axis=1, initial=0) - asks - 2.0).astype(np.float32)
+    return expit(1.1 * strength + p_aspect.max(axis=1, initial=0) - asks - 1.8).astype(np.float32)
 
 
 def quotable(

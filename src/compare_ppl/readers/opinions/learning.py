@@ -19,14 +19,8 @@ from compare_ppl.readers.aspects.reader import GENERAL, carry_over
 from compare_ppl.readers.aspects.teaching import taught_terms
 from compare_ppl.readers.guidance import OVERALL, Guidance
 from compare_ppl.readers.opinions.labels import Labels, checked, labelled_aspects
-from compare_ppl.readers.opinions.polarity import (
-    FEWEST_STARRED,
-    Polarity,
-    can_teach,
-    content_hash,
-    learn_polarity,
-    with_labels,
-)
+from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity, with_labels
+from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach, content_hash
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.rivals import Names
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
@@ -83,7 +77,7 @@ def _settle_aspects(
     wanted = guidance.count - len(seeds) if isinstance(guidance.count, int) else None
     found: dict[str, list[str]] = {}
     if main and (guidance.count or not guidance.seeds) and (wanted is None or wanted > 0):
-        tone = main.polarity.read(main.wording, np.zeros(len(main.text.clauses), bool))[0]
+        tone = main.polarity.read(main.wording)[0]
         opinion = np.minimum(np.abs(tone), 2) / 2 if main.is_taught else np.ones(len(tone))
         found = discover_aspects(main.text, main.wording.is_name, opinion, seeds, wanted)
     known = {name_key(name) for name in (*seeds, *found)}

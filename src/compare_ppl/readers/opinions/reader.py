@@ -61,14 +61,15 @@ class LanguageReader:
         p_aspect = carry_over(named, text.sentence_of_clause)
         wording, rival = self.wording(text, p_aspect), self.names.about_rival(text, products)
         tone, review_tone = self.polarity.read(wording, rival)
-        praise = judgement.p_praise(wording, tone)
+        lean = (tone + wording.plain - wording.graded) * ~rival
+        praise = judgement.p_praise(wording, lean, self.polarity.mean_tone)
         opinions = Opinions(
             *(clauses.review, clauses.start, clauses.end, p_aspect),
-            p_opinion=judgement.p_opinion(wording, tone, p_aspect) * ~rival,
+            p_opinion=judgement.p_opinion(wording, lean, p_aspect) * ~rival,
             p_praise=praise,
             tone=tone,
             about_rival=rival,
-            quotable=judgement.quotable(wording, tone, praise, named) * ~rival,
+            quotable=judgement.quotable(wording, lean, praise, named) * ~rival,
             is_labelled=np.zeros(len(clauses), bool),
             review_tone=review_tone,
             language=language,

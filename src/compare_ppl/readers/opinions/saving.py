@@ -15,9 +15,10 @@ from compare_ppl.readers.opinions.labels import Labels
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.rivals import Names
+from compare_ppl.readers.opinions.stars import StarReader
 
 VERSION = 1
-_POLARITY_ARRAYS = ("features", "weights", "rarity", "review_weights", "blend")
+_STAR_ARRAYS = ("rarity", "review_weights", "blend")
 _LABEL_ARRAYS = ("code", "side", "aspect")
 
 
@@ -28,7 +29,9 @@ def reader_state(reader: OpinionReader) -> tuple[dict[str, Any], dict[str, np.nd
         polarity = own.polarity
         tables = {"chance": own.terms.chance}
         tables |= {name: getattr(own.labels, name) for name in _LABEL_ARRAYS}
-        tables |= {n: np.asarray(getattr(polarity, n)) for n in _POLARITY_ARRAYS if polarity}
+        if polarity:
+            tables |= {"features": polarity.features.to_numpy(), "weights": polarity.weights}
+            tables |= {n: getattr(polarity.stars, n) for n in _STAR_ARRAYS if polarity.stars}
         arrays |= {f"opinion_reader.{code}.{name}": table for name, table in tables.items()}
         states.append(
             {
@@ -61,8 +64,10 @@ def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
 
     polarity = None
     if state["polarity"]:
-        tables = {name: table(name) for name in _POLARITY_ARRAYS}
-        polarity = Polarity(pd.Index(tables.pop("features")), **tables, **state["polarity"])
+        has_stars = table("weights").shape[1] > 1
+        stars = StarReader(*map(table, _STAR_ARRAYS)) if has_stars else None
+        features = pd.Index(table("features"))
+        polarity = Polarity(features, table("weights"), **state["polarity"], stars=stars)
     return LanguageReader(
         Vocabulary(state["vocabulary"]),
         len(state["vocabulary"]),

@@ -11,14 +11,33 @@ from scipy import sparse
 from compare_ppl.language.english.valence import Valence, valence
 from compare_ppl.language.languages import ENGLISH, lemmatiser
 from compare_ppl.language.text import Text
-from compare_ppl.language.words import FUNCTION_WORDS
+from compare_ppl.language.words import FUNCTION_WORDS, word_set
 from compare_ppl.readers.aspects.terms import presence
 
-_USER_STRENGTH = 2.0
+_USER_STRENGTH = 2.4
 _BLAME_WEIGHT = 1.3  # people praise lightly, and complain when they mean it
+_PRAISE_GRADES = (0, 1.3, 1.9, 2.5, 4.3), (0, 0.3, 1.05, 2.1, 4.8)  # "clear", "good", "great"
 _PAIR_WEIGHT = 0.7
 _FEWEST_USES = 3
 _MOST_FEATURES = 150_000
+_NEGATION_REACH = 3
+_NEGATORS = {
+    "ca": "no mai sense",
+    "da": "ikke aldrig ingen",
+    "de": "nicht kein keine keinen keiner nie nichts ohne",
+    "es": "no nunca nada sin ni poco tampoco",
+    "fr": "ne n pas jamais aucun aucune rien sans ni peu",
+    "id": "tidak bukan kurang",
+    "it": "non mai niente senza poco",
+    "nl": "niet geen nooit niets zonder",
+    "no": "ikke aldri ingen",
+    "pl": "nie nigdy bez",
+    "pt": "não nunca nada sem nem pouco",
+    "ro": "nu niciodată fără",
+    "ru": "не нет никогда без",
+    "sv": "inte aldrig ingen",
+    "uk": "не ніколи без",
+}
 _EMOJI = {
     emoji: value
     for value, emojis in {
@@ -35,6 +54,15 @@ _EMOJI = {
 
 def _emoji_value(word: str) -> float:
     return _EMOJI.get(word, np.nan)
+
+
+def _after_negator(text: Text) -> np.ndarray:
+    """Whether each token closely follows a word for "not" in its clause, in other languages."""
+    clause, negator = text.clauses.of_token, text.is_in(word_set(_NEGATORS.get(text.language, "")))
+    negated = np.zeros(len(clause), bool)
+    for step in range(1, _NEGATION_REACH + 1):
+        negated[step:] |= negator[:-step] & (clause[step:] == clause[:-step])
+    return negated & ~negator
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,15 +91,30 @@ class Wording:
         fixed = np.where(np.isnan(self.given), fixed, _USER_STRENGTH * self.given)
         if self.has_lexicon:
             return valence(self.text, fixed)
-        nothing = np.zeros(len(fixed), bool)
-        return Valence(np.nan_to_num(fixed), nothing, nothing)
+        negated = _after_negator(self.text)
+        value = np.nan_to_num(fixed) * np.where(negated & ~np.isnan(self.given), -0.6, 1).astype(
+            "f4"
+        )
+        return Valence(value, negated, np.zeros(len(fixed), bool))
 
     @cached_property
-    def prior(self) -> np.ndarray:
-        """Each clause's tone by the lexicon. Several words that judge add up, but not in full."""
-        value, total = self.valence.value, self.text.clauses.total
+    def plain(self) -> np.ndarray:
+        """Each clause's tone by the lexicon. It tells best which side the clause takes."""
+        return self._of_clauses(self.valence.value)
+
+    @cached_property
+    def graded(self) -> np.ndarray:
+        """The same, with faint praise counting little. It tells best how good the product is."""
+        value = self.valence.value.copy()
+        value[value > 0] = np.interp(value[value > 0], *_PRAISE_GRADES)
+        return self._of_clauses(value)
+
+    def _of_clauses(self, value: np.ndarray) -> np.ndarray:
+        """Several words that judge add up, but not in full."""
+        total = self.text.clauses.total
+        judging = np.maximum(total(np.abs(self.valence.value) > 0.9), 1)
         weighted = np.where(value < 0, np.float32(_BLAME_WEIGHT) * value, value)
-        return total(weighted) / np.sqrt(np.maximum(total(np.abs(value) > 0.9), 1), dtype="f4")
+        return total(weighted) / np.sqrt(judging, dtype=np.float32)
 
     @cached_property
     def word_codes(self) -> np.ndarray:
