@@ -45,11 +45,12 @@ class Languages:
     Attributes:
         main: Their codes, the commonest first. There is always one.
         is_given: Whether the user named the language, so that nothing is detected.
+        word_counts: For each main language, the words of its sampled reviews.
     """
 
     main: tuple[str, ...]
     is_given: bool = False
-    _word_counts: tuple[Counter[str], ...] = ()
+    word_counts: tuple[Counter[str], ...] = ()
 
     @classmethod
     def of(cls, texts: Sequence[str], language: str | None = None) -> "Languages":
@@ -71,7 +72,7 @@ class Languages:
     @property
     def is_evident(self) -> bool:
         """Whether the texts showed their language. If they did not, English is assumed."""
-        return bool(self._word_counts)
+        return bool(self.word_counts)
 
     def detect(self, texts: Iterable[str]) -> np.ndarray:
         """The code of each text's language."""
@@ -89,26 +90,26 @@ class Languages:
         # A script that the main languages lack needs few letters to stand out.
         kindred = (
             code
-            for code, counts in zip(self.main, self._word_counts, strict=False)
+            for code, counts in zip(self.main, self.word_counts, strict=False)
             if _is_other_script("".join(islice(counts, 50)))
         )
         return next(kindred, guess.code or self.main[0])
 
     def _is_familiar(self, text: str) -> bool:
         words = _words(text)
-        known = (sum(word in counts for word in words) for counts in self._word_counts)
+        known = (sum(word in counts for word in words) for counts in self.word_counts)
         return max(known, default=0) > _FAMILIAR * len(words)
 
     def _likeliest(self, guess: _Guess) -> str:
         """Naive Bayes over the words that some main language has used."""
         if len(self.main) == 1:
             return self.main[0]
-        seen = [w for w in _words(guess.text) if any(w in counts for counts in self._word_counts)]
+        seen = [w for w in _words(guess.text) if any(w in counts for counts in self.word_counts)]
         if not seen:
             return guess.code if guess.code in self.main else self.main[0]
         scores = [
             sum(math.log(counts[word] / len(counts) + 1e-5) for word in seen)
-            for counts in self._word_counts
+            for counts in self.word_counts
         ]
         return self.main[int(np.argmax(scores))]
 

@@ -52,7 +52,7 @@ def reader_state(reader: OpinionReader) -> tuple[dict[str, Any], dict[str, np.nd
         "aspects": reader.aspects,
         "discovered": reader.discovered,
         "notes": reader.notes,
-        "languages": [languages.main, languages.is_given, languages._word_counts],
+        "languages": [languages.main, languages.is_given, languages.word_counts],
         "readers": states,
     }
     return meta, arrays
