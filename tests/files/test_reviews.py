@@ -206,3 +206,17 @@ def test_a_stray_value_below_one_is_pointed_out(stray):
 def test_undated_rows_are_counted():
     reviews = read_reviews(table(text=list("abc"), date=["2024-05-03", "", ""]))
     assert (reviews.undated, reviews.dates.dtype) == (2, np.dtype("datetime64[D]"))
+
+
+@pytest.mark.parametrize("odd", ["#DIV/0!", "about 4", "160"])
+def test_one_odd_cell_does_not_cost_a_recognised_column(odd):
+    frame = table(stars=[odd, *["4"] * 30])
+    with pytest.warns(DataWarning, match="row 0.*not rated .1 of 31"):
+        assert read_reviews(frame).stars.levels[:2].tolist() == [-1, 3]
+
+
+def test_text_under_an_unknown_name_is_found_and_a_reply_or_a_note_is_not():
+    own = ["The lid came off in the first week", "It boils fast and it looks very smart"]
+    reply = ["We are so sorry to hear that and will write to you today"] * 2
+    frame = table(seller_response=reply, what_they_said=own, note=["seen", "new"])
+    assert read_reviews(frame).texts == own

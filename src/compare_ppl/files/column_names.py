@@ -40,6 +40,11 @@ DATE = """
     date_of_experience datum fecha data
 """.split()
 
+REPLY = re.compile("repl[iy]|respon|answer|antwort|r[ée]ponse|respuesta|risposta|resposta", re.I)
+"""Found in the name of a column that the seller wrote."""
+PLAINLY_NAMED = re.compile("star|rating|score|overall|date", re.I)
+"""Found in a name that promises stars or dates, where `note` or `location` may hold anything."""
+
 PAIRS = [
     tuple(pair.split("/"))
     for pair in """

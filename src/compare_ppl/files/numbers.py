@@ -14,6 +14,17 @@ _PLAIN_SIGNS = str.maketrans("\u2212\uff0d\uff0e\uff0c", "--.,")  # typeset and 
 _COMMA_MAY_MARK_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
+def _plain(text: str) -> str:
+    """Spreadsheets mark a number kept as text with an apostrophe."""
+    return text.strip().removeprefix("'").translate(_PLAIN_SIGNS)
+
+
+def number_or_nan(text: str) -> float:
+    """The number in a cell, where a comma is a decimal comma."""
+    text = _plain(text)
+    return float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+
+
 def parse_numbers(
     frame: pd.DataFrame,
     column: str,
@@ -27,8 +38,7 @@ def parse_numbers(
     `written` stands in for the cells: a code for each row, and the text that each code has.
     """
     codes, distinct = written or pd.factorize(frame[column])
-    # Spreadsheets mark a number kept as text with an apostrophe.
-    texts = [text.strip().removeprefix("'").translate(_PLAIN_SIGNS) for text in list(distinct)]
+    texts = list(map(_plain, list(distinct)))
     has_decimal_commas = any(
         "," in text and not _COMMA_MAY_MARK_THOUSANDS.fullmatch(text) for text in texts
     )
@@ -41,7 +51,7 @@ def parse_numbers(
     for code, text in enumerate(texts):
         if not text:
             continue
-        value = float(text.replace(",", ".")) if _NUMBER.fullmatch(text) else math.nan
+        value = number_or_nan(text)
         if not math.isfinite(value):
             raise refuse(code, f"is not a number. {way_out}")
         if not has_decimal_commas and _COMMA_MAY_MARK_THOUSANDS.fullmatch(text):

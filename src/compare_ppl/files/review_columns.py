@@ -21,6 +21,7 @@ from compare_ppl.files.sources import TABLE_SUFFIXES
 type TextColumns = str | Sequence[str] | None
 """One column, several as "A,B" or as a list, or None for those that look like a review's text."""
 
+_FEWEST_WORDS = 5  # on average, in a column of sentences
 _FORMATS = (*TABLE_SUFFIXES, ".txt", ".gz")
 
 
@@ -169,17 +170,32 @@ def _guess_product(frame: pd.DataFrame) -> tuple[str | None, tuple[str, ...]]:
 def _guess_text(
     frame: pd.DataFrame, product: str | None
 ) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def is_listed(column: str) -> bool:
+        return product is not None and describes_product(frame[column], frame[product])
+
     bodies = filled_first(frame, columns_called(frame.columns, names.BODY))
-    titles = [
-        column
-        for column in columns_called(frame.columns, names.TITLE)
-        if not (product and describes_product(frame[column], frame[product]))
-    ]
+    bodies = [c for c in bodies if not (columns_called([c], ["description"]) and is_listed(c))]
+    titles = [c for c in columns_called(frame.columns, names.TITLE) if not is_listed(c)]
     halves = columns_called(frame.columns, names.HALVES)
+    if not bodies and not halves:
+        unknown = [c for c in frame.columns if c not in (product, *titles)]
+        bodies = [c for c in _prose(frame, unknown) if not is_listed(c)]
     if bodies:
         find_column(frame, bodies[0])  # which refuses two of that name
         return (*titles[:1], bodies[0]), (*bodies[1:], *halves)
     return (*titles[:1], *halves), ()
+
+
+def _prose(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
+    """Those of `columns` that hold sentences and are no reply, with the most words first."""
+    top = frame.head(1000)
+    words = {
+        column: sum(word.isalpha() for cell in top[column] for word in cell[:2000].split())
+        for column in columns
+    }
+    least = _FEWEST_WORDS * len(top)
+    prose = [c for c in columns if words[c] > least and not names.REPLY.search(c)]
+    return sorted(prose, key=words.__getitem__, reverse=True)
 
 
 def describes_product(cells: pd.Series, products: pd.Series) -> bool:

@@ -21,9 +21,10 @@ from compare_ppl.files.review_columns import (
     only_product,
 )
 from compare_ppl.files.scales import Declared, Ratings, declared_scales, read_ratings
+from compare_ppl.files.stars import HIGHEST_STARS
 from compare_ppl.files.votes import find_sides
 
-_HIGHEST_STARS, _HIGHEST_ASPECT_STARS = 100, 10
+_HIGHEST_ASPECT_STARS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,8 +113,11 @@ def read_reviews(
     declared = declared_scales(frame, scales, frame.columns)
 
     def ratings(column: str, highest: float | None) -> Ratings:
-        found = read_ratings(frame, column, declared.get(column), zero_is_unrated=zero_is_unrated)
-        if highest is not None and column not in declared:
+        """`highest` is the highest that a column may go if the user did not point to it."""
+        scale = declared.get(column)
+        lenient = highest is not None and scale is None
+        found = read_ratings(frame, column, scale, zero_is_unrated=zero_is_unrated, lenient=lenient)
+        if highest is not None and lenient:
             _check_plausible(frame, found, columns.product, highest)
         return found
 
@@ -130,7 +134,7 @@ def read_reviews(
             notes.append(note(role, [taken], others))
         return taken, value
 
-    highest = None if stars_column else _HIGHEST_STARS
+    highest = None if stars_column else HIGHEST_STARS
     starred, stars = take("stars", stars_column, names.STARS, lambda c: ratings(c, highest))
     dated, dates = take(
         "date", date_column, names.DATE, lambda c: read_dates(frame, c, day_first=day_first)
@@ -149,6 +153,8 @@ def read_reviews(
         notes.append(note("stars by aspect", [each.column for each in aspect_stars.values()], ()))
     if not columns.text and not stars and not aspect_stars:
         require_column(frame, "text", flag="--text-column")
+    if not columns.text:
+        notes.insert(0, "Text: no column, so only stars count. Name one with --text-column.")
     return ReviewTable(
         frame=frame,
         columns=columns,
@@ -173,11 +179,10 @@ def _first_readable[T](
         try:
             return column, read(column), filled[position + 1 :]
         except InputError as error:
-            warnings.warn(
-                f"The column {column!r} is not used as the {role}. {error}",
-                DataWarning,
-                stacklevel=4,
-            )
+            cells = frame[column][frame[column] != ""].head(1000)
+            if names.PLAINLY_NAMED.search(column) or cells.str.contains(r"\d").mean() > 0.5:
+                message = f"The column {column!r} is not used as the {role}. {error}"
+                warnings.warn(message, DataWarning, stacklevel=4)
     return None, None, []
 
 

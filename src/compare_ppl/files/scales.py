@@ -94,11 +94,16 @@ def declared_scales(
 
 
 def read_ratings(
-    table: pd.DataFrame, column: str, scale: RatingScale | None, *, zero_is_unrated: bool
+    table: pd.DataFrame,
+    column: str,
+    scale: RatingScale | None,
+    *,
+    zero_is_unrated: bool,
+    lenient: bool = False,
 ) -> Ratings:
     """A column of a table from `read_table` as levels of `scale`, or of the scale that it shows."""
     words = scale.words if scale else ()
-    stars, top = read_stars(table, column, words, zero_is_unrated=zero_is_unrated)
+    stars, top = read_stars(table, column, words, zero_is_unrated=zero_is_unrated, lenient=lenient)
     if np.isnan(stars).all():
         raise InputError(
             f"{source_of(table)}, column {column!r} holds no rating to learn from. "

@@ -9,8 +9,11 @@ import pandas as pd
 
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.files.columns import locate
-from compare_ppl.files.numbers import parse_numbers
+from compare_ppl.files.numbers import number_or_nan, parse_numbers
 
+HIGHEST_STARS = 100
+"""Unless a scale is declared or a column named."""
+_MOST_ODD = 0.05
 _WORDS = r"(?:[^\W\d_]+\.?\s*)"
 _IN_WORDS = re.compile(
     rf"(?:(?:rated|rating|note|score):?\s*)?(?P<stars>\d+(?:[.,]\d+)?)\s*"
@@ -31,11 +34,17 @@ def word_key(word: str) -> str:
 
 
 def read_stars(
-    table: pd.DataFrame, column: str, words: Sequence[str] = (), *, zero_is_unrated: bool
+    table: pd.DataFrame,
+    column: str,
+    words: Sequence[str] = (),
+    *,
+    zero_is_unrated: bool,
+    lenient: bool = False,
 ) -> tuple[np.ndarray, float | None]:
     """A column as numbers, with NaN for "not rated", and the top of the scale if cells state it.
 
-    `words` stand for 1, 2, 3 and so on.
+    `words` stand for 1, 2, 3 and so on. If `lenient`, a few cells that cannot be stars are not
+    rated, with a warning.
     """
     codes, distinct = pd.factorize(table[column])
     keys = list(map(word_key, distinct.tolist()))
@@ -60,6 +69,12 @@ def read_stars(
             if number == key:
                 number = distinct[code]
         numbers.append(number)
+    if lenient:
+        odd = [c for c, n in enumerate(numbers) if n and not abs(number_or_nan(n)) <= HIGHEST_STARS]
+        if np.isin(codes, odd).sum() <= _MOST_ODD * (table[column] != "").sum():
+            not_rated = sorted(not_rated + odd)
+            for code in odd:
+                numbers[code] = ""
     if len(tops) > 1:
         (top, _), (other, code) = list(tops.items())[:2]
         raise InputError(
