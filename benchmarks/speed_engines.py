@@ -24,7 +24,7 @@ from numpyro.infer.autoguide import AutoNormal  # noqa: E402
 from speed_data import compsent_by_domain  # noqa: E402
 
 from compare_ppl.comparegem import nuts, svi  # noqa: E402
-from compare_ppl.comparegem.posterior import Effort  # noqa: E402
+from compare_ppl.inference.posterior import Effort  # noqa: E402
 from compare_ppl.comparegem.start import Start, find_start  # noqa: E402
 from compare_ppl.progress import silent  # noqa: E402
 from compare_ppl.ranking.api import build  # noqa: E402
@@ -122,7 +122,7 @@ def our_nuts(problem, work):
     start = find_start(problem.corpus, work.guess, work.trusted)
     found = nuts.fit(problem.corpus, start, Effort(draws=OUR_DRAWS), 0, silent)
     seconds = time.perf_counter() - began
-    score, diverging = found.draws.score, found.sample_stats["diverging"]
+    score, diverging = found.draws["score"], found.sample_stats["diverging"]
     early = sampled(score[:, : nuts.DRAWS], diverging, seconds)["r_hat"]
     return [seconds, None], sampled(score, diverging, seconds) | {"r_hat_at_default_draws": early}
 

@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 from compare_ppl.errors import DataWarning, FitWarning, InputError
 
 if TYPE_CHECKING:
-    from compare_ppl.comparegem.model import model
-    from compare_ppl.comparegem.posterior import Effort
     from compare_ppl.diagnostics import Diagnosis, diagnose
     from compare_ppl.evaluation import Evaluation, evaluate
+    from compare_ppl.inference.posterior import Effort
+    from compare_ppl.modelling.model import model, summed_model
     from compare_ppl.ranking.api import prepare, rank
     from compare_ppl.ranking.result import Ranking, load
     from compare_ppl.ranking.simulation import simulate
@@ -50,12 +50,13 @@ __all__ = [
     "prepare",
     "rank",
     "simulate",
+    "summed_model",
     "train_detector",
 ]
 
 _HOMES = {
-    "comparegem.model": ["model"],
-    "comparegem.posterior": ["Effort"],
+    "modelling.model": ["model", "summed_model"],
+    "inference.posterior": ["Effort"],
     "diagnostics": ["Diagnosis", "diagnose"],
     "evaluation": ["Evaluation", "evaluate"],
     "ranking.api": ["prepare", "rank"],

@@ -4,6 +4,7 @@ The model's equations are written once with these. JAX runs them where gradients
 NumPy, which has nothing to compile, runs them for starting points and summaries.
 """
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -20,13 +21,16 @@ type Array = Any
 IMPOSSIBLE = -1e9
 """The log probability of what a label rules out. Minus infinity would make gradients NaN."""
 
+_MODEL_LOCK, _BLAS_LOCK = threading.RLock(), threading.Lock()
+_BLAS_LIMITS: list[Any] = []
+
 
 def namespace(*arrays: Array) -> ModuleType:
     """``jax.numpy`` if any of `arrays` belongs to JAX, else ``numpy``."""
     return jnp if any(isinstance(array, jax.Array) for array in arrays) else np
 
 
-def stored(array: Array) -> Array:
+def computed_once(array: Array) -> Array:
     """`array`, worked out once. XLA would otherwise repeat that work inside each of its uses."""
     return jax.lax.optimization_barrier(array) if isinstance(array, jax.Array) else array
 
@@ -48,7 +52,9 @@ def log_total(table: Array) -> Array:
     """Log-sum-exp of each row of `table`, over all other axes."""
     flat = table.reshape(len(table), -1)
     if namespace(table) is jnp:
-        return stored(jax.nn.logsumexp(stored(flat.T), axis=0))  # for the reason in `_row_max`
+        return computed_once(
+            jax.nn.logsumexp(computed_once(flat.T), axis=0)
+        )  # for the reason in `_row_max`
     top = _row_max(flat)
     return top + np.log(np.exp(flat - top[:, None]) @ np.ones(flat.shape[1], flat.dtype))
 
@@ -71,8 +77,29 @@ def random_key(rng: np.random.Generator) -> Array:
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
-    """For SciPy's L-BFGS, which is several times slower when its BLAS and NumPy's vie for cores."""
-    with threadpool_limits(1, "blas"):
+    """For SciPy's L-BFGS, which is several times slower when its BLAS and NumPy's vie for cores.
+
+    The limit is the whole process's, so the last thread to leave restores what the first found.
+    """
+    with _BLAS_LOCK:
+        _BLAS_LIMITS.append(threadpool_limits(1, "blas"))
+    try:
+        yield
+    finally:
+        with _BLAS_LOCK:
+            _BLAS_LIMITS.pop().restore_original_limits()
+
+
+@contextmanager
+def tracing_model() -> Iterator[None]:
+    """Run a NumPyro model in one thread at a time, without its checks.
+
+    All threads share NumPyro's handlers and its switch for checks, which would be compiled into
+    every gradient. Use this inside a jitted function: the compiled code then runs unhindered.
+    """
+    import numpyro
+
+    with _MODEL_LOCK, numpyro.validation_enabled(False):
         yield
 
 

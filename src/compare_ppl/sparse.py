@@ -6,11 +6,13 @@ and only the blocks are scattered. The transpose is stored the same way and serv
 """
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.extend.core import Primitive
+from jax.interpreters import ad, batching, mlir
 from numpy.typing import DTypeLike
 from scipy import sparse
 
@@ -89,20 +91,39 @@ class SparseMatrix:
 
     def __matmul__(self, dense: jax.Array) -> jax.Array:
         """Multiply with `dense` ``[column, ...]``, giving ``[row, ...]``."""
-        return _product(self, jnp.asarray(dense))
+        dense = jnp.asarray(dense)
+        return _product.bind(dense, *self.by_row, *self.by_column, rows=self.shape[0])
 
 
-@jax.custom_vjp
-def _product(matrix: SparseMatrix, dense: jax.Array) -> jax.Array:
-    return _multiply(matrix.by_row, dense, matrix.shape[0])
+# A primitive, since `custom_vjp` forbids forward mode and `custom_jvp` would scatter the gradient.
+# Its arguments are the dense array, then the blocks by row, then the blocks by column.
+_product = Primitive("sparse_product")
 
 
-def _forward(matrix: SparseMatrix, dense: jax.Array) -> tuple[jax.Array, SparseMatrix]:
-    return _product(matrix, dense), matrix
+def _evaluate(dense: jax.Array, *blocks: jax.Array, rows: int) -> jax.Array:
+    return _multiply(_Blocks(*blocks[:3]), dense, rows).astype(dense.dtype)
 
 
-def _backward(matrix: SparseMatrix, cotangent: jax.Array) -> tuple[None, jax.Array]:
-    return None, _multiply(matrix.by_column, cotangent, matrix.shape[1])
+def _derivative(tangent: jax.Array, _: jax.Array, *blocks: jax.Array, rows: int) -> jax.Array:
+    return _product.bind(tangent, *blocks, rows=rows)
 
 
-_product.defvjp(_forward, _backward)
+def _transpose(cotangent: Any, dense: Any, *blocks: jax.Array, rows: int) -> list[Any]:
+    turned = *blocks[3:], *blocks[:3]
+    back = _product.bind(ad.instantiate_zeros(cotangent), *turned, rows=dense.aval.shape[0])
+    return [back, *[None] * len(blocks)]
+
+
+def _batch(arguments: Any, axes: Any, rows: int) -> tuple[jax.Array, int]:
+    if any(axis is not None for axis in axes[1:]):
+        raise NotImplementedError("Only the dense side of a sparse product can be batched.")
+    dense = jnp.moveaxis(arguments[0], axes[0], -1)
+    return _product.bind(dense, *arguments[1:], rows=rows), dense.ndim - 1
+
+
+_product.def_impl(_evaluate)
+_product.def_abstract_eval(lambda dense, *_, rows: dense.update(shape=(rows, *dense.shape[1:])))
+mlir.register_lowering(_product, mlir.lower_fun(_evaluate, multiple_results=False))
+ad.defjvp(_product, _derivative, *[None] * 6)
+ad.primitive_transposes[_product] = _transpose
+batching.primitive_batchers[_product] = _batch

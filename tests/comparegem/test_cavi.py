@@ -10,8 +10,10 @@ from scipy.special import gammaln, log_expit, logsumexp
 import compare_ppl as cp
 from compare_ppl.arrays import normalise
 from compare_ppl.comparegem import cavi
-from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
-from compare_ppl.comparegem.evidence import WordModel
+from compare_ppl.comparegem.words import WordModel
+from compare_ppl.modelling.comparisons import label_mask
+from compare_ppl.modelling.corpus import plain_corpus
+from compare_ppl.modelling.priors import Priors
 from compare_ppl.progress import silent
 from compare_ppl.ranking.result import fit_of
 
@@ -23,11 +25,11 @@ def tiny_fit(aspect, outcome, share):
     counts = sparse.csr_array([np.bincount(words, minlength=3) for words in SENTENCES])
     mask = label_mask(np.array(aspect), np.array(outcome), 2)
     priors = Priors(aspect_correlation=0)
-    corpus = Corpus.of(
+    corpus = plain_corpus(
         FIRST, SECOND, mask, entities=3, priors=priors, words=WordModel.of(counts, 0.8, share)
     )
     posterior = cavi.fit(corpus, normalise(mask), cp.Effort(), 0, silent)
-    return posterior.objective[0, -1], posterior.draws.score.mean(axis=(0, 1))
+    return posterior.objective[0, -1], posterior.draws["score"].mean(axis=(0, 1))
 
 
 def polya(counts, prior):

@@ -11,9 +11,11 @@ from scipy.special import expit, gammaln
 
 import compare_ppl
 from compare_ppl.comparegem import collapsed, gibbs
-from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
-from compare_ppl.comparegem.evidence import WordModel
-from compare_ppl.comparegem.posterior import Effort
+from compare_ppl.comparegem.words import WordModel
+from compare_ppl.inference.posterior import Effort
+from compare_ppl.modelling.comparisons import label_mask
+from compare_ppl.modelling.corpus import plain_corpus
+from compare_ppl.modelling.priors import Priors
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import silent
 
@@ -42,7 +44,7 @@ def tiny(*, words=True, extras=True):
     model = WordModel.of(
         sparse.csr_array(COUNTS), PRIORS.word_concentration, PRIORS.background_share
     )
-    return Corpus.of(
+    return plain_corpus(
         np.array([0, 1, 2, 2, 0]),
         np.array([1, 2, 0, 1, 2]),
         evidence,
@@ -111,11 +113,11 @@ def test_draws_match_the_exact_posterior(words, cooling):
     cells, levels, advantage = enumerate_posterior(corpus)
     posterior = run(corpus, steps=50, draws=6000, chains=1, cooling=cooling)
     np.testing.assert_allclose(posterior.responsibility, cells, atol=0.025)
-    found = np.sign(posterior.draws.score[0]).astype(int) + 1
+    found = np.sign(posterior.draws["score"][0]).astype(int) + 1
     np.testing.assert_allclose(np.eye(3)[found].mean(axis=0), levels, atol=0.03)
-    assert posterior.draws.owner_advantage.mean() == pytest.approx(advantage, abs=0.06)
+    assert posterior.draws["owner_advantage"].mean() == pytest.approx(advantage, abs=0.06)
     share = (cells.sum(axis=(0, 2)) + 0.7) / (ROWS + 1.4)
-    np.testing.assert_allclose(posterior.draws.aspect_share.mean(axis=(0, 1)), share, atol=0.02)
+    np.testing.assert_allclose(posterior.draws["aspect_share"].mean(axis=(0, 1)), share, atol=0.02)
 
 
 @pytest.mark.parametrize("levels", [2, 5, 21])
@@ -164,7 +166,7 @@ def test_unlabelled_chains_agree_with_the_guess_on_aspects_and_direction():
     rng = np.random.default_rng(0)
     aspect, outcome = rng.integers(2, size=(2, 120))
     counts = 4 * np.eye(8)[2 * aspect + outcome] + 3 * np.eye(8)[4 + aspect]
-    corpus = Corpus.of(
+    corpus = plain_corpus(
         2 * aspect + outcome,
         2 * aspect + 1 - outcome,
         np.zeros((120, 2, 2)),
@@ -175,7 +177,7 @@ def test_unlabelled_chains_agree_with_the_guess_on_aspects_and_direction():
     truth = np.eye(4)[2 * aspect + outcome].reshape(-1, 2, 2)
     posterior = run(corpus, guess=0.2 + 0.2 * truth, steps=300, draws=20, chains=6, temperature=8)
     assert (posterior.responsibility * truth).sum() / 120 > 0.95
-    score = posterior.draws.score.mean(axis=1)
+    score = posterior.draws["score"].mean(axis=1)
     assert (score[:, 0, 0] > score[:, 1, 0]).all()
     assert (score[:, 2, 1] > score[:, 3, 1]).all()
 
@@ -183,7 +185,7 @@ def test_unlabelled_chains_agree_with_the_guess_on_aspects_and_direction():
 def test_the_seed_decides_the_draws():
     one, same, other = (run(tiny(), seed, steps=5, draws=30, chains=3) for seed in (0, 0, 1))
     jax.tree.map(np.testing.assert_array_equal, one.draws, same.draws)
-    assert not np.array_equal(one.draws.score, other.draws.score)
+    assert not np.array_equal(one.draws["score"], other.draws["score"])
 
 
 def test_new_data_and_settings_of_the_same_size_compile_nothing():
@@ -191,7 +193,7 @@ def test_new_data_and_settings_of_the_same_size_compile_nothing():
     compiled = collapsed.sweep._cache_size()
     corpus = tiny()
     words = WordModel.of(sparse.csr_array(COUNTS[::-1] + 1), 2.0, 0.7)
-    other = Corpus.of(
+    other = plain_corpus(
         corpus.second,
         corpus.first,
         np.zeros_like(corpus.evidence),

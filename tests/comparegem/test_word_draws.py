@@ -12,9 +12,9 @@ from scipy.special import gammaln
 import compare_ppl as cp
 from compare_ppl.arrays import normalise
 from compare_ppl.comparegem import word_draws
-from compare_ppl.comparegem.corpus import label_mask
-from compare_ppl.comparegem.evidence import WordModel
 from compare_ppl.comparegem.word_draws import WordSampler, tied_groups
+from compare_ppl.comparegem.words import WordModel
+from compare_ppl.modelling.comparisons import label_mask
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.result import fit_of
 
@@ -97,7 +97,7 @@ def test_taking_turns_agrees_with_nuts_on_every_variable_of_the_enumerated_model
     mcmc = MCMC(NUTS(cp.model), num_warmup=300, num_samples=1500, progress_bar=False)
     mcmc.run(jax.random.key(0), corpus)
     effort = cp.Effort(steps=100, draws=1000, chains=1)
-    ours = fit_of(cp.rank(table, engine="nuts", effort=effort, **options)).posterior.draws.sites()
+    ours = fit_of(cp.rank(table, engine="nuts", effort=effort, **options)).posterior.draws
 
     for name, plain in mcmc.get_samples().items():
         turns = ours[name][0]

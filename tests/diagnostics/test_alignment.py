@@ -8,13 +8,15 @@ from scipy import sparse, stats
 
 import compare_ppl as cp
 from compare_ppl.arrays import log_total
-from compare_ppl.comparegem import nuts
 from compare_ppl.comparegem.alignment import DrawAligner, align_chains, relabelled, symmetries
-from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
-from compare_ppl.comparegem.evidence import CueModel, WordModel
-from compare_ppl.comparegem.model import Latents, log_joint
+from compare_ppl.comparegem.words import WordModel
 from compare_ppl.diagnostics import verdict
+from compare_ppl.modelling.comparisons import label_mask
+from compare_ppl.modelling.corpus import plain_corpus
+from compare_ppl.modelling.cues import CueModel
+from compare_ppl.modelling.priors import Priors
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.ranking import engines
 
 ROWS, ENTITIES, ASPECTS, FEATURES = 60, 5, 3, 8
 CHANGES = [
@@ -34,7 +36,7 @@ def corpus_with(*, label=(UNKNOWN, UNKNOWN), correlation=0.0, owner=False, tally
     words = WordModel.of(counts, 1.0, 0.3)
     if cues is not None:
         words = CueModel(counts, np.tile(np.float32(cues), (ROWS, 1)))
-    return Corpus.of(
+    return plain_corpus(
         first,
         (first + rng.integers(1, ENTITIES, ROWS)) % ENTITIES,
         label_mask(*labels, ASPECTS),
@@ -48,20 +50,20 @@ def corpus_with(*, label=(UNKNOWN, UNKNOWN), correlation=0.0, owner=False, tally
 
 def point_in(corpus):
     rng, cues = np.random.default_rng(1), isinstance(corpus.words, CueModel)
-    return Latents(
-        rng.normal(size=(ENTITIES, ASPECTS)),
-        np.array([0.25, 0.35, 0.4]),
-        None if corpus.owner is None else np.float64(0.7),
-        rng.normal(size=(FEATURES, ASPECTS) if cues else (FEATURES, ASPECTS, 3)),
-    )
+    owned = {} if corpus.owner is None else {"owner_advantage": np.float64(0.7)}
+    return owned | {
+        "score": rng.normal(size=(ENTITIES, ASPECTS)),
+        "aspect_share": np.array([0.25, 0.35, 0.4]),
+        "words": rng.normal(size=(FEATURES, ASPECTS) if cues else (FEATURES, ASPECTS, 3)),
+    }
 
 
 def log_density(corpus, point):
     """Without the priors that are the same for every aspect and sign."""
-    total = log_total(log_joint(corpus, point)).sum()
-    total += stats.multivariate_normal(cov=corpus.score_covariance).logpdf(point.score).sum()
+    total = log_total(corpus.comparisons.log_joint(point)).sum()
+    total += stats.multivariate_normal(cov=corpus.score_covariance).logpdf(point["score"]).sum()
     if isinstance(corpus.words, CueModel):
-        total += stats.multivariate_normal(cov=CueModel.correlation(3)).logpdf(point.words).sum()
+        total += stats.multivariate_normal(cov=CueModel.correlation(3)).logpdf(point["words"]).sum()
     return total
 
 
@@ -80,14 +82,14 @@ def chains_around(corpus, changes, stride=1):
     rng, shape = np.random.default_rng(2), (len(changes), 40)
     sites = {
         name: value + rng.normal(0, 0.02, shape + value.shape)
-        for name, value in point_in(corpus).sites().items()
+        for name, value in point_in(corpus).items()
     }
     sites["words"] = sites["words"][:, ::stride]
     chains = [
-        relabelled(corpus, Latents(**{k: v[chain] for k, v in sites.items()}), *change).sites()
+        relabelled(corpus, dict(**{k: v[chain] for k, v in sites.items()}), *change)
         for chain, change in enumerate(changes)
     ]
-    return Latents(**sites), Latents(**{k: np.stack([one[k] for one in chains]) for k in sites})
+    return dict(**sites), dict(**{k: np.stack([one[k] for one in chains]) for k in sites})
 
 
 CORPORA = {
@@ -126,8 +128,8 @@ def test_every_true_symmetry_is_undone(options, stride):
     corpus = corpus_with(**options)
     original, scrambled = chains_around(corpus, true_symmetries(corpus)[::-1], stride)
     aligned = align_chains(corpus, scrambled, stride, point_in(corpus))
-    for name, value in original.sites().items():
-        np.testing.assert_array_equal(aligned.sites()[name], value)
+    for name, value in original.items():
+        np.testing.assert_array_equal(aligned[name], value)
 
 
 def test_a_real_disagreement_is_left_for_r_hat_to_find():
@@ -135,22 +137,28 @@ def test_a_real_disagreement_is_left_for_r_hat_to_find():
     mirrored = (np.arange(ASPECTS), np.ones(ASPECTS, bool))
     _, scrambled = chains_around(corpus, [CHANGES[0], mirrored])
     aligned = align_chains(corpus, scrambled, 1, point_in(corpus))
-    assert az.rhat(aligned.score[..., 0, 0]) > 1.5
+    assert az.rhat(aligned["score"][..., 0, 0]) > 1.5
 
 
 def test_chains_agree_even_if_the_reference_says_nothing():
     corpus = corpus_with()
     _, scrambled = chains_around(corpus, CHANGES[::13])
-    blank = Latents(np.zeros((ENTITIES, 3)), np.full(3, 1 / 3), None, np.zeros((FEATURES, 3, 3)))
+    blank = {
+        "score": np.zeros((ENTITIES, 3)),
+        "aspect_share": np.full(3, 1 / 3),
+        "words": np.zeros((FEATURES, 3, 3)),
+    }
     aligned = align_chains(corpus, scrambled, 1, blank)
-    assert np.ptp(aligned.score.mean(axis=1), axis=0).max() < 0.05
+    assert np.ptp(aligned["score"].mean(axis=1), axis=0).max() < 0.05
 
 
 def test_swaps_within_a_chain_are_undone():
     corpus = corpus_with()
     point, align = point_in(corpus), DrawAligner(corpus)
     for change in CHANGES:  # the first changes nothing
-        np.testing.assert_array_equal(align(relabelled(corpus, point, *change)).score, point.score)
+        np.testing.assert_array_equal(
+            align(relabelled(corpus, point, *change))["score"], point["score"]
+        )
 
 
 @pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
@@ -183,11 +191,11 @@ def test_nuts_aligns_its_chains_before_it_averages(monkeypatch):
     ).comparisons
 
     def after_a_swap(corpus, draws, stride, reference):
-        swapped = relabelled(corpus, draws, np.array([1, 0]), np.zeros(2, bool)).sites()
-        mixed = {k: np.stack([v[0], swapped[k][1]]) for k, v in draws.sites().items()}
-        return align_chains(corpus, Latents(**mixed), stride, reference)
+        swapped = relabelled(corpus, draws, np.array([1, 0]), np.zeros(2, bool))
+        mixed = {k: np.stack([v[0], swapped[k][1]]) for k, v in draws.items()}
+        return align_chains(corpus, dict(**mixed), stride, reference)
 
-    monkeypatch.setattr(nuts, "align_chains", after_a_swap)
+    monkeypatch.setattr(engines, "align_chains", after_a_swap)
     effort = cp.Effort(chains=2, draws=400)
     ranking = cp.rank(table, preset="paper", aspects=2, priors=priors, engine="nuts", effort=effort)
     assert verdict(ranking).ok

@@ -8,9 +8,10 @@ import pytest
 from scipy.special import expit
 
 import compare_ppl as cp
-from compare_ppl.comparegem.corpus import Corpus, Priors
 from compare_ppl.diagnostics import cycles, diagnose, replicates
 from compare_ppl.diagnostics.replicates import Contests
+from compare_ppl.modelling.corpus import plain_corpus
+from compare_ppl.modelling.priors import Priors
 
 ROCK_PAPER_SCISSORS = np.array([[0.5, 0.9, 0.1], [0.1, 0.5, 0.9], [0.9, 0.1, 0.5]])
 
@@ -35,7 +36,7 @@ def test_cycle_statistics_match_brute_force(seed):
     first = rng.integers(size, size=rows)
     second, won = (first + rng.integers(1, size, rows)) % size, rng.random(rows) < 0.5
     aspect = rng.integers(2, size=rows)
-    corpus = Corpus.of(first, second, np.zeros((rows, 2, 2)), entities=size, priors=Priors())
+    corpus = plain_corpus(first, second, np.zeros((rows, 2, 2)), entities=size, priors=Priors())
     wins = np.zeros((2, size, size))
     np.add.at(wins, (aspect, np.where(won, first, second), np.where(won, second, first)), 1)
     losses = wins.swapaxes(1, 2)

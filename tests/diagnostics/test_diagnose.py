@@ -34,7 +34,7 @@ def _fewer_replays(monkeypatch):
 
 def with_scores(ranking, change):
     fit = fit_of(ranking)
-    draws = fit.posterior.draws._replace(score=change(fit.posterior.draws.score))
+    draws = fit.posterior.draws | {"score": change(fit.posterior.draws["score"])}
     return cp.Ranking(replace(fit, posterior=replace(fit.posterior, draws=draws)))
 
 

@@ -52,7 +52,7 @@ def test_loo_takes_rows_that_no_draw_moves(votes):
 @pytest.mark.filterwarnings("ignore:Estimated shape parameter")
 def test_loo_takes_scores_that_are_discrete(by_svi):
     fit = fit_of(by_svi)
-    draws = fit.posterior.draws._replace(score=np.sign(fit.posterior.draws.score))
+    draws = fit.posterior.draws | {"score": np.sign(fit.posterior.draws["score"])}
     ranking = cp.Ranking(replace(fit, posterior=replace(fit.posterior, draws=draws)))
     assert -120 < az.loo(ranking.to_datatree(log_likelihood=True)).elpd < -60
 

@@ -42,7 +42,7 @@ def test_a_chain_elsewhere_is_caught(by_nuts):
     draws = fit_of(by_nuts).posterior.draws
     score = draws.score.copy()
     score[0, :, 2] += 1
-    found = verdict(altered(by_nuts, draws=draws._replace(score=score)))
+    found = verdict(altered(by_nuts, draws=draws | {"score": score}))
     assert not found.ok
     assert "chains disagree" in found.advice[0]
 
@@ -52,7 +52,7 @@ def test_frozen_chains_are_caught_without_a_nan(by_nuts, moved):
     draws = fit_of(by_nuts).posterior.draws
     score = np.zeros_like(draws.score)
     score[0, :, 0] = moved
-    found = verdict(altered(by_nuts, draws=draws._replace(score=score)))
+    found = verdict(altered(by_nuts, draws=draws | {"score": score}))
     assert not found.ok
     assert "nan" not in str(found)
 

@@ -68,7 +68,7 @@ def with_leads(rank_votes, with_posterior):
         names = [f"p{number}" for number in range(len(leads))]
         ranking = rank_votes([(names[0], name, "tie") for name in names[1:]] * votes)
         score = np.repeat(np.eye(len(leads), dtype=np.float32), leads, axis=0)[None, :, :, None]
-        return with_posterior(ranking, draws=fit_of(ranking).posterior.draws._replace(score=score))
+        return with_posterior(ranking, draws=fit_of(ranking).posterior.draws | {"score": score})
 
     return make
 

@@ -9,7 +9,7 @@ from compare_ppl.cli.rank import add_fit_options, fit_inputs, fit_options
 from compare_ppl.errors import InputError
 
 if TYPE_CHECKING:
-    from compare_ppl.comparegem.posterior import Effort
+    from compare_ppl.inference.posterior import Effort
     from compare_ppl.ranking.result import Ranking
 
 _TABLES = ("chains", "predictive", "cycles", "influential", "engines")
@@ -83,8 +83,8 @@ def _refuse_fit_flags(args: argparse.Namespace, model: Path) -> None:
 
 def _ranking(args: argparse.Namespace, source: Path) -> tuple["Ranking", "Effort | None"]:
     """The ranking to check, and the effort that the flags ask of the second fit, if any."""
-    from compare_ppl.comparegem.posterior import Effort
     from compare_ppl.files.storage import is_archive
+    from compare_ppl.inference.posterior import Effort
     from compare_ppl.ranking.api import rank
     from compare_ppl.ranking.result import load
 

@@ -95,7 +95,7 @@ def fit_inputs(args: argparse.Namespace) -> list[str | None]:
 
 def fit_options(args: argparse.Namespace) -> dict[str, Any]:
     """Those flags as keyword arguments of `compare_ppl.rank`."""
-    from compare_ppl.comparegem.posterior import Effort
+    from compare_ppl.inference.posterior import Effort
     from compare_ppl.readers.encoder import DEFAULT_ENCODER, Encoder
 
     encoder = None

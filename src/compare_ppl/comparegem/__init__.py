@@ -1,6 +1,3 @@
-"""CompareGem (Tkachenko and Lauw) on arrays: the model, its evidence and its engines."""
+"""What is CompareGem's own (Tkachenko and Lauw): its word model, and its engines."""
 
-# ArviZ leaves lazy stand-ins for these in sys.modules. Importing a submodule before its package
-# would then run it twice and leave an empty copy.
-import jax  # noqa: F401
-import numpyro  # noqa: F401
+import compare_ppl.modelling  # noqa: F401  (it imports JAX and NumPyro in a safe order)

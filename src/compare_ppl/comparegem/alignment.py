@@ -11,10 +11,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from compare_ppl.arrays import IMPOSSIBLE, normalise
-from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel
-from compare_ppl.comparegem.model import Latents, log_joint
-from compare_ppl.comparegem.posterior import complete_draws
+from compare_ppl.inference.posterior import complete_draws
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
 
 _DRAWS_COMPARED = 16
@@ -34,39 +33,33 @@ class Symmetries(NamedTuple):
 
 def symmetries(corpus: Corpus) -> Symmetries:
     """Which aspects nothing tells apart, and on which nothing tells better from worse."""
-    fixed, cues = corpus.evidence, isinstance(corpus.words, CueModel)
+    fixed, readings = corpus.evidence, corpus.words.fixed_readings() if corpus.words else []
     pins = fixed[..., FIRST_WINS] != fixed[..., SECOND_WINS]
     if corpus.tally is not None:
         uneven = corpus.tally[:, FIRST_WINS] != corpus.tally[:, SECOND_WINS]
         pins |= uneven[:, None] & (fixed.max(axis=2) > IMPOSSIBLE / 2)
-    if isinstance(corpus.words, CueModel):
-        pins |= corpus.words.logit != 0
-        columns = [one for one in (corpus.words.logit, corpus.words.owner) if one is not None]
-        fixed = np.dstack([fixed, *columns])
+    if readings:
+        pins |= readings[0] != 0
+        fixed = np.dstack([fixed, *readings])
     kinds: dict[bytes, int] = {}
     kind = np.array([kinds.setdefault(one.tobytes(), len(kinds)) for one in fixed.swapaxes(0, 1)])
     # Correlated priors, and the one advantage that owners have on every aspect, tie the signs.
     correlated = np.triu(corpus.score_covariance, 1).any()
-    together = bool(cues or correlated or corpus.owner is not None)
+    together = bool(readings or correlated or corpus.owner is not None)
     free = ~pins.any(axis=0)
     return Symmetries(kind[:, None] == kind, free & (free.all() or not together), together)
 
 
-def relabelled(corpus: Corpus, draws: Latents, order: np.ndarray, reverse: np.ndarray) -> Latents:
+def relabelled(corpus: Corpus, draws: Sites, order: np.ndarray, reverse: np.ndarray) -> Sites:
     """`draws` with aspect ``order[a]`` as aspect ``a``, then turned over where `reverse` says."""
     sign = np.where(reverse, -1, 1).astype(np.float32)
-    share, advantage, words = draws.aspect_share, draws.owner_advantage, draws.words
-    if words is not None and isinstance(corpus.words, CueModel):
-        words = words[..., order] * sign
-    elif words is not None:
-        words = words[..., order, :]
-        words = np.where(reverse[:, None], words[..., [SECOND_WINS, FIRST_WINS, BACKGROUND]], words)
-    return Latents(
-        draws.score[..., order] * sign,
-        None if share is None else share[..., order],
-        None if advantage is None else advantage * sign[0],
-        words,
-    )
+    changes = {
+        "score": lambda score: score[..., order] * sign,
+        "aspect_share": lambda share: share[..., order],
+        "owner_advantage": lambda advantage: advantage * sign[0],
+        "words": lambda words: corpus.words.relabelled(words, order, reverse),
+    }
+    return {name: changes[name](value) for name, value in draws.items()}
 
 
 def _best_match(
@@ -99,18 +92,18 @@ class DrawAligner:
         self._corpus, self._allowed = corpus, symmetries(corpus)
         self._readings = np.zeros(corpus.evidence.shape)
 
-    def __call__(self, draw: Latents) -> Latents:
+    def __call__(self, draw: Sites) -> Sites:
         words = self._corpus.words
-        if not (isinstance(words, WordModel) and self._allowed.exist):
+        if not (words and words.conjugate and self._allowed.exist):
             return draw
-        reading = normalise(self._corpus.evidence + words.log_evidence(draw.words))
+        reading = normalise(self._corpus.evidence + words.log_evidence(draw["words"]))
         order, reverse = _best_match(self._allowed, reading, self._readings)
         reading = reading[:, order]
         self._readings += np.where(reverse[:, None], reading[..., ::-1], reading)
         return relabelled(self._corpus, draw, order, reverse)
 
 
-def align_chains(corpus: Corpus, draws: Latents, stride: int, reference: Latents) -> Latents:
+def align_chains(corpus: Corpus, draws: Sites, stride: int, reference: Sites) -> Sites:
     """Relabel each chain of `draws` as a whole, so that all read the sentences most alike.
 
     The first chain follows `reference`, one point whose aspects and direction have their meaning
@@ -120,17 +113,15 @@ def align_chains(corpus: Corpus, draws: Latents, stride: int, reference: Latents
     if not allowed.exist:
         return draws
 
-    def reading(chain: Latents) -> np.ndarray:
+    def reading(chain: Sites) -> np.ndarray:
         some = list(complete_draws(chain, stride, _DRAWS_COMPARED))
-        return np.mean([normalise(log_joint(corpus, draw)) for draw in some], axis=0)
+        return np.mean([normalise(corpus.comparisons.log_joint(draw)) for draw in some], axis=0)
 
-    target = normalise(log_joint(corpus, reference))
-    chains: list[Latents] = []
-    for number in range(len(draws.score)):
-        chain = Latents(**{name: value[[number]] for name, value in draws.sites().items()})
+    target = normalise(corpus.comparisons.log_joint(reference))
+    chains: list[Sites] = []
+    for number in range(len(draws["score"])):
+        chain = {name: value[[number]] for name, value in draws.items()}
         chain = relabelled(corpus, chain, *_best_match(allowed, reading(chain), target))
         target = reading(chain) + (target if chains else 0)
         chains.append(chain)
-    return Latents(
-        **{name: np.concatenate([one.sites()[name] for one in chains]) for name in draws.sites()}
-    )
+    return {name: np.concatenate([one[name] for one in chains]) for name in draws}

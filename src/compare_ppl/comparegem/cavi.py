@@ -10,14 +10,16 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.scipy.special import digamma, gammaln, xlogy
-from scipy import special
+from scipy import sparse, special
 
 from compare_ppl.arrays import IMPOSSIBLE, Array, log_outcomes
-from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
-from compare_ppl.comparegem.curvature import default_draws, gaussian_draws
-from compare_ppl.comparegem.evidence import BACKGROUND, WordModel
-from compare_ppl.comparegem.model import Latents, win_logit
-from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
+from compare_ppl.comparegem.words import BACKGROUND, WordModel
+from compare_ppl.inference.linear import root_noise
+from compare_ppl.inference.plan import plain_roots
+from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
+from compare_ppl.modelling.comparisons import OWNER_SCALE
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import FIRST_WINS
 from compare_ppl.progress import Advance
 from compare_ppl.sparse import pad, padded_size
@@ -45,19 +47,19 @@ class Solution(NamedTuple):
     aspect_counts: Array  # of q(π), [aspect]
     word_counts: Array  # of q(θ), [feature, aspect, 3]
 
-    def mean(self, corpus: Corpus) -> Latents:
+    def mean(self, corpus: Corpus) -> Sites:
         """The continuous variables at this solution."""
-        words = None
-        if isinstance(corpus.words, WordModel):
+        sites = {"score": self.score}
+        if corpus.words is not None:
             # θ ignores the total of its gamma variables, which is left at its prior mean.
             total = corpus.words.concentration * len(self.word_counts)
-            words = special.digamma(self.word_counts) + np.log(total / self.word_counts.sum(0))
-        return Latents(
-            self.score,
-            self.aspect_counts / self.aspect_counts.sum() if corpus.aspects > 1 else None,
-            None if corpus.owner is None else self.owner_advantage,
-            words,
-        )
+            shift = np.log(total / self.word_counts.sum(0))
+            sites["words"] = special.digamma(self.word_counts) + shift
+        if corpus.aspects > 1:
+            sites["aspect_share"] = self.aspect_counts / self.aspect_counts.sum()
+        if corpus.owner is not None:
+            sites["owner_advantage"] = self.owner_advantage
+        return sites
 
 
 def _dirichlet(counts: Array, prior: Array, in_use: Array) -> tuple[Array, Array]:
@@ -70,7 +72,9 @@ def _dirichlet(counts: Array, prior: Array, in_use: Array) -> tuple[Array, Array
 
 
 def _log_wins(corpus: Corpus, score: Array, advantage: Array) -> Array:
-    return log_outcomes(win_logit(corpus, Latents(score, owner_advantage=advantage)))
+    return log_outcomes(
+        corpus.comparisons.win_logit({"score": score, "owner_advantage": advantage})
+    )
 
 
 def _score_penalty(corpus: Corpus, score: Array, advantage: Array) -> Array:
@@ -86,7 +90,7 @@ def _improve_scores(corpus: Corpus, point: tuple[Array, Array], wins: Array) -> 
     """
 
     def logit(point: tuple[Array, Array]) -> Array:
-        return win_logit(corpus, Latents(point[0], owner_advantage=point[1]))
+        return corpus.comparisons.win_logit({"score": point[0], "owner_advantage": point[1]})
 
     size = jnp.maximum(jnp.abs(logit(point)), 1e-3)
     bend = wins.sum(axis=2) * jnp.tanh(size / 2) / (2 * size)
@@ -149,14 +153,14 @@ def _update_words(
 def _sweep(corpus: Corpus, entries: _Entries, state: Solution) -> tuple[Solution, Array, Array]:
     """Update every factor once. Returns the state, the bound by row, and the rest of the bound."""
     tally = 0.0 if corpus.tally is None else corpus.tally
-    present = corpus.present[:, None]
+    present = corpus.weight[:, None]
     aspect_counts = corpus.aspect_concentration + (present * state.aspect).sum(axis=0)  # eq. 10
     log_share, divergence = _dirichlet(
         aspect_counts, corpus.aspect_concentration, jnp.ones(corpus.aspects)
     )
     allowed = corpus.evidence > IMPOSSIBLE / 2
     evidence, rest = jnp.where(allowed, corpus.evidence, 0), -divergence
-    if isinstance(corpus.words, WordModel):
+    if corpus.words is not None:
         state, read, word_bound = _update_words(corpus.words, entries, state, corpus.rows)
         evidence, rest = evidence + read, rest + word_bound
 
@@ -183,7 +187,7 @@ def _sweep(corpus: Corpus, entries: _Entries, state: Solution) -> tuple[Solution
     state = Solution(
         aspect, outcome, state.background, score, advantage, aspect_counts, state.word_counts
     )
-    return state, corpus.present * by_row, rest - _score_penalty(corpus, score, advantage)
+    return state, corpus.weight * by_row, rest - _score_penalty(corpus, score, advantage)
 
 
 def _ascend(
@@ -192,7 +196,7 @@ def _ascend(
     padded = corpus.for_jax(padded=True)
     entries = _Entries(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.float32))
     features, share = 0, 0.0
-    if isinstance(corpus.words, WordModel):
+    if corpus.words is not None:
         found = corpus.words.counts.tocoo()
         size = padded_size(found.nnz, 1024)
         entries = _Entries(
@@ -232,7 +236,7 @@ def conjugate_draws(
     aspect_counts: np.ndarray, word_counts: np.ndarray, draws: int, rng: np.random.Generator
 ) -> tuple[dict[str, np.ndarray], int]:
     """One chain of π and of the word parameters from their Dirichlets, and the latter's stride."""
-    sites, stride = {}, word_stride(word_counts.size, draws)
+    sites, stride = {}, thinning(word_counts.size, draws)
     if len(aspect_counts) > 1:
         sites["aspect_share"] = rng.dirichlet(aspect_counts, (1, draws)).astype(np.float32)
     if word_counts.size:
@@ -241,14 +245,28 @@ def conjugate_draws(
     return sites, stride
 
 
+def _laplace_draws(corpus: Corpus, mean: Sites, draws: int, rng: np.random.Generator) -> Sites:
+    """One chain of the scores and the owner's advantage, correlated, around `mean`."""
+    names = [name for name in ("score", "owner_advantage") if name in mean]
+    roots = plain_roots(corpus, corpus.entities, mean)
+    root = sparse.block_array([[one.get(name) for name in names] for one in roots], format="csr")
+    noise = root_noise(root, (root.T @ root).tocsr(), draws, rng).T.astype(np.float32)
+    parts = np.split(noise - noise.mean(axis=0), [mean["score"].size], axis=1)
+    return {
+        name: mean[name] + part.reshape(1, draws, *mean[name].shape)
+        for name, part in zip(names, parts, strict=False)
+    }
+
+
+@jax.enable_x64(False)
 def fit(
     corpus: Corpus, guess: np.ndarray, effort: Effort, seed: int, advance: Advance
 ) -> Posterior:
     """Run the updates from the responsibilities `guess`, and draw around the solution."""
     solution, bounds, converged = _ascend(corpus, guess, effort.steps or MOST_SWEEPS, advance)
     rng = np.random.default_rng(seed)
-    count = effort.draws or default_draws(corpus)
+    count = effort.draws or default_draws(corpus.entities * corpus.aspects)
     sites, stride = conjugate_draws(solution.aspect_counts, solution.word_counts, count, rng)
-    draws = Latents(**sites, **gaussian_draws(corpus, solution.mean(corpus), count, rng))
+    draws = sites | _laplace_draws(corpus, solution.mean(corpus), count, rng)
     responsibility = solution.aspect[:, :, None] * solution.outcome[:, None, :]
-    return Posterior(draws, responsibility, bounds[None], converged, stride)
+    return Posterior(draws, bounds[None], converged, stride, responsibility=responsibility)

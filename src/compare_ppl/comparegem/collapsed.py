@@ -11,10 +11,10 @@ from jax import lax
 from jax.scipy.special import gammaln, logit, xlogy
 
 from compare_ppl.arrays import Array, has_choice, log_outcomes
-from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
-from compare_ppl.comparegem.evidence import BACKGROUND
-from compare_ppl.comparegem.model import Latents, tally_evidence, win_logit
+from compare_ppl.comparegem.words import BACKGROUND
 from compare_ppl.loops import add, get, loop, put
+from compare_ppl.modelling.comparisons import OWNER_SCALE
+from compare_ppl.modelling.corpus import Corpus
 
 
 class Layout(NamedTuple):
@@ -76,7 +76,7 @@ def _count(layout: Layout, state: State) -> Counts:
     real = (jnp.arange(len(row)) < layout.token_start[-1]).astype(jnp.int32)
     place = layout.token_feature, state.aspect[row], _source(state.background, state.outcome[row])
     words = jnp.zeros((len(layout.in_use), corpus.aspects, 3), jnp.int32).at[place].add(real)
-    present = corpus.present.astype(jnp.int32)
+    present = corpus.weight.astype(jnp.int32)
     return Counts(words, words.sum(0), jnp.bincount(state.aspect, present, length=corpus.aspects))
 
 
@@ -112,8 +112,8 @@ def _sample_switches(
 
 def _log_wins(layout: Layout, level: Array, advantage: Array) -> Array:
     """Eq. 27, ``[row, aspect, outcome]``."""
-    latents = Latents(layout.level_score[level], owner_advantage=advantage)
-    return log_outcomes(win_logit(layout.corpus, latents))
+    sites = {"score": layout.level_score[level], "owner_advantage": advantage}
+    return log_outcomes(layout.corpus.comparisons.win_logit(sites))
 
 
 def _sample_cells(
@@ -123,7 +123,7 @@ def _sample_cells(
     corpus, prior = layout.corpus, layout.word_concentration
     prior_total = prior * layout.in_use.sum()
     log_win = _log_wins(layout, state.level, state.owner_advantage)
-    fixed = corpus.evidence + log_win + tally_evidence(corpus, log_win)
+    fixed = corpus.evidence + log_win + corpus.comparisons.tally_evidence(log_win)
     noise = temperature * _gumbel(uniform)
     # The labels may leave a row one cell. Its tokens then stay where they are, unread.
     free = has_choice(corpus.evidence)

@@ -4,10 +4,7 @@ Annealing ends on one mode, which has no interval. So each chain then returns to
 settles, and draws from the posterior around the mode that it found.
 """
 
-import os
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import jax
 import numpy as np
@@ -17,11 +14,11 @@ from scipy.special import gammaln
 
 from compare_ppl.arrays import IMPOSSIBLE
 from compare_ppl.comparegem.collapsed import Layout, Noise, State, sweep
-from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.evidence import WordModel
-from compare_ppl.comparegem.model import Latents
-from compare_ppl.comparegem.posterior import Effort, Posterior, word_stride
+from compare_ppl.comparegem.words import WordModel
+from compare_ppl.inference.nuts import in_threads
+from compare_ppl.inference.posterior import Effort, Posterior, thinning
 from compare_ppl.loops import on_cpu
+from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.progress import Advance
 from compare_ppl.sparse import pad, padded_size
 
@@ -52,10 +49,8 @@ def total_sweeps(effort: Effort) -> int:
 
 @on_cpu()
 def _lay_out(corpus: Corpus, levels: int) -> Layout:
-    words = corpus.words
-    if not isinstance(words, WordModel):
-        words = WordModel.of(sparse.csr_array((corpus.rows, 1)), 1.0, 0.5)
-    padded = replace(corpus, words=None).for_jax(padded=True)
+    words = corpus.words or WordModel.of(sparse.csr_array((corpus.rows, 1)), 1.0, 0.5)
+    padded = corpus.with_comparisons(words=None).for_jax(padded=True)
     found = words.counts.tocsr().sorted_indices().tocoo()
     row, feature = (np.repeat(index, found.data.astype(int)) for index in (found.row, found.col))
     tokens, length = padded_size(len(row), 1024), np.bincount(row, minlength=padded.rows)
@@ -134,6 +129,7 @@ def _noise(layout: Layout, rng: np.random.Generator) -> Noise:
     return Noise(*(rng.random(shape, np.float32) for shape in shapes))
 
 
+@jax.enable_x64(False)
 def fit(
     corpus: Corpus, guess: np.ndarray, effort: Effort, seed: int, advance: Advance, *, levels: int
 ) -> Posterior:
@@ -142,14 +138,13 @@ def fit(
     π and θ are drawn from their Dirichlets given each state, so the draws have every site.
     """
     layout, schedule, count = _lay_out(corpus, levels), warm_up(effort), effort.draws or DRAWS
-    words = corpus.words if isinstance(corpus.words, WordModel) else None
+    words = corpus.words
     size = words.features * corpus.aspects * 3 if words else 0
-    stride = word_stride(size * effort.chains, count)
+    stride = thinning(size * effort.chains, count)
     level_score = np.asarray(layout.level_score)
-    cancelled = threading.Event()
 
     @on_cpu()
-    def chain(rng: np.random.Generator) -> dict[str, np.ndarray]:
+    def chain(rng: np.random.Generator, cancelled: threading.Event) -> dict[str, list[np.ndarray]]:
         state = jax.device_put(_first_state(corpus, layout, guess, rng))
         responsibility, kept = np.zeros(corpus.evidence.shape), dict[str, list[np.ndarray]]()
         for draw, temperature in enumerate([*schedule, *[1] * count], -len(schedule)):
@@ -176,16 +171,10 @@ def fit(
             for name, value in found.items():
                 kept.setdefault(name, []).append(value.astype(np.float32))
             advance(1)
-        stacked = {name: np.stack(values) for name, values in kept.items()}
-        return stacked | {"responsibility": responsibility / count}
+        return kept | {"responsibility": [responsibility / count]}
 
-    with ThreadPoolExecutor(min(effort.chains, os.cpu_count() or 1)) as pool:
-        try:
-            chains = list(pool.map(chain, np.random.default_rng(seed).spawn(effort.chains)))
-        finally:
-            cancelled.set()  # so that Ctrl-C does not wait for the chains
-    sites = {name: np.stack([one[name] for one in chains]) for name in chains[0]}
+    sites = in_threads(chain, effort.chains, seed)
     density = sites.pop("lp")
-    responsibility = sites.pop("responsibility").mean(axis=0).astype(np.float32)
+    responsibility = sites.pop("responsibility").mean(axis=(0, 1)).astype(np.float32)
     stats = {"lp": density[:, -count:]}
-    return Posterior(Latents(**sites), responsibility, density, True, stride, stats)
+    return Posterior(sites, density, True, stride, stats, responsibility)

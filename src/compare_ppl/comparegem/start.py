@@ -1,39 +1,21 @@
-"""Where SVI and NUTS begin: near the mode, with a scale for every variable."""
+"""Where SVI and NUTS begin on a plain corpus: near the answer, with a scale for every site."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, logit
 
-from compare_ppl.arrays import normalise
-from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.curvature import Curvature, meaning_information
-from compare_ppl.comparegem.evidence import BACKGROUND, CueModel, WordModel
-from compare_ppl.comparegem.mode import approach_mode, at_rest, improve_scores
-from compare_ppl.comparegem.model import Latents, log_joint
+from compare_ppl.arrays import log_outcomes, normalise
+from compare_ppl.comparegem.mode import approach_mode, at_rest, improve_scores, spreads
+from compare_ppl.comparegem.words import BACKGROUND, WordModel
+from compare_ppl.modelling.comparisons import ComparisonTerm
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.cues import CueModel
+from compare_ppl.modelling.fisher import order_slopes
+from compare_ppl.modelling.term import Guess, Sites
 from compare_ppl.sparse import pad
 
 _SWEEPS = 40
-
-
-class Start(NamedTuple):
-    """A Gaussian's location and scale per site, with `aspect_share` in stick-breaking logits."""
-
-    loc: dict[str, np.ndarray]
-    scale: dict[str, np.ndarray]
-
-    def padded_like(self, corpus: Corpus) -> "Start":
-        """This start for the padded `corpus`. The added variables have nothing but their prior."""
-        loc, scale = dict(self.loc), dict(self.scale)
-        added = {"score": (corpus.entities, 0.0, _alone(corpus.score_covariance))}
-        if isinstance(words := corpus.words, CueModel):
-            added["words"] = (words.features, 0.0, _alone(words.correlation(corpus.aspects)))
-        elif words is not None:
-            count = float(words.concentration)
-            added["words"] = (words.features, *_log_gamma_gaussian(count, count))
-        for name, (size, centre, spread) in added.items():
-            loc[name], scale[name] = pad(loc[name], size, centre), pad(scale[name], size, spread)
-        return Start(loc, scale)
 
 
 def _alone(covariance: np.ndarray) -> float:
@@ -49,14 +31,19 @@ def shares_from_logits(logits: np.ndarray) -> np.ndarray:
     return np.concatenate([taken, ones], axis=-1) * left
 
 
-def constrain(corpus: Corpus, sites: dict[str, np.ndarray]) -> Latents:
-    """Padded, unconstrained sites as `corpus`'s own."""
-    latents = Latents(**sites)
-    return latents._replace(
-        score=latents.score[: corpus.entities],
-        words=sites["words"][: corpus.words.features] if corpus.words else None,
-        aspect_share=shares_from_logits(sites["aspect_share"]) if corpus.aspects > 1 else None,
-    )
+def constrain(corpus: Corpus, position: Sites) -> Sites:
+    """The padded, unconstrained scores and shares in `position` as `corpus`'s own, in NumPy."""
+    sites = position | {"score": position["score"][: corpus.entities]}
+    if corpus.aspects > 1:
+        sites["aspect_share"] = shares_from_logits(position["aspect_share"])
+    return sites
+
+
+def meaning_information(term: ComparisonTerm, words: CueModel, sites: Sites) -> np.ndarray:
+    """The Fisher information about each cue word's meaning, ``[cue word, aspect]``."""
+    table = term.with_shares(term.evidence + log_outcomes(term.win_logit(sites)), sites)
+    slope = order_slopes(table, words.adapted_logit(sites["words"]))
+    return words.cues.power(2).T @ (term.weight[:, None] * slope**2)
 
 
 def _log_gamma_gaussian(count: Any, precision: Any) -> tuple[Any, Any]:
@@ -69,14 +56,14 @@ def _log_gamma_gaussian(count: Any, precision: Any) -> tuple[Any, Any]:
 
 def _word_model_start(
     corpus: Corpus, words: WordModel, guess: np.ndarray
-) -> tuple[Latents, np.ndarray, np.ndarray]:
+) -> tuple[Sites, np.ndarray, np.ndarray]:
     """The mean of each variable, and the location and scale of the word parameters.
 
     These are the closed-form updates of §4.1, but for a Gaussian guide, and with the background
     switches summed out as the model has them. A switch then has the probability E σ(x) for a
     Gaussian x, which is close to σ(E x / √(1 + π Var x / 8)).
     """
-    latents, responsibility = at_rest(corpus), guess
+    sites, responsibility = at_rest(corpus), guess
     background = np.full((words.features, corpus.aspects, 2), words.background_share, "f4")
     damping, total = 1.0, words.concentration * words.features
 
@@ -84,6 +71,7 @@ def _word_model_start(
         return np.concatenate([outcomes, shared[..., :1] + shared[..., 1:]], axis=2)
 
     for sweep in range(1, _SWEEPS + 1):
+        responsibility = responsibility * corpus.weight[:, None, None]
         seen = (words.counts.T @ responsibility.reshape(corpus.rows, -1)).reshape(background.shape)
         counts = words.concentration + by_source(seen * (1 - background), seen * background)
         unsure = seen * background * (1 - background) * damping
@@ -96,38 +84,48 @@ def _word_model_start(
         odds = float(logit(words.background_share)) + loc[..., BACKGROUND:] - loc[..., :BACKGROUND]
         background = expit(odds * damping)
 
-        latents = latents._replace(words=np.log(mean).astype(np.float32))
+        sites["words"] = np.log(mean).astype(np.float32)
         if corpus.aspects > 1:
             sizes = responsibility.sum(axis=(0, 2), dtype=float) + corpus.aspect_concentration
-            latents = latents._replace(aspect_share=(sizes / sizes.sum()).astype(np.float32))
+            sites["aspect_share"] = (sizes / sizes.sum()).astype(np.float32)
         if sweep % 5 == 0:
-            latents = improve_scores(corpus, latents, 1)
-        responsibility = normalise(log_joint(corpus, latents))
-    return improve_scores(corpus, latents, 10), loc, scale
+            sites = improve_scores(corpus, sites, 2)
+        responsibility = normalise(corpus.comparisons.log_joint(sites))
+    return improve_scores(corpus, sites), loc, scale
 
 
-def find_start(corpus: Corpus, guess: np.ndarray, trusted: np.ndarray) -> Start:
+def close_start(
+    corpus: Corpus, padded: Corpus, guess: np.ndarray, trusted: np.ndarray
+) -> dict[str, Guess]:
     """The closed-form solution for the paper's word model, else near the mode.
 
-    `guess` is a first responsibility for each row; `trusted` is as for `approach_mode`.
+    `guess` is a first responsibility for each row; `trusted` is as for `approach_mode`. What
+    `padded` adds to `corpus` has nothing but its prior.
     """
-    words, loc, scale = corpus.words, {}, {}
-    if isinstance(words, WordModel):
-        latents, loc["words"], scale["words"] = _word_model_start(corpus, words, guess)
+    term, words, found = corpus.comparisons, corpus.words, {}
+
+    def lengthened(loc: Any, scale: Any, size: int, centre: float, spread: float) -> Guess:
+        return Guess(pad(loc, size, centre), pad(scale, size, spread))
+
+    if words is not None and words.conjugate:
+        sites, loc, scale = _word_model_start(corpus, words, guess)
+        centre, spread = _log_gamma_gaussian(words.concentration, words.concentration)
+        whole = lengthened(loc, scale, padded.words.features, centre, spread)
+        found["words"] = whole._replace(settled=True)
     else:
-        latents = approach_mode(corpus, trusted)
-    if isinstance(words, CueModel):
-        prior = _alone(words.correlation(corpus.aspects)) ** -2
-        scale["words"] = (prior + meaning_information(corpus, words, latents)) ** -0.5
-    spread = Curvature.at(corpus, latents).diagonal() ** -0.5
-    scale["score"] = spread[: latents.score.size].reshape(latents.score.shape)
-    loc = latents.sites() | loc
-    if corpus.owner is not None:
-        scale["owner_advantage"] = spread[-1]
+        sites = approach_mode(corpus, trusted)
+        if words is not None:
+            alone = _alone(words.correlation(corpus.aspects))
+            scale = (alone**-2 + meaning_information(term, words, sites)) ** -0.5
+            found["words"] = lengthened(sites["words"], scale, padded.words.features, 0, alone)
+    scales, alone = spreads(corpus, sites), _alone(corpus.score_covariance)
+    found["score"] = lengthened(sites["score"], scales["score"], padded.entities, 0, alone)
+    if term.owner is not None:
+        found["owner_advantage"] = Guess(sites["owner_advantage"], scales["owner_advantage"])
     if corpus.aspects > 1:
-        responsibility = normalise(log_joint(corpus, latents))
-        counts = responsibility.sum(axis=(0, 2), dtype=float) + corpus.aspect_concentration
+        counts = term.weight.astype(float) @ normalise(term.log_joint(sites)).sum(axis=2)
+        counts += term.aspect_concentration
         rest = np.cumsum(counts[::-1])[::-1][1:]
-        loc["aspect_share"] = np.log(counts[:-1] / rest * np.arange(len(rest), 0, -1))
-        scale["aspect_share"] = np.sqrt(1 / counts[:-1] + 1 / rest)
-    return Start(*({k: np.asarray(v, np.float32) for k, v in s.items()} for s in (loc, scale)))
+        loc = np.log(counts[:-1] / rest * np.arange(len(rest), 0, -1))
+        found["aspect_share"] = Guess(loc, np.sqrt(1 / counts[:-1] + 1 / rest))
+    return found

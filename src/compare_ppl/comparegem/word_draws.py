@@ -20,7 +20,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from compare_ppl.arrays import Array, has_choice
-from compare_ppl.comparegem.evidence import BACKGROUND, WordModel
+from compare_ppl.comparegem.words import BACKGROUND, WordModel
 from compare_ppl.loops import add, get, loop, on_cpu, put
 from compare_ppl.sparse import pad, padded_size
 
@@ -215,7 +215,7 @@ class WordSampler:
         )
         rng.random(dtype=np.float32, out=self._uniform[: len(units.tokens)])
         before = pad(cell[moving], self._rows), pad(switches[units.tokens], self._tokens)
-        with on_cpu():
+        with on_cpu(), jax.enable_x64(False):
             found = _offer_cells(given, *before, counts, self._uniform)
         new_cells, new_switches, counts = map(np.asarray, found)
         sizes = np.diff(members.indptr)

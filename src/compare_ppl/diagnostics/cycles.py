@@ -12,8 +12,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
-from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.diagnostics.replicates import Contests
+from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.ranking.fitted import Fit
 
 _MOST_IN_TRIPLES = 500  # nodes, since a hub would make the product of links dense

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.posterior import Effort
 from compare_ppl.diagnostics import predictive, second_fit
 from compare_ppl.diagnostics.cycles import cycle_table
 from compare_ppl.diagnostics.influence import influence_table
@@ -14,8 +13,10 @@ from compare_ppl.diagnostics.loo import loo_summary
 from compare_ppl.diagnostics.replicates import replicate
 from compare_ppl.diagnostics.verdict import Verdict, verdict
 from compare_ppl.errors import InputError
+from compare_ppl.inference.posterior import Effort
 from compare_ppl.ranking import convergence
 from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.ranking.result import Ranking, fit_of
 
 _SHOWN, _CELL_WIDTH = 5, 70
@@ -61,10 +62,12 @@ class Diagnosis:
             title = f"Two engines, the widest gaps first (median width ratio: {ratio:.2f})"
             parts.append(_section(title, widest))
         title = "Predictive checks: the comparisons, and the middle 95% of the model's replays"
-        parts.append(_section(title, self.predictive))
+        if len(self.predictive):
+            parts.append(_section(title, self.predictive))
         if len(self.cycles):
             parts.append(_section("The strongest cycles", self.cycles))
-        parts.append(_section("The rows that the ranking depends on most", self.influential))
+        if len(self.influential):
+            parts.append(_section("The rows that the ranking depends on most", self.influential))
         if (loo := self.loo) is not None:
             parts.append(
                 f"Leave-one-out elpd: {loo['elpd']:,.1f} ± {loo['se']:,.1f}; Pareto k is too high "
@@ -122,13 +125,31 @@ def _side_by_side(fit: Fit, other: Fit) -> tuple[pd.DataFrame, list[str], list[s
     return table, second_fit.disagreements(table, fit.engine), []
 
 
+def _of_comparisons(fit: Fit, top: int, seed: int, notes: list[str]) -> list[pd.DataFrame]:
+    """The predictive checks, the cycles and the influential rows, which need comparisons."""
+    if not fit.counted.any():
+        checks = pd.DataFrame(columns=[*predictive.COLUMNS, "passed"]).astype({"passed": bool})
+        return [checks, pd.DataFrame(columns=["aspect", "cycle"]), pd.DataFrame(columns=["row"])]
+    replicates = replicate(fit, np.random.default_rng(seed))
+    if len(replicates.rows) < fit.counted.sum():
+        notes.append(
+            f"The predictive checks and cycles use {len(replicates.rows):,} of "
+            f"{fit.counted.sum():,} rows, among the entities that are compared most."
+        )
+    return [
+        predictive.predictive_table(replicates, votes=fit.problem.reader is None),
+        cycle_table(fit, replicates.corpus, replicates.rows),
+        influence_table(fit, top),
+    ]
+
+
 def diagnose(
     ranking: Ranking,
     *,
     side_by_side: bool | None = None,
     effort: Effort | None = None,
     top: int = 10,
-    seed: int = 0,
+    seed: int | None = 0,
     progress: bool = False,
 ) -> Diagnosis:
     """Check the engine's work, and check the model against the data.
@@ -144,13 +165,19 @@ def diagnose(
     """
     if not isinstance(ranking, Ranking):
         raise InputError("diagnose takes a Ranking. Get one from rank or load.")
-    if top < 1 or seed < 0:
-        raise InputError(f"top is {top} and seed is {seed}; they must be at least 1 and 0.")
+    if top < 1:
+        raise InputError(f"top is {top}; it must be 1 or more.")
+    seed = choose_seed(seed)
     fit = sampled = fit_of(ranking)
     own, engines, notes = verdict(ranking), pd.DataFrame(columns=["aspect", "entity"]), []
     faults: list[str] = []
     doubts: list[str] = []
-    if second_fit.is_quick(fit) if side_by_side is None else side_by_side:
+    if fit.model_is_lost:
+        notes.append(
+            "A saved ranking does not hold your own model or distributions, so there is no second "
+            "fit and no check of the prior. Diagnose it before saving for those."
+        )
+    elif second_fit.is_quick(fit) if side_by_side is None else side_by_side:
         other = second_fit.second_fit(fit, effort, seed, progress)
         engines, faults, doubts = _side_by_side(fit, other)
         if fit.engine not in convergence.SAMPLERS:
@@ -161,14 +188,7 @@ def diagnose(
     elif side_by_side is None:
         notes.append("A second fit by nuts would be slow here. Ask for it with --side-by-side.")
 
-    replicates = replicate(fit, np.random.default_rng(seed))
-    checks = predictive.predictive_table(replicates, votes=fit.problem.reader is None)
-    cycles = cycle_table(fit, replicates.corpus, replicates.rows)
-    if len(replicates.rows) < fit.counted.sum():
-        notes.append(
-            f"The predictive checks and cycles use {len(replicates.rows):,} of "
-            f"{fit.counted.sum():,} rows, among the entities that are compared most."
-        )
+    checks, cycles, influential = _of_comparisons(fit, top, seed, notes)
     circular = _cycle_advice(checks, cycles)
     if not circular:  # cycles break the other checks too, whose advice would then mislead
         doubts += predictive.predictive_advice(checks)
@@ -193,7 +213,7 @@ def diagnose(
         loo=loo,
         predictive=checks,
         cycles=cycles,
-        influential=influence_table(fit, top),
+        influential=influential,
         engines=engines,
         notes=tuple(notes),
     )

@@ -4,16 +4,13 @@ Weighting each draw by one over a row's likelihood takes that row out of the pos
 sentences are read is held fixed, so what a label teaches about other sentences is not counted.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
 from compare_ppl.arrays import log_total, normalise
 from compare_ppl.comparegem.mode import logit_gradient
-from compare_ppl.comparegem.model import log_joint, text_evidence
-from compare_ppl.comparegem.posterior import complete_draws, posterior_mean
+from compare_ppl.inference.posterior import complete_draws, posterior_mean
 from compare_ppl.outcomes import SECOND_WINS
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.pointwise import corpus_of
@@ -34,7 +31,7 @@ def _shortlist(fit: Fit, size: int) -> np.ndarray:
         kind = pd.DataFrame(np.stack([winner, loser, problem.aspect, table.outcome == TIE], axis=1))
         rows = rows[~kind.iloc[rows].duplicated().to_numpy()]
     corpus, mean = corpus_of(problem, rows), posterior_mean(draws)
-    pull = logit_gradient(corpus, mean, normalise(log_joint(corpus, mean)))
+    pull = logit_gradient(corpus.comparisons, mean, normalise(corpus.comparisons.log_joint(mean)))
     variance = np.stack([fit.scales[name].draws.var(axis=0) for name in problem.aspects], axis=1)
     reach = (pull**2 * (variance[corpus.first] + variance[corpus.second])).sum(axis=1)
     return rows[np.argsort(-reach, kind="stable")[:size]]
@@ -49,17 +46,19 @@ def influence_table(fit: Fit, top: int) -> pd.DataFrame:
     """
     problem, table = fit.problem, fit.problem.table
     rows, draws = _shortlist(fit, max(_SHORTLIST, top)), fit.posterior.draws
-    evidence = text_evidence(problem.corpus, posterior_mean(draws))[problem.row_of[rows]]
-    corpus = replace(corpus_of(problem, rows), evidence=evidence, words=None)
+    evidence = problem.corpus.comparisons.text_evidence(posterior_mean(draws))[problem.row_of[rows]]
+    corpus = corpus_of(problem, rows).with_comparisons(evidence=evidence, words=None)
     aspect = fit.aspect_probability[rows].argmax(axis=1)
     turned = table.swapped[rows]
     first, second = np.where(turned, [corpus.second, corpus.first], [corpus.first, corpus.second])
 
-    some = list(complete_draws(draws._replace(words=None), 1, _MOST_DRAWS))
-    weight = softmax([-log_total(log_joint(corpus, draw)) for draw in some], axis=0)
-    lead = np.array([draw.score[first, aspect] - draw.score[second, aspect] for draw in some])
+    narrow = {name: draws[name] for name in fit.small_sites}
+    some = list(complete_draws(narrow, 1, _MOST_DRAWS))
+    weight = softmax([-log_total(corpus.comparisons.log_joint(draw)) for draw in some], axis=0)
+    scores = map(fit.reported_score, some)
+    lead = np.array([score[first, aspect] - score[second, aspect] for score in scores])
     shift = (weight * lead).sum(axis=0) - lead.mean(axis=0)
-    reported = draws.score.mean(axis=(0, 1), dtype=float)
+    reported = fit.reported_score(draws).mean(axis=(0, 1), dtype=float)
     with_row = reported[first, aspect] - reported[second, aspect]
 
     names = np.array(table.entities, object)

@@ -1,13 +1,13 @@
-"""How well a fit predicts each comparison from the others, by ArviZ's PSIS-LOO."""
+"""How well a fit predicts each observation from the others, by ArviZ's PSIS-LOO."""
 
 import warnings
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.posterior import complete_draws
+from compare_ppl.inference.posterior import complete_draws
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.pointwise import log_likelihood
+from compare_ppl.ranking.pointwise import log_likelihood, untied
 
 _MOST_ROWS, _MOST_DRAWS, _FEWEST_DRAWS = 3000, 1000, 100
 
@@ -22,19 +22,24 @@ def loo_summary(fit: Fit) -> pd.Series | None:
     draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride, _MOST_DRAWS))
     if len(draws) < _FEWEST_DRAWS:
         return None
-    counted = np.flatnonzero(fit.counted)
-    rows = np.sort(np.random.default_rng(0).permutation(counted)[:_MOST_ROWS])
-    table = log_likelihood(fit.problem, rows, draws)
+    rows, total = fit.sample_of_votes(_MOST_ROWS, np.random.default_rng(0))
+    parts = [(log_likelihood(fit.problem, rows, draws), total)] if total else []
+    for term in fit.other_terms:
+        some = np.random.default_rng(0).permutation(term.observations)[:_MOST_ROWS]
+        values = np.array([term.pointwise(draw)[some] for draw in draws])
+        parts.append((untied(values), term.observations))
+    table = np.hstack([values for values, _ in parts])
+    stands_for = np.concatenate([np.full(v.shape[1], count / v.shape[1]) for v, count in parts])
     tree = az.from_dict({"log_likelihood": {"comparison": table[None]}})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # its warning of high k is the count below
         found = az.loo(tree, pointwise=True, reff=1.0)
-    scale = len(counted) / len(rows)
+    each = stands_for * found.elpd_i.to_numpy()
     return pd.Series(
         {
-            "elpd": scale * found.elpd,
-            "se": scale * found.se,
-            "rows": len(rows),
+            "elpd": each.sum(),
+            "se": np.sqrt(len(each) * each.var()),
+            "rows": len(each),
             "unreliable": int((found.pareto_k > found.good_k).sum()),
         },
         dtype=float,

@@ -6,14 +6,16 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import Corpus
 from compare_ppl.diagnostics import cycles
 from compare_ppl.diagnostics.replicates import Contests, Replicates
+from compare_ppl.modelling.corpus import Corpus
 
 type Statistic = Callable[[Corpus, Contests], float]
 
 SURPRISING = 0.01
 """The share of replays beyond the observed value, at or below which a check fails."""
+
+COLUMNS = ["source", "check", "observed", "low", "high", "p_value"]
 
 SPREAD, AGREEMENT, ONE_SIDED = "spread of win rates", "repeats that agree", "unbeaten or winless"
 FIRST_SIDE, OWNERS = "first side wins", "owner's side wins"
@@ -73,14 +75,15 @@ def predictive_table(replicates: Replicates, *, votes: bool) -> pd.DataFrame:
         if defined.mean() < 0.5:
             continue
         observed = observed[defined]
-        for source in ["prior", "posterior"] if name in (SPREAD, ONE_SIDED) else ["posterior"]:
+        with_prior = name in (SPREAD, ONE_SIDED) and replicates.prior
+        for source in ["prior", "posterior"] if with_prior else ["posterior"]:
             replayed = np.array([statistic(corpus, one) for one in getattr(replicates, source)])
             replayed = replayed[defined]
             above, below = np.mean(replayed >= observed), np.mean(replayed <= observed)
             p_value = above if name in OF_CYCLES else min(above, below)
             interval = np.quantile(replayed, [0.025, 0.975])
             rows.append((source, name, observed.mean(), *interval, p_value))
-    table = pd.DataFrame(rows, columns=["source", "check", "observed", "low", "high", "p_value"])
+    table = pd.DataFrame(rows, columns=COLUMNS)
     table["passed"] = table["p_value"] > SURPRISING
     return table.sort_values("source", ascending=False, kind="stable", ignore_index=True)
 

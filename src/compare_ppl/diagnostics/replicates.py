@@ -12,12 +12,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from compare_ppl.comparegem.corpus import OWNER_SCALE, Corpus
-from compare_ppl.comparegem.model import Latents, log_joint, win_logit
-from compare_ppl.comparegem.posterior import complete_draws
+from compare_ppl.inference.posterior import complete_draws
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.pointwise import corpus_of
+from compare_ppl.ranking.replays import prior_draws
 from compare_ppl.readers.comparisons.table import TIE
 
 _DRAWS = 300
@@ -45,7 +46,8 @@ class Replicates:
 
 def checked_rows(fit: Fit, rng: np.random.Generator) -> np.ndarray:
     """Every row that counts. Of very many, those among the busiest entities, where pairs repeat."""
-    table, rows = fit.problem.table, np.flatnonzero(fit.counted)
+    table = fit.problem.table
+    rows, _ = fit.sample_of_votes(max(len(table.rows), 10 * _MOST_ROWS), rng)
     if len(rows) <= _MOST_ROWS:
         return rows
     rows = rng.permutation(rows)
@@ -56,17 +58,9 @@ def checked_rows(fit: Fit, rng: np.random.Generator) -> np.ndarray:
     return np.sort(rows[np.lexsort((pair, turn))[:_MOST_ROWS]])
 
 
-def _replay(
-    corpus: Corpus, latents: Latents, aspect: np.ndarray, rng: np.random.Generator
-) -> Contests:
-    chance = expit(win_logit(corpus, latents)[np.arange(corpus.rows), aspect])
+def _replay(corpus: Corpus, sites: Sites, aspect: np.ndarray, rng: np.random.Generator) -> Contests:
+    chance = expit(corpus.comparisons.win_logit(sites)[np.arange(corpus.rows), aspect])
     return Contests(aspect, rng.random(corpus.rows) < chance)
-
-
-def _from_prior(corpus: Corpus, rng: np.random.Generator) -> Latents:
-    root = np.linalg.cholesky(corpus.score_covariance)
-    score = rng.standard_normal((corpus.entities, corpus.aspects)) @ root.T
-    return Latents(score, owner_advantage=OWNER_SCALE * rng.standard_normal())
 
 
 def replicate(fit: Fit, rng: np.random.Generator) -> Replicates:
@@ -76,11 +70,15 @@ def replicate(fit: Fit, rng: np.random.Generator) -> Replicates:
     found = Replicates(rows, corpus, [], [], [])
     draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride, _DRAWS))
     for draw in draws * (_DRAWS // len(draws)):  # so that few draws still give fine p-values
-        weight = log_joint(corpus, draw).reshape(len(rows), -1)
+        weight = corpus.comparisons.log_joint(draw).reshape(len(rows), -1)
         aspect, outcome = np.divmod((weight + rng.gumbel(size=weight.shape)).argmax(axis=1), 2)
         coin = rng.choice([FIRST_WINS, SECOND_WINS], len(rows))
         outcome = np.select([label == UNKNOWN, label == TIE], [outcome, coin], label)
         found.observed.append(Contests(aspect, outcome == FIRST_WINS))
         found.posterior.append(_replay(corpus, draw, aspect, rng))
-        found.prior.append(_replay(corpus, _from_prior(corpus, rng), aspect, rng))
+    if not fit.model_is_lost:
+        prior = prior_draws(fit, len(found.observed), rng)
+        for number, (aspect, _) in enumerate(found.observed):
+            draw = draws[0] | {name: value[number] for name, value in prior.items()}
+            found.prior.append(_replay(corpus, draw, aspect, rng))
     return found

@@ -2,18 +2,15 @@
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from compare_ppl import limits
-from compare_ppl.comparegem import nuts
-from compare_ppl.comparegem.evidence import CueModel, WordModel
-from compare_ppl.comparegem.pooling import centred
-from compare_ppl.comparegem.posterior import Effort
-from compare_ppl.ranking.engines import run_engine
+from compare_ppl.inference import nuts
+from compare_ppl.inference.posterior import Effort
+from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.problem import Workings
-from compare_ppl.readers.comparisons.features import is_unsure
+from compare_ppl.ranking.pooling import centred
+from compare_ppl.ranking.problem import first_reading
 from compare_ppl.readers.guidance import OVERALL
 
 QUICK = Effort(draws=500)
@@ -24,9 +21,9 @@ _MOST_GAP, _MOST_TYPICAL_GAP, _MOST_WIDTH_RATIO = 1.0, 0.4, 1.25
 def is_quick(fit: Fit) -> bool:
     """Whether the second fit should take about a minute at most."""
     corpus = fit.problem.corpus
-    work = corpus.rows + 4 * corpus.entities
-    if isinstance(corpus.words, WordModel):  # each draw visits every word several times
-        work += 3 * corpus.words.counts.nnz + 20 * corpus.words.features
+    work = sum(term.rows for term in corpus.terms) + 4 * corpus.entities
+    if (words := getattr(corpus, "words", None)) and words.conjugate:
+        work += 3 * words.counts.nnz + 20 * words.features  # each draw visits every word often
     return fit.engine == "nuts" or work * corpus.aspects <= _MOST_QUICK_WORK
 
 
@@ -38,12 +35,9 @@ def second_fit(fit: Fit, effort: Effort | None, seed: int, progress: bool) -> Fi
     if engine == "nuts":
         kept = effort.chains * (effort.draws or nuts.DRAWS) * corpus.entities * corpus.aspects
         limits.check_memory(24 * kept, "A second fit by NUTS")
-    trusted = np.ones(corpus.rows, bool)
-    if problem.reader is not None and isinstance(corpus.words, CueModel):
-        unsure, cues = is_unsure(problem.reader.features.codes), abs(corpus.words.cues)
-        trusted = cues @ unsure <= cues @ ~unsure
-    work = Workings(fit.posterior.responsibility, trusted)
-    posterior = run_engine(engine, problem, work, effort, seed, progress)
+    guess = fit.posterior.responsibility
+    reading = first_reading(corpus, problem.reader, guess) if len(guess) else None
+    posterior = run_engine(corpus, reading, Method(engine, effort, fit.model), seed, progress)
     return replace(fit, engine=engine, posterior=posterior)
 
 
@@ -57,7 +51,9 @@ def engine_table(fit: Fit, exact: Fit) -> pd.DataFrame:
     for aspect, scale in fit.scales.items():
         ours, theirs = scale.draws, exact.scales[aspect].draws
         if aspect != OVERALL:  # the fits may link other groups, and the centres must be the same
-            raw = exact.posterior.draws.score[..., fit.problem.aspects.index(aspect)]
+            raw = exact.reported_score(exact.posterior.draws)[
+                ..., fit.problem.aspects.index(aspect)
+            ]
             theirs = centred(raw.reshape(theirs.shape), scale.group)
         score, spread = theirs.mean(axis=0, dtype=float), theirs.std(axis=0, dtype=float)
         table = pd.DataFrame(

@@ -52,7 +52,7 @@ def _of_sampler(fit: Fit) -> Verdict:
     )
     if "diverging" in fit.posterior.sample_stats:
         figures += f", divergences: {diverged or 'none'}"
-    if len(fit.posterior.draws.score) == 1:
+    if len(fit.posterior.draws["score"]) == 1:
         advice = "One chain cannot show whether another start ends elsewhere. Use --chains 4."
         return Verdict(True, f"The {fit.engine} chain is steady ({figures}).", (advice,))
     return Verdict(True, f"The {fit.engine} chains agree ({figures}).", ())

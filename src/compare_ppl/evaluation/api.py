@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from compare_ppl import limits
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation.baselines import baseline_methods
 from compare_ppl.evaluation.facts import comparable_pairs
@@ -14,8 +15,10 @@ from compare_ppl.evaluation.result import Evaluation
 from compare_ppl.evaluation.trial import has_winner, make_trials
 from compare_ppl.files import Source
 from compare_ppl.files.columns import source_of
+from compare_ppl.files.votes import WinnerValues
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.inputs import read_input, with_labels
+from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.readers.comparisons.table import (
     Comparisons,
     name_key,
@@ -30,14 +33,19 @@ def read_labelled(
     *,
     labels: Source | Sequence[Source] | None = None,
     columns: Mapping[str, str] | None = None,
+    winner_values: WinnerValues = None,
     reviews: Mapping[str, Any] | None = None,
     need_labels: bool = True,
     progress: bool = False,
 ) -> Comparisons:
     """Read `source` as `rank` does."""
-    frame, roles, _ = read_input(source, columns or {}, reviews or {}, progress)
+    pairs, _ = read_input(source, columns or {}, winner_values, reviews or {}, progress)
     sheets = labels if isinstance(labels, list | tuple) else [] if labels is None else [labels]
-    table = read_comparisons(*with_labels(frame, roles, sheets))
+    frame, roles = with_labels(pairs.frame, pairs.roles, sheets)
+    if pairs.counts is not None:  # each vote is then shown or hidden on its own
+        limits.check_memory(1000 * pairs.counts.sum(), "A row for each count")
+        frame = frame.iloc[np.arange(len(frame)).repeat(pairs.counts)]
+    table = read_comparisons(frame, roles)
     report_unused(table, need_one=True)
     if need_labels and not np.any(has_winner(table.outcome)):
         raise InputError(
@@ -58,8 +66,9 @@ def evaluate(
     pairs: Source | None = None,
     labels: Source | Sequence[Source] | None = None,
     columns: Mapping[str, str] | None = None,
+    winner_values: WinnerValues = None,
     reviews: Mapping[str, Any] | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     progress: bool = False,
 ) -> Evaluation:
     """Measure models and baselines on the same shuffled splits of the labels in `source`.
@@ -76,7 +85,7 @@ def evaluate(
         splits: How many times to shuffle.
         known_aspects: Show every aspect label. By default a row's is hidden with its winner.
         pairs: Pairs in a known order, as from `fact_pairs`, for the measure "specification".
-        labels, columns, reviews, seed, progress: As for `rank`.
+        labels, columns, winner_values, reviews, seed, progress: As for `rank`.
 
     Raises:
         InputError: For a mistake in the input or the options.
@@ -86,11 +95,14 @@ def evaluate(
         source,
         labels=labels,
         columns=columns,
+        winner_values=winner_values,
         reviews=reviews,
         need_labels=pairs is None,
         progress=progress,
     )
-    trials = make_trials(table, shown=shown, splits=splits, known_aspects=known_aspects, seed=seed)
+    trials = make_trials(
+        table, shown=shown, splits=splits, known_aspects=known_aspects, seed=choose_seed(seed)
+    )
     methods = {name: model_method(table, options) for name, options in models.items()}
     pipelines = baseline_methods(table, baselines, labelled=bool(trials[0].decisive.any()))
     if clashes := methods.keys() & pipelines.keys():

@@ -54,7 +54,7 @@ def harmonic_mean(values: Iterable[float]) -> float:
     return float(len(array) / np.sum(1 / array)) if array.all() else 0.0
 
 
-def randomization_test(one: ArrayLike, other: ArrayLike, *, seed: int = 0) -> float:
+def randomization_test(one: ArrayLike, other: ArrayLike, *, seed: int | None = 0) -> float:
     """The two-sided p-value that two methods' paired results differ only by chance.
 
     It is the share of ways to swap results within pairs that leave a mean difference as large

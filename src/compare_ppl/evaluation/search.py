@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from compare_ppl.comparegem.posterior import Effort
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation.api import read_labelled
 from compare_ppl.evaluation.metrics import harmonic_mean
@@ -15,8 +14,9 @@ from compare_ppl.evaluation.models import model_method
 from compare_ppl.evaluation.protocol import run_trials
 from compare_ppl.evaluation.trial import make_trials
 from compare_ppl.files import Source
+from compare_ppl.inference.posterior import Effort
 from compare_ppl.progress import progress_bar
-from compare_ppl.ranking.presets import choose_priors
+from compare_ppl.ranking.presets import choose_priors, choose_seed
 
 _WORD_GRID = {
     "word_concentration": (0.1, 0.3, 1.0, 3.0),
@@ -44,7 +44,7 @@ def grid_search(
     shown: float = 0.5,
     splits: int = 3,
     columns: Mapping[str, str] | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
     progress: bool = False,
 ) -> GridSearch:
     """Choose hyperparameters by the harmonic mean of the accuracies on hidden labels.
@@ -59,7 +59,9 @@ def grid_search(
         source, shown, splits, columns, seed, progress: As for `evaluate`.
     """
     table = read_labelled(source, columns=columns, progress=progress)
-    trials = make_trials(table, shown=shown, splits=splits, known_aspects=False, seed=seed)
+    trials = make_trials(
+        table, shown=shown, splits=splits, known_aspects=False, seed=choose_seed(seed)
+    )
     values: dict[str, Sequence[float]] = {**_WORD_GRID, **_RANKING_GRID}
     if len(table.aspect_names) < 2:
         del values["aspect_concentration"]

@@ -35,7 +35,7 @@ def _bound(fit: Fit) -> Figure:
 
 def _chains(fit: Fit) -> Figure:
     posterior, names = fit.posterior, fit.problem.table.entities
-    score = fit.scales[OVERALL].draws.reshape(*posterior.draws.score.shape[:3])
+    score = fit.scales[OVERALL].draws.reshape(*posterior.draws["score"].shape[:3])
     disagreement = score.mean(axis=1).std(axis=0) / (score.std(axis=(0, 1)) + 1e-9)
     traces = {f"{fit.engine}: log density of each chain": posterior.objective}
     for entity in np.argsort(-disagreement, kind="stable")[:_TRACED]:

@@ -18,7 +18,7 @@ from compare_ppl.readers.guidance import OVERALL
 SAMPLERS = ("nuts", "gibbs")
 MOST_R_HAT, LEAST_ESS, MOST_DIVERGENT = 1.05, 100, 0.005
 
-_MOST_SCORES = 400
+_MOST_SCORES, _MOST_OF_A_SITE = 400, 40
 _COLUMNS = ["parameter", "aspect", "entity", "r_hat", "ess_bulk", "ess_tail"]
 _TABLES: WeakKeyDictionary[Fit, pd.DataFrame] = WeakKeyDictionary()
 
@@ -36,11 +36,13 @@ def _monitored(fit: Fit) -> list[tuple[str, str, str, np.ndarray]]:
         ("score", aspect, names[entity], fit.scales[aspect].draws[:, entity])
         for aspect, entity in (places[number] for number in chosen)
     ]
-    if draws.aspect_share is not None:
-        for number, aspect in enumerate(fit.problem.aspects):
-            found.append(("aspect_share", aspect, "", draws.aspect_share[..., number]))
-    if draws.owner_advantage is not None:
-        found.append(("owner_advantage", OVERALL, "", draws.owner_advantage))
+    for name in (name for name in fit.small_sites if name != "score"):
+        values = draws[name].reshape(*draws[name].shape[:2], -1)
+        size, by_aspect = values.shape[2], name == "aspect_share"
+        for number in np.sort(np.random.default_rng(0).permutation(size)[:_MOST_OF_A_SITE]):
+            label = name if by_aspect or size == 1 else f"{name}[{number}]"
+            aspect = fit.problem.aspects[number] if by_aspect else OVERALL
+            found.append((label, aspect, "", values[..., number]))
     return found
 
 
@@ -66,7 +68,7 @@ def chain_table(fit: Fit) -> pd.DataFrame:
     has no row.
     """
     if fit not in _TABLES:
-        shape = fit.posterior.draws.score.shape[:2]
+        shape = fit.posterior.draws["score"].shape[:2]
         rows = [
             (*label, *_measure(draws.reshape(shape).astype(float)))
             for *label, draws in (_monitored(fit) if fit.engine in SAMPLERS else [])
@@ -92,7 +94,7 @@ def sampler_faults(fit: Fit) -> list[str]:
     if fit.engine not in SAMPLERS:
         return []
     table, faults = chain_table(fit), []
-    chains, length = fit.posterior.draws.score.shape[:2]
+    chains, length = fit.posterior.draws["score"].shape[:2]
     annealed = " and --cooling none" if fit.engine == "gibbs" else ""
     if table.empty:
         return [f"The chains never moved. Run again with more --steps{annealed}."]

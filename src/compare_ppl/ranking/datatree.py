@@ -1,59 +1,91 @@
 """A fit as an ArviZ DataTree."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 
 from compare_ppl import __version__, limits
-from compare_ppl.comparegem.posterior import complete_draws
-from compare_ppl.ranking import pointwise
+from compare_ppl.inference.posterior import complete_draws
+from compare_ppl.modelling.term import Sites
+from compare_ppl.ranking import pointwise, replays
 from compare_ppl.ranking.fitted import Fit
 
 _LEAD = ("chain", "draw")
+_PRIOR_DRAWS = 500
 
 
-def _posterior(fit: Fit) -> xr.Dataset:
-    draws = fit.posterior.draws
-    chains, length, entities, _ = draws.score.shape
-    score = np.stack([scale.draws for scale in fit.scales.values()], axis=-1)
-    score = score.reshape(chains, length, entities, -1)
-    variables: dict[str, tuple[tuple[str, ...], np.ndarray]]
-    variables = {"score": ((*_LEAD, "entity", "aspect"), score)}
-    coords = {
-        "chain": np.arange(chains),
-        "draw": np.arange(length),
-        "entity": fit.problem.table.entities,
-        "aspect": list(fit.scales),
+def _dataset(fit: Fit, values: Sites, lead: tuple[int, ...]) -> xr.Dataset:
+    """`values`, whose first axes are `lead`, with the axes that the model's parts name."""
+    problem, corpus = fit.problem, fit.problem.corpus
+    named = {k: v for part in (corpus.scores, *corpus.terms) for k, v in part.dims.items()}
+    named |= {"score": ("entity", "aspect"), "comparison": ("row",)}
+    variables = {}
+    for name, value in values.items():
+        axes = [f"{name}_dim_{axis}" for axis in range(value.ndim - len(lead))]
+        given = named.get(name, ())
+        variables[name] = (*_LEAD[: len(lead)], *given, *axes[len(given) :]), np.array(value)
+    coords: dict[str, Any] = dict(zip(_LEAD, map(np.arange, lead), strict=False))
+    coords |= {"entity": problem.table.entities, "aspect": list(fit.scales)}
+    coords |= {"topic": problem.aspects, "row": problem.table.rows[fit.counted]}
+    dataset = xr.Dataset(variables)
+    return dataset.assign_coords({k: v for k, v in coords.items() if k in dataset.dims})
+
+
+def _reported(fit: Fit, draws: Sites) -> xr.Dataset:
+    """The small sites, with the scores as the tables have them."""
+    lead = draws["score"].shape[:2]
+    scales = fit.scales if draws is fit.posterior.draws else fit.scales_of(draws)
+    score = np.stack([scale.draws for scale in scales.values()], axis=-1)
+    sites = {name: draws[name] for name in fit.small_sites if name in draws}
+    return _dataset(fit, sites | {"score": score.reshape(*lead, *score.shape[1:])}, lead)
+
+
+def _by_draw(fit: Fit, values: Sites, chains: int) -> xr.Dataset:
+    shaped = {k: value.reshape(chains, -1, *value.shape[1:]) for k, value in values.items()}
+    return _dataset(fit, shaped, next(iter(shaped.values())).shape[:2] if shaped else ())
+
+
+def _predictive(fit: Fit, draws: list[Sites], chains: int) -> dict[str, xr.Dataset]:
+    rng, observed = np.random.default_rng(0), pointwise.observed(fit)
+    own = {name: value[0] for name, value in replays.own_observed(fit, draws[:1]).items()}
+
+    def replayed(draws: list[Sites], chains: int) -> xr.Dataset:
+        found = pointwise.simulate(fit, draws, rng) | replays.own_predictions(fit, draws)
+        return _by_draw(fit, found, chains)
+
+    groups = {
+        "observed_data": _dataset(fit, observed | own, ()),
+        "posterior_predictive": replayed(draws, chains),
     }
-    if draws.aspect_share is not None:
-        variables["aspect_share"] = ((*_LEAD, "topic"), draws.aspect_share)
-        coords["topic"] = fit.problem.aspects
-    if draws.owner_advantage is not None:
-        variables["owner_advantage"] = (_LEAD, draws.owner_advantage)
-    attrs = {"inference_library": "compare-ppl", "inference_library_version": __version__}
-    return xr.Dataset(variables, coords, attrs | {"engine": fit.engine})
+    if not fit.model_is_lost:
+        prior = {k: v[None] for k, v in replays.prior_draws(fit, _PRIOR_DRAWS, rng).items()}
+        groups["prior"] = _reported(fit, prior)
+        groups["prior_predictive"] = replayed([draws[0] | d for d in complete_draws(prior, 1)], 1)
+    return groups
 
 
-def _log_likelihood(fit: Fit, lead: dict[str, xr.DataArray]) -> xr.Dataset:
-    """One value per sentence or vote, indexed as `Ranking.sentences` is."""
-    rows = np.flatnonzero(fit.counted)
-    draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride))
-    # ArviZ makes several copies of it.
-    limits.check_memory(len(draws) * len(rows) * 32, "The log likelihood of every row and draw")
-    table = pointwise.log_likelihood(fit.problem, rows, draws)
-    return xr.Dataset(
-        {"comparison": ((*_LEAD, "row"), table.reshape(len(lead["chain"]), -1, len(rows)))},
-        lead | {"row": fit.problem.table.rows[rows]},
-    )
-
-
-def to_datatree(fit: Fit, log_likelihood: bool) -> xr.DataTree:
+def to_datatree(fit: Fit, log_likelihood: bool, predictive: bool) -> xr.DataTree:
     """See `Ranking.to_datatree`."""
-    kept = slice(None, None, fit.posterior.stride if log_likelihood else 1)
-    groups = {"posterior": _posterior(fit).isel(draw=kept).copy(deep=True)}
-    lead = {name: groups["posterior"][name] for name in _LEAD}
-    if stats := fit.posterior.sample_stats:
-        by_draw = {name: (_LEAD, values[:, kept].copy()) for name, values in stats.items()}
-        groups["sample_stats"] = xr.Dataset(by_draw, lead)
+    posterior, chains = fit.posterior, len(fit.posterior.draws["score"])
+    lead = posterior.draws["score"].shape[:2]
+    attrs = {"inference_library": "compare-ppl", "inference_library_version": __version__}
+    groups = {"posterior": _reported(fit, posterior.draws).assign_attrs(attrs, engine=fit.engine)}
+    if posterior.sample_stats:
+        groups["sample_stats"] = _dataset(fit, posterior.sample_stats, lead)
+    if not (log_likelihood or predictive):
+        return xr.DataTree.from_dict(groups)
+
+    groups = {k: v.isel(draw=slice(None, None, posterior.stride)) for k, v in groups.items()}
+    draws = list(complete_draws(posterior.draws, posterior.stride))
+    rows = fit.counted.sum() + sum(term.observations for term in fit.other_terms)
+    # ArviZ makes several copies.
+    limits.check_memory(len(draws) * rows * 32, "A value for every row and draw")
     if log_likelihood:
-        groups["log_likelihood"] = _log_likelihood(fit, lead)
+        found = pointwise.log_likelihoods(fit, draws) | replays.own_log_likelihood(fit, draws)
+        groups["log_likelihood"] = _by_draw(fit, found, chains)
+    if predictive:
+        groups |= _predictive(fit, draws, chains)
+    for name in groups.keys() & {"log_likelihood", "posterior_predictive"}:
+        groups[name] = groups[name].assign_coords(draw=groups["posterior"]["draw"])
     return xr.DataTree.from_dict(groups)

@@ -1,31 +1,109 @@
 """Running the engine that a user names."""
 
 import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpyro.distributions import Distribution
 
-from compare_ppl.comparegem import cavi, gibbs, nuts, svi
-from compare_ppl.comparegem.posterior import Effort, Posterior
-from compare_ppl.comparegem.start import find_start
+from compare_ppl.comparegem import cavi, gibbs, turns
+from compare_ppl.comparegem.alignment import align_chains
+from compare_ppl.comparegem.start import close_start, constrain
 from compare_ppl.errors import FitWarning, InputError
+from compare_ppl.inference import guided, nuts, svi
+from compare_ppl.inference.plan import Plan
+from compare_ppl.inference.posterior import Effort, Posterior
+from compare_ppl.inference.target import Model
+from compare_ppl.modelling.comparisons import ComparisonTerm
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.model import summed_model
+from compare_ppl.modelling.priors import Priors
+from compare_ppl.modelling.scores import ExchangeableScores
 from compare_ppl.progress import Advance, progress_bar
-from compare_ppl.ranking.problem import Problem, Workings
+from compare_ppl.ranking.presets import check_choice
+from compare_ppl.ranking.responsibility import responsibilities
 
 ENGINES = ("svi", "nuts", "cavi", "gibbs")
 CONJUGATE_ENGINES = ("cavi", "gibbs")
 _MOST_LEVELS = 10_000
 
 
+class FirstReading(NamedTuple):
+    """Where the comparisons' fit begins.
+
+    Attributes:
+        guess: a first responsibility for each row of their term.
+        trusted: the rows whose reading rests on words of known meaning.
+    """
+
+    guess: np.ndarray
+    trusted: np.ndarray
+
+
+@dataclass(frozen=True)
+class Method:
+    """How to fit, as `rank` is told it."""
+
+    engine: str = "svi"
+    effort: Effort = field(default_factory=Effort)
+    model: Model | None = None
+    guide: Any = None
+    optimiser: Any = None
+    nuts: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("engine", self.engine, ENGINES)
+        takers = {"model": "svi or nuts", "guide": "svi", "optimiser": "svi", "nuts": "nuts"}
+        for name, engines in takers.items():
+            if getattr(self, name) is not None and self.engine not in engines.split():
+                raise InputError(f"The option {name} needs the engine {engines}.")
+        if self.model is not None and not callable(self.model):
+            raise InputError("model must be a NumPyro function that takes the corpus.")
+        if self.optimiser is not None and not isinstance(self.optimiser, tuple):
+            raise InputError("optimiser must be one of optax's, such as optax.adam(0.05).")
+        if self.nuts:
+            nuts.check_options(self.nuts)
+
+
+def _plain_twin(corpus: Corpus) -> Corpus | None:
+    """`corpus` with defaults in place of distributions, if that makes it plain."""
+    if [term.name for term in corpus.terms] != ["comparison"]:
+        return None
+
+    def fixed(part: Any, name: str, default: str) -> Any:
+        value = getattr(part, name, None)
+        unknown = value is None or isinstance(value, Distribution)
+        return getattr(Priors, default) if unknown else value
+
+    scale = fixed(corpus.scores, "scale", "score_scale")
+    correlation = fixed(corpus.scores, "correlation", "aspect_correlation")
+    scores = ExchangeableScores(
+        scale, correlation, entities=corpus.entities, columns=corpus.aspects
+    )
+    numbers = {k: fixed(corpus.comparisons, k, k) for k in ("sensitivity", "aspect_concentration")}
+    return replace(corpus.with_comparisons(owner_prior=None, **numbers), scores=scores)
+
+
+def plan_of(corpus: Corpus, reading: FirstReading | None, model: Model | None = None) -> Plan:
+    """The plan for `svi` and `nuts`. Comparisons alone start from CompareGem's own solution."""
+    plan = Plan.of(corpus, model)
+    if reading is None or (twin := _plain_twin(corpus)) is None:
+        return plan
+    start = close_start(twin, plan.target.data or twin, *reading)
+    return replace(plan, offers={**start, **plan.offers}, close=model is None and corpus.is_plain)
+
+
 def _run_gibbs(
-    problem: Problem, work: Workings, effort: Effort, seed: int, advance: Advance
+    corpus: Corpus, guess: np.ndarray, levels: int, effort: Effort, seed: int, advance: Advance
 ) -> Posterior:
     """Sample, and warn if the data pin the scores down more finely than the levels can."""
-    levels = problem.priors.levels
     if levels > _MOST_LEVELS:
         raise InputError(f"The prior levels is {levels:,}; it must be {_MOST_LEVELS:,} or fewer.")
-    posterior = gibbs.fit(problem.corpus, work.guess, effort, seed, advance, levels=levels)
-    step = np.diff(gibbs.level_scores(levels, problem.priors.score_scale))[0]
-    if np.median(posterior.draws.score.std(axis=1)) < step / 2:
+    posterior = gibbs.fit(corpus, guess, effort, seed, advance, levels=levels)
+    step = np.diff(gibbs.level_scores(levels, np.sqrt(corpus.score_covariance[0, 0])))[0]
+    if np.median(posterior.draws["score"].std(axis=1)) < step / 2:
         warnings.warn(
             f"The gibbs engine's {levels} levels lie {step:.2f} apart, too coarse for this much "
             f"data, so the intervals are unreliable. Use another engine, or "
@@ -36,24 +114,68 @@ def _run_gibbs(
     return posterior
 
 
-def run_engine(
-    engine: str, problem: Problem, work: Workings, effort: Effort, seed: int, progress: bool
+def _run_generic(
+    corpus: Corpus, reading: FirstReading | None, method: Method, seed: int, advance: Advance
 ) -> Posterior:
-    """Fit `problem`, and warn if an optimiser did not converge."""
-    corpus = problem.corpus
-    total = None
+    effort, options = method.effort, method.nuts or {}
+    if method.guide is not None:
+        plan, data = Plan.of(corpus, method.model or summed_model), corpus.for_jax()
+        return guided.fit(plan, data, method.guide, effort, seed, advance, method.optimiser)
+    plan = plan_of(corpus, reading, method.model)
+    if method.engine == "svi":
+        return svi.fit(plan, effort, seed, advance, method.optimiser)
+    if not plan.close:
+        return nuts.fit(plan, effort, seed, advance, options)
+    if corpus.words is not None and corpus.words.conjugate:
+        posterior = turns.fit(corpus, plan, effort, seed, advance, options)
+    else:
+        posterior = nuts.fit(plan, effort, seed, advance, options)
+    start = constrain(corpus, plan.target.split(plan.start().loc))
+    if corpus.words is not None:
+        start["words"] = start["words"][: corpus.words.features]
+    return replace(posterior, draws=align_chains(corpus, posterior.draws, posterior.stride, start))
+
+
+def _completed(term: ComparisonTerm, posterior: Posterior) -> Posterior:
+    """`posterior`, with resting values for the comparisons' sites that a user's model left out."""
+    lead = posterior.draws["score"].shape[:2]
+    missing = {k: v for k, v in term.at_rest().items() if k not in posterior.draws}
+    held = {name: np.broadcast_to(v, lead + np.shape(v)) for name, v in missing.items()}
+    return replace(posterior, draws=posterior.draws | held)
+
+
+def run_engine(
+    corpus: Corpus,
+    reading: FirstReading | None,
+    method: Method,
+    seed: int,
+    progress: bool = False,
+    levels: int = Priors.levels,
+) -> Posterior:
+    """Fit `corpus`, and warn if an optimiser did not converge.
+
+    The paper's engines need a plain corpus and a `reading`; the others need neither.
+    """
+    engine, effort, total = method.engine, method.effort, None
     if engine == "nuts":
         total = effort.chains * ((effort.steps or nuts.WARMUP) + (effort.draws or nuts.DRAWS))
     elif engine == "gibbs":
         total = gibbs.total_sweeps(effort)
     with progress_bar(engine, total, show=progress) as advance:
-        if engine == "cavi":
-            posterior = cavi.fit(corpus, work.guess, effort, seed, advance)
-        elif engine == "gibbs":
-            posterior = _run_gibbs(problem, work, effort, seed, advance)
+        if engine not in CONJUGATE_ENGINES:
+            posterior = _run_generic(corpus, reading, method, seed, advance)
+            if (term := corpus.term("comparison")) is not None:
+                posterior = _completed(term, posterior)
+                found = responsibilities(term, posterior.draws, posterior.stride)
+                posterior = replace(posterior, responsibility=found)
+        elif reading is None or not corpus.is_plain:
+            raise InputError(f"The {engine} engine fits the paper's model only. Use svi or nuts.")
+        elif engine == "cavi":
+            posterior = cavi.fit(corpus, reading.guess, effort, seed, advance)
         else:
-            start = find_start(corpus, work.guess, work.trusted)
-            posterior = (svi if engine == "svi" else nuts).fit(corpus, start, effort, seed, advance)
+            posterior = _run_gibbs(corpus, reading.guess, levels, effort, seed, advance)
+    if not np.isfinite(posterior.draws["score"]).all():
+        raise InputError(f"The {engine} engine found no finite scores. Check the model's priors.")
     if not posterior.converged:
         warnings.warn(
             f"The {engine} engine had not converged after {posterior.objective.size:,} steps, so "

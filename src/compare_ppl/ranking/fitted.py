@@ -1,26 +1,30 @@
 """A finished fit, and the quantities that every view of it is made from."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.pooling import centred, linked_groups, overall_scores
-from compare_ppl.comparegem.posterior import Posterior
 from compare_ppl.errors import InputError
 from compare_ppl.files import with_columns
+from compare_ppl.inference.posterior import Posterior
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.inputs import ReviewNotes
+from compare_ppl.ranking.pooling import centred, linked_groups, overall_scores
 from compare_ppl.ranking.problem import Problem
 from compare_ppl.readers.comparisons.table import TIE, Comparisons, name_key
 from compare_ppl.readers.guidance import OVERALL
 
 INTERVAL = 0.95
+_EQUAL = 5e-5  # scores that the tables' four decimals do not tell apart
 
 
-class Scale(NamedTuple):
+class Leaderboard(NamedTuple):
     """One ranking: an aspect's, or the overall one. Arrays are by entity."""
 
     draws: np.ndarray  # [draw, entity], chain after chain, centred within groups
@@ -31,7 +35,14 @@ class Scale(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """The state behind a `Ranking`. It is not public, and only its fields are saved."""
+    """The state behind a `Ranking`. It is not public.
+
+    Attributes:
+        extras: anything more to save, such as tables and `Record`s, by name.
+        model: the user's NumPyro model, if `own_model` and the fit was made in this process.
+        model_is_lost: whether saving dropped the user's model or distributions.
+        in_log_odds: whether the reported scores of comparisons include their `sensitivity`.
+    """
 
     problem: Problem
     posterior: Posterior
@@ -39,11 +50,36 @@ class Fit:
     preset: str
     telling: pd.DataFrame
     reviews: ReviewNotes | None
+    extras: dict[str, Any] = field(default_factory=dict)
+    model: Callable[[Corpus], Any] | None = None
+    own_model: bool = False
+    model_is_lost: bool = False
+    in_log_odds: bool = True
+
+    @property
+    def other_terms(self) -> list[Term]:
+        """All but the comparisons."""
+        return [term for term in self.problem.corpus.terms if term.name != "comparison"]
+
+    @property
+    def small_sites(self) -> list[str]:
+        """The names of all but the wide sites."""
+        wide = {name for term in self.problem.corpus.terms for name in term.wide_sites}
+        return [name for name in self.posterior.draws if name not in wide]
+
+    def reported_score(self, sites: Sites) -> np.ndarray:
+        """The site `score` in the tables' units: log odds, where comparisons are all there is."""
+        if self.other_terms or not self.in_log_odds:
+            return sites["score"]
+        unit = np.asarray(sites.get("sensitivity", self.problem.priors.sensitivity or 1), "f4")
+        return sites["score"] if np.all(unit == 1) else sites["score"] * unit[..., None, None]
 
     @cached_property
     def aspect_probability(self) -> np.ndarray:
         """``[usable row, aspect]``."""
         responsibility = self.posterior.responsibility
+        if not len(responsibility):
+            return np.zeros((0, len(self.problem.aspects)), np.float32)
         return (responsibility[..., 0] + responsibility[..., 1])[self.problem.row_of]
 
     @cached_property
@@ -59,29 +95,54 @@ class Fit:
         """The usable rows that bear on the scores: all but votes with no winner."""
         return (self.problem.table.outcome != UNKNOWN) | (self.problem.reader is not None)
 
-    @cached_property
-    def scales(self) -> dict[str, Scale]:
-        """The overall scale, then each aspect's."""
-        table, corpus = self.problem.table, self.problem.corpus
-        entities, counted = corpus.entities, self.counted
-        score = self.posterior.draws.score.reshape(-1, entities, corpus.aspects)
-        weight = self.aspect_probability * counted[:, None]
+    def sample_of_votes(self, most: int, rng: np.random.Generator) -> tuple[np.ndarray, int]:
+        """The rows that count, each as often as it was said; of more than `most`, a sample.
 
-        def scale(draws: np.ndarray, weight: np.ndarray, group: np.ndarray) -> Scale:
+        Also gives how many there are in all.
+        """
+        rows, counts = np.flatnonzero(self.counted), self.problem.counts
+        ends = np.cumsum(np.ones(len(rows), int) if counts is None else counts[rows])
+        total = int(ends[-1]) if len(rows) else 0
+        chosen = np.arange(total) if total <= most else np.sort(rng.choice(total, most, False))
+        return rows[np.searchsorted(ends, chosen, "right")], total
+
+    @cached_property
+    def scales(self) -> dict[str, Leaderboard]:
+        """The overall scale, then each aspect's."""
+        return self.scales_of(self.posterior.draws)
+
+    def scales_of(self, draws: Sites) -> dict[str, Leaderboard]:
+        """`scales` under other `draws`, such as the prior's."""
+        problem, table, corpus = self.problem, self.problem.table, self.problem.corpus
+        entities, counted = corpus.entities, self.counted
+        score = self.reported_score(draws).reshape(-1, entities, corpus.aspects)
+        times = counted if problem.counts is None else counted * problem.counts
+        weight = self.aspect_probability * times[:, None]
+        # Other evidence, or a user's model, may put all entities on one scale.
+        all_linked = bool(self.other_terms) or self.own_model
+
+        def scale(draws: np.ndarray, weight: np.ndarray, group: np.ndarray) -> Leaderboard:
             total = sum(np.bincount(side, weight, entities) for side in (table.first, table.second))
-            listed = (np.bincount(group, total) > 1e-3)[group]
-            return Scale(centred(draws, group), group, np.rint(total).astype(int), listed)
+            listed = (np.bincount(group, total) > 1e-3)[group] | all_linked
+            return Leaderboard(centred(draws, group), group, np.rint(total).astype(int), listed)
 
         def groups(rows: np.ndarray) -> np.ndarray:
+            if all_linked:
+                return np.zeros(entities, int)
             return linked_groups(table.first[rows], table.second[rows], entities)
 
-        by_row = np.stack([np.bincount(self.problem.row_of, column) for column in weight.T], 1)
+        if not self.other_terms:
+            by_row = [np.bincount(problem.row_of, column, corpus.rows) for column in weight.T]
+            whole = overall_scores(corpus, score, np.stack(by_row, axis=1))
+        elif OVERALL in problem.aspects:
+            whole = score[..., problem.aspects.index(OVERALL)]
+        else:
+            whole = score.mean(axis=2)
         linked = groups(counted)
-        overall = scale(overall_scores(corpus, score, by_row), counted, linked)
-        scales = {OVERALL: overall._replace(listed=np.ones(entities, bool))}
+        scales = {OVERALL: scale(whole, times, linked)._replace(listed=np.ones(entities, bool))}
         # Aspects that share no strength have nothing but their own comparisons to link entities.
-        shared = self.problem.priors.aspect_correlation > 0
-        for number, name in enumerate(self.problem.aspects):
+        shared = problem.priors.aspect_correlation != 0
+        for number, name in enumerate(problem.aspects):
             if name != OVERALL:
                 own = counted & (self.aspect_probability.argmax(axis=1) == number)
                 group = linked if shared else groups(own)
@@ -105,7 +166,7 @@ class Fit:
                     "group": scale.group + 1,
                 }
             )[scale.listed].sort_values(["group", "score"], ascending=[True, False])
-            tables.append(table.assign(rank=table.groupby("group").cumcount() + 1))
+            tables.append(table.assign(rank=shared_ranks(table["group"], table["score"])))
         return pd.concat(tables, ignore_index=True)
 
     @cached_property
@@ -131,6 +192,13 @@ class Fit:
             if name_key(known) == name_key(str(name)):
                 return known
         raise InputError(f"{name!r} is not an aspect. They are {', '.join(self.scales)}.")
+
+
+def shared_ranks(group: pd.Series, score: pd.Series) -> np.ndarray:
+    """Ranks within each group, for rows sorted best first. Equal scores share the better rank."""
+    place = group.groupby(group).cumcount().to_numpy() + 1
+    is_new = (place == 1) | (np.abs(np.diff(score, prepend=np.inf)) > _EQUAL)
+    return place[np.maximum.accumulate(np.arange(len(place)) * is_new)]
 
 
 def annotated(

@@ -6,6 +6,7 @@ import pandas as pd
 from compare_ppl.errors import InputError
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.inputs import label_keys
 from compare_ppl.readers.comparisons.table import ROLES
 
 _SHORTLIST = 20  # candidates weighed for each sentence asked for
@@ -19,7 +20,7 @@ def most_informative(fit: Fit, count: int) -> np.ndarray:
     variances shrink, which spreads the choices over the comparison graph.
     """
     table = fit.problem.table
-    score = fit.posterior.draws.score
+    score = fit.posterior.draws["score"]
     spread = (score - score.mean(axis=2, keepdims=True)).var(axis=(0, 1))
     aspect = fit.aspect_probability.argmax(axis=1)
     doubt = fit.first_wins * (1 - fit.first_wins)
@@ -33,10 +34,8 @@ def most_informative(fit: Fit, count: int) -> np.ndarray:
     rows = np.flatnonzero(table.outcome == UNKNOWN)
     rows = rows[np.argsort(-gain(rows), kind="stable")[: _SHORTLIST * count]]
     # One label answers for every copy of a sentence.
-    keys = table.frame.iloc[table.rows[rows]][
-        [table.roles[r] for r in ("sentence", "first", "second")]
-    ]
-    rows = rows[~keys.duplicated().to_numpy()]
+    keys = label_keys(table.frame.iloc[table.rows[rows]], table.roles, "clause" in table.frame)
+    rows = rows[~pd.Series(keys, dtype=object).duplicated().to_numpy()]
     chosen = []
     for _ in range(min(count, len(rows))):
         best = int(gain(rows).argmax())

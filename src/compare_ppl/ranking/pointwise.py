@@ -1,57 +1,90 @@
-"""A fit, one comparison at a time: the model merges votes, and checks need them apart."""
+"""A fit, one observation at a time: the model merges votes, and checks need them apart."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from compare_ppl.arrays import log_total
-from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.evidence import CueModel, WordModel
-from compare_ppl.comparegem.model import Latents, log_joint
-from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
+from compare_ppl.arrays import log_outcomes
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.term import Sites
+from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.problem import Problem
-from compare_ppl.readers.comparisons.table import TIE
+from compare_ppl.ranking.reading import vote_wins
 
 
 def corpus_of(problem: Problem, rows: np.ndarray) -> Corpus:
-    """A corpus with one row for each of the usable `rows`.
+    """The comparisons alone, with one row that counts once for each of the usable `rows`.
 
     The owners' rate is then taken over those rows, so they should be many and not hand-picked.
     """
-    corpus, own = problem.corpus, problem.row_of[rows]
-    words, tally = corpus.words, None if corpus.tally is None else corpus.tally[own]
-    if isinstance(words, WordModel):
-        words = replace(words, counts=words.counts[own])
-    elif isinstance(words, CueModel):
-        owner = None if words.owner is None else words.owner[own]
-        words = replace(words, cues=words.cues[own], logit=words.logit[own], owner=owner)
-    if problem.reader is None:
-        outcome = problem.table.outcome[rows, None]
-        tally = ((outcome == [FIRST_WINS, SECOND_WINS]) + (outcome == TIE) / 2).astype(np.float32)
-    return replace(
-        corpus,
-        first=corpus.first[own],
-        second=corpus.second[own],
-        evidence=corpus.evidence[own],
-        tally=tally,
-        owner=None if corpus.owner is None else corpus.owner[own],
-        words=words,
-        present=corpus.present[own],
-    )
+    term = problem.corpus.comparisons.take(problem.row_of[rows])
+    tally = vote_wins(problem.table)[rows] if problem.reader is None else term.tally
+    term = replace(term, tally=tally, weight=np.ones(len(rows), np.float32))
+    return replace(problem.corpus, terms=(term,))
 
 
-def log_likelihood(problem: Problem, rows: np.ndarray, draws: list[Latents]) -> np.ndarray:
-    """``[draw, row]``, with the unknown aspects and outcomes summed out.
+def _without_owner_rate(problem: Problem, corpus: Corpus) -> Corpus:
+    """`corpus` with each sentence's evidence as a probability, comparable between fits.
+
+    The fit divides an owner's evidence by the owners' rate, which makes it a ratio.
+    """
+    if problem.reader is None or corpus.owner is None:
+        return corpus
+    if getattr(corpus.words, "owner", None) is not None:
+        return corpus.with_comparisons(words=replace(corpus.words, owner=None))
+    side = corpus.owner if corpus.tally is None else corpus.owner * ~corpus.tally.any(axis=1)
+    rate = log_outcomes(side * np.float32(problem.reader.owner_rate))
+    return corpus.with_comparisons(evidence=corpus.evidence + rate[:, None])
+
+
+def untied(table: np.ndarray) -> np.ndarray:
+    """`table` with noise of about its rounding error, since ArviZ refuses values that tie.
+
+    They do for discrete scores, and for a sentence that says nothing.
+    """
+    return table + np.random.default_rng(0).uniform(-1e-6, 1e-6, table.shape)
+
+
+def log_likelihood(problem: Problem, rows: np.ndarray, draws: list[Sites]) -> np.ndarray:
+    """The comparisons', ``[draw, row]``, with the unknown aspects and outcomes summed out.
 
     A known aspect is given, not predicted. Otherwise a fit that pools the aspects would have less
     to predict than one that keeps them, and would win for that alone.
     """
-    corpus, aspect = corpus_of(problem, rows), problem.aspect[rows]
-    # ArviZ refuses a row whose values tie, as they do for discrete scores and for a sentence that
-    # says nothing. So ties are broken, by about the rounding error of the values.
-    table = np.random.default_rng(0).uniform(-1e-6, 1e-6, (len(draws), len(rows)))
+    term = _without_owner_rate(problem, corpus_of(problem, rows)).comparisons
+    table, aspect = np.zeros((len(draws), len(rows))), problem.aspect[rows]
     for number, draw in enumerate(draws):
-        table[number] += log_total(log_joint(corpus, draw))
-        if draw.aspect_share is not None:
-            table[number] -= np.where(aspect == UNKNOWN, 0, np.log(draw.aspect_share)[aspect])
-    return table
+        table[number] = term.log_likelihood(draw)
+        if term.aspects > 1:
+            table[number] -= np.where(aspect == UNKNOWN, 0, np.log(draw["aspect_share"])[aspect])
+    return untied(table)
+
+
+def log_likelihoods(fit: Fit, draws: list[Sites]) -> Sites:
+    """``[draw, observation]`` for each term. A row with a count stands for all its votes."""
+    found, counts = {}, fit.problem.counts
+    if len(rows := np.flatnonzero(fit.counted)):
+        times = 1 if counts is None else counts[rows]
+        found["comparison"] = times * log_likelihood(fit.problem, rows, draws)
+    for term in fit.other_terms:
+        found[term.name] = untied(np.array([term.pointwise(draw) for draw in draws]))
+    return found
+
+
+def observed(fit: Fit) -> Sites:
+    """Each term's observations. A comparison has 1 where its earlier mention most likely wins."""
+    found = {term.name: term.observed() for term in fit.other_terms}
+    if fit.counted.any():
+        chance = fit.first_wins[fit.counted]
+        coin = np.random.default_rng(0).random(len(chance)) < 0.5
+        found["comparison"] = np.where(chance == 0.5, coin, chance > 0.5).astype(np.int8)
+    return {name: value for name, value in found.items() if value is not None}
+
+
+def simulate(fit: Fit, draws: list[Sites], rng: np.random.Generator) -> Sites:
+    """`observed`, drawn anew under each of `draws`."""
+    terms = [term for term in fit.other_terms if term.observed() is not None]
+    if fit.counted.any():
+        terms.append(corpus_of(fit.problem, np.flatnonzero(fit.counted)).comparisons)
+    return {term.name: np.array([term.simulate(draw, rng) for draw in draws]) for term in terms}

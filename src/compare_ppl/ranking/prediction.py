@@ -6,16 +6,17 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.evidence import CueModel, owner_rate
-from compare_ppl.comparegem.posterior import posterior_mean, responsibilities
 from compare_ppl.files import Source, with_columns
+from compare_ppl.inference.posterior import posterior_mean
 from compare_ppl.language.tokens import Vocabulary
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.cues import owner_rate
 from compare_ppl.outcomes import FIRST_WINS, UNKNOWN
 from compare_ppl.ranking.fitted import Fit, annotated
 from compare_ppl.ranking.inputs import read_pairs
 from compare_ppl.ranking.problem import encode
 from compare_ppl.ranking.reading import sentence_corpus, vote_corpus
+from compare_ppl.ranking.responsibility import responsibilities
 from compare_ppl.readers.comparisons.direction import untrained_logit
 from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.table import (
@@ -44,8 +45,8 @@ def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corp
     logit = reader.per_aspect(passages, logit + reader.direction.correction(passages, reading))
     topics = reader.topics.evidence(passages)
     rate, fitted = reader.owner_rate, problem.corpus.words
-    if isinstance(fitted, CueModel) and fitted.owner is not None:
-        meanings = posterior_mean(fit.posterior.draws).words
+    if reader.style == "cues" and fitted is not None and fitted.owner is not None:
+        meanings = posterior_mean(fit.posterior.draws)["words"]
         rate = float(owner_rate(fitted.adapted_logit(meanings), fitted.owner))
     fixed, words = reader.evidence(passages, logit, topics, table, problem.priors, rate)
     return sentence_corpus(table, aspect, fixed, words, problem.priors), np.arange(len(aspect))
@@ -55,7 +56,7 @@ def predict(
     fit: Fit, source: Source, columns: Mapping[str, str], encoder: Encoder | None
 ) -> pd.DataFrame:
     """See `Ranking.predict`."""
-    frame, roles = read_pairs(source, columns)
+    frame, roles, *_ = read_pairs(source, columns)
     roles.pop("winner", None)
     table = read_comparisons(frame, roles, earliest=fit.preset == "paper")
     report_unused(table, need_one=False)
@@ -66,9 +67,9 @@ def predict(
         corpus, row_of = _corpus(fit, table, encoder)
         numbers = np.array([fit.entity_numbers.get(name_key(n), UNKNOWN) for n in table.entities])
         # An unseen entity has the prior's mean.
-        score = fit.posterior.draws.score[:, :, numbers] * (numbers != UNKNOWN)[:, None]
-        draws = fit.posterior.draws._replace(score=score)
-        responsibility = responsibilities(corpus, draws, fit.posterior.stride)[row_of]
+        score = fit.posterior.draws["score"][:, :, numbers] * (numbers != UNKNOWN)[:, None]
+        draws = fit.posterior.draws | {"score": score}
+        responsibility = responsibilities(corpus.comparisons, draws, fit.posterior.stride)[row_of]
         unseen[table.rows] = (numbers[table.first] == UNKNOWN) | (numbers[table.second] == UNKNOWN)
     first_wins = np.minimum(responsibility[..., FIRST_WINS].sum(axis=1, dtype=float), 1)
     answers = annotated(table, aspects, first_wins, responsibility.sum(axis=2))

@@ -2,9 +2,12 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from compare_ppl.comparegem.corpus import Priors
+import numpy as np
+
 from compare_ppl.errors import InputError
+from compare_ppl.modelling.priors import Priors
 
 PRESETS = {
     "default": Priors(),
@@ -25,12 +28,23 @@ def check_choice(name: str, value: str, choices: Sequence[str]) -> None:
         raise InputError(f"Unknown {name} {value!r}. Use one of {', '.join(choices)}.")
 
 
-def choose_priors(preset: str, engine: str, changes: Mapping[str, float]) -> Priors:
+def choose_seed(seed: int | np.integer | None) -> int:
+    """`seed` as a plain integer; for None, a new one each time."""
+    if seed is None:
+        return int(np.random.default_rng().integers(2**31))
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError(f"The seed is {seed!r}; it must be a whole number, 0 or more.")
+    return int(seed)
+
+
+def choose_priors(preset: str, engine: str, changes: Mapping[str, Any]) -> Priors:
     """The preset's hyperparameters with `changes` made, as `engine` can take them."""
     check_choice("preset", preset, list(PRESETS))
     for name in changes:
         check_choice("prior", name, [field.name for field in dataclasses.fields(Priors)])
-    priors = dataclasses.replace(PRESETS[preset], **changes)  # type: ignore[arg-type]
+    priors = dataclasses.replace(PRESETS[preset], **changes)
+    if priors.distributions and engine in ("cavi", "gibbs"):
+        raise InputError(f"The {engine} engine's priors must be numbers. Use svi or nuts.")
     if engine != "gibbs":
         return priors
     if changes.get("aspect_correlation"):

@@ -3,17 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from compare_ppl import limits
 from compare_ppl.arrays import log_outcomes, normalise
-from compare_ppl.comparegem.corpus import Corpus, Priors
-from compare_ppl.comparegem.evidence import CueModel, owner_rate
 from compare_ppl.errors import InputError
 from compare_ppl.files.columns import source_of
 from compare_ppl.language.detection import warn_unless_english
 from compare_ppl.language.tokens import Vocabulary
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.cues import owner_rate
+from compare_ppl.modelling.priors import Priors
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import progress_bar
+from compare_ppl.ranking.engines import FirstReading
 from compare_ppl.ranking.reading import EXTRACTORS, Style, TextReader, sentence_corpus, vote_corpus
 from compare_ppl.readers.comparisons.aspects import Aspects, find_aspects
 from compare_ppl.readers.comparisons.direction import (
@@ -39,6 +42,8 @@ class Problem:
         aspect: each usable row's known aspect, or `UNKNOWN`.
         row_of: the corpus row of each usable row; votes share rows.
         reader: None for votes.
+        counts: how many times each usable row was said, if the table tells.
+        index: the index of the user's DataFrame, if its rows are those of `table.frame`.
     """
 
     table: Comparisons
@@ -48,22 +53,30 @@ class Problem:
     corpus: Corpus
     row_of: np.ndarray
     reader: TextReader | None
+    counts: np.ndarray | None = None
+    index: pd.Index | None = None
 
 
 @dataclass(frozen=True)
-class Workings:
+class Leftovers:
     """What building a `Problem` leaves over that only the fit needs.
 
     Attributes:
-        guess: a first responsibility for each corpus row.
-        trusted: the rows whose reading rests on words of known meaning.
         discovered: how many of the last aspects were found in the text.
     """
 
-    guess: np.ndarray
-    trusted: np.ndarray
+    reading: FirstReading | None = None
     passages: Passages | None = None
     discovered: int = 0
+
+
+def first_reading(corpus: Corpus, reader: TextReader | None, guess: np.ndarray) -> FirstReading:
+    """`guess`, with the rows that rest mostly on comparing words of known meaning."""
+    trusted = np.ones(corpus.rows, bool)
+    if reader is not None and reader.style == "cues" and corpus.words is not None:
+        unsure, cues = is_unsure(reader.features.codes), abs(corpus.words.cues)
+        trusted = cues @ unsure <= cues @ ~unsure
+    return FirstReading(guess, trusted)
 
 
 def encode(encoder: Encoder | None, passages: Passages, progress: bool) -> Reading | None:
@@ -98,16 +111,31 @@ def _aspect_words(guidance: Guidance, aspects: Aspects) -> list[dict[str, float]
     return list(words.values())
 
 
-def _votes(table: Comparisons, guidance: Guidance, priors: Priors) -> tuple[Problem, Workings]:
+def written_out(problem: Problem, work: Leftovers) -> tuple[Problem, Leftovers]:
+    """The same, with a row that counts n times as n rows, for what samples each row's aspect."""
+    corpus, times = problem.corpus, np.ceil(problem.corpus.weight).astype(np.int64)
+    if (corpus.weight == 1).all() or work.reading is None:
+        return problem, work
+    limits.check_memory(2000 * times.sum() * corpus.aspects, "A row for each count")
+    rows = np.arange(corpus.rows).repeat(times)
+    term = replace(corpus.comparisons.take(rows), weight=np.ones(len(rows), np.float32))
+    row_of, reading = (np.cumsum(times) - times)[problem.row_of], work.reading
+    problem = replace(problem, corpus=replace(corpus, terms=(term,)), row_of=row_of)
+    return problem, replace(work, reading=FirstReading(reading.guess[rows], reading.trusted[rows]))
+
+
+def _votes(
+    table: Comparisons, guidance: Guidance, priors: Priors, counts: np.ndarray | None
+) -> tuple[Problem, Leftovers]:
     if (table.outcome == UNKNOWN).all():
         raise InputError(
             f"{source_of(table.frame)} has no sentences and no winners, so there is nothing to "
             "rank from. Fill in winner, or name the sentences with --sentence-column."
         )
     aspects = find_aspects(table, None, guidance)
-    corpus, row_of = vote_corpus(table, aspects.label, len(aspects.names), priors)
-    problem = Problem(table, aspects.names, aspects.label, priors, corpus, row_of, None)
-    return problem, Workings(normalise(corpus.evidence), np.ones(corpus.rows, bool))
+    corpus, row_of = vote_corpus(table, aspects.label, len(aspects.names), priors, counts)
+    problem = Problem(table, aspects.names, aspects.label, priors, corpus, row_of, None, counts)
+    return problem, Leftovers(first_reading(corpus, None, normalise(corpus.evidence)))
 
 
 def build_problem(
@@ -119,11 +147,12 @@ def build_problem(
     encoder: Encoder | None,
     seed: int,
     progress: bool,
-) -> tuple[Problem, Workings]:
+    counts: np.ndarray | None = None,
+) -> tuple[Problem, Leftovers]:
     """Read the sentences, settle the aspects, and learn from the labels."""
     _check_memory(table, guidance, style)
     if table.spans is None:
-        return _votes(table, guidance, priors)
+        return _votes(table, guidance, priors, counts)
     sentences = table.sentences
     warn_unless_english(sentences, source_of(table.frame))
     passages = Passages(sentences, table.spans, Vocabulary(), guidance.words)
@@ -152,9 +181,9 @@ def build_problem(
     )
     logit = reader.per_aspect(passages, logit)
     fixed, words = reader.evidence(passages, logit, aspects.evidence, table, priors)
-    corpus = sentence_corpus(table, aspects.label, fixed, words, priors)
+    corpus = sentence_corpus(table, aspects.label, fixed, words, priors, counts)
     rows = np.arange(corpus.rows)
-    problem = Problem(table, aspects.names, aspects.label, priors, corpus, rows, reader)
+    problem = Problem(table, aspects.names, aspects.label, priors, corpus, rows, reader, counts)
 
     # The paper's model is the same when two aspects swap, or "better" and "worse" do. Where no
     # label breaks those ties, the topics and the lexicon do, as a starting point only.
@@ -163,8 +192,5 @@ def build_problem(
         hint += aspects.evidence[:, :, None]
     if style == "paper" and (table.outcome == UNKNOWN).all():
         hint += log_outcomes(logit)
-    work = Workings(normalise(corpus.evidence + hint), rows >= 0, passages, aspects.discovered)
-    if isinstance(words, CueModel):
-        unsure = is_unsure(reader.features.codes)
-        work = replace(work, trusted=abs(words.cues) @ unsure <= abs(words.cues) @ ~unsure)
-    return problem, work
+    first = first_reading(corpus, reader, normalise(corpus.evidence + hint))
+    return problem, Leftovers(first, passages, aspects.discovered)

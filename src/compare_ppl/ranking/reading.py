@@ -1,15 +1,20 @@
 """From comparisons to the model's corpus, in the same way for a fit and for new sentences."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy import sparse
 
 from compare_ppl.arrays import log_outcomes, normalise
-from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
-from compare_ppl.comparegem.evidence import CueModel, WordModel
-from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.comparegem.words import WordModel
+from compare_ppl.files.records import Record
+from compare_ppl.modelling.comparisons import Wording, label_mask
+from compare_ppl.modelling.corpus import Corpus, plain_corpus
+from compare_ppl.modelling.cues import CueModel
+from compare_ppl.modelling.priors import Priors
+from compare_ppl.modelling.votes import vote_term
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.readers.comparisons.aspects import AspectWords
 from compare_ppl.readers.comparisons.direction import LEXICON_WEIGHT, Direction
 from compare_ppl.readers.comparisons.features import (
@@ -36,7 +41,7 @@ _SURE_SCALE, _UNSURE_SCALE = 0.3, 1.5
 
 
 @dataclass(frozen=True)
-class TextReader:
+class TextReader(Record):
     """All that a fit keeps in order to read more sentences.
 
     Attributes:
@@ -48,6 +53,8 @@ class TextReader:
         encoder: the name of the pretrained model, if one was used.
     """
 
+    kind = "comparison_reader"
+
     style: Style
     words: list[str]
     own_words: dict[str, float]
@@ -58,6 +65,31 @@ class TextReader:
     owner_base: float
     owner_rate: float
     encoder: str | None
+
+    def state(self) -> dict[str, Any]:
+        direction, topics = self.direction, self.topics
+        return super().state() | {
+            "features": self.features.codes,
+            "direction": {
+                "features": direction.features.codes,
+                "weights": direction.weights,
+                "vector_weights": direction.vector_weights,
+            },
+            "topics": {
+                "features": topics.features.codes,
+                "anchors": topics.anchors,
+                "log_lift": topics.log_lift,
+            },
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], version: int) -> Self:
+        def with_features(part: dict[str, Any]) -> dict[str, Any]:
+            return part | {"features": FeatureSet(part["features"])}
+
+        direction = Direction(**with_features(state["direction"]))
+        topics = AspectWords(**with_features(state["topics"]))
+        return cls(**with_features(state | {"direction": direction, "topics": topics}))
 
     def per_aspect(self, passages: Passages, logit: np.ndarray) -> np.ndarray:
         """A reading ``[sentence]`` as ``[sentence, aspect]``, under each aspect's own words."""
@@ -75,7 +107,7 @@ class TextReader:
         table: Comparisons,
         priors: Priors,
         rate: float | None = None,
-    ) -> tuple[np.ndarray, WordModel | CueModel]:
+    ) -> tuple[np.ndarray, Wording]:
         """The fixed log evidence, and the source whose parameters the model infers.
 
         `logit` is from `per_aspect`, and `topics` is log evidence ``[sentence, aspect]``. The
@@ -112,14 +144,15 @@ def sentence_corpus(
     table: Comparisons,
     aspect: np.ndarray,
     fixed: np.ndarray,
-    words: WordModel | CueModel,
+    words: Wording,
     priors: Priors,
+    weight: np.ndarray | None = None,
 ) -> Corpus:
     """One row per sentence, with the labels as a mask on the evidence."""
     tie = table.outcome == TIE
-    if isinstance(words, CueModel) and not words.features:
-        fixed = fixed + log_outcomes(words.logit)
-    return Corpus.of(
+    if not words.features and (readings := words.fixed_readings()):
+        fixed = fixed + log_outcomes(readings[0])
+    return plain_corpus(
         table.first,
         table.second,
         fixed + label_mask(aspect, np.where(tie, UNKNOWN, table.outcome), fixed.shape[1]),
@@ -128,28 +161,24 @@ def sentence_corpus(
         words=words,
         tally=np.repeat(tie[:, None] / 2, 2, axis=1),
         owner=table.owner,
+        weight=weight,
     )
 
 
 def vote_corpus(
-    table: Comparisons, aspect: np.ndarray, aspects: int, priors: Priors
+    table: Comparisons,
+    aspect: np.ndarray,
+    aspects: int,
+    priors: Priors,
+    counts: np.ndarray | None = None,
 ) -> tuple[Corpus, np.ndarray]:
     """Votes merged by pair and aspect, and the merged row of each vote."""
-    cast = table.outcome != UNKNOWN
-    pair = table.first.astype(np.int64) * len(table.entities) + table.second
-    key = (pair * (aspects + 1) + aspect + 1) * 2 + cast
-    if aspects > 1:  # votes of unknown aspect each have an aspect of their own
-        key = np.where(aspect == UNKNOWN, -1 - np.arange(len(key)), key)
-    _, one, row_of = np.unique(key, return_index=True, return_inverse=True)
-    tally = [
-        np.bincount(row_of, (table.outcome == side) + (table.outcome == TIE) / 2) for side in (0, 1)
-    ]
-    corpus = Corpus.of(
-        table.first[one],
-        table.second[one],
-        label_mask(aspect[one], np.full(len(one), UNKNOWN), aspects),
-        entities=len(table.entities),
-        priors=priors,
-        tally=np.stack(tally, axis=1),
-    )
-    return corpus, row_of
+    wins, times = vote_wins(table), np.ones(len(aspect)) if counts is None else counts
+    term, row_of = vote_term(table.first, table.second, aspect, wins, times, aspects, priors)
+    return Corpus.of(term, len(table.entities), priors), row_of
+
+
+def vote_wins(table: Comparisons) -> np.ndarray:
+    """One vote of each usable row, ``[row, outcome]``. A tie is half a win each way."""
+    outcome = table.outcome[:, None]
+    return ((outcome == [FIRST_WINS, SECOND_WINS]) + (outcome == TIE) / 2).astype(np.float32)

@@ -13,6 +13,7 @@ from compare_ppl.files import Source, with_columns
 from compare_ppl.files.storage import FilePath
 from compare_ppl.ranking import labelling, prediction, saving
 from compare_ppl.ranking.fitted import INTERVAL, Fit
+from compare_ppl.ranking.inputs import index_of, labelled
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.guidance import OVERALL
 
@@ -59,16 +60,20 @@ class Ranking:
 
     @property
     def sentences(self) -> pd.DataFrame:
-        """The table of ``sentences.csv``: each input row with `p_first`, aspect and status."""
-        return self._fit.sentences.copy()
+        """The table of ``sentences.csv``: each input row with `p_first`, aspect and status.
+
+        It has the index of the DataFrame that was ranked, if it was one.
+        """
+        return labelled(self._fit.sentences.copy(), self._fit.problem.index)
 
     @property
     def aspect_probabilities(self) -> pd.DataFrame:
         """The probability of each aspect for the used rows, indexed as `sentences` is."""
         problem = self._fit.problem
-        return pd.DataFrame(
+        table = pd.DataFrame(
             self._fit.aspect_probability, problem.table.rows, problem.aspects, float
         )
+        return labelled(table, problem.index)
 
     @property
     def owner_advantage(self) -> pd.Series | None:
@@ -77,7 +82,7 @@ class Ranking:
         `log_odds`, `low` and `high` are on the scores' scale. `win_rate` is how often an owner's
         product wins against its equal.
         """
-        draws = self._fit.posterior.draws.owner_advantage
+        draws = self._fit.posterior.draws.get("owner_advantage")
         if draws is None:
             return None
         low, high = np.quantile(draws, [(1 - INTERVAL) / 2, (1 + INTERVAL) / 2])
@@ -135,7 +140,8 @@ class Ranking:
             rows &= fit.aspect_probability.argmax(axis=1) == fit.problem.aspects.index(aspect)
         favours = np.where(ahead, fit.first_wins, 1 - fit.first_wins)[rows]
         found = with_columns(fit.sentences.iloc[table.rows[rows]], {"p_favours": favours})
-        return found.sort_values("p_favours", ascending=False, kind="stable")
+        found = found.sort_values("p_favours", ascending=False, kind="stable")
+        return labelled(found, fit.problem.index)
 
     def telling_words(self, *, top: int = 10) -> pd.DataFrame:
         """The `top` features (30 at most) of each aspect, of three kinds.
@@ -158,24 +164,26 @@ class Ranking:
         not seen gets the prior's score, and its rows get `unseen_entity`. `encoder` stands in
         for the fit's own, to use a cache or a model that has moved.
         """
-        return prediction.predict(self._fit, source, columns or {}, encoder)
+        answers = prediction.predict(self._fit, source, columns or {}, encoder)
+        return labelled(answers, index_of(source, len(answers)))
 
     def to_label(self, count: int) -> pd.DataFrame:
         """The `count` sentences whose labels would help most, indexed as `sentences` is.
 
         Fill in `winner`, and `aspect` if you like, and pass the table to ``rank(labels=...)``.
         """
-        return labelling.to_label(self._fit, count)
+        return labelled(labelling.to_label(self._fit, count), self._fit.problem.index)
 
-    def to_datatree(self, *, log_likelihood: bool = False) -> "DataTree":
+    def to_datatree(self, *, log_likelihood: bool = False, predictive: bool = False) -> "DataTree":
         """The posterior for ArviZ, with `entity` and `aspect` as coordinates.
 
         `log_likelihood` adds each row's, with aspect and outcome summed out, for ``az.loo`` and
-        ``az.compare``. A large word model keeps only some draws, and the tree then has those.
+        ``az.compare``. `predictive` adds `observed_data`, `posterior_predictive`, `prior` and
+        `prior_predictive`. A large word model keeps only some draws, and the tree then has those.
         """
         from compare_ppl.ranking.datatree import to_datatree
 
-        return to_datatree(self._fit, log_likelihood)
+        return to_datatree(self._fit, log_likelihood, predictive)
 
     def save(self, path: FilePath) -> None:
         """Write the whole result, input rows included, to one file for `load`."""

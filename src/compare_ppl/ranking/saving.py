@@ -1,128 +1,111 @@
-"""A fit as versioned JSON plus arrays.
+"""A fit in a file, format 2.
 
-The file mirrors the fields of the classes in `_CLASSES`, under the tags given there. Renaming or
-adding a field therefore changes the format: raise `VERSION`, and migrate older trees in `load`.
+The file is one dict, whose keys are all written out in `_contents`. Terms, readers and extras in
+it are `Record`s, each with a kind and a version of its own, so a new one needs no new format.
 """
 
-import dataclasses
+from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
+import jax
+from numpyro.distributions import Distribution
 
-from compare_ppl.comparegem.corpus import Corpus, Priors
-from compare_ppl.comparegem.evidence import CueModel, WordModel
-from compare_ppl.comparegem.model import Latents
-from compare_ppl.comparegem.posterior import Posterior
 from compare_ppl.errors import InputError
-from compare_ppl.files.columns import source_of
+from compare_ppl.files.records import decode, encode
 from compare_ppl.files.storage import FilePath, load_archive, save_archive
+from compare_ppl.inference.posterior import Posterior
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.priors import Priors
 from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.format_1 import from_format_1
 from compare_ppl.ranking.inputs import ReviewNotes
 from compare_ppl.ranking.problem import Problem
-from compare_ppl.ranking.reading import TextReader
-from compare_ppl.readers.comparisons.aspects import AspectWords
-from compare_ppl.readers.comparisons.direction import Direction
-from compare_ppl.readers.comparisons.features import FeatureSet
 from compare_ppl.readers.comparisons.table import Comparisons
 
-KIND, VERSION = "ranking", 1
+KIND, VERSION = "ranking", 2
 
-_CLASSES: dict[str, Any] = {
-    "fit": Fit,
-    "problem": Problem,
-    "comparisons": Comparisons,
-    "priors": Priors,
-    "corpus": Corpus,
-    "cue_model": CueModel,
-    "word_model": WordModel,
-    "reader": TextReader,
-    "direction": Direction,
-    "aspect_words": AspectWords,
-    "features": FeatureSet,
-    "posterior": Posterior,
-    "latents": Latents,
-    "reviews": ReviewNotes,
-}
-_TAGS = {cls: tag for tag, cls in _CLASSES.items()}
+_OF_TABLE = (
+    *("frame", "roles", "status", "rows", "first", "second", "swapped", "outcome"),
+    *("aspect_names", "aspect", "owner", "spans"),
+)
+_OF_RUN = ("objective", "converged", "stride", "sample_stats")
 
 
-def _parts(value: Any) -> tuple[str, dict[str, Any]]:
-    """A tag for `value`, and the keyword arguments from which `_BUILDERS` rebuilds it."""
-    if isinstance(value, dict):
-        return "dict", {"keys": list(value), "values": list(value.values())}
-    if isinstance(value, pd.DataFrame):
-        columns = {
-            name: column.tolist() if column.dtype == "str" else column.to_numpy()
-            for name, column in value.items()
-        }
-        index = value.index.to_numpy(np.int64)
-        return "frame", {"columns": columns, "index": index, "source": source_of(value)}
-    if isinstance(value, pd.Categorical):
-        return "categorical", {"codes": value.codes, "categories": list(value.categories)}
-    if sparse.issparse(value):
-        rows = sparse.csr_array(value)
-        return "sparse", {
-            "arrays": [rows.data, rows.indices, rows.indptr],
-            "shape": list(rows.shape),
-        }
-    if isinstance(value, Latents):
-        return "latents", value.sites()
-    return _TAGS[type(value)], {f.name: getattr(value, f.name) for f in dataclasses.fields(value)}
+def _contents(fit: Fit) -> dict[str, Any]:
+    problem, priors = fit.problem, fit.problem.priors
+    # A user's model and distributions are code, and a file holds none. Their draws are kept.
+    corpus = jax.tree.map(
+        lambda leaf: None if isinstance(leaf, Distribution) else leaf,
+        problem.corpus,
+        is_leaf=lambda leaf: isinstance(leaf, Distribution),
+    )
+    return {
+        "engine": fit.engine,
+        "preset": fit.preset,
+        "priors": {k: v for k, v in vars(priors).items() if k not in priors.distributions},
+        "model_is_lost": fit.model_is_lost or bool(fit.model or priors.distributions),
+        "own_model": fit.own_model,
+        "in_log_odds": fit.in_log_odds,
+        "entities": problem.table.entities,
+        "aspects": problem.aspects,
+        "draws": fit.posterior.draws,
+        "run": {name: getattr(fit.posterior, name) for name in _OF_RUN},
+        "scores": corpus.scores,
+        "terms": list(corpus.terms),
+        "comparisons": {
+            "table": {name: getattr(problem.table, name) for name in _OF_TABLE},
+            "index": problem.index,
+            "known_aspect": problem.aspect,
+            "counts": problem.counts,
+            "row_of": problem.row_of,
+            "responsibility": fit.posterior.responsibility,
+            "reader": problem.reader,
+            "telling": fit.telling,
+            "extraction": fit.reviews and asdict(fit.reviews),
+        },
+        "extras": fit.extras,
+    }
 
 
-def _frame(columns: dict[str, Any], index: np.ndarray, source: str) -> pd.DataFrame:
-    typed = {k: pd.array(v, "str") if isinstance(v, list) else v for k, v in columns.items()}
-    frame = pd.DataFrame(typed, index)
-    frame.attrs["source"] = source
-    return frame
-
-
-_BUILDERS: dict[str, Any] = _CLASSES | {
-    "dict": lambda keys, values: dict(zip(keys, values, strict=True)),
-    "frame": _frame,
-    "categorical": lambda codes, categories: pd.Categorical.from_codes(codes, categories),
-    "sparse": lambda arrays, shape: sparse.csr_array(tuple(arrays), shape=tuple(shape)),
-}
-
-
-def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
-    if value is None or isinstance(value, str | int | float | np.generic):
-        return value
-    if isinstance(value, list):
-        return [_encode(item, arrays) for item in value]
-    if isinstance(value, np.ndarray):
-        name = f"array_{len(arrays)}"
-        arrays[name] = value
-        return {"array": name}
-    tag, parts = _parts(value)
-    return {"type": tag, "fields": {name: _encode(part, arrays) for name, part in parts.items()}}
-
-
-def _decode(node: Any, arrays: dict[str, np.ndarray]) -> Any:
-    if isinstance(node, list):
-        return [_decode(item, arrays) for item in node]
-    if not isinstance(node, dict):
-        return node
-    if "array" in node:
-        return arrays[node["array"]]
-    return _BUILDERS[node["type"]](**{k: _decode(v, arrays) for k, v in node["fields"].items()})
+def _fit(saved: dict[str, Any]) -> Fit:
+    rows = saved["comparisons"]
+    problem = Problem(
+        table=Comparisons(entities=saved["entities"], **rows["table"]),
+        aspects=saved["aspects"],
+        aspect=rows["known_aspect"],
+        priors=Priors(**saved["priors"]),
+        corpus=Corpus(saved["scores"], tuple(saved["terms"])),
+        row_of=rows["row_of"],
+        reader=rows["reader"],
+        counts=rows["counts"],
+        index=rows["index"],
+    )
+    return Fit(
+        problem=problem,
+        posterior=Posterior(saved["draws"], responsibility=rows["responsibility"], **saved["run"]),
+        engine=saved["engine"],
+        preset=saved["preset"],
+        telling=rows["telling"],
+        reviews=rows["extraction"] and ReviewNotes(**rows["extraction"]),
+        extras=saved["extras"],
+        own_model=saved["own_model"],
+        model_is_lost=saved["model_is_lost"],
+        in_log_odds=saved["in_log_odds"],
+    )
 
 
 def save(fit: Fit, path: FilePath) -> None:
-    arrays: dict[str, np.ndarray] = {}
-    save_archive(path, KIND, VERSION, {"fit": _encode(fit, arrays)}, arrays)
+    arrays: dict[str, Any] = {}
+    save_archive(path, KIND, VERSION, encode(_contents(fit), arrays), arrays)
 
 
 def load(path: FilePath) -> Fit:
-    _, meta, arrays = load_archive(path, KIND, VERSION)
+    version, meta, arrays = load_archive(path, KIND, VERSION)
     try:
-        fit = _decode(meta["fit"], arrays)
-        if not isinstance(fit, Fit):
-            raise TypeError("not a fit")
+        return _fit(from_format_1(meta, arrays) if version == 1 else decode(meta, arrays))
+    except InputError:
+        raise
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InputError(
             f"{path} is damaged: parts of the ranking are missing. Fit it anew."
         ) from error
-    return fit

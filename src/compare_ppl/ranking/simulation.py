@@ -8,9 +8,9 @@ import pandas as pd
 from scipy.special import expit
 
 from compare_ppl.arrays import exchangeable
-from compare_ppl.comparegem.evidence import BACKGROUND
+from compare_ppl.comparegem.words import BACKGROUND
 from compare_ppl.errors import InputError
-from compare_ppl.ranking.presets import choose_priors
+from compare_ppl.ranking.presets import choose_priors, choose_seed
 
 
 class Simulation(NamedTuple):
@@ -19,7 +19,7 @@ class Simulation(NamedTuple):
     Attributes:
         comparisons: a table for `rank`, with the labels that were kept.
         truth: every row's true `winner` and `aspect`.
-        scores: the true scores, a row per entity and a column per aspect.
+        scores: the true scores in log odds, a row per entity and a column per aspect.
     """
 
     comparisons: pd.DataFrame
@@ -43,7 +43,7 @@ def simulate(
     labelled: float = 0.5,
     aspect_labelled: float | None = None,
     priors: Mapping[str, float] | None = None,
-    seed: int = 0,
+    seed: int | None = 0,
 ) -> Simulation:
     """Follow the generative process of §3.2, for pairs of entities drawn at random.
 
@@ -59,7 +59,12 @@ def simulate(
         raise InputError("A simulation needs two entities, and a sentence, aspect and feature.")
     if not (0 <= labelled <= 1 and 0 <= aspect_labelled <= 1):
         raise InputError("The shares of labelled rows must be between 0 and 1.")
-    prior, rng = choose_priors("paper", "svi", priors or {}), np.random.default_rng(seed)
+    prior, rng = (
+        choose_priors("paper", "svi", priors or {}),
+        np.random.default_rng(choose_seed(seed)),
+    )
+    if prior.distributions:
+        raise InputError("A simulation's priors must be numbers.")
 
     share = rng.dirichlet(np.full(aspects, prior.aspect_concentration))
     theta = rng.dirichlet(np.full(features, prior.word_concentration), (aspects, 3))
@@ -95,4 +100,5 @@ def simulate(
             "aspect": truth["aspect"].where(turn < aspect_labelled, ""),
         }
     )
-    return Simulation(comparisons, truth, pd.DataFrame(score, names, titles))
+    log_odds = score * (prior.sensitivity or 1)
+    return Simulation(comparisons, truth, pd.DataFrame(log_odds, names, titles))

@@ -44,7 +44,10 @@ def telling_features(
     """Per aspect, the features with the highest P(outcome | feature) and P(aspect | word)."""
     # A sentence with several rivals counts once.
     rows = np.sort(list({passages.sentences[r]: r for r in passages.sample(_MOST_ROWS)}.values()))
-    passages, responsibility = passages.take(rows), responsibility[rows].astype(float)
+    passages, responsibility = (
+        passages.take(rows),
+        responsibility[problem.row_of[rows]].astype(float),
+    )
     words = passages.vocabulary.words
 
     def presence(entries: Entries) -> tuple[np.ndarray, sparse.csr_array]:

@@ -59,7 +59,7 @@ def render_report(ranking: Ranking) -> str:
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         rule=certainty,
         interval=f"{INTERVAL:.0%}",
-        win_rate=round(100 * expit(fit.problem.priors.sensitivity)),
+        win_rate=round(100 * expit(1 if fit.in_log_odds else fit.problem.priors.sensitivity)),
         names=[wording.shorten(name) for name in ranking.entities],
         aspects=ranking.aspects,
         unranked=[name for name, scale in fit.scales.items() if not scale.listed.any()],

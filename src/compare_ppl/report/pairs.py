@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare_ppl.ranking.fitted import Fit, Scale
+from compare_ppl.ranking.fitted import Fit, Leaderboard
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.report.certainty import CLEAR, FEWEST_COMPARISONS, LIKELY, percent_above
 from compare_ppl.report.quotes import MOST_QUOTES, quote_rows
@@ -46,7 +46,7 @@ def _by_interest(fit: Fit, standings: list[Standing]) -> np.ndarray:
     return np.argsort(place, kind="stable")
 
 
-def _pair_percents(scale: Scale, entities: np.ndarray) -> np.ndarray:
+def _pair_percents(scale: Leaderboard, entities: np.ndarray) -> np.ndarray:
     """`percent_above` for each entity against each earlier one; 0 for a pair in two groups."""
     scores, group = scale.draws.T[entities], scale.group[entities]
     table = np.zeros((len(entities), len(entities)), np.uint8)
@@ -62,7 +62,7 @@ def _cells_among(entities: int, scales: int) -> int:
     return math.comb(entities, 2) * scales
 
 
-def _scale_data(name: str, scale: Scale, entities: np.ndarray) -> dict[str, Any]:
+def _scale_data(name: str, scale: Leaderboard, entities: np.ndarray) -> dict[str, Any]:
     return {
         "name": shorten(name),
         "group": scale.group[entities].tolist(),

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from compare_ppl.ranking.fitted import Fit, Scale
+from compare_ppl.ranking.fitted import Fit, Leaderboard
 from compare_ppl.report.certainty import (
     CLEAR,
     FEWEST_COMPARISONS,
@@ -112,14 +112,14 @@ class Standing:
         return shorten(self.aspect) + (f", group {self.group}" if self.group else "")
 
 
-def _sides(scale: Scale, members: np.ndarray) -> np.ndarray:
+def _sides(scale: Leaderboard, members: np.ndarray) -> np.ndarray:
     """`Row.side` for each of the `members`."""
     above = percent_above(scale.draws.T[members], 0.0)
     solid = scale.comparisons[members] >= FEWEST_COMPARISONS
     return np.select([~solid, above >= CLEAR, above <= 100 - CLEAR], ["", "above", "below"], "")
 
 
-def _answer(scale: Scale, members: np.ndarray, side: np.ndarray) -> Answer:
+def _answer(scale: Leaderboard, members: np.ndarray, side: np.ndarray) -> Answer:
     solid = scale.comparisons[members] >= FEWEST_COMPARISONS
     if solid.sum() < 2:
         return Answer([], [], 0, [], [])
@@ -138,7 +138,9 @@ def _answer(scale: Scale, members: np.ndarray, side: np.ndarray) -> Answer:
     )
 
 
-def _rows(scale: Scale, members: np.ndarray, figures: np.ndarray, side: np.ndarray) -> list[Row]:
+def _rows(
+    scale: Leaderboard, members: np.ndarray, figures: np.ndarray, side: np.ndarray
+) -> list[Row]:
     """The first of the `members`, as many as have `figures`."""
     columns = members, np.arange(len(members)) + 1, *figures.T, scale.comparisons[members], side
     lists = (column[: len(figures)].tolist() for column in columns)

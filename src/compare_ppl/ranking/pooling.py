@@ -4,8 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.curvature import contrasts, solve
+from compare_ppl.inference.linear import solve
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.fisher import contrasts
 
 
 def linked_groups(first: np.ndarray, second: np.ndarray, entities: int) -> np.ndarray:
@@ -35,7 +36,7 @@ def overall_scores(corpus: Corpus, score: np.ndarray, counts: np.ndarray) -> np.
     if corpus.aspects == 1:
         return score[..., 0]
     entities, aspects = corpus.entities, corpus.aspects
-    pairs = contrasts(corpus, np.sqrt(counts))
+    pairs = contrasts(corpus.first, corpus.second, np.sqrt(counts), entities)
     laplacians = [
         (part.T @ part).tocsr().astype(np.float32)
         for part in (pairs[:, aspect::aspects] for aspect in range(aspects))
@@ -46,4 +47,4 @@ def overall_scores(corpus: Corpus, score: np.ndarray, counts: np.ndarray) -> np.
     for aspect, laplacian in enumerate(laplacians):
         target += laplacian @ np.ascontiguousarray(score[..., aspect].T)
     total = sum(laplacians, anchor * sparse.eye_array(entities, format="csr"))
-    return solve(total, target).T.astype(np.float32)
+    return solve(total, target.astype(np.float32)).T.astype(np.float32)

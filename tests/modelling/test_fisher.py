@@ -7,12 +7,15 @@ from scipy import sparse
 from scipy.special import expit
 
 from compare_ppl.arrays import log_outcomes, log_total, normalise
-from compare_ppl.comparegem import curvature, pooling
-from compare_ppl.comparegem.corpus import Corpus, Priors
-from compare_ppl.comparegem.evidence import CueModel
 from compare_ppl.comparegem.mode import logit_gradient
-from compare_ppl.comparegem.model import Latents, log_joint
-from compare_ppl.comparegem.start import shares_from_logits
+from compare_ppl.comparegem.start import meaning_information, shares_from_logits
+from compare_ppl.inference import linear
+from compare_ppl.inference.plan import plain_roots
+from compare_ppl.modelling.corpus import plain_corpus
+from compare_ppl.modelling.cues import CueModel
+from compare_ppl.modelling.fisher import contrasts
+from compare_ppl.modelling.priors import Priors
+from compare_ppl.ranking import pooling
 
 
 @pytest.fixture
@@ -21,33 +24,40 @@ def case():
     first = rng.integers(6, size=40)
     second = (first + rng.integers(1, 6, size=40)) % 6
     evidence = log_outcomes(rng.normal(0, 2, (40, 2))) + rng.normal(size=(40, 2, 1))
-    corpus = Corpus.of(first, second, evidence, entities=6, priors=Priors(sensitivity=1.5))
-    return corpus, Latents(rng.normal(size=(6, 2)).astype("f4"), np.array([0.4, 0.6], "f4"))
+    corpus = plain_corpus(first, second, evidence, entities=6, priors=Priors(sensitivity=1.5))
+    return corpus, {
+        "score": rng.normal(size=(6, 2)).astype("f4"),
+        "aspect_share": np.array([0.4, 0.6], "f4"),
+    }
+
+
+def root_at(corpus, sites):
+    return sparse.vstack([one["score"] for one in plain_roots(corpus, 6, sites)], format="csr")
 
 
 def test_precision_is_the_prior_plus_the_fisher_information_of_the_order(case):
-    corpus, latents = case
-    reading = normalise(corpus.evidence + np.log(latents.aspect_share)[:, None])
+    corpus, sites = case
+    reading = normalise(corpus.evidence + np.log(sites["aspect_share"])[:, None])
 
     def agrees(score):
         win = jax.nn.sigmoid(1.5 * (score[corpus.first] - score[corpus.second]))
         return (reading[..., 0] * win + reading[..., 1] * (1 - win)).sum(axis=1)
 
-    score = jax.numpy.asarray(latents.score)
+    score = jax.numpy.asarray(sites["score"])
     p, slope = agrees(score), jax.jacobian(agrees)(score).reshape(40, -1)
     expected = slope.T @ (slope / (p * (1 - p))[:, None])
     expected += np.kron(np.eye(6), np.linalg.inv(corpus.score_covariance))
 
-    root = curvature.Curvature.at(corpus, latents).root
+    root = root_at(corpus, sites)
     np.testing.assert_allclose((root.T @ root).toarray(), expected, atol=1e-4)
 
 
 def test_information_about_a_meaning_is_that_of_the_order(case):
-    corpus, latents = case
+    corpus, sites = case
     rng = np.random.default_rng(1)
     cues, logit, meanings = (rng.normal(size=shape) for shape in ((40, 3), (40, 2), (3, 2)))
-    win = expit(1.5 * (latents.score[corpus.first] - latents.score[corpus.second]))
-    belief = np.exp(corpus.evidence) * np.stack([win, 1 - win], 2) * latents.aspect_share[:, None]
+    win = expit(1.5 * (sites["score"][corpus.first] - sites["score"][corpus.second]))
+    belief = np.exp(corpus.evidence) * np.stack([win, 1 - win], 2) * sites["aspect_share"][:, None]
     belief /= belief.sum(axis=(1, 2), keepdims=True)
 
     def agrees(meanings):
@@ -57,37 +67,40 @@ def test_information_about_a_meaning_is_that_of_the_order(case):
     p, slope = agrees(meanings), jax.jacobian(agrees)(meanings)
     expected = (slope**2 / (p * (1 - p))[:, None, None]).sum(axis=0)
     words = CueModel(sparse.csr_array(cues), logit)
-    found = curvature.meaning_information(corpus, words, latents._replace(words=meanings))
+    found = meaning_information(corpus.comparisons, words, sites | {"words": meanings})
     np.testing.assert_allclose(found, expected, rtol=1e-3)
 
 
 def test_gradient_of_eq_19_equals_autodiff(case):
-    corpus, latents = case
-    pull = logit_gradient(corpus, latents, normalise(log_joint(corpus, latents)))
-    found = curvature.contrasts(corpus, 1.5 * pull).sum(axis=0).reshape(6, 2)
-    expected = jax.grad(lambda s: log_total(log_joint(corpus, latents._replace(score=s))).sum())
-    np.testing.assert_allclose(found, expected(jax.numpy.asarray(latents.score)), atol=1e-4)
+    corpus, sites = case
+    pull = logit_gradient(corpus.comparisons, sites, normalise(corpus.comparisons.log_joint(sites)))
+    found = contrasts(corpus.first, corpus.second, 1.5 * pull, 6).sum(axis=0).reshape(6, 2)
+    expected = jax.grad(
+        lambda s: log_total(corpus.comparisons.log_joint(sites | {"score": s})).sum()
+    )
+    np.testing.assert_allclose(found, expected(jax.numpy.asarray(sites["score"])), atol=1e-4)
 
 
 @pytest.mark.parametrize("dense_limit", [0, 1500])
 def test_iterative_and_dense_draws_have_the_inverse_precision(case, dense_limit, monkeypatch):
-    monkeypatch.setattr(curvature, "_DENSE_LIMIT", dense_limit)
-    bend = curvature.Curvature.at(*case)
-    expected = np.linalg.inv((bend.root.T @ bend.root).toarray())
-    noise = bend.noise(20_000, np.random.default_rng(1))
+    monkeypatch.setattr(linear, "DENSE_LIMIT", dense_limit)
+    root = root_at(*case)
+    precision = (root.T @ root).tocsr()
+    expected = np.linalg.inv(precision.toarray())
+    noise = linear.root_noise(root, precision, 20_000, np.random.default_rng(1)).T
     error = np.sqrt(2 / 20_000) * expected.diagonal().max()
     np.testing.assert_allclose(np.cov(noise.T), expected, atol=4 * error)
 
 
 @pytest.mark.parametrize("dense_limit", [0, 1500])
 def test_overall_scale_is_the_least_squares_fit_to_every_comparison(case, dense_limit, monkeypatch):
-    monkeypatch.setattr(curvature, "_DENSE_LIMIT", dense_limit)
-    corpus, latents = case
+    monkeypatch.setattr(linear, "DENSE_LIMIT", dense_limit)
+    corpus, sites = case
     aspect = np.arange(40) % 2
     design = np.eye(6)[corpus.first] - np.eye(6)[corpus.second]
-    leads = latents.score[corpus.first, aspect] - latents.score[corpus.second, aspect]
+    leads = sites["score"][corpus.first, aspect] - sites["score"][corpus.second, aspect]
     expected = np.linalg.lstsq(design, leads)[0]
-    found = pooling.overall_scores(corpus, latents.score[None], np.eye(2)[aspect])
+    found = pooling.overall_scores(corpus, sites["score"][None], np.eye(2)[aspect])
     np.testing.assert_allclose(pooling.centred(found, np.zeros(6, int))[0], expected, atol=0.01)
 
 

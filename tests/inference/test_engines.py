@@ -5,6 +5,8 @@ import gc
 import choix
 import jax
 import numpy as np
+import numpyro
+import numpyro.distributions as dist
 import optax
 import pandas as pd
 import pytest
@@ -14,10 +16,10 @@ from scipy import stats
 from scipy.special import expit
 
 import compare_ppl as cp
-from compare_ppl.comparegem import svi
-from compare_ppl.comparegem.model import sample_latents
-from compare_ppl.comparegem.start import find_start
+from compare_ppl.inference import svi
+from compare_ppl.modelling.model import sample_sites
 from compare_ppl.ranking.api import build
+from compare_ppl.ranking.engines import plan_of
 from compare_ppl.ranking.result import fit_of
 
 EVEN = {"aspect_concentration": 20}  # so that no aspect is nearly empty
@@ -64,12 +66,21 @@ def test_svi_agrees_with_nuts(preset):
 
 
 def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
-    problem, work, _ = build(simulated.comparisons.head(200))
-    # `device_put` sorts the sites as `jit` does, so both sides make the same draws.
-    start = jax.device_put(find_start(problem.corpus, work.guess, work.trusted))
-    corpus, keys = problem.corpus.for_jax(), jax.random.split(jax.random.key(0), 3)
-    loss = jax.jit(lambda key: Trace_ELBO().loss(key, {}, svi._model, svi._guide, corpus, start, 1))
-    np.testing.assert_allclose(svi.bound(corpus, start, keys), [-loss(k) for k in keys], rtol=1e-5)
+    problem, work, _ = build(simulated.comparisons.head(200).drop(columns="aspect"))
+    plan, rng = plan_of(problem.corpus, work.reading), np.random.default_rng(0)
+    start, climber = plan.start(), svi._Climber(plan, None, rng)
+
+    def guide(corpus):
+        loc, scale = map(plan.target.split, start)
+        for name in loc:
+            numpyro.sample(name, dist.Normal(loc[name], scale[name]).to_event(2))
+
+    elbo = Trace_ELBO(num_particles=400)
+    loss = jax.jit(lambda key: elbo.loss(key, {}, cp.summed_model, guide, plan.target.data))
+    size = len(start.loc)
+    ours = [climber.slope(start, rng.standard_normal(size, np.float32))[0] for _ in range(400)]
+    error = np.std(ours) / np.sqrt(200)
+    assert np.mean(ours) == pytest.approx(loss(jax.random.key(0)), abs=4 * error)
 
 
 def test_the_short_path_for_large_corpora_ends_where_the_plain_one_does(simulated, monkeypatch):
@@ -106,7 +117,7 @@ def test_the_enumerated_model_runs_in_numpyros_own_svi_and_mcmc():
     ours = cp.rank(table)
     expected = np.stack([ours.scores(name)[list(entities)].mean() for name in aspects], axis=1)
 
-    guide = AutoNormal(sample_latents)
+    guide = AutoNormal(sample_sites)
     fitter = SVI(cp.model, guide, optax.adam(0.02), TraceEnum_ELBO())
     fitted = guide.median(fitter.run(jax.random.key(0), 1000, corpus, progress_bar=False).params)
     mcmc = MCMC(NUTS(cp.model), num_warmup=200, num_samples=400, progress_bar=False)
@@ -130,6 +141,15 @@ def test_pooled_votes_are_ordered_as_choix_orders_them(shared_data, aspects):
     assert stats.spearmanr(ranking.scores().mean(), peer).statistic >= 0.99
 
 
+def live_bytes():
+    """JAX frees a finished call's arguments on its next call, so one is made before counting."""
+    jax.effects_barrier()
+    jax.block_until_ready(jax.live_arrays())
+    jax.device_put(0).block_until_ready()
+    gc.collect()
+    return sum(array.nbytes for array in jax.live_arrays())
+
+
 @pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
 @pytest.mark.parametrize("engine", ["svi", "cavi", "nuts"])
 def test_refitting_compiles_nothing_and_keeps_no_arrays(engine):
@@ -139,8 +159,7 @@ def test_refitting_compiles_nothing_and_keeps_no_arrays(engine):
     def refit(fold):
         hidden = table.assign(winner=table["winner"].where(table.index % 4 != fold, ""))
         cp.rank(hidden, engine=engine, seed=fold, effort=effort)
-        gc.collect()
-        return sum(array.nbytes for array in jax.live_arrays())
+        return live_bytes()
 
     compiled = []
 
@@ -154,7 +173,8 @@ def test_refitting_compiles_nothing_and_keeps_no_arrays(engine):
         held = refit(0)
         assert compiled
         compiled.clear()
-        assert [refit(fold) for fold in (1, 2, 3)] == [held] * 3
+        # Other tests' arrays may be freed meanwhile, so the total may fall. It must not rise.
+        assert max(refit(fold) for fold in (1, 2, 3)) <= held
         assert not compiled
     finally:
         jax.monitoring.unregister_event_duration_listener(listen)

@@ -13,9 +13,12 @@ from scipy import sparse, stats
 from scipy.special import expit, softmax
 
 from compare_ppl.arrays import log_total
-from compare_ppl.comparegem.corpus import Corpus, Priors, label_mask
-from compare_ppl.comparegem.evidence import CueModel, LogGamma, WordModel
-from compare_ppl.comparegem.model import Latents, log_joint, model, summed_model
+from compare_ppl.comparegem.words import LogGamma, WordModel
+from compare_ppl.modelling.comparisons import label_mask
+from compare_ppl.modelling.corpus import plain_corpus
+from compare_ppl.modelling.cues import CueModel
+from compare_ppl.modelling.model import model, summed_model
+from compare_ppl.modelling.priors import Priors
 from compare_ppl.outcomes import UNKNOWN
 
 PRIORS = Priors(
@@ -39,7 +42,7 @@ def paper_corpus(aspect, outcome, repeat=1):
     counts = np.array([np.bincount(words, minlength=4) for words in SENTENCES]) * repeat
     words = WordModel.of(sparse.csr_array(counts), 0.7, 0.6)
     mask = label_mask(np.array(aspect), np.array(outcome), 2)
-    return Corpus.of(FIRST, SECOND, mask, entities=3, priors=PRIORS, words=words)
+    return plain_corpus(FIRST, SECOND, mask, entities=3, priors=PRIORS, words=words)
 
 
 def point(seed=0):
@@ -101,15 +104,13 @@ def test_density_equals_the_sum_over_aspect_outcome_and_every_switch(labels):
 def test_numpy_and_padded_jax_give_the_same_likelihood():
     corpus, values = paper_corpus(*LABELS["some"]), point(1)
     padded = corpus.for_jax(padded=True)
-    wide = Latents(
-        jax.numpy.ones((padded.entities, 2)).at[:3].set(values["score"]),
-        values["aspect_share"],
-        None,
-        jax.numpy.ones((padded.words.features, 2, 3)).at[:4].set(values["words"]),
-    )
+    wide = values | {
+        "score": jax.numpy.ones((padded.entities, 2)).at[:3].set(values["score"]),
+        "words": jax.numpy.ones((padded.words.features, 2, 3)).at[:4].set(values["words"]),
+    }
     expected = brute_force_likelihood(values, *LABELS["some"])
-    assert log_total(log_joint(corpus, Latents(**values))).sum() == pytest.approx(expected, 1e-5)
-    found = padded.present @ log_total(log_joint(padded, wide))
+    assert log_total(corpus.comparisons.log_joint(values)).sum() == pytest.approx(expected, 1e-5)
+    found = padded.weight @ padded.comparisons.log_likelihood(wide)
     assert found == pytest.approx(expected, 1e-5)
 
 
@@ -121,7 +122,7 @@ def test_softmax_of_log_gammas_is_the_papers_dirichlet():
 
 def test_default_evidence_with_a_tie_and_an_owner_by_hand():
     cues = sparse.csr_array(np.array([[0.5], [0.0]], "f4"))
-    corpus = Corpus.of(
+    corpus = plain_corpus(
         np.array([0, 1]),
         np.array([1, 0]),
         np.zeros((2, 1, 2)),

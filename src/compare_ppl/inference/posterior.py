@@ -6,13 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from compare_ppl.arrays import normalise
-from compare_ppl.comparegem.corpus import Corpus
-from compare_ppl.comparegem.model import Latents, log_joint
 from compare_ppl.errors import InputError
+from compare_ppl.modelling.term import Sites
 
-_WORD_BUDGET = 4_000_000  # numbers kept of the word parameters' draws
-_AVERAGING_BUDGET = 30_000  # rows times aspects, up to which draws are averaged over
+_WIDE_BUDGET = 4_000_000  # numbers kept of the wide sites' draws
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,50 +45,42 @@ class Posterior:
     """An engine's answer.
 
     Attributes:
-        draws: every array is ``[chain, draw, ...]``. `words` can be large, so it may hold only
-            every `stride`-th draw.
-        responsibility: each row's probability of each aspect and outcome.
+        draws: by site, ``[chain, draw, ...]``. A wide site may hold only every `stride`-th draw.
         objective: the bound after each step, or each chain's log density, ``[chain, step]``.
         converged: whether an optimiser met its stopping rule. Samplers are judged by diagnostics.
         sample_stats: a sampler's statistics, ``[chain, draw]``, under ArviZ's names.
+        responsibility: each comparison's probability of each aspect and outcome, if there are any.
     """
 
-    draws: Latents
-    responsibility: np.ndarray
+    draws: Sites
     objective: np.ndarray
     converged: bool = True
     stride: int = 1
     sample_stats: dict[str, np.ndarray] = field(default_factory=dict)
+    responsibility: np.ndarray = field(default_factory=lambda: np.zeros((0, 1, 2), np.float32))
 
 
-def word_stride(size: int, draws: int) -> int:
-    """The thinning that keeps `draws` of `size` word parameters within budget."""
-    return int(np.clip(-(-size * draws // _WORD_BUDGET), 1, max(draws // 8, 1)))
+def default_draws(size: int) -> int:
+    """Many draws of `size` numbers if that is usual, fewer where each is costly."""
+    return int(np.clip(2_000_000 // size, 200, 2000))
 
 
-def complete_draws(draws: Latents, stride: int, most: int | None = None) -> Iterator[Latents]:
-    """The draws that have word parameters, chain by chain; up to `most`, evenly spread."""
-    chains, length = draws.score.shape[:2]
+def thinning(size: int, draws: int) -> int:
+    """The stride that keeps `draws` of wide sites of `size` numbers within budget."""
+    return int(np.clip(-(-size * draws // _WIDE_BUDGET), 1, max(draws // 8, 1)))
+
+
+def complete_draws(draws: Sites, stride: int, most: int | None = None) -> Iterator[Sites]:
+    """The draws that have every site, chain by chain; up to `most`, evenly spread."""
+    chains, length = draws["score"].shape[:2]
     places = [(chain, draw) for chain in range(chains) for draw in range(0, length, stride)]
     for chain, draw in places[:: -(-len(places) // (most or len(places)))]:
-        yield Latents(
-            **{
-                name: value[chain, draw // stride if name == "words" else draw]
-                for name, value in draws.sites().items()
-            }
-        )
+        yield {
+            name: value[chain, draw if value.shape[1] == length else draw // stride]
+            for name, value in draws.items()
+        }
 
 
-def posterior_mean(draws: Latents) -> Latents:
+def posterior_mean(draws: Sites) -> Sites:
     """The mean of each site over chains and draws."""
-    return Latents(**{name: value.mean(axis=(0, 1)) for name, value in draws.sites().items()})
-
-
-def responsibilities(corpus: Corpus, draws: Latents, stride: int) -> np.ndarray:
-    """Each row's posterior over aspect and outcome. A large corpus takes the posterior mean."""
-    if corpus.rows * corpus.aspects > _AVERAGING_BUDGET:
-        chosen = [posterior_mean(draws)]
-    else:
-        chosen = list(complete_draws(draws, stride, 200))
-    total = sum(normalise(log_joint(corpus, draw)) for draw in chosen)
-    return np.asarray(total / np.sum(total, axis=(1, 2), keepdims=True), np.float32)
+    return {name: value.mean(axis=(0, 1)) for name, value in draws.items()}

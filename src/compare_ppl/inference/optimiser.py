@@ -1,0 +1,42 @@
+"""The one deterministic optimiser: SciPy's L-BFGS."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import optimize
+
+from compare_ppl.arrays import Array, one_blas_thread
+
+
+@one_blas_thread()
+def minimise(
+    loss: Callable[[np.ndarray], tuple[Array, Array]],
+    size: int,
+    *,
+    evaluations: int,
+    flat: float,
+    gain: float = 0.0,
+) -> tuple[np.ndarray, bool]:
+    """Go downhill from zero. Returns the point, and whether it stopped before running out.
+
+    Args:
+        loss: Gives the value and the gradient at a vector of `size` numbers. Measure each in
+            units of roughly its standard deviation, and far fewer evaluations are needed.
+        evaluations: About the most calls of `loss`.
+        flat: Stop when no part of the gradient is larger.
+        gain: Stop when a step gains less than this share of the value.
+    """
+    highest = -np.inf
+
+    def checked(point: np.ndarray) -> tuple[float, np.ndarray]:
+        nonlocal highest
+        value, gradient = loss(point)
+        value, gradient = float(value), np.asarray(gradient, float)
+        if np.isfinite(value) and np.isfinite(gradient).all():
+            highest = max(highest, value)
+            return value, gradient
+        return highest + abs(highest) + 1, np.zeros(size)  # so that the line search turns back
+
+    options = {"gtol": flat, "ftol": gain, "maxfun": evaluations, "maxls": 6, "maxcor": 15}
+    found = optimize.minimize(checked, np.zeros(size), jac=True, method="L-BFGS-B", options=options)
+    return found.x, found.status != 1

@@ -1,0 +1,106 @@
+"""What the model is given: a prior on the scores, and the terms that hold the observations."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import jax
+import numpy as np
+from numpyro.distributions import Distribution
+
+from compare_ppl.modelling.comparisons import ComparisonTerm
+from compare_ppl.modelling.priors import Priors
+from compare_ppl.modelling.scores import ExchangeableScores, score_prior
+from compare_ppl.modelling.term import ScorePrior, Sites, Term
+from compare_ppl.sparse import padded_size
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, eq=False)
+class Corpus:
+    """The model's input. As built it holds NumPy arrays; `for_jax` readies it for NumPyro.
+
+    The comparisons' arrays, such as `first`, `second` and `evidence`, are also its attributes.
+    """
+
+    scores: ScorePrior
+    terms: tuple[Term, ...]
+
+    @classmethod
+    def of(cls, term: ComparisonTerm, entities: int, priors: Priors) -> Self:
+        """Comparisons alone."""
+        return cls(score_prior(entities, term.aspects, priors), (term,))
+
+    @property
+    def entities(self) -> int:
+        return self.scores.entities
+
+    @property
+    def aspects(self) -> int:
+        """The number of columns of `score`."""
+        return self.scores.columns
+
+    def term(self, name: str) -> Any:
+        """The term of that name, or None."""
+        return next((term for term in self.terms if term.name == name), None)
+
+    @property
+    def comparisons(self) -> ComparisonTerm:
+        """The comparisons, which must be there; `term` tells."""
+        if (term := self.term(ComparisonTerm.name)) is None:
+            raise AttributeError("This corpus has no comparisons.")
+        return term
+
+    def __getattr__(self, name: str) -> Any:
+        if name in ("comparisons", "terms", "scores") or name.startswith("_"):
+            raise AttributeError(f"This corpus has no {name}.")
+        if name == "score_covariance":
+            return self.scores.covariance  # type: ignore[attr-defined]
+        return getattr(self.comparisons, "weight" if name == "present" else name)
+
+    def with_comparisons(self, **changes: Any) -> Self:
+        """This corpus with `changes` to the fields of its comparisons."""
+        old = self.comparisons
+        terms = (replace(old, **changes) if term is old else term for term in self.terms)
+        return replace(self, terms=tuple(terms))
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether this is CompareGem and no more: comparisons, with fixed hyperparameters."""
+        kinds = [type(one) for one in (self.scores, *self.terms)]
+        leaves = jax.tree.leaves(self, is_leaf=lambda leaf: isinstance(leaf, Distribution))
+        fixed = not any(isinstance(leaf, Distribution) for leaf in leaves)
+        return fixed and kinds == [ExchangeableScores, ComparisonTerm]
+
+    def for_jax(self, *, padded: bool = False) -> Self:
+        """The corpus as JAX arrays, if `padded` at sizes that similar corpora share.
+
+        Padding adds rows that count for nothing and, to a plain corpus, entities that no row
+        names. Elsewhere those would sway a guide's hyperparameters.
+        """
+        scores = self.scores
+        if padded and self.is_plain:
+            scores = replace(scores, entities=padded_size(self.entities, 16))
+        terms = tuple(term.for_jax(padded=padded) for term in self.terms)
+        return jax.device_put(replace(self, scores=scores, terms=terms))
+
+    def unpadded(self, draws: Sites) -> Sites:
+        """`draws` ``[chain, draw, ...]`` of the padded corpus's sites, as this one's."""
+        draws = draws | {"score": draws["score"][:, :, : self.entities]}
+        for term in self.terms:
+            draws = term.unpadded(draws)
+        return {name: np.ascontiguousarray(value) for name, value in draws.items()}
+
+
+def plain_corpus(
+    first: np.ndarray,
+    second: np.ndarray,
+    evidence: np.ndarray,
+    *,
+    entities: int,
+    priors: Priors,
+    **more: Any,
+) -> Corpus:
+    """Comparisons alone. The arguments are those of `ComparisonTerm.of`."""
+    return Corpus.of(
+        ComparisonTerm.of(first, second, evidence, priors=priors, **more), entities, priors
+    )

@@ -1,0 +1,45 @@
+"""The NumPyro model: sample the scores, then apply each term."""
+
+import numpyro
+
+from compare_ppl.arrays import Array
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.term import Sites
+
+
+def sample_sites(corpus: Corpus, score: Array | None = None) -> Sites:
+    """Every continuous site, from its prior."""
+    if score is None:
+        sites = corpus.scores.sample()
+    else:
+        sites = {"score": numpyro.deterministic("score", score)}
+    for term in corpus.terms:
+        sites = sites | term.sample(sites)
+    return sites
+
+
+def model(corpus: Corpus, score: Array | None = None) -> Sites:
+    """The ranking model. NumPyro enumerates its discrete sites, such as `aspect` and `outcome`.
+
+    Use it with ``MCMC(NUTS(model))``, with ``SVI`` and ``TraceEnum_ELBO``, or inside a model of
+    your own for ``rank(model=...)``.
+
+    Args:
+        corpus: From `compare_ppl.prepare`.
+        score: Scores ``[entity, aspect]`` from a prior of your own, in place of the corpus's.
+
+    Returns:
+        The values of the continuous sites, by name.
+    """
+    sites = sample_sites(corpus, score)
+    for term in corpus.terms:
+        term.declare(sites)
+    return sites
+
+
+def summed_model(corpus: Corpus, score: Array | None = None) -> Sites:
+    """`model` with its discrete sites summed out: quicker, and fit for any guide."""
+    sites = sample_sites(corpus, score)
+    for term in corpus.terms:
+        term.declare_summed(sites)
+    return sites

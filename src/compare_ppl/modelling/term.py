@@ -1,0 +1,176 @@
+"""What a model is made of: one `ScorePrior`, and a `Term` for each kind of observation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, NamedTuple, Self, dataclass_transform
+
+import jax
+import numpy as np
+import numpyro
+from numpyro.distributions import Distribution
+from scipy import sparse
+
+from compare_ppl.arrays import Array
+from compare_ppl.files.records import Record
+from compare_ppl.sparse import pad, padded_size
+
+type Sites = dict[str, Array]
+"""Values by the names of their NumPyro sites."""
+
+type Hyperparameter = Any
+"""A number, or a NumPyro distribution from which a site of the same name learns it."""
+
+type Root = dict[str, sparse.csr_array]
+"""A matrix R, whose columns are given site by site, that stands for the precision RᵀR."""
+
+STATIC = {"static": True}
+"""The `metadata` of a field that is no array, such as a size. Changing it recompiles."""
+
+
+class Guess(NamedTuple):
+    """A site's posterior mean and spread, roughly, on NumPyro's unconstrained scale.
+
+    `settled` says that they are as good as noisy gradients would make them.
+    """
+
+    loc: Array
+    scale: Array
+    settled: bool = False
+
+
+class Part(Record):
+    """A piece of a model, with its arrays as fields. Decorate each subclass with `part`.
+
+    A subclass needs a `kind`, its name in saved files.
+
+    Attributes:
+        dims: names for the axes of its sites, and of a term's observations.
+            "entity" and "topic" (a column of `score`) get
+            their coordinates in the DataTree.
+    """
+
+    dims: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+
+    def start(self) -> Mapping[str, Array | Guess]:
+        """Starting values for any sites. Those left out start at an unconstrained zero."""
+        return {}
+
+
+@dataclass_transform(frozen_default=True, field_specifiers=(field,))
+def part[P: Part](cls: type[P]) -> type[P]:
+    """Make `cls` a frozen dataclass that can be passed to jitted code, saved and loaded."""
+    return jax.tree_util.register_dataclass(dataclass(frozen=True, eq=False)(cls))
+
+
+def learned(**hyperparameters: Hyperparameter) -> Sites:
+    """Sample those of `hyperparameters` that are distributions."""
+    return {
+        name: numpyro.sample(name, value)
+        for name, value in hyperparameters.items()
+        if isinstance(value, Distribution)
+    }
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ScorePrior(Part):
+    """The prior of `score`, ``[entity, column]``.
+
+    Attributes:
+        by_entity: whether entities are independent, given the sites outside the plate "entity".
+    """
+
+    by_entity: ClassVar[bool] = True
+
+    entities: int = field(metadata=STATIC)
+    columns: int = field(metadata=STATIC)
+
+    def sample(self) -> Sites:
+        """Sample any sites of its own, and `score`, which may be a deterministic site."""
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Term(Part):
+    """One kind of observation. `log_likelihood` is all that a subclass must write.
+
+    Attributes:
+        name: of its rows' likelihood, in the model and in the DataTree.
+        declared: the names of any other sites that `declare` states.
+        row_fields: the fields, beside `weight`, whose first axis is the row.
+        by_entity: whether each row touches one entity only. The curvature is then far cheaper.
+        has_root: whether it offers `fisher_root`.
+        wide_sites: real-valued sites with so many numbers that their draws are left
+            uncorrelated, and thinned.
+        rootless_sites: other sites that its likelihood informs and `fisher_root` leaves out.
+        weight: the power of each row's likelihood: usually 1, and 0 for padding.
+    """
+
+    name: ClassVar[str]
+    declared: ClassVar[tuple[str, ...]] = ()
+    row_fields: ClassVar[tuple[str, ...]] = ()
+    by_entity: ClassVar[bool] = False
+    has_root: ClassVar[bool] = False
+    wide_sites: ClassVar[tuple[str, ...]] = ()
+    rootless_sites: ClassVar[tuple[str, ...]] = ()
+
+    weight: Array
+
+    @property
+    def rows(self) -> int:
+        return len(self.weight)
+
+    def sample(self, sites: Sites) -> Sites:
+        """Sample its own continuous sites. `sites` has the scores' and the earlier terms'."""
+        return {}
+
+    def log_likelihood(self, sites: Sites) -> Array:
+        """Each row's, unweighted, with any discrete variables summed out. For NumPy or JAX."""
+        raise NotImplementedError
+
+    def declare(self, sites: Sites) -> None:
+        """State the likelihood in NumPyro, with any discrete sites marked for enumeration."""
+        self.declare_summed(sites)
+
+    def declare_summed(self, sites: Sites) -> None:
+        """State the likelihood as one factor, called `name`."""
+        values = self.weight * self.log_likelihood(sites)
+        with numpyro.plate(f"{self.name}_row", self.rows):
+            numpyro.factor(self.name, values)
+
+    @property
+    def observations(self) -> int:
+        """The length of `pointwise`."""
+        return self.rows
+
+    def pointwise(self, sites: Sites) -> np.ndarray:
+        """Each observation's log likelihood, for LOO. Override it where a row merges several."""
+        return np.asarray(self.log_likelihood(sites))
+
+    def observed(self) -> np.ndarray | None:
+        """The observations, for predictive checks, if it has `simulate`."""
+        return None
+
+    def simulate(self, sites: Sites, rng: np.random.Generator) -> np.ndarray:
+        """Draw `observed` anew from the model."""
+        raise NotImplementedError
+
+    def fisher_root(self, sites: Sites) -> Root:
+        """The root of the rows' Fisher information about the unconstrained sites, in NumPy."""
+        raise NotImplementedError
+
+    def take(self, rows: np.ndarray) -> Self:
+        """The term with only these `rows`."""
+        return replace(self, **{name: value[rows] for name, value in self._by_row().items()})
+
+    def for_jax(self, *, padded: bool) -> Self:
+        """Ready for `jax.device_put`; if `padded`, with rows of zeros up to a shared size."""
+        rows = padded_size(self.rows, 128) if padded else self.rows
+        return replace(self, **{name: pad(value, rows) for name, value in self._by_row().items()})
+
+    def unpadded(self, draws: Sites) -> Sites:
+        """`draws` ``[chain, draw, ...]`` without what `for_jax` added to its own sites."""
+        return draws
+
+    def _by_row(self) -> dict[str, Any]:
+        values = {name: getattr(self, name) for name in ("weight", *self.row_fields)}
+        return {name: value for name, value in values.items() if value is not None}
