@@ -78,7 +78,7 @@ def predicted_table(
             columns, known = _new_columns(rater, texts, phrases)
             if not (unread or known.all()):
                 first_unread = locate(table, int(known.argmin()), chosen.text[-1])
-            unread += np.count_nonzero(~known)
+            unread += int((~known).sum())
             rows += len(table)
             yield with_columns(table, columns)
             advance(len(table))
