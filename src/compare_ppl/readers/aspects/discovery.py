@@ -1,31 +1,31 @@
 """Finding the aspects of a corpus: the nouns that its opinions are about, in groups."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from compare_ppl.language.english.themes import VAGUE_NOUNS, themes
+from compare_ppl.language.english.themes import VAGUE_NOUNS, Theme, themes
 from compare_ppl.language.languages import ENGLISH
-from compare_ppl.readers.aspects.nouns import common_nouns
-from compare_ppl.readers.aspects.terms import Terms, presence, unit
+from compare_ppl.readers.aspects.nouns import nouns
+from compare_ppl.readers.aspects.terms import Terms, presence
 
-_MOST_CANDIDATES = 80
+_MOST_CANDIDATES = 60
 _MOST_ASPECTS = 8
 _FEWEST_REVIEWS = 2
 _LEAST_SHARE = 0.08  # of the leading aspect's opinions
-_ALIKE = 0.55  # the cosine of two nouns for one aspect
+_ALIKE = 0.5  # the cosine of two nouns for one aspect
+_LISTED = 0.015  # the share of a noun's uses in a list with another, which shows them to differ
+_OTHER_THING = 0.25  # what that, or another theme, takes off the cosine
 _COMPOUND = 0.3  # the share of a noun's uses beside another, as in "battery life"
 
 
 @dataclass
 class _Group:
-    members: list[int]
-    theme: int | None
+    """Terms for one aspect, the leading one first."""
 
-    @property
-    def leader(self) -> int:
-        return self.members[0]
+    members: list[int]
+    theme: Theme | None
 
 
 def theme_words(language: str) -> set[str]:
@@ -34,107 +34,110 @@ def theme_words(language: str) -> set[str]:
     return {word for theme in known for word in theme.names + theme.words}
 
 
-def _theme_of(terms: Terms, weight: np.ndarray) -> dict[int, int]:
-    """The theme that each term names. Where it names several, the corpus decides."""
-    if terms.text.language != ENGLISH:
-        return {}
-    best: dict[int, tuple[float, int]] = {}
-    for number, theme in enumerate(themes()):
-        places = [terms.position[w] for w in theme.names + theme.words if w in terms.position]
-        for name in theme.names:
-            for form in {name, name.removesuffix("s")} & terms.position.keys():
-                claim = (name == theme.names[0]) + weight[places].sum() / weight.sum(), number
-                best[terms.position[form]] = max(claim, best.get(terms.position[form], claim))
-    return {term: number for term, (_, number) in best.items()}
+def _places(terms: Terms, words: Iterable[str]) -> list[int]:
+    return [terms.position[word] for word in words if word in terms.position]
 
 
-def _beside(terms: Terms, candidates: np.ndarray) -> np.ndarray:
-    """``[first, second]``: how often one candidate comes straight before another."""
-    index = np.full(len(terms.words) + 1, -1)
-    index[candidates] = np.arange(len(candidates))
-    token = index[terms.of_token]
-    both = (token[:-1] >= 0) & (token[1:] >= 0) & (token[:-1] != token[1:])
-    counts = np.zeros((len(candidates), len(candidates)))
-    np.add.at(counts, (token[:-1][both], token[1:][both]), 1)
-    return counts
+def _theme_of(terms: Terms) -> dict[int, Theme]:
+    """The theme that each term names. Where it names several, the commonest in the corpus."""
+    known = themes() if terms.text.language == ENGLISH else []
+    known = sorted(known, key=lambda theme: terms.counts[_places(terms, theme.words)].sum())
+    names = [(name, theme) for theme in known for name in theme.names[1:]]
+    names += [(theme.names[0], theme) for theme in known]
+    return {
+        place: theme for name, theme in names for place in _places(terms, {name, name.rstrip("s")})
+    }
 
 
-def _groups(
-    terms: Terms, candidates: np.ndarray, theme_of: dict[int, int], beside: np.ndarray
-) -> list[_Group]:
-    """Each candidate in turn joins the group that it is most like, or starts one."""
-    groups: list[_Group] = []
-    vectors, counts = terms.vectors[candidates], terms.counts[candidates]
-    for new, term in enumerate(candidates.tolist()):
-        theme, word = theme_of.get(term), terms.words[term]
+class _Company:
+    """Which terms stand next to each other, and which are listed together."""
 
-        def likeness(
-            group: _Group, new: int = new, theme: int | None = theme, word: str = word
-        ) -> float:
-            together = beside[new, group.members].sum() + beside[group.members, new].sum()
-            if together >= max(_COMPOUND * counts[new], _FEWEST_REVIEWS):
-                return 3
-            if group.theme is not None and theme == group.theme:
-                return 2
-            if group.theme is not None and word in themes()[group.theme].words:
-                return 1
-            cosine = float(vectors[new] @ unit(counts[group.members] @ vectors[group.members]))
-            return cosine - 0.15 * (theme is not None and group.theme is not None)
+    def __init__(self, terms: Terms) -> None:
+        self.terms = terms
+        self.beside = terms.followers(reach=1)
+        listed = terms.followers(reach=4, listed=True)
+        self.listed = listed + listed.T
 
-        nearest = max(groups, key=likeness, default=None)
-        if nearest and likeness(nearest) >= _ALIKE:
-            nearest.members.append(new)
-            nearest.theme = theme if nearest.theme is None else nearest.theme
-        elif word not in VAGUE_NOUNS or terms.text.language != ENGLISH:
-            groups.append(_Group([new], theme))
-    return groups
+    def likeness(self, term: int, theme: Theme | None, group: _Group) -> float:
+        """How well `term` fits `group`: a cosine, or more where there is better proof."""
+        terms, leader = self.terms, group.members[0]
+        together = self.beside[term, leader] + self.beside[leader, term]
+        if together >= max(_COMPOUND * terms.counts[term], _FEWEST_REVIEWS):
+            return 3
+        if group.theme and theme == group.theme:
+            return 2
+        if group.theme and terms.words[term] in group.theme.words:
+            return 1
+        is_other = (
+            bool(theme and group.theme) or self.listed[term, leader] > _LISTED * terms.counts[term]
+        )
+        return float(terms.vectors[term] @ terms.vectors[leader]) - _OTHER_THING * is_other
+
+    def groups(self, candidates: list[int], theme_of: dict[int, Theme]) -> list[_Group]:
+        """Each candidate in turn joins the group that it is most like, or starts one."""
+        groups: list[_Group] = []
+        for term in candidates:
+            theme = theme_of.get(term)
+            fits = [self.likeness(term, theme, group) for group in groups]
+            if max(fits, default=0) < _ALIKE:
+                groups.append(_Group([term], theme))
+            else:
+                nearest = groups[int(np.argmax(fits))]
+                nearest.members.append(term)
+                if not nearest.theme and all(group.theme != theme for group in groups):
+                    nearest.theme = theme
+        return groups
+
+    def name(self, group: _Group, is_noun: np.ndarray) -> str:
+        """The theme's plainest name, or else the leading noun or its usual compound."""
+        terms, leader = self.terms, group.members[0]
+        if group.theme:
+            plainest = group.theme.names[0]
+            is_used = bool(_places(terms, {plainest, plainest.rstrip("s")}))
+            return plainest if is_used else terms.words[leader]
+        after = self.beside[[leader]].toarray()[0] * is_noun
+        if after.max() >= max(_COMPOUND / 2 * terms.counts[leader], _FEWEST_REVIEWS):
+            return f"{terms.words[leader]} {terms.words[after.argmax()]}"
+        return terms.words[leader]
 
 
 def discover(
-    terms: Terms, opinion: np.ndarray, taken: Collection[int], wanted: int | None
+    terms: Terms, opinion: np.ndarray, judging: np.ndarray, taken: Iterable[str], wanted: int | None
 ) -> dict[str, list[str]]:
     """Aspects by name, the most discussed first, each with its seed words.
 
     Args:
-        opinion: How strongly each clause judges.
-        taken: Terms that belong to aspects already named.
+        opinion: How strongly each clause judges, from 0 to 1.
+        judging: Whether each term is itself praise or blame.
+        taken: Words that belong to aspects already named.
         wanted: How many to find, if the corpus has that many; None for as many as stand out.
     """
-    text, size = terms.text, len(terms.words)
+    text, theme_of = terms.text, _theme_of(terms)
     review = text.clauses.review[text.clauses.of_token]
-    reviews = presence(review, terms.of_token, (len(text.reviews), size)).sum(axis=0)
-    weight = terms.in_clause.T @ opinion + 1e-9
-    theme_of = _theme_of(terms, weight)
-    eligible = common_nouns(terms, list(theme_of)) & (reviews >= _FEWEST_REVIEWS)
-    eligible[list(taken)] = False
-    promise = (
-        weight * reviews / np.maximum(terms.counts, 1) * (weight / np.maximum(terms.counts, 1))
-    )
+    reviews = presence(review, terms.of_token, (len(text.reviews), len(terms.words))).sum(axis=0)
+    promise = reviews * (terms.in_clause.T @ opinion / np.maximum(terms.counts, 1)) ** 2
     promise[list(theme_of)] *= 2
+    promise[_places(terms, taken)] = 0
+    is_noun, eligible = nouns(terms, list(theme_of), judging)
+    is_known = np.isin(np.arange(len(reviews)), list(theme_of))
+    fewest = np.where(is_known | (not theme_of), _FEWEST_REVIEWS, 2 * _FEWEST_REVIEWS)
+    eligible = eligible & (reviews >= fewest) & (promise > 0)
+    eligible[_places(terms, VAGUE_NOUNS if text.language == ENGLISH else ())] = False
     order = np.argsort(-promise, kind="stable")
     candidates = order[eligible[order]][: max(_MOST_CANDIDATES, 5 * (wanted or 0))]
-    beside = _beside(terms, candidates)
-    groups = _groups(terms, candidates, theme_of, beside)
+    company = _Company(terms)
+    groups = company.groups(candidates.tolist(), theme_of)
 
     def strength(group: _Group) -> float:
-        return promise[candidates[group.members]].sum()
+        """The leader's, with some of the other nouns', and of words such as "comfortable"."""
+        others = {*group.members, *_places(terms, group.theme.words if group.theme else ())}
+        leading = promise[group.members[0]]
+        return leading + min(promise[sorted(others)].sum(), 6 * leading)
 
     groups.sort(key=strength, reverse=True)
     if wanted is None:
         groups = [g for g in groups if strength(g) >= _LEAST_SHARE * strength(groups[0])]
-    found = {}
-    for group in groups[: wanted or _MOST_ASPECTS]:
-        words = [terms.words[term] for term in candidates[group.members]]
-        name = _name(terms, candidates, group, beside)
-        found[name] = [w for w in words if w not in VAGUE_NOUNS or text.language != ENGLISH]
-    return found
-
-
-def _name(terms: Terms, candidates: np.ndarray, group: _Group, beside: np.ndarray) -> str:
-    """The group's theme, or else its leading noun, with the noun that mostly goes with it."""
-    if group.theme is not None:
-        return themes()[group.theme].names[0]
-    leader, after, before = group.leader, beside[group.leader], beside[:, group.leader]
-    pair = [leader, after.argmax()] if after.max() > before.max() else [before.argmax(), leader]
-    is_compound = max(after.max(), before.max()) >= _COMPOUND * terms.counts[candidates[leader]]
-    return " ".join(terms.words[candidates[n]] for n in (pair if is_compound else [leader]))
+    return {
+        company.name(group, is_noun): [terms.words[term] for term in group.members]
+        for group in groups[: wanted or _MOST_ASPECTS]
+    }

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from compare_ppl.language.english.valence import word_valence
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
 from compare_ppl.readers.aspects.discovery import discover, theme_words
@@ -15,19 +14,25 @@ from compare_ppl.readers.aspects.widening import starting_words, widen
 type Seeds = Mapping[str, Sequence[str]]
 
 
-def _judging(terms: Terms) -> np.ndarray:
-    english = terms.text.language == ENGLISH
-    return np.array([english and abs(word_valence(word)) > 2.4 for word in terms.words], bool)
+def _judging(terms: Terms, word_tone: np.ndarray, plainly: bool) -> np.ndarray:
+    """Whether each term is praise or blame. A lexicon can also tell which `plainly` are no more."""
+    least = (2.4 if plainly else 0.9) if terms.text.language == ENGLISH else 1.5
+    return terms.mean(np.abs(word_tone)) > least
 
 
-def learn_terms(text: Text, is_name: np.ndarray, seeds: Seeds) -> AspectTerms:
-    """The terms of the aspects in `seeds`, from a sample of `text`."""
+def learn_terms(
+    text: Text, is_name: np.ndarray, word_tone: np.ndarray, seeds: Seeds
+) -> AspectTerms:
+    """The terms of the aspects in `seeds`, from a sample of `text`.
+
+    `is_name` and `word_tone` tell of each token whether it is a name, and how much it judges.
+    """
     if not seeds:
         return AspectTerms([], np.zeros((0, 0), np.float32))
     starts = [starting_words(name, words, text.language) for name, words in seeds.items()]
     listed = sorted({word for start in starts for word in start})
     terms = Terms.of(text, listed, is_name)
-    chance = widen(terms, starts, _judging(terms))
+    chance = widen(terms, starts, _judging(terms, word_tone, plainly=True))
     kept = np.flatnonzero(chance.any(axis=1))
     unseen = [word for word in listed if word not in terms.position]  # later text may have them
     spare = np.array([[start.get(word, 0) for start in starts] for word in unseen])
@@ -36,11 +41,16 @@ def learn_terms(text: Text, is_name: np.ndarray, seeds: Seeds) -> AspectTerms:
 
 
 def discover_aspects(
-    text: Text, is_name: np.ndarray, opinion: np.ndarray, named: Seeds, wanted: int | None
+    text: Text,
+    is_name: np.ndarray,
+    word_tone: np.ndarray,
+    opinion: np.ndarray,
+    named: Seeds,
+    wanted: int | None,
 ) -> dict[str, list[str]]:
     """More aspects beside the `named` ones, with their seed words. See `discover`."""
     given = {w for name, own in named.items() for w in starting_words(name, own, text.language)}
     terms = Terms.of(text, sorted(theme_words(text.language) | given), is_name)
     if not terms.words:
         return {}
-    return discover(terms, opinion, [terms.position[w] for w in given & {*terms.words}], wanted)
+    return discover(terms, opinion, _judging(terms, word_tone, plainly=False), given, wanted)

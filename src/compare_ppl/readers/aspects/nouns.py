@@ -4,24 +4,32 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from compare_ppl.language.english.valence import word_valence
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
 from compare_ppl.language.tokeniser import LOWER
 from compare_ppl.language.words import word_set
 from compare_ppl.readers.aspects.terms import Terms
 
-# A reviewer speaks of "the battery" but of "this phone": the first is an aspect, the second the
-# product. For each language, its words for "the", and for "this" and "my".
+# A reviewer speaks of "the battery", but of "this phone" and "my ears": only the first is an
+# aspect. For each language, its words for "the", "a", "this" and "my".
 _DETERMINERS = {
-    "ca": ("el la els les l", "aquest aquesta aquests meu meva"),
-    "de": ("der die das den dem des", "dieser diese dieses diesen diesem mein meine meinem meinen"),
-    "en": ("the its their", "this these my our"),
-    "es": ("el la los las del al", "este esta estos estas mi mis"),
-    "fr": ("le la les l du au aux", "ce cet cette ces mon ma mes"),
-    "it": ("il lo la i gli le l del della", "questo questa questi queste quest mio mia"),
-    "nl": ("de het", "deze dit mijn"),
-    "pt": ("o a os as do da", "este esta esse essa desse dessa meu minha"),
+    "ca": "el la els les l | un una | aquest aquesta aquests | meu meva",
+    "de": "der die das den dem des | ein eine einen einem | dieser diese dieses diesen diesem"
+    " | mein meine meinem meinen meiner",
+    "en": "the its their | a an | this these | my",
+    "es": "el la los las del al | un una | este esta estos estas | mi mis",
+    "fr": "le la les l du au aux | un une des | ce cet cette ces | mon ma mes",
+    "it": "il lo la i gli le l del della | un una uno | questo questa questi quest | mio mia",
+    "nl": "de het | een | deze dit | mijn",
+    "pt": "o a os as do da | um uma | este esta esse essa desse dessa | meu minha",
+}
+# Languages without articles mostly show verbs and adjectives by how the lemma ends.
+_OTHER_ENDINGS = {
+    "cs": "at it ít et ět ý",
+    "pl": "ć ny wy ki ły ry ty",
+    "ru": "ать ять ить еть ться ый ий ой",
+    "tr": "mek mak",
+    "uk": "ти тися ий",
 }
 
 
@@ -35,31 +43,34 @@ def capital_counts(text: Text, word: np.ndarray, size: int) -> tuple[np.ndarray,
     )
 
 
-def common_nouns(terms: Terms, known: Sequence[int]) -> np.ndarray:
-    """Whether each term is a noun, and no name, measure or word for the product itself.
+def nouns(terms: Terms, known: Sequence[int], judging: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each term may be a noun, and whether it is one that could name an aspect.
 
-    The `known` terms can name an aspect, so they need less proof.
+    Such a noun is no name, measure or word for the product itself. The `known` terms can name an
+    aspect, so they need less proof. The `judging` ones are mostly adjectives.
     """
-    text, size, counted = terms.text, len(terms.words), terms.of_token >= 0
-    uses = np.maximum(np.bincount(terms.of_token[counted], minlength=size), 1)
-
-    def share(marked: np.ndarray) -> np.ndarray:
-        return np.bincount(terms.of_token[counted & marked], minlength=size) / uses
-
-    is_known = np.isin(np.arange(size), known)
+    text, size, share = terms.text, len(terms.words), terms.mean
+    is_known, uses = np.isin(np.arange(size), known), np.maximum(terms.counts, 1)
     capitals, inside = capital_counts(text, terms.of_token, size)
     capital = capitals / (inside + 1)
     # German gives every noun a capital, so there it shows no name.
     noun = capital > 0.4 if text.language == "de" else (capital < 0.5) | is_known
     noun &= share(np.roll(text.vocabulary.table(_is_number).take(text.word), 1)) < 0.15
-    if text.language in _DETERMINERS:
-        the, this = (np.roll(text.is_in(word_set(w)), 1) for w in _DETERMINERS[text.language])
-        ends = ~np.roll(counted, -1)
-        noun &= (share(the) >= 0.12) & (share(the & ends) >= 0.05) | is_known
-        noun &= (share(this) < 0.5 * share(the) + 0.02) | is_known & (share(this) < 0.15)
-    if text.language == ENGLISH:
-        noun &= np.array([abs(word_valence(word)) < 1 for word in terms.words], bool) | is_known
-    return noun & np.array([len(word) > 2 for word in terms.words], bool)
+    endings = tuple(_OTHER_ENDINGS.get(text.language, "").split())
+    noun &= np.array([len(word) > 2 and not word.endswith(endings) for word in terms.words], bool)
+    if text.language not in _DETERMINERS:
+        return noun & ~judging, noun & ~judging
+    kinds = _DETERMINERS[text.language].split("|")
+    the, a, this, my = (np.roll(text.is_in(word_set(words)), 1) for words in kinds)
+    closes = share((the | a) & (np.roll(terms.of_token, -1) < 0))
+    proven = (share(the) >= 0.07) & (share(the | a) >= 0.2) & (closes >= 0.1)
+    proven &= share(my) < np.maximum(0.15, 0.6 * share(the))
+    proven |= is_known & ((share(the) >= 0.02) | (uses < 20))
+    if text.language == ENGLISH:  # "at this price" is no sign that the product is a price
+        this &= ~np.roll(text.is_in(word_set("at for in")), 2)
+        noun &= is_known | ~judging
+    is_product = share(this) > np.where(is_known, 0.1, 0.045) + 0.5 / uses
+    return noun & (closes >= 0.05) & ~is_product, noun & proven & ~is_product
 
 
 def _is_number(word: str) -> bool:

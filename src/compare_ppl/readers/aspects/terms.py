@@ -14,6 +14,7 @@ from compare_ppl.language.text import Text
 _MOST_TERMS = 5000
 _MOST_CONTEXTS = 1500
 _DIMENSIONS = 64
+_LISTING = frozenset(", & and or et ou y e und oder och og и".split())
 
 
 def term_of_token(text: Text, listed: Collection[str]) -> np.ndarray:
@@ -73,23 +74,43 @@ class Terms:
         clauses = self.text.clauses
         return presence(clauses.of_token, self.of_token, (len(clauses), len(self.words)))
 
+    def mean(self, per_token: np.ndarray) -> np.ndarray:
+        """The mean of `per_token` over each term's uses."""
+        counted, size = self.of_token >= 0, len(self.words)
+        uses = np.bincount(self.of_token[counted], minlength=size)
+        return np.bincount(self.of_token[counted], per_token[counted], size) / np.maximum(uses, 1)
+
     @cached_property
     def counts(self) -> np.ndarray:
         """How many clauses have each term."""
         return self.in_clause.sum(axis=0)
 
+    def followers(self, reach: int, listed: bool = False) -> sparse.csr_array:
+        """``[first, second]``: how often a term is the next after another, within `reach` tokens.
+
+        Terms in a list, as in "price and service", count only if `listed`, and then only they do.
+        """
+        text, at = self.text, np.flatnonzero(self.of_token >= 0)
+        near = (np.diff(text.sentences.of_token[at]) == 0) & (np.diff(at) <= reach)
+        near &= (np.diff(np.cumsum(text.is_in(_LISTING))[at]) > 0) == listed
+        pairs = self.of_token[at[:-1][near]], self.of_token[at[1:][near]]
+        shape = len(self.words), len(self.words)
+        return sparse.csr_array((np.ones(near.sum(), np.float32), pairs), shape=shape)
+
     @cached_property
     def vectors(self) -> np.ndarray:
         """A unit vector for each term, shortened for rare ones, of which little is known.
 
-        They factorise the positive pointwise mutual information of terms that share a clause or,
-        counting half, a sentence.
+        They factorise the positive pointwise mutual information of terms that are side by side
+        or, counting less, share a clause or a sentence.
         """
         size, sentences = len(self.words), self.text.sentences
         if size < 2 * _DIMENSIONS:
             return np.zeros((size, 1), np.float32)
         in_sentence = presence(sentences.of_token, self.of_token, (len(sentences), size))
-        pairs = (self.in_clause.T @ self.in_clause + in_sentence.T @ in_sentence / 2).tocoo()
+        pairs = 0.3 * (self.in_clause.T @ self.in_clause) + 0.15 * (in_sentence.T @ in_sentence)
+        beside = self.followers(reach=3)
+        pairs = (pairs + beside + beside.T).tocoo()
         distinct = pairs.row != pairs.col
         row, column, count = pairs.row[distinct], pairs.col[distinct], pairs.data[distinct]
         total = np.bincount(row, count, size)
@@ -102,9 +123,8 @@ class Terms:
         )
         vectors = unit(_leading_factors(matrix))
         weight = np.sqrt(self.counts)
-        vectors = (
-            unit(vectors - weight @ vectors / weight.sum()) * (matrix.sum(axis=1) > 0)[:, None]
-        )
+        vectors = unit(vectors - weight @ vectors / weight.sum())
+        vectors[matrix.sum(axis=1) == 0] = 0
         return vectors * np.sqrt(self.counts / (self.counts + 10))[:, None]
 
 

@@ -16,7 +16,10 @@ from compare_ppl.readers.aspects.terms import Terms, unit
 
 # The chance that a clause with a word is about the aspect, by where the word comes from.
 SEED, _RELATIVE, _THEME, _NEIGHBOUR = 0.97, 0.9, 0.85, 0.8
-_NEAR = 0.5  # the cosine at which a corpus's neighbour is as likely to belong as not
+# The cosine at which a neighbour is as likely to belong as not. A theme leaves few to find.
+_NEAR, _NEAR_WITH_THEME = 0.4, 0.5
+_USES_TO_DOUBT = 30
+_STRAY = 0.1  # the cosine below which a theme's word must mean something else in this corpus
 _FAINTEST = 0.1
 
 
@@ -42,12 +45,15 @@ def starting_words(name: str, seeds: Sequence[str], language: str) -> dict[str, 
         if len(words) > 1 and any(whole in theme.names for theme in themes()):
             parts = []  # "cabin staff" is not about cabins
         forms = {whole, *parts, *map(lemma, parts), *(part + "s" for part in parts)}
-        for theme in themes():
-            if forms.intersection(theme.names):
-                known |= dict.fromkeys(theme.names + theme.words, _THEME)
+        named = [theme for theme in themes() if forms.intersection(theme.names)]
+        akin = [t for t in themes() if any(_related(part, n) for part in parts for n in t.names)]
+        for theme in named or akin[:1]:
+            known |= dict.fromkeys(theme.names + theme.words, _THEME)
     for own in (whole, *parts, *(" ".join(_entry(seed, language)) for seed in seeds)):
         known[own] = SEED
         known.setdefault(lemma(own), SEED)
+        if own.endswith("s"):  # "rooms" is "room", though "handling" may not be "handle"
+            known[lemma(own)] = SEED
     known.pop("", None)
     return known
 
@@ -85,7 +91,17 @@ def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarr
     chance /= np.where(strongest < SEED, np.sqrt(np.maximum(claims, 1)), 1)
 
     weight = chance * np.where(chance == SEED, 3, 1) * terms.counts[:, None] ** 0.3
-    nearness = terms.vectors @ unit(weight.T @ terms.vectors).T
+    centres = weight.T @ terms.vectors
+    for term, aspect in zip(*np.nonzero((chance > 0) & (chance < SEED)), strict=True):
+        vector = terms.vectors[term]
+        cosine = unit(vector) @ unit(centres[aspect] - weight[term, aspect] * vector)
+        doubt = expit(20 * (_STRAY - cosine)) * vector.any()
+        chance[term, aspect] *= 1 - doubt * terms.counts[term] / (
+            terms.counts[term] + _USES_TO_DOUBT
+        )
+
+    nearness = terms.vectors @ unit(centres).T
     nearest = nearness >= nearness.max(axis=1, keepdims=True, initial=0) - 0.03
-    guess = _NEIGHBOUR * expit(12 * (nearness - _NEAR)) * nearest * ~judging[:, None]
+    near = [_NEAR_WITH_THEME if _THEME in known.values() else _NEAR for known in starts]
+    guess = _NEIGHBOUR * expit(12 * (nearness - near)) * nearest * ~judging[:, None]
     return np.where(claims > 0, chance, guess * (guess > _FAINTEST))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,9 +21,9 @@ from compare_ppl.readers.aspects.teaching import taught_terms
 from compare_ppl.readers.guidance import OVERALL, Guidance
 from compare_ppl.readers.opinions.labels import Labels, checked, labelled_aspects
 from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity, with_labels
-from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach, content_hash
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.rivals import Names
+from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach, content_hash
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
 
 _MOST_CHARACTERS = 6_000_000
@@ -50,8 +51,12 @@ class _Corpus:
         is_taught = language == ENGLISH or can_teach(stars)
         return cls(text, names, wording, learn_polarity(wording, stars), is_taught)
 
+    @cached_property
+    def word_tone(self) -> np.ndarray:
+        return self.polarity.word_tones(self.wording)
 
-def _sample(texts: list[str], products: list[str], stars: np.ndarray, seed: int) -> pd.DataFrame:
+
+def sample_of(texts: list[str], products: list[str], stars: np.ndarray, seed: int) -> pd.DataFrame:
     """Reviews chosen and ordered by their content, those with stars first, without copies."""
     lengths = np.fromiter(map(len, texts), np.int64, len(texts))
     key = (content_hash(texts) ^ seed % 2**32) * 0x2545F491 % 2**32
@@ -79,7 +84,9 @@ def _settle_aspects(
     if main and (guidance.count or not guidance.seeds) and (wanted is None or wanted > 0):
         tone = main.polarity.read(main.wording)[0]
         opinion = np.minimum(np.abs(tone), 2) / 2 if main.is_taught else np.ones(len(tone))
-        found = discover_aspects(main.text, main.wording.is_name, opinion, seeds, wanted)
+        found = discover_aspects(
+            main.text, main.wording.is_name, main.word_tone, opinion, seeds, wanted
+        )
     known = {name_key(name) for name in (*seeds, *found)}
     for name in labelled:
         if name_key(name) not in known:
@@ -99,7 +106,7 @@ def _language_reader(
     vocabulary, polarity = corpus.text.vocabulary, corpus.polarity
     text = split_text(labels["text"].tolist(), vocabulary, corpus.text.language)
     known = Labels.of(labels, text, list(seeds))
-    terms = learn_terms(corpus.text, corpus.wording.is_name, seeds)
+    terms = learn_terms(corpus.text, corpus.wording.is_name, corpus.word_tone, seeds)
     terms = taught_terms(terms, text, corpus.names.in_text(text), known.aspect)
     own_words = {name_key(name): words for name, words in guidance.aspect_words.items()}
     aspect_words = [own_words.get(name_key(name), {}) for name in seeds]
@@ -115,7 +122,8 @@ def _language_reader(
     return replace(reader, known_words=len(vocabulary), polarity=polarity if readable else None)
 
 
-def _notes(reader: OpinionReader, guidance: Guidance) -> list[str]:
+def notes_on(reader: OpinionReader, guidance: Guidance) -> list[str]:
+    """What the user should know of how `reader` has learned."""
     notes = []
     for code in reader.languages.main:
         if code in UNSPACED:
@@ -125,7 +133,11 @@ def _notes(reader: OpinionReader, guidance: Guidance) -> list[str]:
                 f"Reviews in {language_name(code)} are not read: it takes {FEWEST_STARRED} of them "
                 "with stars, both high and low, to learn its words for good and bad."
             )
-    read = {code: own for code, own in reader.readers.items() if own.polarity}
+    read = {
+        code: own
+        for code, own in reader.readers.items()
+        if own.polarity and code in reader.languages.main
+    }
     for code, own in read.items():
         if missing := [a for n, a in enumerate(reader.aspects) if not own.terms.leading(n, 1)]:
             where = f" in {language_name(code)}" if len(read) > 1 or code != ENGLISH else ""
@@ -161,7 +173,7 @@ def learn_opinions(
     texts, guidance, table = list(texts), guidance or Guidance(), checked(labels)
     rating = np.full(len(texts), np.nan) if stars is None else np.asarray(stars, float)
     names = [""] * len(texts) if products is None else list(products)
-    sample = _sample(texts, names, rating, seed)
+    sample = sample_of(texts, names, rating, seed)
     languages = language if isinstance(language, Languages) else Languages.of(texts, language)
     codes, label_codes = languages.detect(sample["text"]), languages.detect(table["text"])
     with threadpool_limits(1):
@@ -178,4 +190,4 @@ def learn_opinions(
             for code, corpus in corpora.items()
         }
     reader = OpinionReader(list(seeds), discovered, [], languages, readers)
-    return replace(reader, notes=_notes(reader, guidance))
+    return replace(reader, notes=notes_on(reader, guidance))

@@ -51,6 +51,12 @@ class LanguageReader:
                 given = np.where(holds, own, given)
         return Wording(text, self.names.in_text(text), given)
 
+    def second_look(
+        self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each clause's aspects and tone, as a slower reader corrects them, and its trust in it."""
+        return named, tone, np.ones_like(tone, np.float32)
+
     def read(self, text: Text, products: Sequence[str]) -> Opinions:
         """The opinions in a batch of `text`."""
         clauses, language = text.clauses, np.full(len(text.reviews), text.language, "U3")
@@ -60,7 +66,9 @@ class LanguageReader:
         named = self.terms.named(text)
         p_aspect = carry_over(named, text.sentence_of_clause)
         wording, rival = self.wording(text, p_aspect), self.names.about_rival(text, products)
-        tone, review_tone = self.polarity.read(wording, rival)
+        first_tone, review_tone = self.polarity.read(wording, rival)
+        named, tone, trust = self.second_look(wording, named, first_tone, rival)
+        p_aspect = carry_over(named, text.sentence_of_clause)
         lean = (tone + wording.plain - wording.graded) * ~rival
         praise = judgement.p_praise(wording, lean, self.polarity.mean_tone)
         opinions = Opinions(
@@ -69,7 +77,7 @@ class LanguageReader:
             p_praise=praise,
             tone=tone,
             about_rival=rival,
-            quotable=judgement.quotable(wording, lean, praise, named) * ~rival,
+            quotable=judgement.quotable(wording, lean, praise, named) * trust * ~rival,
             is_labelled=np.zeros(len(clauses), bool),
             review_tone=review_tone,
             language=language,
@@ -77,7 +85,9 @@ class LanguageReader:
         )
         opinions = self.labels.override(opinions, text)
         lengths = np.bincount(clauses.review, minlength=len(language))
-        corrected = np.bincount(clauses.review, opinions.tone - tone, len(language)) / (lengths + 2)
+        corrected = np.bincount(clauses.review, opinions.tone - first_tone, len(language)) / (
+            lengths + 2
+        )
         unread = np.full(len(language), Unread.NO_OPINION, np.int8)
         unread[clauses.review[opinions.p_opinion >= _FAINTEST_OPINION]] = Unread.READ
         unread[language == ""] = Unread.BLANK
