@@ -13,7 +13,6 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 type Array = Any
 """A NumPy or JAX array."""
@@ -21,8 +20,7 @@ type Array = Any
 IMPOSSIBLE = -1e9
 """The log probability of what a label rules out. Minus infinity would make gradients NaN."""
 
-_MODEL_LOCK, _BLAS_LOCK = threading.RLock(), threading.Lock()
-_BLAS_LIMITS: list[Any] = []
+_MODEL_LOCK = threading.RLock()
 
 
 def namespace(*arrays: Array) -> ModuleType:
@@ -73,21 +71,6 @@ def has_choice(evidence: Array) -> Array:
 def random_key(rng: np.random.Generator) -> Array:
     """A key for JAX's random numbers, made without compiling anything."""
     return rng.integers(2**32, size=2, dtype=np.uint32)
-
-
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """For SciPy's L-BFGS, which is several times slower when its BLAS and NumPy's vie for cores.
-
-    The limit is the whole process's, so the last thread to leave restores what the first found.
-    """
-    with _BLAS_LOCK:
-        _BLAS_LIMITS.append(threadpool_limits(1, "blas"))
-    try:
-        yield
-    finally:
-        with _BLAS_LOCK:
-            _BLAS_LIMITS.pop().restore_original_limits()
 
 
 @contextmanager

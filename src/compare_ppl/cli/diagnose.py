@@ -44,6 +44,24 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=run)
 
 
+def _wrote(model: Path, table: Path) -> bool:
+    """Whether the saved `model` has the scores in the rankings `table`."""
+    import numpy as np
+    import pandas as pd
+
+    from compare_ppl.files import read_table
+    from compare_ppl.ranking.result import load
+
+    ours, listed = load(model).rankings, read_table(table)
+    for name in ("score", "score_low", "score_high"):
+        if name not in listed or len(listed) != len(ours):
+            return False
+        theirs = pd.to_numeric(listed[name].str.replace(",", "."), errors="coerce")
+        if not np.allclose(np.sort(theirs), np.sort(ours[name]), rtol=0, atol=1e-4):
+            return False
+    return True
+
+
 def _source(name: str) -> Path:
     """The file to read: for a folder, the model saved there, or else the rows that it lists."""
     from compare_ppl.files.storage import is_archive
@@ -52,19 +70,28 @@ def _source(name: str) -> Path:
     if not path.is_dir():
         return path
     models = sorted(filter(is_archive, path.iterdir()))
+    if (table := path / "rankings.csv").is_file():
+        for model in [model for model in models if not _wrote(model, table)]:
+            print(f"{model} is not the fit behind {table}, and is passed over.", file=sys.stderr)
+            models.remove(model)
     if len(models) > 1:
         listed = ", ".join(model.name for model in models[:5])
         raise InputError(f"{name} holds several saved models ({listed}). Name one of them.")
     if models:
         return models[0]
+    if (path / "opinions.csv").is_file():
+        raise InputError(
+            f"{name} holds no saved model of its last run, and its tables do not hold all the "
+            "evidence. Name the file of reviews, or run rank again with --save."
+        )
     if not (rows := path / "sentences.csv").is_file():
         raise InputError(
             f"{name} holds no saved model and no sentences.csv. Name a model from rank --save, "
             "or a table of reviews, comparisons or votes."
         )
     print(
-        f"{name} holds no saved model, so {rows} is fitted anew. Give the flags that rank had, or "
-        "use rank --save to check the very same fit.",
+        f"{name} holds no saved model of its last run, so {rows} is fitted anew. Give the flags "
+        "that rank had, or use rank --save to check the very same fit.",
         file=sys.stderr,
     )
     return rows

@@ -106,7 +106,9 @@ def run(args: argparse.Namespace) -> None:
             args.facts, lower_is_better=args.lower_is_better, margins=dict(args.margin)
         )
     model = fit_options(args)
-    shared = {name: model.pop(name) for name in ("labels", "columns", "reviews", "seed")}
+    shared = {
+        name: model.pop(name) for name in ("labels", "columns", "winner_values", "reviews", "seed")
+    }
     evaluation = evaluate(
         args.file,
         models={"compare-ppl": model},

@@ -4,13 +4,16 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from compare_ppl.cli import earlier
 from compare_ppl.cli.extract import add_review_options, describe, review_inputs, review_options
 from compare_ppl.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from compare_ppl.ranking.result import Ranking
 
-_ROLES = ("sentence", "first", "second", "winner", "aspect")
+_ROLES = ("sentence", "first", "second", "winner", "aspect", "count")
 _SHOWN = 10
 
 
@@ -85,6 +88,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("columns of comparisons and votes").add_argument
     for role in _ROLES:
         add(f"--{role}-column", metavar="NAME", help=f"default: {role}")
+    add("--winner-values", metavar="CODES", help="your codes, as first=H,second=A,tie=D")
     add_review_options(parser)
 
 
@@ -116,6 +120,7 @@ def fit_options(args: argparse.Namespace) -> dict[str, Any]:
             steps=args.steps, draws=args.draws, chains=args.chains, cooling=args.cooling
         ),
         "columns": {role: name for role in _ROLES if (name := getattr(args, f"{role}_column"))},
+        "winner_values": args.winner_values,
         "reviews": review_options(args),
         "seed": args.seed,
     }
@@ -135,8 +140,8 @@ def summary(ranking: "Ranking") -> str:
         width = max(map(len, [*names, str(aspect)]))
         lines.append(f"{aspect:<{width + 4}}  score     95% interval  comparisons")
         lines += [
-            f"{row.rank:>2}  {name:<{width}} {row.score:>6.2f}  {row.score_low:>6.2f} to "
-            f"{row.score_high:>5.2f}  {row.comparisons:>11,}"
+            f"{row.rank:>2}  {name:<{width}} {row.score:>z6.2f}  {row.score_low:>z6.2f} to "
+            f"{row.score_high:>z5.2f}  {row.comparisons:>11,}"
             for name, row in zip(names, top.itertuples(), strict=True)
         ]
         if more := len(table) - len(top):
@@ -152,6 +157,11 @@ def summary(ranking: "Ranking") -> str:
     return "\n".join(lines)
 
 
+def rounded(table: "pd.DataFrame", decimals: int) -> "pd.DataFrame":
+    """`table` rounded, with no minus sign before a zero."""
+    return table.assign(**table.select_dtypes("floating").round(decimals) + 0.0)
+
+
 def run(args: argparse.Namespace) -> None:
     """Fit, then write every output or none."""
     from compare_ppl.files.storage import atomic_files, check_outputs
@@ -160,9 +170,11 @@ def run(args: argparse.Namespace) -> None:
     if args.to_label is not None:
         if args.to_label < 1:
             raise InputError(f"--to-label is {args.to_label}; it must be 1 or more.")
-        names.append("to_label.csv")
+        names.append(earlier.SHEET)
     outputs = [Path(args.out, name) for name in names] + ([Path(args.save)] if args.save else [])
-    check_outputs(outputs, [args.file, *fit_inputs(args)])
+    inputs, sheet = [args.file, *fit_inputs(args)], Path(args.out, earlier.SHEET)
+    check_outputs([path for path in outputs if path != sheet], inputs)
+    check_outputs([sheet] if args.to_label else [], [args.file])  # its labels are carried over
     if len({path.resolve() for path in outputs} - {Path(args.out).resolve()}) < len(outputs):
         raise InputError(f"--save {args.save} is also the name of another output. Choose another.")
 
@@ -170,14 +182,19 @@ def run(args: argparse.Namespace) -> None:
     from compare_ppl.ranking.api import rank
     from compare_ppl.report import render_report
 
+    if args.to_label:
+        earlier.typed_labels(args.out)  # so that a sheet which cannot be read fails before the fit
+    leftovers = earlier.find_leftovers(args.out, outputs)
     ranking = rank(args.file, progress=True, **fit_options(args))
     with atomic_files(args.out, names) as files:
         if args.to_label:
-            write_table(ranking.to_label(args.to_label).round(4), files["to_label.csv"])
-        write_table(ranking.rankings.round(4), files["rankings.csv"])
+            asked, typed = ranking.to_label(args.to_label).round(4), earlier.typed_labels(args.out)
+            write_table(earlier.with_typed_labels(asked, typed), files[earlier.SHEET])
+        write_table(rounded(ranking.rankings, 4), files["rankings.csv"])
         write_table(ranking.sentences.round(6), files["sentences.csv"])
         files["report.html"].write_text(render_report(ranking), encoding="utf-8")
         if args.save:
             ranking.save(args.save)
+    earlier.clear_leftovers(leftovers, inputs)
     print(summary(ranking))
     print(f"Wrote {', '.join(map(str, outputs))}")

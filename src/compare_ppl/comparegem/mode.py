@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import expit
 
 from compare_ppl.arrays import log_total, normalise
-from compare_ppl.inference.optimiser import minimise
 from compare_ppl.modelling.comparisons import OWNER_SCALE, ComparisonTerm
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.term import Sites
+from compare_ppl.optimiser import minimise
 from compare_ppl.outcomes import FIRST_WINS
 
 _BUDGET = 5_000_000  # rows times aspects times evaluations, beyond the least number of them

@@ -69,7 +69,9 @@ def fit(
 
     count = effort.draws or default_draws(int(np.sum(~target.places(plan.wide))))
     stride = thinning(int(target.places(plan.wide).sum()), count)
-    values = _draw(guide, svi.get_params(state), data, last, count, names)
+    values = jax.jit(lambda fitted: _draw(guide, fitted, data, last, count, names))(
+        svi.get_params(state)
+    )
 
     def derived(draw: dict[str, Any]) -> dict[str, Any]:
         sites = trace_at(target.model, target.data, {}, draw)

@@ -22,10 +22,10 @@ from numpyro.infer.svi import SVIState
 from compare_ppl.arrays import tracing_model
 from compare_ppl.errors import InputError
 from compare_ppl.inference.curvature import gaussian_draws
-from compare_ppl.inference.optimiser import minimise
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
 from compare_ppl.inference.target import Target
+from compare_ppl.optimiser import minimise
 from compare_ppl.progress import Advance
 
 MOST_STEPS = 4000

@@ -10,6 +10,7 @@ from numpyro.distributions import Distribution
 
 from compare_ppl.comparegem import cavi, gibbs, turns
 from compare_ppl.comparegem.alignment import align_chains
+from compare_ppl.comparegem.equals import levelled
 from compare_ppl.comparegem.start import close_start, constrain
 from compare_ppl.errors import FitWarning, InputError
 from compare_ppl.inference import guided, nuts, svi
@@ -176,6 +177,9 @@ def run_engine(
             posterior = _run_gibbs(corpus, reading.guess, levels, effort, seed, advance)
     if not np.isfinite(posterior.draws["score"]).all():
         raise InputError(f"The {engine} engine found no finite scores. Check the model's priors.")
+    if corpus.is_plain and method.model is None and engine != "gibbs":  # whose scores are discrete
+        score = levelled(corpus, posterior.draws["score"])
+        posterior = replace(posterior, draws=posterior.draws | {"score": score})
     if not posterior.converged:
         warnings.warn(
             f"The {engine} engine had not converged after {posterior.objective.size:,} steps, so "

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
+from scipy import sparse
 from scipy.special import expit, log_expit
 
-from compare_ppl.arrays import one_blas_thread
+from compare_ppl.optimiser import minimise
 
 _FOLDS = 4
 _FEWEST_TO_TUNE = 60
@@ -44,10 +44,7 @@ def _fit(
         pull = [b.scale * (matrix @ error) for b, matrix in zip(blocks, transposed, strict=True)]
         return point @ point / 2 - counted @ log_expit(margin), point - np.concatenate(pull)
 
-    options = {"ftol": 1e-4, "maxiter": 200, "maxcor": 5}
-    point = optimize.minimize(
-        loss, np.zeros(cuts[-1]), jac=True, method="L-BFGS-B", options=options
-    ).x
+    point = minimise(loss, cuts[-1], evaluations=250, flat=1e-5, gain=1e-4)[0]
     return weights(point), logits(point)
 
 
@@ -89,7 +86,6 @@ def _columns_in_use(matrix: Any) -> Any:
     return matrix[:, np.unique(matrix.indices)] if sparse.issparse(matrix) else matrix
 
 
-@one_blas_thread()
 def learn(
     blocks: list[Block], offset: np.ndarray, label: np.ndarray, rng: np.random.Generator
 ) -> tuple[list[np.ndarray], np.ndarray]:

@@ -1,16 +1,36 @@
 """The one deterministic optimiser: SciPy's L-BFGS."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 from scipy import optimize
+from threadpoolctl import threadpool_limits
 
-from compare_ppl.arrays import Array, one_blas_thread
+_BLAS_LOCK = threading.Lock()
+_BLAS_LIMITS: list[Any] = []
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For SciPy's L-BFGS, which is several times slower when its BLAS and NumPy's vie for cores.
+
+    The limit is the whole process's, so the last thread to leave restores what the first found.
+    """
+    with _BLAS_LOCK:
+        _BLAS_LIMITS.append(threadpool_limits(1, "blas"))
+    try:
+        yield
+    finally:
+        with _BLAS_LOCK:
+            _BLAS_LIMITS.pop().restore_original_limits()
 
 
 @one_blas_thread()
 def minimise(
-    loss: Callable[[np.ndarray], tuple[Array, Array]],
+    loss: Callable[[np.ndarray], tuple[Any, Any]],
     size: int,
     *,
     evaluations: int,
