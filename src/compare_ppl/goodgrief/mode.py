@@ -1,4 +1,8 @@
-"""The posterior mode of a NumPyro model, by optax's L-BFGS."""
+"""The posterior mode of a NumPyro model, by optax's L-BFGS.
+
+A rater has up to millions of weights. The package's SciPy optimiser would keep their history in
+double precision, which takes several times the memory and is slower.
+"""
 
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -8,6 +12,8 @@ import jax
 import numpy as np
 import optax
 from numpyro.infer.util import log_density
+
+from compare_ppl.arrays import tracing_model
 
 _LBFGS = optax.scale_by_lbfgs(memory_size=6)
 _empty_memory = jax.jit(_LBFGS.init)
@@ -33,7 +39,8 @@ def _loss_and_gradient(
         sites = {name: units[name] * value for name, value in _unpack(layout, flat).items()}
         return -log_density(model, data, {}, sites)[0]
 
-    return jax.value_and_grad(loss)(flat)
+    with tracing_model():
+        return jax.value_and_grad(loss)(flat)
 
 
 @partial(jax.jit, donate_argnums=1)
