@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from compare_ppl.language.mentions import find_mentions, fold
-from compare_ppl.language.tokens import Vocabulary
+from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.comparisons import passages as passages_module
 from compare_ppl.readers.comparisons.features import (
     FeatureSet,

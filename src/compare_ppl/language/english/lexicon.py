@@ -52,31 +52,12 @@ _PLAIN = {
         useless verbose vulnerable worst""",
 }
 
-DEFEATS = frozenset(
-    """beat beaten beating beats bested bests blew blows crushed crushes defeated defeats destroyed
-    destroys dominate dominated dominates eclipsed eclipses exceed exceeded exceeds outclassed
-    outclasses outdid outdoes outdone outlast outlasted outlasts outpaced outpaces outperform
-    outperformed outperforming outperforms outran outruns outscored outsell outsells outshine
-    outshines outshone outsold overtook surpass surpassed surpasses topped trounced trounces
-    trumped trumps""".split()
-)
-"""Verbs whose object is the loser."""
-
-ONLY_NEGATED = frozenset("candle compare compares touch".split())
-"""Praise that is only ever denied: "doesn't compare", "can't hold a candle to"."""
-
-IDIOMS = {"step up": 1.0, "cut above": 1.0, "shoulders above": 1.0, "nothing on": 1.0}
-IDIOMS |= {"step down": -1.0, "step back": -1.0, "to shame": -1.0, "falls short": -1.0}
-"""Pairs of words that state a result together, before any negation."""
-
-# Words that state a result by themselves.
+# Words that state a result by themselves. Those that take an object are in phrases.toml.
 _VERDICTS = {
-    1.0: """advantage advantages ahead chose chosen excels improved improvement improvements
-        improves picked prefer preferred prefered prefers upgrade win winner wins won""",
-    # These mostly come negated: "doesn't come close", "no match for".
-    0.5: """close compete competes match matches par rivals""",
-    -1.0: """disadvantage disadvantages downgrade drawback lag lagged lags lose loser loses lost
-        pale paled pales trailed trails underperformed underperforms""",
+    1.0: """advantage advantages ahead excels improved improvement improvements improves
+        superiority upgrade win winner wins won""",
+    -1.0: """disadvantage disadvantages downgrade drawback lagged lags loser loses
+        underperformed underperforms""",
 }
 
 # Things one wants more of, or less of: they settle what "higher" and "less" mean.
@@ -84,7 +65,7 @@ _MEASURES = {
     1.0: """accuracy capacity comfort durability economy efficiency features last lasted lasting
         lasts life lifespan options performance power quality range reliability room run runs
         runtime safety space speed value warranty""",
-    -1.0: """$ £ € blur bucks bug bugs bulk calories complaints complexity consumption cost costing
+    -1.0: """$ £ € ads blur bucks bug bugs bulk calories charges complaints complexity consumption cost costing
         costs crashes defects delay delays distortion dollars downtime effort emissions error
         errors euros expense failures fat fee fees flaws fuss glitches grain hassle headaches
         hundreds issues latency maintenance mess mistakes money noise overhead paid pain pay
@@ -95,8 +76,8 @@ _MEASURES = {
 
 # Words of amount or degree: +1 for more of something, -1 for less.
 _AMOUNTS = {
-    1.0: "more most higher greater bigger larger longer increased extra",
-    -1.0: "less least fewer lower smaller shorter lesser reduced",
+    1.0: "more most higher greater bigger larger longer increased extra high",
+    -1.0: "less least fewer lower smaller shorter lesser reduced low",
 }
 
 
@@ -123,15 +104,17 @@ COMPARATIVES = {
 }
 """Comparative adjectives, with their polarity."""
 
-VERDICTS = dict(_entries(_VERDICTS)) | dict.fromkeys(DEFEATS, 1.0)
-"""Words such as "beats" and "improvement", with their polarity."""
+VERDICTS = dict(_entries(_VERDICTS))
+"""Words such as "wins" and "improvement", with their polarity."""
+
+SUPERLATIVES = {_inflect(word, "est"): polarity for word, polarity in _entries(_SHORT_ADJECTIVES)}
+SUPERLATIVES |= {"best": 1.0, "favorite": 1.0, "favourite": 1.0, "worst": -1.0}
 
 # These base forms mostly mean something else: "pretty slow", "kind of", "a fair bit".
 _OTHER_MEANING = {"pretty", "kind", "fair", "fit", "far", "full", "fine", "light", "new", "fat"}
 
 PLAIN_WORDS = {
     **{word: p for word, p in _entries(_SHORT_ADJECTIVES) if word not in _OTHER_MEANING},
-    **{_inflect(word, "est"): polarity for word, polarity in _entries(_SHORT_ADJECTIVES)},
     **{word + "ly": 1.0 for word in ("accurate", "efficient", "quick", "quiet", "smooth")},
     **{"easily": 1.0, "reliably": 1.0, "comfortably": 1.0, "poorly": -1.0, "slowly": -1.0},
     **dict(_entries(_PLAIN)),
@@ -141,26 +124,53 @@ PLAIN_WORDS = {
 MEASURES = dict(_entries(_MEASURES))
 AMOUNTS = dict(_entries(_AMOUNTS))
 
-FAILINGS = frozenset(
-    """break breaks broke clogged clogs deplete depletes die died dies drain drained drains fade
-    faded fades fail failed fails overheats quit quits rusts tires wears wore""".split()
-)
-HASTE = frozenset("earlier easier easily fast faster quicker quickly sooner".split())
-"""After one of the `FAILINGS` these blame: "the battery dies faster"."""
+COMPARING_AMOUNTS = AMOUNTS.keys() - {"most", "least", "high", "low", "extra"}
+_POLARITY = MEASURES | PLAIN_WORDS | VERDICTS | SUPERLATIVES | COMPARATIVES | AMOUNTS
+
+
+def polarity(word: str) -> float:
+    """What `word` says of a thing, from -1 to 1. For a measure, whether more of it is wanted."""
+    return _POLARITY.get(word, 0.0)
+
+
+def is_measure(word: str) -> bool:
+    """Whether `word` is something that one wants more of, or less of."""
+    return word in MEASURES and word not in PLAIN_WORDS
+
 
 NEGATORS = frozenset(
     """not no never nothing none neither nor nowhere hardly barely scarcely without cannot n't
-    doubt""".split()
+    doubt skeptical""".split()
 )
 
-PIVOTS = frozenset("than unlike versus vs compared comparison instead against".split())
+PIVOTS = frozenset("than unlike versus vs compared compare comparing comparison against".split())
 """Words that mark the next thing named as the standard of comparison."""
 
-WEAK_PIVOTS = frozenset("then that over to from as".split())
+WEAK_PIVOTS = frozenset("then den that over to from as like".split())
 """Words that do so only just after a comparing word: "better then", "superior to"."""
 
 CONTRASTS = frozenset("but however although though whereas while yet".split())
 """Words that start a clause with a new subject."""
+
+STOPS = CONTRASTS | {";", ".", "...", "?", "!"}
+PAUSES = frozenset([*",:()—", "because", "since"])
+
+WISHES = frozenset(
+    """wish wished wishing hope hoped hoping hopefully expect expected expecting want wanted wanting
+    needed wonder wondering whether if should supposed maybe""".split()
+)
+
+NO_STANDARDS = frozenset(
+    """expected expect anticipated advertised ever before usual thought imagined needed enough happy
+    pleased satisfied impressed adequate so when after until""".split()
+)
+"""After one of these, "than" no longer leads to a product."""
+
+REPORTING = frozenset(
+    """think thought believe imagine say mean means sure convinced skeptical doubt find found see
+    way like love enjoy recommend prefer pick choose call consider make makes""".split()
+)
+"""Words whose negation carries on into what follows: "I don't think it is better"."""
 
 THEMES = tuple(
     tuple(theme.split())

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from compare_ppl.language.tokens import Tokens
+from compare_ppl.readers.comparisons.tokens import Tokens
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
 from compare_ppl.readers.comparisons.cues import Cues
 from compare_ppl.readers.comparisons.features import (

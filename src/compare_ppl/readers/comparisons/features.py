@@ -14,7 +14,7 @@ import pandas as pd
 from scipy import sparse
 
 from compare_ppl.language.english import lexicon
-from compare_ppl.language.tokens import END, Tokens, lemma
+from compare_ppl.readers.comparisons.tokens import END, Tokens, lemma
 from compare_ppl.readers.comparisons.cues import Cues
 
 _WORD, _PAIR, _CUE, _CONTEXT, _FRAME, _CONSTANT = range(6)

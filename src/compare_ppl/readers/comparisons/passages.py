@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.language.mentions import fold
-from compare_ppl.language.tokens import END, Tokens, Vocabulary, tokenize
+from compare_ppl.readers.comparisons.tokens import END, Tokens, Vocabulary, tokenize
 from compare_ppl.readers.comparisons.cues import Cues, find_cues
 from compare_ppl.readers.comparisons.features import Entries, FeatureSet, join
 

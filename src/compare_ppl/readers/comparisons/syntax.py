@@ -1,159 +1,253 @@
-"""A shallow syntax of comparisons: each word's role, clause breaks, pivots and negation."""
+"""A shallow syntax of comparisons: each word's role, negation, and which products are standards.
+
+It reads a batch of sentences as one array of word numbers, in which a mark stands for each mention
+of a product. In "#1 is quieter than #2", "than" is a pivot, and makes #2 the standard.
+"""
 
 from collections.abc import Mapping
 from enum import IntFlag, auto
+from functools import cache
 
 import numpy as np
 
+from compare_ppl.language import words
 from compare_ppl.language.english import lexicon
-from compare_ppl.language.tokens import BETWEEN, END, LATER, Tokens
+from compare_ppl.language.tokeniser import is_emoji
+from compare_ppl.language.vocabulary import MARKS, Vocabulary
+from compare_ppl.readers.comparisons.phrases import find_phrases
 
 
 class Role(IntFlag):
-    """What a word can do in a comparison."""
+    """What a word can do in a comparison. A phrase has its role on its last word."""
 
-    COMPARATIVE = auto()
-    VERDICT = auto()
-    DEFEAT = auto()
-    PLAIN = auto()
-    BY = auto()
-    ONLY_NEGATED = auto()
-    FAR = auto()  # "as far as" compares nothing
-    MEASURE = auto()
-    FAILING = auto()
-    HASTE = auto()
-    AMOUNT = auto()
-    NEGATOR = auto()
+    PLAIN = auto()  # quiet
+    COMPARATIVE = auto()  # quieter, more
+    SUPERLATIVE = auto()  # quietest, most
+    VERDICT = auto()  # wins, beats
+    CHOICE = auto()  # go for, back to
+    LEVEL = auto()  # on a par with
+    AMOUNT = auto()  # more, lower, high
+    MEASURE = auto()  # what one wants more or less of: room, noise
     PIVOT = auto()
     WEAK_PIVOT = auto()
-    THAN = auto()
-    AS = auto()
+    NEGATOR = auto()
+    WISH = auto()
+    CONTENT = auto()
+    MARK = auto()
+    END = auto()
     STOP = auto()  # ends a clause for good: "but", ";"
     PAUSE = auto()  # a comma or bracket
-    CANCEL = auto()  # undoes a negator before it: "not only", "no doubt"
-    IF = auto()  # undoes a negator after it: "as good, if not better"
-    CONTENT = auto()
+    JOINT = auto()  # "and", "or"
+    SUBJECT = auto()
+    VERB = auto()
+    PREPOSITION = auto()
+    NO_STANDARD = auto()  # "than expected"
+    REPORTING = auto()  # "I don't think it is": the negation goes on
 
 
-POLAR = Role.COMPARATIVE | Role.VERDICT | Role.PLAIN
+JUDGING = Role.PLAIN | Role.COMPARATIVE | Role.SUPERLATIVE | Role.VERDICT | Role.CHOICE | Role.LEVEL
+BREAK = Role.STOP | Role.PAUSE
+WANTED = "more "
+"""Own words that start with this say whether a thing is wanted: ``{"more ads": -1}``."""
+
 _MEMBERS = {
-    Role.COMPARATIVE: lexicon.COMPARATIVES,
+    Role.COMPARATIVE: lexicon.COMPARATIVES.keys() | lexicon.COMPARING_AMOUNTS,
+    Role.SUPERLATIVE: lexicon.SUPERLATIVES.keys() | {"most", "least"},
     Role.VERDICT: lexicon.VERDICTS,
-    Role.DEFEAT: lexicon.DEFEATS,
-    Role.PLAIN: lexicon.PLAIN_WORDS,
-    Role.ONLY_NEGATED: lexicon.ONLY_NEGATED,
-    Role.BY: {"by"},
-    Role.FAR: {"far", "soon"},
-    Role.MEASURE: lexicon.MEASURES,
-    Role.FAILING: lexicon.FAILINGS,
-    Role.HASTE: lexicon.HASTE,
     Role.AMOUNT: lexicon.AMOUNTS,
-    Role.NEGATOR: lexicon.NEGATORS,
     Role.PIVOT: lexicon.PIVOTS,
     Role.WEAK_PIVOT: lexicon.WEAK_PIVOTS,
-    Role.THAN: {"than"},
-    Role.AS: {"as"},
-    Role.IF: {"if"},
-    Role.STOP: lexicon.CONTRASTS | set(";.?!"),
-    Role.PAUSE: {*",:()-–—", "--", "because", "since"},
-    Role.CANCEL: {"only", "just", "doubt", "question", "wonder", "mention", "surprisingly"},
+    Role.NEGATOR: lexicon.NEGATORS,
+    Role.WISH: lexicon.WISHES,
+    Role.MARK: MARKS[:2],
+    Role.END: MARKS[2:],
+    Role.STOP: lexicon.STOPS | {MARKS[2]},
+    Role.PAUSE: lexicon.PAUSES,
+    Role.JOINT: ("and", "or", "nor"),
+    Role.SUBJECT: words.PERSONS | {"it", "its", "this", "these", "there"},
+    Role.VERB: words.AUXILIARIES,
+    Role.PREPOSITION: words.PREPOSITIONS - {"of", "like", "as"},
+    Role.NO_STANDARD: lexicon.NO_STANDARDS,
+    Role.REPORTING: lexicon.REPORTING,
 }
-_POLARITY = (
-    dict.fromkeys(lexicon.ONLY_NEGATED, 1.0)
-    | lexicon.MEASURES
-    | lexicon.PLAIN_WORDS
-    | lexicon.VERDICTS
-    | lexicon.COMPARATIVES
-    | lexicon.AMOUNTS
-)
-
-_NEGATION_REACH = 5
+_PHRASE_ROLES = {
+    "result": Role.VERDICT | Role.PIVOT,
+    "level": Role.LEVEL | Role.PIVOT,
+    "nothing": Role(0),
+    **{kind: Role[kind.upper()] for kind in ("choice", "verdict", "comparative", "plain", "wish")},
+}
+_KEPT_IN_PHRASES = Role.MARK | Role.PAUSE
+_NEGATION_REACH, _STANDARD_REACH, _CHOICE_REACH, _WISH_REACH = 6, 12, 8, 12
 
 
-def _role(word: str) -> int:
-    role = sum(int(role) for role, members in _MEMBERS.items() if word in members)
-    is_content = len(word) > 2 and word.isalpha() and word not in lexicon.STOP_WORDS
-    return role | (int(Role.CONTENT) if is_content else 0)
+@cache
+def _role_of() -> dict[str, int]:
+    roles: dict[str, int] = {}
+    for role, members in _MEMBERS.items():
+        roles |= {word: roles.get(word, 0) | int(role) for word in members}
+    return roles
 
 
-def _polarity(word: str) -> float:
-    return _POLARITY.get(word, 0.0)
+def word_role(word: str) -> int:
+    """The roles of `word` wherever it stands."""
+    role = _role_of().get(word, 0)
+    if not role & int(JUDGING | Role.AMOUNT) and lexicon.polarity(word):
+        role |= int(Role.MEASURE if lexicon.is_measure(word) else Role.PLAIN)
+    if len(word) > 2 and word.isalpha() and word not in lexicon.STOP_WORDS:
+        role |= int(Role.CONTENT)
+    return int(Role.STOP) if is_emoji(word) else role
 
 
-def previous(flags: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """The last flagged position before each of `positions`, or -1."""
-    flagged = np.concatenate([[-1], np.flatnonzero(flags)])
-    return flagged[np.searchsorted(flagged, positions) - 1]
+class Places:
+    """The positions of some tokens, for finding the nearest."""
 
+    def __init__(self, flags: np.ndarray) -> None:
+        self._at = np.concatenate([[-1], np.flatnonzero(flags), [len(flags)]])
 
-def following(flags: np.ndarray, positions: np.ndarray) -> np.ndarray:
-    """The first flagged position after each of `positions`, or the length."""
-    flagged = np.append(np.flatnonzero(flags), len(flags))
-    return flagged[np.searchsorted(flagged, positions, side="right")]
+    def before(self, positions: np.ndarray) -> np.ndarray:
+        """The last one before each of `positions`, or -1."""
+        return self._at[np.maximum(np.searchsorted(self._at, positions) - 1, 0)]
+
+    def after(self, positions: np.ndarray) -> np.ndarray:
+        """The first one after each of `positions`, or the number of tokens."""
+        return self._at.take(np.searchsorted(self._at, positions, side="right"), mode="clip")
 
 
 class Syntax:
-    """Flags for every token of a batch. `own_words` add to the lexicon or overrule it."""
+    """Facts about every token of a batch. `own_words` add to the lexicon or overrule it.
 
-    def __init__(self, tokens: Tokens, own_words: Mapping[str, float]) -> None:
-        self.tokens, number = tokens, tokens.vocabulary.number
-        own = [number(word) for word in own_words]
-        idioms = [(*map(number, pair.split()), value) for pair, value in lexicon.IDIOMS.items()]
-        roles = tokens.vocabulary.table(_role).astype(np.int32)
-        polarities = tokens.vocabulary.table(_polarity).astype(np.float32)
-        roles[own], polarities[own] = Role.COMPARATIVE, list(own_words.values())
-        self.roles, self.polarity = roles[tokens.word], polarities[tokens.word]
-        for opener, closer, polarity in idioms:
-            found = np.flatnonzero(tokens.word == closer)
-            found = found[tokens.word[found - 1] == opener]
-            self.roles[found], self.polarity[found] = Role.VERDICT, polarity
-        self.is_mark = tokens.word <= END
-        self.stop = self.has(Role.STOP) | (tokens.word == END)
-        self.pause = self.stop | self.has(Role.PAUSE)
-        self.phrase_end = self.pause | self.is_mark
+    Attributes:
+        object_of: for a pivot or a choice, the position of the mark that it leads to, or -1.
+        pivot_of: for a mark that is a standard, the position of its pivot, or -1.
+        direct: for such a mark, whether nothing on the way from the pivot casts doubt on that.
+    """
+
+    def __init__(
+        self, word: np.ndarray, vocabulary: Vocabulary, own_words: Mapping[str, float]
+    ) -> None:
+        self.word, self.vocabulary = word, vocabulary
+        own = [vocabulary.number(name.removeprefix(WANTED)) for name in own_words]
+        roles = vocabulary.table(word_role).astype(np.int32)
+        polarities = vocabulary.table(lexicon.polarity).astype(np.float32)
+        roles[own] = [Role.MEASURE if w.startswith(WANTED) else Role.COMPARATIVE for w in own_words]
+        polarities[own] = list(own_words.values())
+        self.roles, self.polarity = roles[word], polarities[word]
+        self._places: dict[Role, Places] = {}
+        self.in_phrase = self._read_phrases()
         self.negated = self._negated()
-        self.roles[self.negated & self.has(Role.ONLY_NEGATED)] |= Role.VERDICT
-        self.passive = self.has(Role.DEFEAT) & np.roll(self.has(Role.BY), -1)
-        self.passive &= np.roll(self.is_mark, -2) | np.roll(self.is_mark, -3)
-        self.pivot = self._pivots() | np.roll(self.passive, 1)
+        self.object_of, self.pivot_of = np.full((2, len(word) + 1), -1, np.int32)
+        self.direct = np.zeros(len(word) + 1, bool)
+        self._link_pivots()
+        self._link_choices()
 
-    def has(self, role: Role) -> np.ndarray:
-        return (self.roles & int(role)) != 0
+    def has(self, role: Role, positions: np.ndarray | None = None) -> np.ndarray:
+        """Whether each token, or each at `positions`, has any of these roles."""
+        roles = self.roles if positions is None else self.roles.take(positions, mode="wrap")
+        return (roles & int(role)) != 0
 
-    def _pivots(self) -> np.ndarray:
-        pivot = self.has(Role.PIVOT)
-        weak = np.flatnonzero(self.has(Role.WEAK_PIVOT))
-        comparing = previous(self.has(Role.COMPARATIVE | Role.VERDICT), weak)
-        paired = previous(self.has(Role.AS), weak)
-        opener = np.where(self.has(Role.AS)[weak], paired, comparing)
-        mention_next = following(self.is_mark, weak) - weak <= 4
-        pivot[weak] = mention_next & (opener > previous(self.pause, weak)) & (weak - opener <= 4)
-        pivot[weak] &= ~self.has(Role.FAR)[weak - 1]
-        verbs = np.flatnonzero(self.has(Role.DEFEAT) & ~self.passive)
-        pivot[verbs] = following(self.is_mark, verbs) - verbs <= 5
-        # "#1 over #2" and "prefer the feel of #1 over #2" need no opener close by.
-        over = weak[self.tokens.word[weak] == self.tokens.vocabulary.number("over")]
-        pivot[over] |= (self.tokens.region[over] == BETWEEN) & (
-            following(self.is_mark, over) - over <= 4
-        )
-        return pivot
+    def is_in(self, choices: str, positions: np.ndarray) -> np.ndarray:
+        """Whether the token at each of `positions` is one of some words."""
+        numbers = list(map(self.vocabulary.find, choices.split()))
+        return (self.word.take(positions, mode="wrap")[:, None] == numbers).any(axis=1)
 
-    def is_standard(self, mark: int) -> np.ndarray:
-        """Whether a pivot introduces this mention, as in "than my old #2"."""
-        position = self.tokens.marks[:, mark]
-        pivot = previous(self.pivot, position)
-        open_since = previous(self.stop | self.is_mark, position)
-        return (pivot > open_since) & (position - pivot <= (12 if mark == LATER else 5))
+    def places(self, role: Role) -> Places:
+        """Where the tokens with any of these roles are."""
+        if role not in self._places:
+            self._places[role] = Places(self.has(role))
+        return self._places[role]
+
+    def wished(self, positions: np.ndarray) -> np.ndarray:
+        """Whether each of `positions` stands in a wish, an expectation or a condition."""
+        wish = self.places(Role.WISH).before(positions)
+        joint = self.places(Role.JOINT).before(positions)
+        moved_on = (joint > wish) & self.has(Role.SUBJECT | Role.MARK, joint + 1)
+        near = (wish > self.places(BREAK).before(positions)) & (positions - wish <= _WISH_REACH)
+        return near & ~moved_on
+
+    def _read_phrases(self) -> np.ndarray:
+        in_phrase = np.zeros(len(self.word), bool)
+        if phrases := list(find_phrases(self.word, self.vocabulary)):
+            start, stop, kinds, polarity = zip(*phrases, strict=True)
+            last = np.array(stop) - 1
+            for back in range(int((last - start).max()) + 1):
+                in_phrase[np.maximum(last - back, start)] = True
+            self.roles[in_phrase] &= int(_KEPT_IN_PHRASES)
+            self.roles[last] |= np.array([_PHRASE_ROLES[kind] for kind in kinds], np.int32)
+            self.polarity[last] = polarity
+        return in_phrase
 
     def _negated(self) -> np.ndarray:
-        """Which tokens stand in the scope of a negator."""
-        negator = self.has(Role.NEGATOR)
-        cancel = self.has(Role.CANCEL)
-        undone = negator & (np.roll(cancel, -1) | np.roll(self.has(Role.IF), 1))
-        reach = np.flatnonzero(negator & ~undone & ~np.roll(undone, 1))
-        negated = np.zeros(len(negator), bool)
-        closes = self.pause | self.has(Role.THAN)
-        for _ in range(_NEGATION_REACH):
-            reach = reach[~closes[reach + 1]] + 1
-            negated[reach] = True
+        """Which tokens are in the scope of a negator. It ends with its clause, marked or not."""
+        negated = np.zeros(len(self.word), bool)
+        at = np.flatnonzero(self.has(Role.NEGATOR))
+        is_no, left = self.is_in("no without", at), np.full(len(at), _NEGATION_REACH)
+        while len(at):
+            reports = self.has(Role.REPORTING, at)
+            said = self.has(Role.CONTENT | Role.PLAIN, at) & ~self.has(Role.NEGATOR, at) & ~reports
+            # "Don't hesitate | it's faster", "no leaks | much quieter", "not bad | better than".
+            ends = said & (is_no | self.has(Role.SUBJECT | Role.MARK, at + 1))
+            ends |= self.has(Role.PLAIN, at) & self.has(Role.NEGATOR, at - 1) & ~reports
+            ends &= ~self.has(Role.JOINT | Role.WEAK_PIVOT, at + 1)
+            ends |= self.has(BREAK, at + 1) | self.is_in("than", at + 1)
+            ends |= self.is_in("and", at + 1) & ~self.has(Role.VERB, at)
+            left = np.where(reports, _NEGATION_REACH + 2, left)
+            going = ~ends & (left > 0)
+            at, is_no, left = at[going] + 1, (is_no & ~reports)[going], left[going] - 1
+            negated[at] = True
         return negated
+
+    def _weak_pivots(self) -> np.ndarray:
+        """Where "then", "to", "as" and the like are pivots: only after a word that compares."""
+        at = np.flatnonzero(self.has(Role.WEAK_PIVOT))
+        mark, since = self.places(Role.MARK | Role.END).after(at), self.places(BREAK).before(at)
+        at, since = at[mark - at <= 7], since[mark - at <= 7]
+        distance = self.places(Role.MARK | Role.END).after(at) - at
+
+        def follows(role: Role, reach: int) -> np.ndarray:
+            opener = self.places(role).before(at)
+            return (opener > since) & (at - opener <= reach)
+
+        opener = self.places(Role.WEAK_PIVOT).before(at)
+        paired = self.is_in("as", opener) & (opener > since) & (at - opener <= 6)
+        denied = follows(Role.NEGATOR, 8)
+        chosen = follows(Role.CHOICE | Role.VERDICT, 8) | self.has(Role.MARK, at - 1)
+        graded = Role.COMPARATIVE | Role.VERDICT
+        rules = {
+            "as": (paired & (at - opener > 1)) | (denied & follows(JUDGING, 2)),
+            "like": denied & ~self.has(Role.NEGATOR, at - 1) & follows(JUDGING, 5),
+            "then den": follows(graded, 6) & ~self.has(Role.JOINT, at - 1)
+            | (denied & follows(Role.PLAIN, 1)),
+            "that from": follows(graded | Role.SUPERLATIVE, 1) | follows(graded, 3) & (distance < 3),
+            "over": chosen | follows(graded, 4) | (distance < 4) & self.is_in("it this", at - 1),
+            "to": self.is_in("superior preferable", at - 1)
+            | follows(Role.CHOICE, 4) & self.has(Role.MARK, at - 1),
+        }
+        is_pivot = np.any([self.is_in(word, at) & rule for word, rule in rules.items()], axis=0)
+        return at[is_pivot & ((distance <= 4) | self.is_in("as", at))]
+
+    def _link_pivots(self) -> None:
+        self.roles[self._weak_pivots()] |= int(Role.PIVOT)
+        pivot = np.flatnonzero(self.has(Role.PIVOT))
+        mark = self.places(Role.MARK | Role.STOP).after(pivot)
+        verb = self.has(Role.VERDICT | Role.LEVEL, pivot)
+        linked = self.has(Role.MARK, mark) & (mark - pivot <= _STANDARD_REACH)
+        direct = self._is_direct(pivot, mark) & (mark - pivot <= np.where(verb, 6, 9))
+        linked &= direct | ~verb | (self.places(Role.SUBJECT | Role.VERB).after(pivot) > mark)
+        pivot, mark, direct = pivot[linked], mark[linked], direct[linked]
+        self.object_of[pivot] = mark
+        self.pivot_of[mark], self.direct[mark] = pivot, direct  # of several, the nearest
+
+    def _link_choices(self) -> None:
+        choice = np.flatnonzero(self.has(Role.CHOICE))
+        barrier = Role.MARK | Role.STOP | Role.SUBJECT | Role.VERB | Role.PREPOSITION | Role.PIVOT
+        mark = self.places(barrier).after(choice)
+        linked = self.has(Role.MARK, mark) & (mark - choice <= _CHOICE_REACH)
+        linked &= self._is_direct(choice, mark)
+        self.object_of[choice[linked]] = mark[linked]
+
+    def _is_direct(self, start: np.ndarray, mark: np.ndarray) -> np.ndarray:
+        """False for "than I expected after the #", and for "than most, and the # is"."""
+        parted = self.places(Role.PAUSE | Role.JOINT).after(start + 1) < mark
+        parted |= self.has(Role.PAUSE, start + 1) & ~self.is_in("than", start)
+        ends_clause = parted & self.has(Role.VERB, mark + 1)
+        return (self.places(Role.NO_STANDARD).after(start) > mark) & ~ends_clause
