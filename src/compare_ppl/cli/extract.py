@@ -2,11 +2,15 @@
 
 import argparse
 import sys
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterator, Mapping
 from contextlib import closing
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from compare_ppl.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _RIVALS_SHOWN = 15
 
@@ -19,12 +23,20 @@ def register(commands: Any) -> None:
         description="Find the sentences that compare two products, and write them as a table "
         "that you can correct and give to `compare-ppl rank`.",
     )
-    parser.add_argument("reviews", metavar="REVIEWS", help="a table with one review per row")
-    parser.add_argument("--out", required=True, metavar="FILE", help="the table to write")
+    parser.add_argument(
+        "reviews", nargs="+", metavar="REVIEWS", help="tables with one review per row, or a folder"
+    )
+    parser.add_argument("--out", metavar="FILE", help="the table to write")
     parser.add_argument(
         "--keep-left-out",
         action="store_true",
-        help="also write the pairs that were not taken as comparisons, with winner 'none'",
+        help="also write all that was counted as left out, with winner 'none'",
+    )
+    parser.add_argument(
+        "--draft-catalog",
+        metavar="FILE",
+        help="write a table of the products, their brands and spellings, and likely rivals, "
+        "to edit and give to --catalog",
     )
     add_review_options(parser)
     parser.set_defaults(run=run)
@@ -36,16 +48,17 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--catalog",
         metavar="FILE",
-        help="products and their aliases: a table with the columns name and aliases, or TOML",
+        help="products and their aliases: a table with the columns name, aliases and brand, or TOML",
     )
     group.add_argument(
-        "--text-column", default="text", metavar="NAME", help="the review's text (default: text)"
+        "--text-column",
+        metavar="A,B",
+        help="the review's text, or its title and body (default: recognised by name)",
     )
     group.add_argument(
         "--product-column",
-        default="product",
         metavar="NAME",
-        help="the product under review (default: product)",
+        help="the product under review (default: recognised by name)",
     )
     group.add_argument(
         "--detector-labels",
@@ -79,13 +92,9 @@ def review_options(args: argparse.Namespace) -> dict[str, Any]:
         detector = train_detector(args.detector_labels, method=args.detector or "logistic")
     elif args.detector:
         raise InputError("--detector needs sentences to learn from. Add --detector-labels FILE.")
-    return {
-        "catalog": args.catalog,
-        "text_column": args.text_column,
-        "product_column": args.product_column,
-        "detector": detector,
-        "workers": args.workers,
-    }
+    columns = {"text_column": args.text_column, "product_column": args.product_column}
+    named = {option: name for option, name in columns.items() if name}
+    return {"catalog": args.catalog, "detector": detector, "workers": args.workers, **named}
 
 
 def describe(
@@ -100,21 +109,45 @@ def describe(
         lines += ["Left out:", *(f"{count:>9,}  {reason}" for reason, count in left_out.items())]
     if unknown_rivals:
         rivals = [f"{name} ({count:,})" for name, count in unknown_rivals.items()]
-        lines.append("These look like rivals; list them in a file for --catalog to count them:")
+        lines.append(
+            "These look like rivals. To count them, list them for --catalog; "
+            "extract --draft-catalog starts the list:"
+        )
         lines.append("  " + ", ".join(rivals[:_RIVALS_SHOWN]))
     return "\n".join(lines)
 
 
 def run(args: argparse.Namespace) -> None:
     """Stream the reviews to the table of comparisons."""
-    from compare_ppl.files import write_table
+    from compare_ppl.files import paths_of, write_table
     from compare_ppl.files.storage import check_outputs
-    from compare_ppl.readers.extraction.extraction import ExtractionJob
+    from compare_ppl.readers.extraction.extraction import start_job, unless_empty
+    from compare_ppl.readers.extraction.survey import ReviewFile
 
-    check_outputs([args.out], [args.reviews, *review_inputs(args)])
-    job = ExtractionJob(args.reviews, keep_left_out=args.keep_left_out, **review_options(args))
-    with closing(job.pieces(progress=True)) as pieces:
-        write_table(pieces, args.out)
-    account = describe(job.found, job.survey.reviews, job.left_out(), job.unknown_rivals())
+    outputs = [path for path in (args.out, args.draft_catalog) if path]
+    if not outputs:
+        raise InputError("Name the table to write with --out FILE.")
+    check_outputs(outputs, [*paths_of(args.reviews), *review_inputs(args)])
+    options = review_options(args)
+    columns = options.pop("text_column", None), options.pop("product_column", "product")
+    job = start_job(reviews := ReviewFile(args.reviews, *columns), **options)
+
+    def then_draft() -> Iterator["pd.DataFrame"]:
+        """The draft is written even if nothing compares, which is when it is needed most."""
+        yield from pieces
+        if args.draft_catalog:
+            write_table(job.tally.draft_catalog(job.catalog, job.popularity), args.draft_catalog)
+
+    with closing(job.pieces(keep_left_out=args.keep_left_out, progress=True)) as pieces:
+        if args.out:
+            write_table(unless_empty(job, then_draft()), args.out)
+        else:
+            deque(then_draft(), maxlen=0)
+    tally = job.tally
+    lines = [
+        *(reviews.columns.notes if reviews.columns else ()),
+        describe(tally.found, job.survey.reviews, tally.left_out(), tally.unknown_rivals()),
+        f"Wrote {' and '.join(outputs)}",
+    ]
     encoding = sys.stdout.encoding or "utf-8"  # which may lack a letter of some rival's name
-    print(f"{account}\nWrote {args.out}".encode(encoding, "replace").decode(encoding))
+    print("\n".join(lines).encode(encoding, "replace").decode(encoding))

@@ -10,6 +10,7 @@ import numpy as np
 type Span = tuple[int, int]
 
 _PIVOT = re.compile(r"\b(?:than|compared|unlike|over|versus|vs)\b")
+_LISTED = re.compile(r"\s*(?:[,/&]|,? ?and|,? ?or)\s*(?:the )?(?:\w+ )?")
 _ENDING = re.compile(r"(?:e?s)?(?![^\W_]|\+\+|#)")
 _SAME_LENGTH = str.maketrans({"İ": "i", "’": "'", "‘": "'", "ς": "σ"})
 _EDGES = list(b" ,.;:?!()'\"/-")
@@ -87,9 +88,10 @@ def find_mentions(text: str, first: str, second: str, *, earliest: bool = False)
     if earliest:
         return Mentions(firsts[0], seconds[0])
 
-    def cost(pair: Mentions) -> tuple[bool, int]:
+    def cost(pair: Mentions) -> tuple[bool, bool, int]:
         start, end = min(pair)[1], max(pair)[0]
-        return _PIVOT.search(text, start, end) is None, end - start
+        is_list = _LISTED.fullmatch(text, start, end) is not None
+        return _PIVOT.search(text, start, end) is None, is_list, end - start
 
     return min((Mentions(a, b) for a in firsts for b in seconds), key=cost)
 

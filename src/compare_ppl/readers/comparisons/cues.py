@@ -16,8 +16,8 @@ _FRAME_LEAN = np.array(
     [[0.2, -0.15, 0.25, 0.25], [0, -0.15, 0.25, 0.25], [-0.15, -0.3, 0.1, 0]]
 ).ravel()
 
-# By `Reach`, without and with a standard of comparison in the sentence.
-_REACH_WEIGHT = np.array([[1.0, 0.5, 0.15, 0.05], [1.0, 0.6, 0.3, 0.05]])
+# By `Reach`, without and with a standard of comparison, and where only #2 is spoken of.
+_REACH_WEIGHT = np.array([[1.0, 0.5, 0.15, 0.05], [1.0, 0.6, 0.3, 0.05], [1.0, 0.8, 0.6, 0.4]])
 _FORM_WEIGHT = np.array([0.35, 1.0, 0.7, 1.0, 1.0, 0.05])  # by `Form`
 _CONCEDED = 0.6
 
@@ -57,13 +57,20 @@ def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> C
 
     reach = np.where((region == BEFORE) & (found.reach > Reach.PHRASE), Reach.FAR, found.reach)
     has_standard = standard.any(axis=1).astype(int)[sentence]
-    weight = _REACH_WEIGHT[has_standard, reach] * _FORM_WEIGHT[form]
+    # With no standard and no word for #1, whatever compares in the clause of #2 is said of #2.
+    alone = tokens.implicit[sentence] & (has_standard == 0) & (form != Form.PLAIN)
+    low, high = np.sort([position, later[sentence]], axis=0)
+    alone &= (syntax.places(Role.STOP).after(low) > high) | (position > later[sentence])
+    weight = _REACH_WEIGHT[np.where(alone, 2, has_standard), reach]
+    weight *= np.where((form == Form.PLAIN) & (reach == Reach.DIRECT), 0.8, _FORM_WEIGHT[form])
     # What comes before "but" is conceded, if a comparison follows.
     last = np.full(len(tokens), -1)
     decides = (form != Form.PLAIN) & (reach <= Reach.PHRASE)
     last[sentence[decides]] = position[decides]
     turn = syntax.places(Role.STOP).after(position)
-    weight *= np.where((turn < last[sentence]) & syntax.is_in("but however yet", turn), _CONCEDED, 1)
+    weight *= np.where(
+        (turn < last[sentence]) & syntax.is_in("but however yet", turn), _CONCEDED, 1
+    )
     # Three words of praise do not make a sentence three times as clear.
     weight /= np.maximum(np.bincount(sentence, weight, len(tokens)), 1.0)[sentence] ** 0.7
 
@@ -75,6 +82,7 @@ def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> C
     facts = region, reach, has_standard, form != Form.PLAIN, syntax.negated[position]
     context = np.ravel_multi_index(facts, (3, 4, 2, 2, 2))
     side = np.where((tokens.word[found.mark] == EARLIER) != found.against, 1, -1)
+    side[alone & (position > later[sentence])] = -1
     direction = side * found.sign
     return Cues(
         position, sentence, form, found.polarity, direction, weight, context, syntax.negated,

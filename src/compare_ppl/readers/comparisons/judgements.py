@@ -56,14 +56,15 @@ def _bare_amount(word: str) -> float:
 
 def _amount_heads(syntax: Syntax, amounts: np.ndarray) -> np.ndarray:
     """What each word of amount measures, or -1: "less noise", "the price is higher"."""
-    closing = BREAK | Role.MARK | Role.PIVOT | Role.JOINT | Role.PREPOSITION | Role.COMPARATIVE
+    closing = BREAK | Role.MARK | Role.PIVOT | Role.JOINT | Role.COMPARATIVE
     limit = syntax.places(closing | Role.AMOUNT).after(amounts)
     ahead = syntax.places(Role.PLAIN | Role.MEASURE).after(amounts)
     behind = syntax.places(Role.MEASURE).before(amounts)
     since = syntax.places(BREAK | Role.AMOUNT | Role.JOINT).before(amounts)
+    link = syntax.places(Role.PREPOSITION).after(amounts)
     return np.select(
         [
-            (ahead < limit) & (ahead - amounts <= 3),
+            (ahead < limit) & (ahead - amounts <= 3) & ((ahead < link) | syntax.is_in("in", link)),
             syntax.has(Role.CONTENT, amounts + 1) & (amounts + 1 < limit),
             (behind > since) & (amounts - behind <= 6),
         ],
@@ -80,7 +81,9 @@ def _unknown_comparers(syntax: Syntax, compares: np.ndarray) -> np.ndarray:
     known = np.append(-1, compares)[np.searchsorted(compares, pivot)]
     opinion = syntax.places(Role.PLAIN).before(pivot)
     word = np.where(
-        (opinion > since) & (pivot - opinion <= 4), opinion, syntax.places(Role.CONTENT).before(pivot)
+        (opinion > since) & (pivot - opinion <= 4),
+        opinion,
+        syntax.places(Role.CONTENT).before(pivot),
     )
     word = np.where(word > since, word, pivot - 1)
     return word[(word > since) & (known <= since)]
@@ -135,6 +138,7 @@ def _products(
     leads = (position <= pivot) & (stops.after(position) > pivot)
     leads &= (breaks.after(position) >= np.minimum(pivot, position + 3)) | (form != Form.PLAIN)
     leads &= syntax.places(Role.PIVOT).after(position - 1) >= pivot - 1
+    leads &= (pivot - position <= 5) | ~syntax.is_in("as like", pivot)
     leads |= syntax.object_of[position] >= 0
     # "The clumsy #", "easier in #", "better sound from the #".
     link = syntax.places(Role.PREPOSITION).after(position)
@@ -157,12 +161,13 @@ def find_judgements(syntax: Syntax) -> Judgements:
     """The judgements in the sentences of `syntax`."""
     position, form, polarity, sign = _judging_words(syntax)
     mark, against, reach = _products(syntax, position, form)
-    negated, pivot = syntax.negated[position], syntax.pivot_of[mark]
+    negated = syntax.negated[position]
 
     # "As quiet as" and "no quieter than" are ties; "not as quiet as" and "not on a par" are losses.
     opener = syntax.places(Role.WEAK_PIVOT).before(position + 1)
-    equal = (reach == Reach.DIRECT) & syntax.is_in("as", pivot) & (form <= Form.COMPARATIVE)
-    multiple = syntax.is_in("twice times half", opener - 1) & syntax.is_in("as", opener)
+    equal = syntax.is_in("as", opener) & (position - opener <= 2) & (form == Form.COMPARATIVE)
+    equal &= ~syntax.has(Role.PIVOT, opener) & (syntax.places(Role.JOINT).before(position) < opener)
+    multiple = syntax.is_in("twice times half", opener - 1) & equal
     level = (equal & ~negated & ~multiple) | (
         (form == Form.COMPARATIVE) & negated & syntax.is_in("no any", position - 1) & against
     )

@@ -67,9 +67,12 @@ class Passages:
             ]
         )
         cuts = np.flatnonzero(word == END)[BATCH - 1 : -1 : BATCH] + 1
-        tokens = (Tokens(part, self.vocabulary) for part in np.split(word, cuts))
+        spans = self.spans[rows]
+        implicit = np.split(spans[:, 0] == spans[:, 1], range(BATCH, len(rows), BATCH))
+        parts = zip(np.split(word, cuts), implicit, strict=True)
+        tokens = (Tokens(part, self.vocabulary, unnamed) for part, unnamed in parts)
         sentences = [self.sentences[row] for row in rows.tolist()]
-        return Passages(sentences, self.spans[rows], self.vocabulary, self.own_words, tokens)
+        return Passages(sentences, spans, self.vocabulary, self.own_words, tokens)
 
     def sample(self, most: int) -> np.ndarray:
         """Up to `most` rows, spread evenly."""

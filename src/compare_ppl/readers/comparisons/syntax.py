@@ -187,7 +187,7 @@ class Syntax:
             # "Don't hesitate | it's faster", "no leaks | much quieter", "not bad | better than".
             ends = said & (is_no | self.has(Role.SUBJECT | Role.MARK, at + 1))
             ends |= self.has(Role.PLAIN, at) & self.has(Role.NEGATOR, at - 1) & ~reports
-            ends &= ~self.has(Role.JOINT | Role.WEAK_PIVOT, at + 1)
+            ends &= ~self.is_in("or nor as then like", at + 1)
             ends |= self.has(BREAK, at + 1) | self.is_in("than", at + 1)
             ends |= self.is_in("and", at + 1) & ~self.has(Role.VERB, at)
             left = np.where(reports, _NEGATION_REACH + 2, left)
@@ -217,7 +217,8 @@ class Syntax:
             "like": denied & ~self.has(Role.NEGATOR, at - 1) & follows(JUDGING, 5),
             "then den": follows(graded, 6) & ~self.has(Role.JOINT, at - 1)
             | (denied & follows(Role.PLAIN, 1)),
-            "that from": follows(graded | Role.SUPERLATIVE, 1) | follows(graded, 3) & (distance < 3),
+            "that from": follows(graded | Role.SUPERLATIVE, 1)
+            | follows(graded, 3) & (distance < 3),
             "over": chosen | follows(graded, 4) | (distance < 4) & self.is_in("it this", at - 1),
             "to": self.is_in("superior preferable", at - 1)
             | follows(Role.CHOICE, 4) & self.has(Role.MARK, at - 1),
@@ -233,6 +234,7 @@ class Syntax:
         linked = self.has(Role.MARK, mark) & (mark - pivot <= _STANDARD_REACH)
         direct = self._is_direct(pivot, mark) & (mark - pivot <= np.where(verb, 6, 9))
         linked &= direct | ~verb | (self.places(Role.SUBJECT | Role.VERB).after(pivot) > mark)
+        linked &= ~(verb & self.has(Role.PAUSE | Role.JOINT, pivot + 1))
         pivot, mark, direct = pivot[linked], mark[linked], direct[linked]
         self.object_of[pivot] = mark
         self.pivot_of[mark], self.direct[mark] = pivot, direct  # of several, the nearest

@@ -1,6 +1,5 @@
 """A user's table of comparisons or votes, checked and turned into arrays."""
 
-import unicodedata
 import warnings
 from collections import Counter
 from collections.abc import Mapping
@@ -13,7 +12,10 @@ from compare_ppl import limits
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.files import find_column, locate, require_column
 from compare_ppl.files.columns import check_text_length, source_of
+from compare_ppl.language.cleaning import clean
 from compare_ppl.language.mentions import evident_mentions, find_mentions, fold
+from compare_ppl.language.names import name_key as name_key
+from compare_ppl.language.names import text_key as text_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.readers.comparisons.passages import BATCH
 
@@ -23,7 +25,7 @@ _WINNERS["none"] = NO_COMPARISON
 
 ROLES = ("sentence", "first", "second", "winner", "aspect")
 """The columns that a user can map. Those that `extract` adds keep their names."""
-_EXTRACTED = ("first_mention", "second_mention", "owner")
+_EXTRACTED = ("first_mention", "second_mention", "owner", "clause", "brand_share")
 
 USED = "used"
 _STATUSES = (
@@ -36,17 +38,6 @@ _STATUSES = (
     "the second name is not in the sentence",
 )
 _, _MARKED, _BLANK_NAME, _ITSELF, _EMPTY, _FIRST_MISSING, _SECOND_MISSING = range(len(_STATUSES))
-
-
-def text_key(text: str) -> str:
-    """`text` apart from its case and spacing."""
-    return " ".join(fold(unicodedata.normalize("NFKC", text)).casefold().split())
-
-
-def name_key(name: str) -> str:
-    """What two spellings of one entity or aspect share. A full stop at the end does not count."""
-    key = text_key(name)
-    return key.removesuffix(".") or key
 
 
 def number_names(cells: pd.Series) -> tuple[np.ndarray, list[str]]:
@@ -89,6 +80,7 @@ class Comparisons:
         swapped: whether the `second` column is mentioned first.
         outcome: `FIRST_WINS`, `SECOND_WINS`, `TIE` or `UNKNOWN`.
         spans: where the two mentions are, as for `tokenize`; None for votes.
+        share: how much of a mention each row stands for, if some are spread over a brand.
     """
 
     frame: pd.DataFrame
@@ -104,10 +96,32 @@ class Comparisons:
     aspect: np.ndarray
     owner: np.ndarray
     spans: np.ndarray | None
+    share: np.ndarray | None = None
 
     @property
     def sentences(self) -> list[str]:
-        return self.frame[self.roles["sentence"]].iloc[self.rows].tolist()
+        """The text that is read of each usable row, which `spans` refer to."""
+        return _texts(self.frame, self.roles, self.rows)
+
+
+def _texts(frame: pd.DataFrame, roles: Mapping[str, str], rows: np.ndarray | slice) -> list[str]:
+    """The cleaned sentence of each row, or its clause if it has one."""
+    texts = frame[roles["sentence"]].iloc[rows]
+    if "clause" in roles:
+        clauses = frame[roles["clause"]].iloc[rows]
+        texts = texts.where((clauses == "").to_numpy(), clauses.to_numpy())
+    return list(map(clean, texts.tolist()))
+
+
+def _shares(frame: pd.DataFrame, column: str) -> np.ndarray:
+    shares = pd.to_numeric(frame[column].str.replace(",", ".").replace("", "1"), errors="coerce")
+    if (wrong := ~shares.between(0, 1, inclusive="right").to_numpy()).any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"{locate(frame, row, column)}: {frame[column].iloc[row][:60]!r} is not a share. "
+            "Write a number above 0 and up to 1, or leave it blank."
+        )
+    return shares.to_numpy(float)
 
 
 def _outcomes(
@@ -145,17 +159,17 @@ def _place_mentions(
     for side in ("first", "second"):
         code, spellings = pd.factorize(frame[roles[side + suffix]])
         names.append(
-            np.array([fold(name).strip() for name in spellings.tolist()], object)[code].tolist()
+            np.array([fold(clean(name)) for name in spellings.tolist()], object)[code].tolist()
         )
     if suffix:  # a row added by hand to an extracted table has names but no mentions
         plain = zip(frame[roles["first"]].tolist(), frame[roles["second"]].tolist(), strict=True)
         for row, pair in enumerate(plain):
             if not names[0][row] and not names[1][row]:
-                names[0][row], names[1][row] = (fold(name).strip() for name in pair)
-    sentences, spans = frame[roles["sentence"]], np.zeros((len(frame), 4), np.int32)
+                names[0][row], names[1][row] = (fold(clean(name)) for name in pair)
+    spans = np.zeros((len(frame), 4), np.int32)
     for start in range(0, len(frame), BATCH):
         part = slice(start, start + BATCH)
-        texts = list(map(fold, sentences.iloc[part].tolist()))
+        texts = list(map(fold, _texts(frame, roles, part)))
         firsts, seconds = names[0][part], names[1][part]
         spans[part], evident = evident_mentions(texts, firsts, seconds)
         for row in np.flatnonzero(~evident & (status[part] == 0)).tolist():
@@ -217,6 +231,7 @@ def read_comparisons(
         aspect=aspect,
         owner=(owner == first).astype(np.int8) - (owner == second),
         spans=None if spans is None else spans[rows],
+        share=_shares(frame, roles["brand_share"])[rows] if "brand_share" in roles else None,
     )
 
 

@@ -27,7 +27,7 @@ def lemma(word: str) -> str:
     return simplemma.lemmatize(word, lang="en").lower()
 
 
-def _is_read(word: str) -> bool:
+def is_read(word: str) -> bool:
     """Whether the comparison readers look at `word`. Most symbols mean nothing to them."""
     return is_word(word) or word[:1] in "\x01\x02\x03',;:.?!()$£€—"
 
@@ -38,6 +38,7 @@ class Tokens:
 
     word: np.ndarray  # [token]
     vocabulary: Vocabulary
+    implicit: np.ndarray  # [sentence]: whether no word stands for #1
 
     @cached_property
     def marks(self) -> np.ndarray:
@@ -86,4 +87,4 @@ def tokenize(folded: Sequence[str], spans: np.ndarray, vocabulary: Vocabulary) -
         for text, a, b, c, d in zip(folded, *spans.T.tolist(), strict=True)
     ]
     word = vocabulary.cut(" ".join(marked).replace(" - ", " — ")).word
-    return Tokens(word[vocabulary.table(_is_read)[word]], vocabulary)
+    return Tokens(word[vocabulary.table(is_read)[word]], vocabulary, spans[:, 0] == spans[:, 1])

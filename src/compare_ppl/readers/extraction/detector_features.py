@@ -1,28 +1,26 @@
 """What a trained detector sees of a sentence."""
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from compare_ppl.language.english import lexicon
+import numpy as np
+
+from compare_ppl.language.cleaning import clean
 from compare_ppl.language.mentions import find_mentions, fold
-from compare_ppl.language.words import (
-    FUNCTION_WORDS,
-    Tokens,
-    is_code,
-    is_ordinary,
-    is_word,
-    lemma,
-    tokenize,
-)
-from compare_ppl.readers.extraction.cues import find_cues, is_degree, is_negator
-from compare_ppl.readers.extraction.mood import is_question, is_wish
+from compare_ppl.language.text import split_text
+from compare_ppl.language.tokeniser import LOWER, is_word
+from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.language.words import FUNCTION_WORDS, is_code, is_ordinary, lemma
+from compare_ppl.readers.comparisons.syntax import JUDGING, Role
+from compare_ppl.readers.extraction.parsing import parse
+from compare_ppl.readers.extraction.rows import is_question
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+_COMPARING = JUDGING & ~Role.PLAIN | Role.PIVOT | Role.WISH
 _CONTEXT = 3
 _LONGEST = 2_000  # characters read of one sentence
 _NOTIONS = {
@@ -41,8 +39,9 @@ _NOTION_OF = {word: notion for notion, words in _NOTIONS.items() for word in wor
 
 
 class _Sentence(NamedTuple):
-    tokens: Tokens
+    words: list[str]
     classes: list[str]
+    cues: dict[int, str]  # the roles of the words that compare, by position
     between: slice | None  # the tokens between its two sides, if they are known
 
 
@@ -76,10 +75,8 @@ class Features:
     ) -> "csr_array":
         from scipy import sparse
 
-        parsed = [
-            _parse(sentence[:_LONGEST], pair if self._use_sides else None)
-            for sentence, pair in zip(sentences, sides, strict=True)
-        ]
+        texts = [clean(sentence[:_LONGEST]) for sentence in sentences]
+        parsed = list(_parse(texts, sides if self._use_sides else [("", "")] * len(texts)))
         blocks = [weight * getattr(counter, step)(parsed) for counter, weight in self._families]
         return sparse.csr_array(sparse.hstack(blocks))
 
@@ -90,26 +87,32 @@ def has_sides(sentence: str, first: str, second: str) -> bool:
     return bool(first or second) and not isinstance(found, str)
 
 
-def _parse(sentence: str, sides: tuple[str, str] | None) -> _Sentence:
-    tokens = tokenize(sentence)
-    classes = [
-        _class(word, typed if at else word)
-        for at, (word, typed) in enumerate(zip(tokens.words, tokens.typed, strict=True))
-    ]
-    found = find_mentions(fold(sentence), *map(fold, sides)) if sides and any(sides) else "none"
-    if isinstance(found, str):
-        return _Sentence(tokens, classes, None)
-    earlier, later = sorted(found)
-    between = slice(bisect_left(tokens.starts, earlier[1]), bisect_left(tokens.starts, later[0]))
-    return _Sentence(tokens, classes, between)
+def _parse(texts: list[str], sides: Sequence[tuple[str, str]]) -> Iterator[_Sentence]:
+    text = split_text(texts, vocabulary := Vocabulary())
+    bounds = text.sentences.bounds[np.searchsorted(text.sentences.review, range(len(texts) + 1))]
+    parts = [slice(*pair) for pair in pairwise(bounds.tolist())]
+    sentences = [[vocabulary.words[number] for number in text.word[part]] for part in parts]
+    parses = parse(sentences, vocabulary)
+    for whole, pair, part, words, parsed in zip(
+        texts, sides, parts, sentences, parses, strict=True
+    ):
+        capitals = [False, *(text.shape[part][1:] != LOWER)]
+        classes = list(map(_class, words, parsed.roles, capitals))
+        comparing = (role & int(_COMPARING) for role in parsed.roles)
+        cues = {at: str(role) for at, role in enumerate(comparing) if role}
+        found = find_mentions(fold(whole), *map(fold, pair)) if any(pair) else "none"
+        between = None
+        if not isinstance(found, str):
+            between = slice(*np.searchsorted(text.start[part], [min(found)[1], max(found)[0]]))
+        yield _Sentence(words, classes, cues, between)
 
 
 def _plain_words(sentence: _Sentence) -> list[str]:
-    return sentence.tokens.words or [""]
+    return sentence.words or [""]
 
 
 def _phrases(sentence: _Sentence) -> list[str]:
-    return [*_plain_words(sentence), *_runs(sentence.tokens.words, 2)]
+    return [*_plain_words(sentence), *_runs(sentence.words, 2)]
 
 
 def _letter_runs(sentence: _Sentence) -> list[str]:
@@ -131,7 +134,7 @@ def _patterns(sentence: _Sentence) -> list[str]:
 
 def _notions(sentence: _Sentence) -> list[str]:
     """Which notions of comparing occur, with each other and with how many names."""
-    notions = {_NOTION_OF[word] for word in sentence.tokens.words if word in _NOTION_OF}
+    notions = {_NOTION_OF[word] for word in sentence.words if word in _NOTION_OF}
     found = sorted(notions | {"MORE", "MOST", "VERDICT"}.intersection(sentence.classes))
     names = _count_names(sentence)
     return [
@@ -144,40 +147,37 @@ def _notions(sentence: _Sentence) -> list[str]:
 
 
 def _count_names(sentence: _Sentence) -> int:
-    words = zip(sentence.tokens.words, sentence.classes, strict=True)
+    words = zip(sentence.words, sentence.classes, strict=True)
     return min(3, len({word for word, kind in words if kind == "NAME"}))
 
 
 def _between_sides(sentence: _Sentence) -> list[str]:
     """What joins the two sides, which tells "A beats B" from "A and B beat C"."""
-    if sentence.between is None:
+    if (between := sentence.between) is None:
         return ["no sides"]
-    words, classes = sentence.tokens.words[sentence.between], sentence.classes[sentence.between]
+    words, classes = sentence.words[between], sentence.classes[between]
     found = [*words, *classes, *_runs(words, 2), *_runs(classes, 2)]
     found += [f"ends {' '.join(classes[-size:])}" for size in (1, 2, 3)]
     found += [f"starts {' '.join(classes[:size])}" for size in (1, 2)]
-    found += [f"cue {cue.kind}" for cue in find_cues(words)]
+    found += [
+        f"cue {cue}" for at, cue in sentence.cues.items() if between.start <= at < between.stop
+    ]
     return [*found, f"length {len(words).bit_length()}"]
 
 
 def _constructions(sentence: _Sentence) -> list[str]:
     """What the untrained rules find, each with its surroundings."""
-    words, classes = sentence.tokens.words, sentence.classes
+    words, classes = sentence.words, sentence.classes
     names = _count_names(sentence)
-    cues = find_cues(words)
+    cues = sentence.cues
     found = [f"names {names}", f"cues {min(3, len(cues))}", f"names {names} cues {bool(cues)}"]
     if words and is_question(words):
         found.append("question")
-    for cue in cues:
-        after = classes[cue.stop : cue.stop + _CONTEXT + 1]
-        found += [cue.kind, f"{cue.kind} names {names}", f"{cue.kind} {words[cue.start]}"]
-        found += [f"{cue.kind} then {kind}" for kind in after]
-        found += [
-            f"{cue.kind} after {k}" for k in classes[max(0, cue.start - _CONTEXT) : cue.start]
-        ]
-        found.append(f"{cue.kind} next {' '.join(after[:1])}")
-        if is_wish(words, cue):
-            found.append("wish")
+    for at, cue in cues.items():
+        after = classes[at + 1 : at + _CONTEXT + 2]
+        found += [cue, f"{cue} names {names}", f"{cue} {words[at]}", f"{cue} next {after[:1]}"]
+        found += [f"{cue} then {kind}" for kind in after]
+        found += [f"{cue} after {kind}" for kind in classes[max(0, at - _CONTEXT) : at]]
     return found
 
 
@@ -185,17 +185,17 @@ def _runs(words: Sequence[str], length: int) -> Iterator[str]:
     return (" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
 
 
-def _class(word: str, typed: str) -> str:
-    if is_negator(word):
+def _class(word: str, role: int, capital: bool) -> str:
+    if role & Role.NEGATOR:
         return "NOT"
     if word in FUNCTION_WORDS or not is_word(word):
         return word
-    if is_degree(word) or (word.endswith("er") and lemma(word) != word):
+    if role & Role.COMPARATIVE or (word.endswith("er") and lemma(word) != word):
         return "MORE"
-    if word in ("best", "worst", "most", "least") or (word.endswith("est") and lemma(word) != word):
+    if role & Role.SUPERLATIVE or (word.endswith("est") and lemma(word) != word):
         return "MOST"
-    if word in lexicon.VERDICTS:
+    if role & Role.VERDICT:
         return "VERDICT"
-    if is_code(word) or not typed.islower() or not is_ordinary(word):
+    if is_code(word) or capital or not is_ordinary(word):
         return "NAME" if any(map(str.isalpha, word)) else "NUMBER"
-    return "GOOD" if word in lexicon.PLAIN_WORDS else "WORD"
+    return "GOOD" if role & Role.PLAIN else "WORD"

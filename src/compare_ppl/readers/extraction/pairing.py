@@ -1,160 +1,229 @@
-"""Who is compared with whom: from a sentence's outline and cues to pairs of products."""
+"""Who is compared with whom: from the judgements in a sentence to claims about two sides.
 
-from dataclasses import dataclass, field
-from enum import StrEnum
+In "the Kestrel is quieter than the Titan", the Kestrel is the subject and the Titan the standard.
+"""
 
-from compare_ppl.language.english import lexicon
-from compare_ppl.language.words import PERSONS, word_set
-from compare_ppl.readers.extraction.cues import Construction, Cue, find_cues, is_degree
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from compare_ppl.language.english.lexicon import PAUSES, STOPS
+from compare_ppl.language.words import AUXILIARIES, PERSONS, PREPOSITIONS, is_verb, word_set
+from compare_ppl.readers.comparisons.judgements import Form, Reach
+from compare_ppl.readers.comparisons.syntax import Role
 from compare_ppl.readers.extraction.linking import Kind, Mention
-from compare_ppl.readers.extraction.mood import is_question, is_wish
-from compare_ppl.readers.extraction.roles import IMPLICIT, Roles, Side
-from compare_ppl.readers.extraction.sides import Outline
+from compare_ppl.readers.extraction.parsing import Judgement, Parse
+from compare_ppl.readers.extraction.sides import SIDE, Outline, Side
+
+IMPLICIT = Mention(0, 0, Kind.THIS)
+"""The product under review, where no word stands for it."""
+
+_BREAKS = STOPS | PAUSES
+_CONTRASTING = word_set("compared compare comparing comparison against unlike versus vs")
+_NEW_SUBJECTS = PERSONS | word_set("the my there")
+_PLACES = word_set("on in at with from")
+_PAST = word_set("was were had felt seemed did")
+_JUDGING = word_set("found find liked like love thought think")
+_ASIDES = word_set("because since due which if i")
+_PRONOUNS = (Kind.IT, Kind.THEM)
 
 
-class Reason(StrEnum):
-    """Why something was left out, in the words that the user sees."""
+class Claim(NamedTuple):
+    """A judgement that sets `subject` against `other`. An empty side is unclear."""
 
-    EMPTY = "empty reviews"
-    QUESTION = "questions"
-    WISH = "wishes and expectations"
-    EQUALITY = "statements of equality"
-    AMBIGUOUS = "comparisons with an ambiguous name"
-    UNKNOWN = "comparisons with a product outside the catalogue"
-    ITSELF = "comparisons of a product with itself"
-    UNCLEAR = "comparisons whose other side is unclear"
-    CO_MENTION = "mentions of a rival that compare nothing"
-    DETECTOR = "sentences that the trained detector rejected"
-    TOO_LONG = "sentences too long to read"
+    judgement: Judgement
+    subject: Side
+    other: Side
+    has_standard: bool = False
 
 
-type Pair = tuple[Mention, Mention]
+class Pairing:
+    """The claims of one sentence in a review of `owner`, which may be blank.
 
+    `earlier` are the rivals that the sentence before named and compared with nothing.
+    """
 
-@dataclass(slots=True)
-class Reading:
-    """What the rules make of one sentence."""
+    def __init__(self, outline: Outline, parse: Parse, owner: str, earlier: Side) -> None:
+        self._words, self._word, self._sides = outline.words, outline.word, outline.sides
+        self._parse, self._owner, self._earlier = parse, owner, earlier
+        self._subjects: dict[int, Side] = {}  # by the position of their standard
 
-    pairs: list[Pair] = field(default_factory=list)
-    reasons: list[Reason] = field(default_factory=list)
-    unknown: list[Mention] = field(default_factory=list)
+    def claims(self) -> list[Claim]:
+        """In order of their judgements."""
+        found = {c.judgement: c for at in self._parse.standards for c in self._with_standard(at)}
+        for judgement in self._parse.judgements:
+            is_free = judgement not in found and judgement.mark >= 0 and not judgement.against
+            if is_free and (claim := self._open_ended(judgement)):
+                found[judgement] = claim
+        return sorted(found.values(), key=lambda claim: claim.judgement) or list(self._opposed())
 
-
-_ALL_OF_THEM = word_set("both either them those these others rest competition competitors all")
-_OPINIONS = frozenset((*lexicon.PLAIN_WORDS, *lexicon.VERDICTS)) - word_set("old well long chose")
-_OPINIONS |= word_set("very too hardly feels felt light tiny huge small big")
-_OPEN_ENDED = (Construction.BARE, Construction.SUPERLATIVE)
-
-
-def read_outline(outline: Outline, owner: str, *, after_rival: bool) -> Reading:
-    """Find the comparisons in a sentence of a review of `owner`, which may be blank."""
-    return _Pairing(outline, owner, Roles(outline, owner, after_rival=after_rival)).read()
-
-
-def product_of(mention: Mention, owner: str) -> str:
-    """The catalogue's name for `mention`, or "" if it has none."""
-    return owner if mention.kind in (Kind.THIS, Kind.IT) else mention.product
-
-
-def co_mentions(outline: Outline, owner: str) -> list[Pair]:
-    """The likeliest pairs of a sentence in which the rules see no comparison."""
-    named = {m.product: m for side in outline.sides.values() for m in side if m.product}
-    this = (m for side in outline.sides.values() for m in side if m.kind is Kind.THIS)
-    anchor = named.pop(owner, None) or (next(this, IMPLICIT) if owner else None)
-    if anchor is None and named:
-        anchor = named.pop(next(iter(named)))
-    return [_in_order(anchor, rival) for rival in named.values()] if anchor else []
-
-
-def _in_order(one: Mention, other: Mention) -> Pair:
-    return (one, other) if (one.start, one.stop) < (other.start, other.stop) else (other, one)
-
-
-class _Pairing:
-    def __init__(self, outline: Outline, owner: str, roles: Roles) -> None:
-        self.outline, self.words, self.owner, self.roles = outline, outline.words, owner, roles
-        self.reading = Reading()
-        self.paired: set[frozenset[str]] = set()
-
-    def read(self) -> Reading:
-        cues = find_cues(self.words)
-        for cue in cues:
-            if cue.kind not in _OPEN_ENDED:
-                self._read_with_standard(cue)
-        if not self.reading.pairs:
-            for cue in cues:
-                if cue.kind in _OPEN_ENDED:
-                    self._read_open_ended(cue)
-        return self.reading
-
-    def _read_with_standard(self, cue: Cue) -> None:
-        at = self.roles.standard(cue)
-        if at is None:
-            if self._points_back(cue):
-                self._read_open_ended(cue)
+    def _with_standard(self, at: int) -> Iterator[Claim]:
+        pivot, standard = self._parse.standards[at], self._sides[at]
+        if standard[0].kind is Kind.THEM:
+            standard = self._rivals_before(at) or self._earlier
+        elif standard[0].kind is Kind.IT and self._word(at + 1) == "'s":
             return
-        standard = self.outline.sides[at]
-        self.reading.unknown += [m for m in standard if m.kind is Kind.UNKNOWN]
-        if cue.kind is Construction.CONTRAST and not self._has_opinion(cue):
-            return
-        if subject := self.roles.subject(cue, at):
-            self._record(cue, subject, standard)
+        subject = self._subject(pivot, at, standard)
+        mine = [
+            j
+            for j in self._parse.judgements
+            if (j.mark == at and j.against)
+            or (self._sides.get(j.mark) is subject and not j.against and j.reach <= Reach.CLAUSE)
+        ]
+        loosest = Reach.CLAUSE if self._word(pivot) in _CONTRASTING else Reach.DIRECT
+        if standard and any(j.reach <= loosest for j in mine):
+            self._subjects[at] = subject
+            strong = [j for j in mine if j.form != Form.PLAIN and self._shares_standard(j)]
+            yield from (Claim(j, subject, standard, True) for j in strong or mine)
+
+    def _shares_standard(self, judgement: Judgement) -> bool:
+        """Whether a judgement is made against the sentence's standard: "... but pricier"."""
+        if judgement.reach == Reach.DIRECT:
+            return True
+        ahead = self._words[judgement.position : judgement.position + 4]
+        behind = self._words[max(0, judgement.position - 8) : judgement.position]
+        is_aside = {"than", "as"}.intersection(ahead) or _ASIDES.intersection(behind)
+        return judgement.form == Form.COMPARATIVE and abs(judgement.praise) >= 0.5 and not is_aside
+
+    def _subject(self, pivot: int, standard_at: int, standard: Side) -> Side:
+        """What is better or worse than the standard."""
+        later = min((at for at in self._sides if at > standard_at), default=None)
+        if later is not None and STOPS.isdisjoint(self._words[standard_at:later]):
+            # "Compared to the Titan, the Kestrel is quiet"; "traded the Titan for a Kestrel".
+            fronted = self._word(pivot) in _CONTRASTING and self._has_verb(later)
+            fronted &= self._word(pivot - 1) in _BREAKS | {"", "in", "when", "and", "as", "so"}
+            swapped = self._parse.roles[pivot] & Role.VERDICT and later - standard_at < 7
+            swapped = swapped and not {"for", "to"}.isdisjoint(self._words[standard_at:later])
+            if fronted or (swapped and not any(at < pivot for at in self._sides)):
+                return self._sides[later]
+        if standard and (standard[0].kind is Kind.IT or self._own(standard)):
+            named = [at for at in self._sides if at < pivot and self._rivals_in(at)]
+            return self._rivals_in(max(named)) if named else [IMPLICIT]
+        rivals = frozenset().union(*(mention.products for mention in standard))
+        for at in sorted((at for at in self._sides if at < pivot), reverse=True):
+            side = self._sides[at]
+            if at in self._subjects:  # "quieter than the Titan and lighter than the Breeze"
+                return self._subjects[at]
+            if side[0].kind is Kind.IT:
+                return self._antecedent(at, rivals)
+            if own := self._own(side):
+                return side if self._governs(at, pivot) else own
+            if side[0].kind is Kind.THEM or any(m.products & rivals for m in side):
+                continue
+            if side[0].kind is Kind.UNKNOWN and self._word(pivot + 1) in _PLACES:
+                continue  # a feature: "Bluetooth is steadier than on the Titan"
+            if self._governs(at, pivot):
+                return side
+        return [IMPLICIT]
+
+    def _open_ended(self, judgement: Judgement) -> Claim | None:
+        """Read "I tried the Titan, but this is quieter", "The Titan is quieter", "Get the Titan"."""
+        at, form = judgement.mark, judgement.form
+        side = self._sides[at]
+        if form != Form.CHOICE and not self._is_said_of(judgement):
+            return None
+        is_pronoun = side[0].kind is Kind.IT
+        if is_pronoun:
+            side = self._antecedent(at, frozenset())
+            if side and side[0].kind is not Kind.IT and self._word(at + 1) not in _PAST:
+                side = self._own(side) or self._sides[at]
+        if not side or side[0].kind is Kind.THEM:
+            return None
+        if form == Form.LEVEL and len(side) > 1:  # "the Titan and the Kestrel are equally loud"
+            return Claim(judgement, side[:1], side[1:])
+        if side[0].kind is Kind.IT or self._own(side):
+            others = self._rivals_before(at)
+            if not others and not is_pronoun and form != Form.SUPERLATIVE:
+                others = self._earlier
+        elif not any(mention.is_known for mention in side):
+            return None
+        elif self._owner:
+            own = [m for other in self._sides.values() for m in self._own(other)]
+            others = [min(own, key=lambda m: abs(m.start - side[0].start), default=IMPLICIT)]
         else:
-            self.reading.reasons.append(Reason.UNCLEAR)
+            others = [m for m in self._rivals_before(at) if m not in side]
+        return (
+            Claim(judgement, side, others)
+            if any(m.is_known for m in side + others) and others
+            else None
+        )
 
-    def _read_open_ended(self, cue: Cue) -> None:
-        """Read "I tried the Titan, but this is quieter", or just "The Titan is quieter"."""
-        found = self.roles.clause_subject(cue)
-        if found is None:
-            return
-        at, subject = found
-        others = [m for m in self.roles.named_before(at) if m not in subject]
-        if self.roles.is_owner(subject):
-            others = [m for m in others if not self.roles.is_owner([m])]
-        elif cue.kind is not Construction.BARE:
-            return
-        elif self.owner:
-            others = self.roles.own(others)[-1:] or ([] if others else [IMPLICIT])
-        if others and any(m.product not in ("", self.owner) for m in subject + others):
-            self._record(cue, subject, others)
-
-    def _record(self, cue: Cue, subject: Side, standard: Side) -> None:
-        if is_question(self.words):
-            self.reading.reasons.append(Reason.QUESTION)
-        elif is_wish(self.words, cue):
-            self.reading.reasons.append(Reason.WISH)
-        elif cue.kind is Construction.EQUAL:
-            self.reading.reasons.append(Reason.EQUALITY)
-        else:
-            for one in subject:
-                for other in standard:
-                    self._record_pair(one, other)
-
-    def _record_pair(self, one: Mention, other: Mention) -> None:
-        products = frozenset((product_of(one, self.owner), product_of(other, self.owner)))
-        kinds = (one.kind, other.kind)
-        if Kind.AMBIGUOUS in kinds:
-            self.reading.reasons.append(Reason.AMBIGUOUS)
-        elif Kind.UNKNOWN in kinds:
-            self.reading.reasons.append(Reason.UNKNOWN)
-        elif "" in products:
-            self.reading.reasons.append(Reason.UNCLEAR)
-        elif len(products) == 1:
-            self.reading.reasons.append(Reason.ITSELF)
-        elif one.product in other.candidates or other.product in one.candidates:
-            self.reading.reasons.append(Reason.AMBIGUOUS)  # "the Honda" beside another Honda
-        elif products not in self.paired:
-            self.paired.add(products)
-            self.reading.pairs.append(_in_order(one, other))
-
-    def _points_back(self, cue: Cue) -> bool:
-        """Whether the standard is "both", "all of them" or the like."""
-        words = self.words[cue.stop : cue.stop + 3]
-        return not _ALL_OF_THEM.isdisjoint(words) and "other" not in words
-
-    def _has_opinion(self, cue: Cue) -> bool:
-        """Whether "compared to" comes with a judgement, unlike "I compared it to the Titan"."""
-        if self.outline.word(cue.start - 1) in PERSONS:
+    def _is_said_of(self, judgement: Judgement) -> bool:
+        """Whether a comparative with no standard has its side for a subject, or says where it is."""
+        at, position = judgement.mark, judgement.position
+        if judgement.form == Form.PLAIN or judgement.reach > Reach.CLAUSE:
             return False
-        near = self.words[max(0, cue.start - 12) : cue.stop + 12]
-        return any(word in _OPINIONS or is_degree(word) for word in near)
+        if at > position:  # "you get better sound from the Titan"
+            is_placed = not _PLACES.isdisjoint(self._words[position:at])
+            return judgement.form == Form.COMPARATIVE and is_placed and at - position <= 6
+        between = self._words[at + 1 : position]
+        between = between[1:] if between[:2] == [",", "which"] else between
+        if len(between) > 9 or not (_BREAKS | PERSONS).isdisjoint(between):
+            return False
+        following = self._words[position : position + 8]
+        if "than" in following and SIDE not in following:  # its standard is no product
+            return False
+        lead_in = [word for word in self._words[max(0, at - 3) : at] if word not in ("the", "my")]
+        is_judged = bool(lead_in) and lead_in[-1] in _JUDGING  # "I found the Titan quieter"
+        return is_judged or self._has_verb(at) or between[:1] in ([], ["which"])
+
+    def _opposed(self) -> Iterator[Claim]:
+        """Read "The Titan was noisy, and this one is lovely"."""
+        clear = [
+            j
+            for j in self._parse.judgements
+            if j.reach == Reach.PHRASE and abs(j.praise) > 0.6 and not j.against
+            if 0 < j.position - j.mark <= 6 and self._has_verb(j.mark)
+        ]
+        for one, other in ((a, b) for a in clear for b in clear if a.praise * b.praise < 0):
+            own, rivals = self._own(self._sides[one.mark]), self._rivals_in(other.mark)
+            if own and any(mention.is_known for mention in rivals):
+                yield Claim(one, own, rivals)
+                return
+
+    def _own(self, side: Side) -> Side:
+        """The mentions in `side` of the product under review."""
+        return [
+            m for m in side if m.kind is Kind.THIS or (m.is_known and self._owner in m.products)
+        ]
+
+    def _rivals_in(self, at: int) -> Side:
+        side = self._sides[at]
+        own = self._own(side)
+        return [m for m in side if m.kind not in _PRONOUNS and m not in own]
+
+    def _rivals_before(self, position: int) -> Side:
+        rivals = [m for at in self._sides if at < position for m in self._rivals_in(at)]
+        return rivals if any(mention.is_known for mention in rivals) else []
+
+    def _has_verb(self, at: int) -> bool:
+        after = self._word(at + 1)
+        if is_verb(after) or after == "'s":
+            return True
+        is_part = after not in _BREAKS | PERSONS | {"and", "or", "which", "that"}  # "X seats are"
+        return is_part and self._word(at + 2) in AUXILIARIES
+
+    def _governs(self, at: int, pivot: int) -> bool:
+        """Whether the side at `at` is the subject of the comparison, or the thing chosen."""
+        between = self._words[at + 1 : pivot]
+        if len(between) <= 3 and _BREAKS.isdisjoint(between) and "and" not in between:
+            return True
+        if any(a in _BREAKS | {"and"} and b in _NEW_SUBJECTS for a, b in pairwise(between)):
+            return False
+        return self._has_verb(at) or not {"which", "that"}.isdisjoint(between[:2])
+
+    def _antecedent(self, at: int, rivals: frozenset[str]) -> Side:
+        """What the "it" at `at` stands for: itself, if that is the product under review."""
+        for earlier in sorted((other for other in self._sides if other < at), reverse=True):
+            side = self._sides[earlier]
+            if earlier in self._subjects:
+                return self._subjects[earlier]
+            if side[0].kind in _PRONOUNS or any(m.products & rivals for m in side):
+                continue
+            if own := self._own(side):
+                return own
+            was_replaced = "replaced" in self._words[max(0, earlier - 4) : earlier]
+            is_place = side[0].kind is Kind.UNKNOWN and self._word(earlier - 1) in PREPOSITIONS
+            if not (was_replaced or is_place):  # "I got it at Shopmart and it is quieter"
+                return side if len(side) == 1 else []
+        return [] if self._earlier and self._word(at + 1) in _PAST else self._sides[at]

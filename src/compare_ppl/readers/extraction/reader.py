@@ -1,24 +1,24 @@
 """Read a batch of reviews. This is all the work that a worker process does."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from compare_ppl.language.names import loose_words
-from compare_ppl.language.sentences import split_sentences
-from compare_ppl.language.words import FUNCTION_WORDS, Tokens, tokenize
-from compare_ppl.readers.extraction.cues import PIVOT_WORDS
+import numpy as np
+
+from compare_ppl.language.detection import Languages
+from compare_ppl.language.english import lexicon
+from compare_ppl.language.languages import ENGLISH
+from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.language.words import FUNCTION_WORDS, is_ordinary, word_set
+from compare_ppl.readers.comparisons.syntax import JUDGING, Role, word_role
 from compare_ppl.readers.extraction.linking import Kind, Linker, Mention
-from compare_ppl.readers.extraction.mood import is_question
-from compare_ppl.readers.extraction.pairing import (
-    Pair,
-    Reason,
-    co_mentions,
-    product_of,
-    read_outline,
-)
-from compare_ppl.readers.extraction.sides import outline
+from compare_ppl.readers.extraction.parsing import Parse, parse
+from compare_ppl.readers.extraction.rows import Reason, Row, RowMaker
+from compare_ppl.readers.extraction.sentence import Page
+from compare_ppl.readers.extraction.sides import Outline, outline
 
 if TYPE_CHECKING:
     from compare_ppl.readers.extraction.detector import Detector
@@ -26,144 +26,164 @@ if TYPE_CHECKING:
 LONGEST_SENTENCE = 1_500
 """Characters. Anything longer is a table, a script or text without stops, and is not read."""
 
-EXAMPLES_KEPT = 5
+_MOST_WORDS = 300_000  # in the vocabulary, which is only a cache
+_PIVOTS = word_set("than compared unlike beats outperforms superior inferior")
+_FILLERS = word_set("to with the a an my our old previous")
 # What the rules are sure of stays left out, whatever a trained detector says.
 _OPEN_TO_DETECTOR = (None, Reason.CO_MENTION)
 
 
-class Row(NamedTuple):
-    """Two products in one sentence."""
+@dataclass
+class Batch:
+    """What some reviews hold.
 
-    review: int  # its position in the batch
-    sentence: str
-    first: str
-    second: str
-    first_mention: str
-    second_mention: str
-    left_out: Reason | None
+    Attributes:
+        rows: the comparisons, and a row with its reason for each thing that was left out.
+        about_rivals: the review, start and end of each clause that is about a rival.
+        unknown_names: names outside the catalogue that stand as a standard of comparison.
+        spellings: how each product's name was typed.
+    """
+
+    rows: list[Row] = field(default_factory=list)
+    about_rivals: list[tuple[int, int, int]] = field(default_factory=list)
+    unknown_names: Counter[str] = field(default_factory=Counter)
+    spellings: Counter[tuple[str, str]] = field(default_factory=Counter)
 
 
 @dataclass
-class Tally:
-    """What was left out of some reviews."""
-
-    left_out: Counter[Reason] = field(default_factory=Counter)
-    examples: dict[Reason, list[str]] = field(default_factory=dict)
-    unknown_names: Counter[str] = field(default_factory=Counter)
-
-    def count(self, reason: Reason, sentence: str = "") -> None:
-        """Count one more for `reason`."""
-        self.left_out[reason] += 1
-        self._keep(reason, [sentence[:LONGEST_SENTENCE]] if sentence else [])
-
-    def add(self, later: "Tally") -> None:
-        """Take in the tally of later reviews."""
-        self.left_out += later.left_out
-        self.unknown_names += later.unknown_names
-        for reason, sentences in later.examples.items():
-            self._keep(reason, sentences)
-
-    def _keep(self, reason: Reason, sentences: list[str]) -> None:
-        kept = self.examples.setdefault(reason, [])
-        kept += [s for s in sentences if s not in kept][: EXAMPLES_KEPT - len(kept)]
-
-
-@dataclass(frozen=True)
 class Reader:
-    """Turns reviews into rows. It keeps no state, so batches can be read in any order."""
+    """Turns reviews into rows. Batches can be read in any order."""
 
     linker: Linker
+    popularity: Counter[str]
+    languages: Languages
+    vocabulary: Vocabulary
     detector: "Detector | None" = None
 
-    def __call__(self, texts: Sequence[str], owners: Sequence[str]) -> tuple[list[Row], Tally]:
-        """Read `texts`, each a review of its owner. Rows with a `left_out` are no comparisons."""
-        tally = Tally()
-        sentences: list[list[Row]] = []
-        for review, (text, owner) in enumerate(zip(texts, owners, strict=True)):
-            if not text.strip():
-                tally.count(Reason.EMPTY)
-            elif self.is_worth_reading(text, owner):
-                sentences += self._read_review(review, text, owner, tally)
+    def __call__(self, texts: Sequence[str], owners: Sequence[str]) -> Batch:
+        """Read `texts`, each a review of its owner."""
+        if len(self.vocabulary) > _MOST_WORDS:
+            self.vocabulary = Vocabulary()
+        page = Page(split_text(texts, self.vocabulary), self.linker.index)
+        batch, reviews = Batch(), enumerate(zip(page.text.reviews, owners, strict=True))
+        batch.rows = [
+            Row(n, "", owner, left_out=Reason.EMPTY) for n, (t, owner) in reviews if not t
+        ]
+        worth = self.worth_reading(page, owners)
+        review = page.text.sentences.review[worth]
+        named = np.unique(review)
+        foreign = named[self.languages.detect(page.text.reviews[n] for n in named) != ENGLISH]
+        for n in foreign.tolist():
+            quoted = page.text.reviews[n][:LONGEST_SENTENCE]
+            batch.rows.append(Row(n, quoted, owners[n], left_out=Reason.LANGUAGE))
+        outlines: dict[int, Outline] = {}
+        for number in worth[~np.isin(review, foreign)].tolist():
+            sentence = page.sentence(number)
+            owner, (start, end) = owners[sentence.review], sentence.span
+            if end - start > LONGEST_SENTENCE:
+                quoted = sentence.text[start : start + LONGEST_SENTENCE]
+                batch.rows.append(Row(sentence.review, quoted, owner, left_out=Reason.TOO_LONG))
+            else:
+                outlines[number] = outline(sentence, self.linker.mentions(sentence, owner))
+        parses = parse([shape.words for shape in outlines.values()], self.vocabulary)
+        makers: dict[int, RowMaker] = {}
+        for (number, shape), parsed in zip(outlines.items(), parses, strict=True):
+            owner = owners[shape.sentence.review]
+            makers[number] = RowMaker(shape, parsed, owner, self.popularity, makers.get(number - 1))
+            batch.about_rivals += _about_rivals(page.text, shape, parsed, owner)
+            self._count_names(batch, shape, parsed)
+        sentences = [maker.rows for maker in makers.values()]
         if self.detector is not None:
             sentences = _overruled(sentences, self.detector)
-        for rows in sentences:
-            if all(row.left_out for row in rows) and rows[0].left_out:
-                tally.count(rows[0].left_out, rows[0].sentence)
-        return [row for rows in sentences for row in rows], tally
+        batch.rows += (row for rows in sentences for row in _once_for_each_reason(rows))
+        batch.rows.sort(key=lambda row: row.review)
+        return batch
 
-    def is_worth_reading(self, text: str, owner: str) -> bool:
-        """A quick test that spares most text the rules."""
-        words = loose_words(text)
-        return not PIVOT_WORDS.isdisjoint(words) or self.linker.index.may_name_rival(words, owner)
+    def worth_reading(self, page: Page, owners: Sequence[str]) -> np.ndarray:
+        """The sentences that may name a rival, and those after them that may compare."""
+        text, index, spellings = page.text, self.linker.index, page.spellings
+        if not len(text.word):
+            return np.zeros(0, int)
+        sentence, review = text.sentences.of_token, text.sentences.review
+        is_trigger = text.vocabulary.table(
+            lambda word: index.harmless_to(spellings[text.vocabulary.find(word)]) is not None,
+            key=(index, "triggers"),
+        )
+        at = np.flatnonzero(is_trigger[text.word])
+        uses = zip(spellings[text.word[at]], review[sentence[at]].tolist(), strict=True)
+        at = at[[owners[n] not in (index.harmless_to(word) or ()) for word, n in uses]]
+        worth = np.zeros(len(review), bool)
+        worth[sentence[at]] = True
 
-    def _read_review(self, review: int, text: str, owner: str, tally: Tally) -> list[list[Row]]:
-        found = []
-        after_rival = False
-        for sentence in split_sentences(text):
-            names: list[Mention] = []
-            if self.is_worth_reading(sentence, owner):
-                if len(sentence) > LONGEST_SENTENCE:
-                    tally.count(Reason.TOO_LONG, sentence)
-                    continue
-                tokens = tokenize(sentence)
-                names = self.linker.mentions(tokens, owner)
-            if names and (_names_rival(names, owner) or not PIVOT_WORDS.isdisjoint(tokens.words)):
-                pairs, reason = _read_sentence(tokens, names, owner, after_rival, tally)
-                if pairs:
-                    found.append([_row(review, tokens, pair, owner, reason) for pair in pairs])
-                elif reason:
-                    tally.count(reason, sentence)
-            after_rival = bool(names) and names[-1].product not in (owner, "")
-        return found
+        compares = text.vocabulary.table(word_role) & int(JUDGING & ~Role.PLAIN) != 0
+        follows = np.append(False, worth[:-1] & (review[:-1] == review[1:]))
+        worth |= follows & (text.sentences.total(compares[text.word]) > 0)
 
+        at = np.flatnonzero(text.is_in(_PIVOTS)) + 1  # a rival that the catalogue lacks
+        for _ in range(4):
+            after = text.at(at)
+            at += after.is_in(_FILLERS) | text.vocabulary.table(str.isdigit)[after.word]
+        at = at[at < len(text.word)]
+        is_odd = [w[0].isalnum() and not is_ordinary(w) for w in spellings[text.word[at]]]
+        worth[sentence[at[(text.shape[at] > 0) | np.array(is_odd, bool)]]] = True
+        return np.flatnonzero(worth)
 
-def _names_rival(names: list[Mention], owner: str) -> bool:
-    return any(name.kind is Kind.PRODUCT and name.product != owner for name in names)
-
-
-def _read_sentence(
-    tokens: Tokens, names: list[Mention], owner: str, after_rival: bool, tally: Tally
-) -> tuple[list[Pair], Reason | None]:
-    """The pairs of products in a sentence, and why they are not comparisons, if they are not."""
-    shape = outline(tokens, names)
-    reading = read_outline(shape, owner, after_rival=after_rival)
-    for name in reading.unknown:
-        after = tokens.word(name.stop)
-        if not after.isalpha() or after in FUNCTION_WORDS:  # not "than Japanese brands"
-            tally.unknown_names[tokens.quote(name.start, name.stop)] += 1
-    if reading.pairs:
-        for reason in (Reason.AMBIGUOUS, Reason.UNKNOWN):  # the rest of a list of rivals
-            if reason in reading.reasons:
-                tally.count(reason, tokens.text)
-        return reading.pairs, None
-    pairs = co_mentions(shape, owner)
-    if reading.reasons:
-        return pairs, reading.reasons[0]
-    if not _names_rival(names, owner):
-        return [], None
-    if is_question(shape.words):
-        return pairs, Reason.QUESTION
-    return pairs, Reason.EQUALITY if "equally" in shape.words else Reason.CO_MENTION
+    def _count_names(self, batch: Batch, shape: Outline, parsed: Parse) -> None:
+        sentence = shape.sentence
+        for at, side in shape.sides.items():
+            for mention in side:
+                typed = sentence.quote(mention.start, mention.stop)
+                if mention.kind is Kind.PRODUCT:
+                    batch.spellings[min(mention.products), typed] += 1
+                elif mention.kind is Kind.UNKNOWN and at in parsed.standards:
+                    after = sentence.word(mention.stop)
+                    if not after.isalpha() or after in FUNCTION_WORDS:  # not "than German makes"
+                        batch.unknown_names[typed] += 1
 
 
-def _row(review: int, tokens: Tokens, pair: Pair, owner: str, reason: Reason | None) -> Row:
-    first, second = (product_of(mention, owner) for mention in pair)
-    quoted = [tokens.quote(m.start, m.stop) if m.stop else "" for m in pair]
-    return Row(review, tokens.text, first, second, quoted[0], quoted[1], reason)
+def _about_rivals(
+    text: Text, shape: Outline, parsed: Parse, owner: str
+) -> Iterator[tuple[int, int, int]]:
+    """The clauses that name a rival, and those that go on about it until the subject turns."""
+    clauses, sentence = text.clauses, shape.sentence
+    named: dict[int, list[tuple[int, Mention]]] = {}
+    for at, side in shape.sides.items():
+        for mention in side:
+            named.setdefault(clauses.of_token[mention.start], []).append((at, mention))
+    goes_on = False
+    for clause in range(clauses.of_token[sentence.first], clauses.of_token[sentence.stop - 1] + 1):
+        here = named.get(clause, [])
+        rivals = [at for at, m in here if m.products and owner not in m.products]
+        turns = sentence.words[clauses.bounds[clause]] in lexicon.CONTRASTS
+        own = any(m.kind is Kind.THIS or owner in m.products for _, m in here)
+        goes_on &= not (own or turns)
+        if rivals or goes_on:
+            yield sentence.review, int(clauses.start[clause]), int(clauses.end[clause])
+        if rivals:
+            goes_on = not own and rivals[-1] not in parsed.standards
+
+
+def _once_for_each_reason(rows: list[Row]) -> list[Row]:
+    """The rows of a sentence. What is left out is counted, and written, once for each reason."""
+    kept = [row for row in rows if not row.left_out]
+    reasons = {row.left_out: row for row in reversed(rows) if row.left_out}
+    if kept:  # the rest of a list of rivals
+        return kept + [reasons[r] for r in (Reason.AMBIGUOUS, Reason.UNKNOWN) if r in reasons]
+    return rows[:1]
 
 
 def _overruled(sentences: list[list[Row]], detector: "Detector") -> list[list[Row]]:
     """Let a trained detector decide which pairs are comparisons."""
-    open_rows = [row for rows in sentences for row in rows if row.left_out in _OPEN_TO_DETECTOR]
-    verdicts = iter(
-        detector.detect(
-            [row.sentence for row in open_rows],
-            [(row.first_mention, row.second_mention) for row in open_rows],
-        )
-    )
+
+    def is_open(row: Row) -> bool:
+        return row.left_out in _OPEN_TO_DETECTOR and bool(row.first and row.second)
+
+    asked = [row for rows in sentences for row in rows if is_open(row)]
+    sides = [(row.first_mention, row.second_mention) for row in asked]
+    verdicts = iter(detector.detect([row.sentence for row in asked], sides))
 
     def decided(row: Row) -> Row:
-        if row.left_out not in _OPEN_TO_DETECTOR:
+        if not is_open(row):
             return row
         return row._replace(left_out=None if next(verdicts) else row.left_out or Reason.DETECTOR)
 

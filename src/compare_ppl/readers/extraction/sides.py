@@ -1,110 +1,131 @@
-"""A sentence reduced to its outline, where each list of names is a single side."""
+"""A sentence reduced to its outline, where each pronoun or list of names is a single side."""
 
 from dataclasses import dataclass
 
-from compare_ppl.language.english.lexicon import PLAIN_WORDS
+from compare_ppl.language.english import lexicon
+from compare_ppl.language.vocabulary import MARKS
 from compare_ppl.language.words import (
+    AUXILIARIES,
     FUNCTION_WORDS,
-    SIDE,
-    Tokens,
+    PREPOSITIONS,
     is_code,
     is_verb,
-    is_word,
-    lemma,
     word_set,
 )
-from compare_ppl.readers.extraction.linking import FORMER, Kind, Mention
+from compare_ppl.readers.comparisons.tokens import is_read
+from compare_ppl.readers.extraction.linking import FORMER, LINKS, Kind, Mention
+from compare_ppl.readers.extraction.sentence import Sentence
 
-_LINKS = word_set(", / & and or nor")
+type Side = list[Mention]
+
+SIDE = MARKS[0]
+
 _LIST_FILLERS = word_set("the a an my our even also new newer current both ( )") | FORMER
 _BEFORE_SUBJECT = word_set("but and neither that think though although while however")
 _SIZES = word_set("little small tiny big new particular")
+_THEM = word_set("them those both either rest competition others")
 _NOT_PRODUCTS = word_set("""
-    time year month week day morning summer winter price point class category segment range size
-    review reason way purpose area regard respect case type kind level problem issue feature much
-    many far money market past last
+    time year month week day days morning summer winter price point class category segment range
+    size review reason way purpose area regard respect case type kind level problem issue feature
+    much many far money market past last cost budget brands companies two
 """)
 
 
 @dataclass(frozen=True, slots=True)
 class Outline:
-    """The words of a sentence, with `SIDE` at each position in `sides`."""
+    """The words that the grammar reads, with `SIDE` at each position in `sides`."""
 
-    tokens: Tokens
+    sentence: Sentence
     words: list[str]
-    sides: dict[int, list[Mention]]
+    tokens: list[int]  # where each word starts on the page, and then the sentence's end
+    sides: dict[int, Side]
 
     def word(self, position: int) -> str:
         """The word at `position`, or "" beyond either end."""
         return self.words[position] if 0 <= position < len(self.words) else ""
 
 
-def outline(tokens: Tokens, names: list[Mention]) -> Outline:
-    """Reduce `tokens`, given the `names` among them. "this one" and "it" become sides too."""
-    words: list[str] = []
-    sides: dict[int, list[Mention]] = {}
+def outline(sentence: Sentence, names: list[Mention]) -> Outline:
+    """Reduce a sentence, given the `names` in it."""
+    found = Outline(sentence, [], [], {})
     starts = {mention.start: mention for mention in names}
-    at = 0
-    while at < len(tokens.words):
+    at = sentence.first
+    while at < sentence.stop:
+        word, start = sentence.words[at], at
         if at in starts:
-            side = _list_from(tokens, names, names.index(starts[at]))
-        elif pronoun := _pronoun(tokens, at, starts):
-            side = [pronoun]
+            side = _list_from(sentence, names, names.index(starts[at]))
+            word, at = SIDE, _past_edition(sentence, side[-1].stop, starts)
+        elif pronoun := _pronoun(sentence, at, starts):
+            side, word, at = [pronoun], SIDE, pronoun.stop
         else:
-            words.append("at" if tokens.words[at] == SIDE else tokens.words[at])
-            at += 1
-            continue
-        sides[len(words)] = side
-        words.append(SIDE)
-        at = _past_edition(tokens, side[-1].stop, starts) if at in starts else side[-1].stop
-    return Outline(tokens, words, sides)
+            word, at = "—" if word == "-" and not sentence.joins(at) else word, at + 1
+        if word == SIDE:
+            found.sides[len(found.words)] = side
+        if is_read(word):
+            found.words.append(word)
+            found.tokens.append(start)
+    found.tokens.append(sentence.stop)
+    return found
 
 
-def _pronoun(tokens: Tokens, at: int, starts: dict[int, Mention]) -> Mention | None:
-    word = tokens.words[at]
-    if word in ("it", "its"):
-        return Mention(at, at + 1, Kind.IT)
-    if word not in ("this", "mine"):
+def _pronoun(sentence: Sentence, at: int, starts: dict[int, Mention]) -> Mention | None:
+    word = sentence.words[at]
+    if word not in FUNCTION_WORDS and word not in _THEM and word not in ("mine", "yours", "u"):
+        return None
+    before, after = sentence.word(at - 1), sentence.word(at + 1)
+    is_standard = before in ("than", "then", "as", "over")
+    if word in ("it", "they") or (word == "its" and before not in PREPOSITIONS):
+        return None if is_standard and is_verb(after) else Mention(at, at + 1, Kind.IT)
+    if word in ("you", "u", "yours", "your"):  # "better than you guys", not "than you think"
+        ends = not after.isalpha() or after in ("guys", "people", "all", "are", "do", "in", "and")
+        is_owner = is_standard and (ends or word.startswith("your")) and before != "as"
+        return Mention(at, at + 1, Kind.THIS) if is_owner else None
+    if word in _THEM:
+        heads_phrase = after not in ("the", "of", "my", "in", "like") and at + 1 not in starts
+        return Mention(at, at + 1, Kind.THEM) if heads_phrase else None
+    if word not in ("this", "these", "mine"):
         return None
     stop = at + 1
-    if word == "this":
-        adjective = tokens.word(stop)
-        stop += adjective in _SIZES or adjective in PLAIN_WORDS or adjective.isdigit()
-        noun = tokens.word(stop)
-        if stop in starts or at + 1 in starts or noun in _NOT_PRODUCTS:
+    if word != "mine":
+        stop += after in _SIZES or lexicon.polarity(after) > 0 or after.isdigit()
+        noun = sentence.word(stop)
+        if stop in starts or at + 1 in starts or not _NOT_PRODUCTS.isdisjoint((after, noun)):
             return None
-        is_noun = noun.isalpha() and noun not in FUNCTION_WORDS and lemma(noun).lower() == noun
-        stop += is_noun
+        is_noun = noun.isalpha() and noun not in FUNCTION_WORDS and not lexicon.polarity(noun)
+        is_noun &= noun not in lexicon.STOP_WORDS or noun in ("one", "thing", "model", "product")
+        takes_verb = sentence.word(stop + 1) in AUXILIARIES
+        stop = stop + 1 if is_noun and (takes_verb or not is_verb(noun)) else at + 1
     return Mention(at, stop, Kind.THIS)
 
 
-def _past_edition(tokens: Tokens, at: int, starts: dict[int, Mention]) -> int:
+def _past_edition(sentence: Sentence, at: int, starts: dict[int, Mention]) -> int:
     """Skip what follows a name and belongs to it: "Accord EX-L V6"."""
-    while at < len(tokens.words) and at not in starts:
-        word, typed = tokens.words[at], tokens.typed[at]
-        is_capital = typed[0].isupper() and word not in FUNCTION_WORDS and not tokens.text.isupper()
-        if not (tokens.joins(at) or is_code(word) or is_capital):
+    while at < sentence.stop and at not in starts:
+        word = sentence.words[at]
+        is_capital = sentence.has_capital(at) and word not in FUNCTION_WORDS
+        if not (sentence.joins(at) or is_code(word) or (is_capital and not lexicon.polarity(word))):
             break
         at += 1
     return at
 
 
-def _list_from(tokens: Tokens, names: list[Mention], first: int) -> list[Mention]:
+def _list_from(sentence: Sentence, names: list[Mention], first: int) -> Side:
     """The names listed from `names[first]` on: "the Accord, Altima and my old Camry"."""
     side = [names[first]]
     closed = False
     for following in names[first + 1 :]:
-        start = _past_edition(tokens, side[-1].stop, {following.start: following})
-        between = tokens.words[start : following.start]
-        links = _LINKS.intersection(between)
-        others = [w for w in between if w not in _LINKS | _LIST_FILLERS and not _is_detail(w)]
-        if len(others) > bool(links) or (others and not _is_descriptive(others[0])):
+        start = _past_edition(sentence, side[-1].stop, {following.start: following})
+        between = sentence.between(start, following.start)
+        links = LINKS.intersection(between)
+        others = [w for w in between if w not in LINKS | _LIST_FILLERS and not _is_detail(w)]
+        if len(others) > len(links) + (not between[1:]) or not all(map(_is_descriptive, others)):
             break
-        if not links and between:
+        if not links and between != others:
             break
         # "than the Camry, the Sonata is" and "A and B, the C was" begin a new clause.
-        starts_clause = links != {"/"} and _has_own_verb(tokens, following)
-        if starts_clause and (closed or links == {","} or _is_object(tokens, side[0])):
+        after = sentence.word(_past_edition(sentence, following.stop, {}))
+        starts_clause = links != {"/"} and is_verb(after) and after not in ("are", "were")
+        if starts_clause and (closed or links == {","} or _is_object(sentence, side[0])):
             break
         closed = closed or bool(links & {"and", "or", "&"})
         side.append(following)
@@ -116,18 +137,14 @@ def _is_detail(word: str) -> bool:
 
 
 def _is_descriptive(word: str) -> bool:
-    """Whether one stray word can sit inside a list: "the Civic hybrid and the Prius"."""
-    return is_word(word) and word not in FUNCTION_WORDS and lemma(word).lower() == word
+    """Whether a stray word can sit inside a list: "the Civic hybrid and the Prius"."""
+    is_plain = word not in FUNCTION_WORDS and word not in lexicon.STOP_WORDS
+    return word.isalnum() and is_plain and not is_verb(word) and not lexicon.polarity(word)
 
 
-def _has_own_verb(tokens: Tokens, mention: Mention) -> bool:
-    return is_verb(tokens.word(_past_edition(tokens, mention.stop, {})))
-
-
-def _is_object(tokens: Tokens, mention: Mention) -> bool:
+def _is_object(sentence: Sentence, mention: Mention) -> bool:
     """Whether a name follows a verb or preposition, so that it cannot start a subject."""
     at = mention.start - 1
-    while tokens.word(at) in _LIST_FILLERS - {"("} or tokens.word(at)[:1].isdigit():
+    while sentence.word(at) in _LIST_FILLERS - {"("} or sentence.word(at)[:1].isdigit():
         at -= 1
-    word = tokens.word(at)
-    return is_word(word) and word not in _BEFORE_SUBJECT
+    return sentence.word(at).isalnum() and sentence.word(at) not in _BEFORE_SUBJECT

@@ -1,0 +1,168 @@
+"""From the claims of a sentence to rows about two products, and the reasons for leaving some out."""
+
+from collections import Counter
+from collections.abc import Iterator
+from enum import StrEnum
+from itertools import product
+from typing import NamedTuple
+
+from compare_ppl.language.words import AUXILIARIES, word_set
+from compare_ppl.readers.comparisons.judgements import Form, Reach
+from compare_ppl.readers.extraction.clauses import Clause, quote_clause, split_claims
+from compare_ppl.readers.extraction.linking import Kind, Mention
+from compare_ppl.readers.extraction.pairing import IMPLICIT, Claim, Pairing
+from compare_ppl.readers.extraction.parsing import Parse
+from compare_ppl.readers.extraction.sides import SIDE, Outline, Side
+
+MOST_OF_A_BRAND = 10
+"""A mention of a brand is spread over this many of its products at most: the most reviewed."""
+
+_INVERTED = AUXILIARIES - word_set("have had has am 's")
+
+
+class Reason(StrEnum):
+    """Why something was left out, in the words that the user sees."""
+
+    EMPTY = "empty reviews"
+    QUESTION = "questions"
+    WISH = "wishes and expectations"
+    AMBIGUOUS = "comparisons with an ambiguous name"
+    UNKNOWN = "comparisons with a product outside the catalogue"
+    ITSELF = "comparisons of a product with itself"
+    UNCLEAR = "comparisons whose other side is unclear"
+    CO_MENTION = "mentions of a rival that compare nothing"
+    DETECTOR = "sentences that the trained detector rejected"
+    LANGUAGE = "reviews that are not in English"
+    TOO_LONG = "sentences too long to read"
+
+
+class Row(NamedTuple):
+    """Two products in one sentence. One that is left out may lack either."""
+
+    review: int  # its position in the batch
+    sentence: str
+    first: str
+    second: str = ""
+    first_mention: str = ""
+    second_mention: str = ""
+    clause: str = ""
+    share: float = 1.0
+    tie: bool = False
+    left_out: Reason | None = None
+
+
+def is_question(words: list[str]) -> bool:
+    """Whether a sentence asks, with or without its question mark."""
+    if "?" in words[-2:]:
+        return True
+    if words[:2] in (["which", "is"], ["which", "one"], ["anyone", "know"]):
+        return words[-1] not in (".", "!")
+    subject = words[2:3] if words[1:2] == ["the"] else words[1:2]
+    return subject in ([SIDE], ["anyone"], ["you"]) and words[0] in _INVERTED and words[-1] != "!"
+
+
+class RowMaker:
+    """Makes the `rows` of one sentence. `previous` did so for the sentence before, if it was read."""
+
+    def __init__(
+        self,
+        outline: Outline,
+        parse: Parse,
+        owner: str,
+        popularity: Counter[str],
+        previous: "RowMaker | None",
+    ) -> None:
+        self._outline, self._sentence = outline, outline.sentence
+        self._owner, self._popularity = owner, popularity
+        mentions = [mention for side in outline.sides.values() for mention in side]
+        self._rivals = [m for m in mentions if m.is_known and owner not in m.products]
+        earlier: Side = []
+        self._start = self._sentence.span[0]
+        if previous and previous._sentence.review == self._sentence.review:
+            if all(row.left_out is Reason.CO_MENTION for row in previous.rows):
+                earlier, self._start = previous._rivals, previous._sentence.span[0]
+        claims = Pairing(outline, parse, owner, earlier).claims()
+        clauses = split_claims(outline, parse, claims)
+        self.rows = [row for c in clauses for row in self._rows_of(c, apart=len(clauses) > 1)]
+        if previous and earlier and any(m in earlier for c in claims for m in c.other):
+            previous.rows = []  # it is part of this comparison
+        if not self.rows and self._rivals:
+            reason = Reason.QUESTION if is_question(outline.words) else Reason.CO_MENTION
+            own = (m for m in mentions if m.kind is Kind.THIS or m.products == {owner})
+            anchor = next(own, IMPLICIT) if owner else self._rivals[0]
+            others = [m for m in self._rivals if m.products != anchor.products] or [IMPLICIT]
+            self.rows = [row for other in others for row in self._pair(anchor, other, reason)]
+
+    def _rows_of(self, clause: Clause, *, apart: bool) -> Iterator[Row]:
+        """One row for each pair of products, made from the claim that is surest of them."""
+        seen: dict[tuple[frozenset[str], Reason | None], Row] = {}
+        for claim in sorted(clause.claims, key=_doubt):
+            other_side = claim.other
+            for subject, other in product(claim.subject or [IMPLICIT], other_side):
+                text = ""
+                if apart:
+                    subject, other = (self._within(clause, m) for m in (subject, other))
+                    other = other if other.stop or not claim.has_standard else other_side[0]
+                    text = quote_clause(
+                        self._outline, clause, subject, other, has_standard=claim.has_standard
+                    )
+                tie = claim.judgement.form == Form.LEVEL
+                for row in self._pair(subject, other, self._reason(claim, subject, other)):
+                    key = frozenset((row.first, row.second)), row.left_out
+                    seen.setdefault(key, row._replace(clause=text, tie=tie))
+        yield from seen.values()
+
+    def _within(self, clause: Clause, mention: Mention) -> Mention:
+        """`mention`, unless it is of the product under review and stands outside `clause`."""
+        start, stop = (self._outline.tokens[at] for at in (clause.start, clause.stop))
+        is_own = self._products(mention) == [self._owner]
+        return IMPLICIT if is_own and not start <= mention.start < stop else mention
+
+    def _reason(self, claim: Claim, subject: Mention, other: Mention) -> Reason | None:
+        kinds, products = (
+            (subject.kind, other.kind),
+            (self._products(subject), self._products(other)),
+        )
+        reasons = {
+            Reason.QUESTION: is_question(self._outline.words),
+            Reason.WISH: claim.judgement.wished,
+            Reason.AMBIGUOUS: Kind.AMBIGUOUS in kinds,
+            Reason.UNKNOWN: Kind.UNKNOWN in kinds,
+            Reason.UNCLEAR: not claim.subject or [""] in products,
+            Reason.ITSELF: not set(products[0]).isdisjoint(products[1]),
+        }
+        return next((reason for reason, holds in reasons.items() if holds), None)
+
+    def _products(self, mention: Mention) -> list[str]:
+        if mention.kind in (Kind.THIS, Kind.IT):
+            return [self._owner]
+        if not mention.is_known:
+            return [self._typed(mention)]
+        ranked = sorted(mention.products, key=lambda name: (-self._popularity[name], name))
+        return ranked[:MOST_OF_A_BRAND]
+
+    def _typed(self, mention: Mention) -> str:
+        return self._sentence.quote(mention.start, mention.stop) if mention.stop else ""
+
+    def _pair(self, one: Mention, other: Mention, reason: Reason | None) -> Iterator[Row]:
+        first, second = sorted((one, other), key=lambda mention: (mention.start, mention.stop))
+        start, end = self._sentence.span
+        if any(m.stop and m.start < self._sentence.first for m in (first, second)):
+            start = self._start
+        text = " ".join(self._sentence.text[start:end].split())
+        pairs = list(product(self._products(first), self._products(second)))
+        typed = self._typed(first), self._typed(second)
+        for names in pairs:
+            yield Row(
+                self._sentence.review, text, *names, *typed, "", 1 / len(pairs), False, reason
+            )
+
+
+def _doubt(claim: Claim) -> tuple[bool, bool, bool]:
+    """A choice is the surest claim, and a tie stands only where there is no other."""
+    judgement = claim.judgement
+    return (
+        judgement.form == Form.LEVEL,
+        judgement.form != Form.CHOICE,
+        judgement.reach > Reach.DIRECT,
+    )
