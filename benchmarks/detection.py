@@ -16,8 +16,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score, precision_recall_fscore_support
 from sklearn.model_selection import StratifiedGroupKFold
 
-from compare_ppl.language.words import tokenize
-from compare_ppl.readers.extraction.cues import find_cues
+from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.readers.comparisons.judgements import Form
+from compare_ppl.readers.extraction.parsing import parse
 from compare_ppl.reviews import train_detector
 
 FOLDS = 10
@@ -25,7 +26,9 @@ FOLDS = 10
 
 def untrained(_, test):
     """Any construction that the rules know. Both data sets count equality and superlatives."""
-    return [bool(find_cues(tokenize(sentence).words)) for sentence in test["sentence"]]
+    vocabulary = Vocabulary()
+    words = [[vocabulary.words[n] for n in vocabulary.cut(s).word] for s in test["sentence"]]
+    return [any(j.form != Form.PLAIN for j in p.judgements) for p in parse(words, vocabulary)]
 
 
 def tfidf_baseline(train, test):

@@ -1,6 +1,6 @@
 """The random sample on which extraction is scored: sentences that name a rival.
 
-    python benchmarks/extraction_sample.py sedans     the sample with its text, to label, in results/
+    python benchmarks/extraction_sample.py sedans     the sample, to label, in results/
 
 It is drawn with a plain search and a plain sentence splitter, so that it owes nothing to the code
 that it measures. It comes from odd rows, and the rules are developed on even ones.

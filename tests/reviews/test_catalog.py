@@ -27,13 +27,13 @@ EXPECTED = {"Delmar Zephyr": ["Big Z", "DZ"], "007": []}
 )
 def test_formats(tmp_path, name, content):
     (tmp_path / name).write_text(content, encoding="utf-8")
-    assert read_catalog(tmp_path / name) == EXPECTED
+    assert read_catalog(tmp_path / name).aliases == EXPECTED
 
 
 def test_python_values():
-    assert read_catalog(EXPECTED) == EXPECTED
-    assert read_catalog(["NA", "null"]) == {"NA": [], "null": []}
-    assert read_catalog(pd.DataFrame({"name": ["NA"], "aliases": [None]})) == {"NA": []}
+    assert read_catalog(EXPECTED).aliases == EXPECTED
+    assert read_catalog(["NA", "null"]).aliases == {"NA": [], "null": []}
+    assert read_catalog(pd.DataFrame({"name": ["NA"], "aliases": [None]})).aliases == {"NA": []}
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -13,10 +14,11 @@ from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
 from compare_ppl.files import read_table
 from compare_ppl.readers import workers
-from compare_ppl.readers.extraction import extraction, reader
+from compare_ppl.readers.extraction import job, reader
 from compare_ppl.reviews import extract
 
 COLUMNS = "sentence first second winner aspect first_mention second_mention owner review_row"
+COLUMNS += " clause brand_share"
 TWO = {"text": ["Fine.", "Faster than the B2."], "product": ["B2", "A1"]}
 
 
@@ -28,7 +30,23 @@ def test_the_table(tmp_path):
     found = extract(path, text_column="body", product_column="item")
     assert list(found.comparisons) == [*COLUMNS.split(), "Item", "input_first", "input_Text", "id"]
     assert found.comparisons.to_numpy().tolist() == [
-        ["Faster than the B2.", "A1", "B2", "", "", "", "B2", "A1", "3", "A1", "c", "d", "008"]
+        [
+            "Faster than the B2.",
+            "A1",
+            "B2",
+            "",
+            "",
+            "",
+            "B2",
+            "A1",
+            "3",
+            "",
+            "1",
+            "A1",
+            "c",
+            "d",
+            "008",
+        ]
     ]
     assert found.reviews == 2
 
@@ -48,15 +66,17 @@ def test_the_example(example):
 
 def test_left_out_pairs_can_be_kept(example):
     table = extract(example, keep_left_out=True).comparisons
-    kept = table[table["winner"] == ""].drop(columns="left_out").reset_index(drop=True)
+    kept = table[table["winner"] != "none"].drop(columns="left_out").reset_index(drop=True)
     pd.testing.assert_frame_equal(kept, extract(example).comparisons)
     assert "questions" in set(table["left_out"][table["winner"] == "none"])
 
 
 def test_the_quick_test_skips_no_comparison(example, monkeypatch):
-    quick = extract(example, keep_left_out=True).comparisons
-    monkeypatch.setattr(reader.Reader, "is_worth_reading", lambda *_: True)
-    pd.testing.assert_frame_equal(quick, extract(example, keep_left_out=True).comparisons)
+    quick = extract(example).comparisons
+    monkeypatch.setattr(
+        reader.Reader, "worth_reading", lambda _, page, __: np.arange(len(page.text.sentences))
+    )
+    pd.testing.assert_frame_equal(quick, extract(example).comparisons)
 
 
 WORDS = "the A1 b-2 Swift swift Arden it this than as not better more over , . ? ( ) - 's @ and & 3"
@@ -78,7 +98,7 @@ def test_any_text_gives_sound_rows(texts):
     [
         ({"text": ["Faster than the B2."]}, {}, "--product-column.*--catalog"),
         ({"text": ["Faster than the B2."], "product": [" "]}, {}, "names no product"),
-        ({"body": ["Fine."]}, {}, "no column 'text'.*--text-column"),
+        ({"stuff": ["Fine."]}, {}, "no column 'text'.*--text-column"),
         (TWO, {"product_column": "item"}, "no column 'item'.*--product-column"),
         (TWO, {"product_column": "text"}, "both the text and the product"),
         (TWO, {"workers": 0}, "1 or more"),
@@ -104,10 +124,10 @@ def test_small_inputs_start_no_workers(example, monkeypatch):
         asked.append(count)
         return workers.map_in_order(task, batches, 1)
 
-    monkeypatch.setattr(extraction, "map_in_order", spy)
-    monkeypatch.setattr(extraction, "usable_cores", lambda: 4)
+    monkeypatch.setattr(job, "map_in_order", spy)
+    monkeypatch.setattr(job, "usable_cores", lambda: 4)
     extract(example)
-    monkeypatch.setattr(extraction, "_CHARACTERS_PER_WORKER", 100)
+    monkeypatch.setattr(job, "_CHARACTERS_PER_WORKER", 100)
     extract(example)
     assert asked == [1, 4]
 
@@ -124,8 +144,9 @@ def test_an_unguarded_script_gets_the_same_from_workers_without_jax(tmp_path, ex
     script = tmp_path / "script.py"
     script.write_text(
         "import json, sys\n"
-        "from compare_ppl.reviews import extract, extraction\n"
-        "extraction._BATCH = 20\n"
+        "from compare_ppl.reviews import extract\n"
+        "from compare_ppl.readers.extraction import survey\n"
+        "survey.BATCH = 20\n"
         "for workers in (1, 2):\n"
         "    found = extract(sys.argv[1], workers=workers)\n"
         "    parts = found.left_out, found.examples, found.unknown_rivals\n"
@@ -165,7 +186,7 @@ def test_a_failed_command_leaves_files_alone(tmp_path, capsys):
     reviews.write_text("text,product\nFine.,A1\n")
     out.write_text("earlier")
     assert main(["extract", str(reviews), "--out", str(out)]) == 2
-    assert "no comparison was found in 1 review," in capsys.readouterr().err
+    assert "no comparison was found in 1 review." in capsys.readouterr().err
     assert main(["extract", str(reviews), "--out", str(reviews)]) == 2
     assert "is an input" in capsys.readouterr().err
     assert out.read_text() == "earlier"

@@ -54,10 +54,19 @@ def test_the_corpus_decides_about_a_word_in_lower_case(pairs):
     assert pairs(text, *as_name) == [(OWNER, "Arden Focus")]
 
 
-def test_a_shared_brand_is_not_guessed(read):
-    found = read("It is quieter than the Arden.")
+def test_a_brand_is_spread_over_its_products(read):
+    table = read("It is quieter than the Arden.", "Faster than my Delmar.").comparisons
+    assert table[["second", "second_mention", "brand_share"]].to_numpy().tolist() == [
+        ["Arden Focus", "Arden", "0.5"],
+        ["Arden Swift", "Arden", "0.5"],
+        ["Delmar Zephyr", "Delmar", "1"],
+    ]
+
+
+def test_a_model_name_that_two_brands_share_is_not_guessed(read):
+    found = read("It is quieter than the Ixo.", catalog={"Arden Ixo": [], "Corvo Ixo": []})
     assert found.comparisons.empty
-    assert found.examples[AMBIGUOUS] == ("It is quieter than the Arden.",)
+    assert found.examples[AMBIGUOUS] == ("It is quieter than the Ixo.",)
 
 
 def test_the_brand_of_the_reviewed_product_stands_for_it(pairs):
@@ -67,10 +76,10 @@ def test_the_brand_of_the_reviewed_product_stands_for_it(pairs):
     assert pairs("My old Arden was quieter than the KT-9.", owner="Arden Swift") == []
 
 
-def test_a_brand_with_models_outside_the_catalogue_is_not_guessed(pairs):
-    text = "It is quieter than my Delmar."
-    assert pairs(text) == [(OWNER, "Delmar Zephyr")]
-    assert pairs(text, "I had a Delmar Mistral.", "Mum has the Delmar Bora.") == []
+def test_a_model_outside_the_catalogue_is_not_its_brand(pairs):
+    assert pairs("It is quieter than my Delmar Mistral.") == []
+    text = "quieter than my delmar bora"
+    assert pairs(text, "I had a Delmar Bora.", "Mum has the Delmar Bora.") == []
 
 
 @pytest.mark.parametrize(
@@ -92,7 +101,7 @@ def test_neighbouring_models(pairs, mention, product):
 
 def test_names_with_punctuation_or_inside_others(pairs):
     catalog = dict.fromkeys(["C", "C++", "Java", "JavaScript", "Node.js"], ())
-    found = pairs("C++ is faster than JavaScript and node.js.", owner="", catalog=catalog)
+    found = pairs("C++ is faster than JavaScript and nodejs.", owner="", catalog=catalog)
     assert found == [("C++", "JavaScript"), ("C++", "Node.js")]
 
 

@@ -48,7 +48,7 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--catalog",
         metavar="FILE",
-        help="products and their aliases: a table with the columns name, aliases and brand, or TOML",
+        help="products and their aliases: a table with the columns name, aliases, brand; or TOML",
     )
     group.add_argument(
         "--text-column",

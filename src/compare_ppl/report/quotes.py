@@ -52,7 +52,7 @@ def _quotes(fit: Fit, rows: np.ndarray) -> Iterator[Quote]:
     frame = table.frame.iloc[table.rows[rows]]
     owner, origin = table.roles.get("owner"), find_column(frame, "review_row")
     for sentence, span, reviewed, row, outcome in zip(
-        frame[table.roles["sentence"]].tolist(),
+        table.sentences_at(rows),
         table.spans[rows].tolist(),
         frame[owner].tolist() if owner else [""] * len(rows),
         (frame[origin] if origin else frame.index).tolist(),

@@ -26,30 +26,13 @@ _SHORT_ADJECTIVES = {
 _IRREGULAR_COMPARATIVES = {"better": 1.0, "superior": 1.0, "preferable": 1.0}
 _IRREGULAR_COMPARATIVES |= {"worse": -1.0, "inferior": -1.0}
 
-# Words that compare only with help ("more reliable", "not as good"), and plain praise or blame.
+# Words that compare with help ("more mature"), beyond the praise and blame of valence.toml.
 _PLAIN = {
-    1.0: """accessible accurate adaptable advanced affordable agile amazing appealing attractive
-        awesome beautiful best brilliant capable comfortable compact compatible competent
-        competitive complete concise consistent convenient decent delicious dependable desirable
-        detailed durable economical effective efficient elegant enjoy enjoyable ergonomic
-        excellent exceptional exciting expressive fabulous fantastic favorite favourite flawless
-        flexible frugal fun functional good gorgeous great helpful ideal impressed impressive
-        inexpensive innovative intuitive lightweight love loved loves luxurious mature modern
-        natural nutritious outstanding perfect pleasant pleased pleasing pleasure polished
-        popular portable powerful practical precise productive professional readable recommend
-        recommended refined reliable resilient responsive robust rugged satisfied satisfying
-        scalable secure solid sophisticated spacious stable stellar straightforward stunning
-        stylish successful superb supportive terrific usable useful valuable versatile vibrant
-        vivid well wonderful worthwhile""",
-    -1.0: """annoying awful awkward bad bloated boring broken cheaply complex complicated
-        confusing cramped crap cumbersome dangerous dated difficult disappointed disappointing
-        disappointment dislike dreadful expensive fail failed fails fragile frustrating garbage
-        harmful hate hated hates horrible inaccurate inconsistent inconvenient inefficient
-        insecure junk lack lacked lacking lacks limited mediocre miss obsolete outdated
-        overpriced painful pathetic plasticky problematic regret rubbish sluggish struggle
-        struggled struggles suck sucked sucks suffer suffered suffers tedious terrible
-        uncomfortable underpowered unhealthy unpleasant unreliable unsafe unstable unusable
-        useless verbose vulnerable worst""",
+    1.0: """adaptable advanced compatible competitive complete concise decent desirable detailed
+        expressive functional mature natural nutritious popular productive readable
+        resilient rugged scalable usable valuable well""",
+    -1.0: """bloated complex dangerous dislike fragile harmful insecure miss obsolete problematic
+        suck suffered suffers verbose vulnerable""",
 }
 
 # Words that state a result by themselves. Those that take an object are in phrases.toml.
@@ -60,18 +43,12 @@ _VERDICTS = {
         underperformed underperforms""",
 }
 
-# Things one wants more of, or less of: they settle what "higher" and "less" mean.
+# Things one wants more of, or less of, beyond those of valence.toml.
 _MEASURES = {
-    1.0: """accuracy capacity comfort durability economy efficiency features last lasted lasting
-        lasts life lifespan options performance power quality range reliability room run runs
-        runtime safety space speed value warranty""",
-    -1.0: """$ £ € ads blur bucks bug bugs bulk calories charges complaints complexity consumption cost costing
-        costs crashes defects delay delays distortion dollars downtime effort emissions error
-        errors euros expense failures fat fee fees flaws fuss glitches grain hassle headaches
-        hundreds issues latency maintenance mess mistakes money noise overhead paid pain pay
-        paying price priced prices pricing problem problems repairs risk risks spend spent takes
-        thousand thousands time took trouble vibration wait waste wear weigh weighed weighs
-        weight""",
+    1.0: """lifespan reliability run runs runtime safety""",
+    -1.0: """$ £ € blur bucks bulk complexity costing dollars emissions euros expense fat fuss
+        grain headaches hundreds money overhead paid pain pay paying repairs spend spent
+        thousand thousands time wear weigh weighed weighs""",
 }
 
 # Words of amount or degree: +1 for more of something, -1 for less.
@@ -115,8 +92,6 @@ _OTHER_MEANING = {"pretty", "kind", "fair", "fit", "far", "full", "fine", "light
 
 PLAIN_WORDS = {
     **{word: p for word, p in _entries(_SHORT_ADJECTIVES) if word not in _OTHER_MEANING},
-    **{word + "ly": 1.0 for word in ("accurate", "efficient", "quick", "quiet", "smooth")},
-    **{"easily": 1.0, "reliably": 1.0, "comfortably": 1.0, "poorly": -1.0, "slowly": -1.0},
     **dict(_entries(_PLAIN)),
 }
 """Praise and blame that is not comparative in form."""
@@ -125,18 +100,7 @@ MEASURES = dict(_entries(_MEASURES))
 AMOUNTS = dict(_entries(_AMOUNTS))
 
 COMPARING_AMOUNTS = AMOUNTS.keys() - {"most", "least", "high", "low", "extra"}
-_POLARITY = MEASURES | PLAIN_WORDS | VERDICTS | SUPERLATIVES | COMPARATIVES | AMOUNTS
-
-
-def polarity(word: str) -> float:
-    """What `word` says of a thing, from -1 to 1. For a measure, whether more of it is wanted."""
-    return _POLARITY.get(word, 0.0)
-
-
-def is_measure(word: str) -> bool:
-    """Whether `word` is something that one wants more of, or less of."""
-    return word in MEASURES and word not in PLAIN_WORDS
-
+POLARITIES = MEASURES | PLAIN_WORDS | VERDICTS | SUPERLATIVES | COMPARATIVES | AMOUNTS
 
 NEGATORS = frozenset(
     """not no never nothing none neither nor nowhere hardly barely scarcely without cannot n't

@@ -15,6 +15,8 @@ from compare_ppl.language.mentions import fold
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.comparisons.features import FeatureSet, topic_lemma, topic_words
 from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.phrases import comparing_verbs
+from compare_ppl.readers.comparisons.syntax import JUDGING, Role, word_role
 from compare_ppl.readers.comparisons.table import Comparisons, name_key
 from compare_ppl.readers.comparisons.topics import discover_seeds, fit_topics
 from compare_ppl.readers.guidance import OVERALL, Guidance
@@ -116,8 +118,8 @@ def _candidates(words: Sequence[str], barred: set[str]) -> list[list[int]]:
     """Columns that could found an aspect: whole themes, and frequent words that do not judge."""
     column = {word: number for number, word in enumerate(words) if word not in barred}
     themes = [[column.pop(word) for word in theme if word in column] for theme in lexicon.THEMES]
-    judging = lexicon.PLAIN_WORDS.keys() | lexicon.VERDICTS.keys() | lexicon.AMOUNTS.keys()
-    single = [[number] for word, number in column.items() if word not in judging]
+    judging, verbs = int(JUDGING | Role.AMOUNT), comparing_verbs()
+    single = [[n] for word, n in column.items() if not (word_role(word) & judging or word in verbs)]
     return [theme for theme in themes if theme] + single[:_MOST_CANDIDATES]
 
 

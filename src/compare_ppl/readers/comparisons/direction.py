@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 
-from compare_ppl.readers.comparisons.tokens import Tokens
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
 from compare_ppl.readers.comparisons.cues import Cues
 from compare_ppl.readers.comparisons.features import (
@@ -17,6 +16,7 @@ from compare_ppl.readers.comparisons.features import (
     structure,
 )
 from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.tokens import Tokens
 from compare_ppl.readers.encoder import Reading
 from compare_ppl.readers.logistic import Block, learn
 

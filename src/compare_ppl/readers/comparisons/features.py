@@ -14,8 +14,9 @@ import pandas as pd
 from scipy import sparse
 
 from compare_ppl.language.english import lexicon
-from compare_ppl.readers.comparisons.tokens import END, Tokens, lemma
 from compare_ppl.readers.comparisons.cues import Cues
+from compare_ppl.readers.comparisons.judgements import Form
+from compare_ppl.readers.comparisons.tokens import END, Tokens, lemma
 
 _WORD, _PAIR, _CUE, _CONTEXT, _FRAME, _CONSTANT = range(6)
 _NUMBER_BITS = 28
@@ -107,7 +108,7 @@ def topic_words(tokens: Tokens, cues: Cues) -> Entries:
     """Content words, coded by word number, each weighted by its nearness to the comparing word."""
     number = tokens.vocabulary.renumbered(tokens.word, topic_lemma)
     value = np.full(len(number), 0.35, np.float32)
-    verdict = tokens.vocabulary.table(lexicon.VERDICTS.__contains__)[tokens.word[cues.position]]
+    verdict = np.isin(cues.form, (Form.VERDICT, Form.CHOICE))
     centres = cues.position[(cues.weight >= 0.25) & ~verdict]
     closes = tokens.vocabulary.table(_closes_phrase)[tokens.word]
     value[centres] = 1.0

@@ -166,7 +166,9 @@ def find_judgements(syntax: Syntax) -> Judgements:
     # "As quiet as" and "no quieter than" are ties; "not as quiet as" and "not on a par" are losses.
     opener = syntax.places(Role.WEAK_PIVOT).before(position + 1)
     equal = syntax.is_in("as", opener) & (position - opener <= 2) & (form == Form.COMPARATIVE)
-    equal &= ~syntax.has(Role.PIVOT, opener) & (syntax.places(Role.JOINT).before(position) < opener)
+    equal &= ~syntax.has(Role.PIVOT, opener) & (
+        syntax.places(BREAK | Role.JOINT).before(position) < opener
+    )
     multiple = syntax.is_in("twice times half", opener - 1) & equal
     level = (equal & ~negated & ~multiple) | (
         (form == Form.COMPARATIVE) & negated & syntax.is_in("no any", position - 1) & against

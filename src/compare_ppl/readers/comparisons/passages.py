@@ -8,9 +8,9 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.language.mentions import fold
-from compare_ppl.readers.comparisons.tokens import END, Tokens, Vocabulary, tokenize
 from compare_ppl.readers.comparisons.cues import Cues, find_cues
 from compare_ppl.readers.comparisons.features import Entries, FeatureSet, join
+from compare_ppl.readers.comparisons.tokens import END, Tokens, Vocabulary, tokenize
 
 type Extractor = Callable[[Tokens, Cues], Entries]
 

@@ -34,8 +34,8 @@ class _Patterns:
     def __init__(self) -> None:
         source = resources.files("compare_ppl.language.english").joinpath("phrases.toml")
         tables = tomllib.loads(source.read_text("utf-8"))
-        self._lists = {f"${name}": words.split() for name, words in tables.pop("lists").items()}
-        self._lists["$comparative"] = list(lexicon.COMPARATIVES)
+        self.lists = {f"${name}": words.split() for name, words in tables.pop("lists").items()}
+        self.lists["$comparative"] = list(lexicon.COMPARATIVES)
         self.symbols: dict[str, int] = {}
         self._any = f"[^{self._characters('^')}{''.join(map(self._character, lexicon.STOPS))}]"
         self._meanings: list[tuple[str, float]] = []
@@ -57,7 +57,7 @@ class _Patterns:
         return chr(_FIRST_CHARACTER + self.symbols.setdefault(word, len(self.symbols) + 1))
 
     def _characters(self, part: str) -> str:
-        words = (w for name in part.split("|") for w in self._lists.get(name, [name]))
+        words = (w for name in part.split("|") for w in self.lists.get(name, [name]))
         return "".join(self._character(w) for word in words for w in _SIGNS.get(word, [word]))
 
     def _expression(self, parts: list[str]) -> str:
@@ -102,6 +102,13 @@ class _Patterns:
 
 
 _patterns = cache(_Patterns)
+
+
+def comparing_verbs() -> set[str]:
+    """The verbs of beating, choosing and switching, which name no aspect."""
+    return {
+        word for name in ("beats", "get", "move", "shed") for word in _patterns().lists[f"${name}"]
+    }
 
 
 def find_phrases(word: np.ndarray, vocabulary: Vocabulary) -> Iterator[Phrase]:

@@ -6,12 +6,14 @@ of a product. In "#1 is quieter than #2", "than" is a pivot, and makes #2 the st
 
 from collections.abc import Mapping
 from enum import IntFlag, auto
-from functools import cache
+from functools import cache, lru_cache
+from math import copysign
 
 import numpy as np
 
 from compare_ppl.language import words
 from compare_ppl.language.english import lexicon
+from compare_ppl.language.english.valence import word_measure, word_valence
 from compare_ppl.language.tokeniser import is_emoji
 from compare_ppl.language.vocabulary import MARKS, Vocabulary
 from compare_ppl.readers.comparisons.phrases import find_phrases
@@ -77,6 +79,7 @@ _PHRASE_ROLES = {
     **{kind: Role[kind.upper()] for kind in ("choice", "verdict", "comparative", "plain", "wish")},
 }
 _KEPT_IN_PHRASES = Role.MARK | Role.PAUSE
+_CLEAR_VALENCE = 1.2
 _NEGATION_REACH, _STANDARD_REACH, _CHOICE_REACH, _WISH_REACH = 6, 12, 8, 12
 
 
@@ -88,11 +91,21 @@ def _role_of() -> dict[str, int]:
     return roles
 
 
+@lru_cache(maxsize=1 << 16)
+def word_polarity(word: str) -> float:
+    """What `word` says of a thing, from -1 to 1. For a measure, whether more of it is wanted."""
+    if word in lexicon.POLARITIES:
+        return lexicon.POLARITIES[word]
+    valence = word_valence(word)
+    return word_measure(word) or (copysign(1, valence) if abs(valence) >= _CLEAR_VALENCE else 0.0)
+
+
 def word_role(word: str) -> int:
     """The roles of `word` wherever it stands."""
     role = _role_of().get(word, 0)
-    if not role & int(JUDGING | Role.AMOUNT) and lexicon.polarity(word):
-        role |= int(Role.MEASURE if lexicon.is_measure(word) else Role.PLAIN)
+    if not role & int(JUDGING | Role.AMOUNT) and word_polarity(word):
+        is_measure = word in lexicon.MEASURES or word_measure(word)
+        role |= int(Role.MEASURE if is_measure and word not in lexicon.PLAIN_WORDS else Role.PLAIN)
     if len(word) > 2 and word.isalpha() and word not in lexicon.STOP_WORDS:
         role |= int(Role.CONTENT)
     return int(Role.STOP) if is_emoji(word) else role
@@ -128,7 +141,7 @@ class Syntax:
         self.word, self.vocabulary = word, vocabulary
         own = [vocabulary.number(name.removeprefix(WANTED)) for name in own_words]
         roles = vocabulary.table(word_role).astype(np.int32)
-        polarities = vocabulary.table(lexicon.polarity).astype(np.float32)
+        polarities = vocabulary.table(word_polarity).astype(np.float32)
         roles[own] = [Role.MEASURE if w.startswith(WANTED) else Role.COMPARATIVE for w in own_words]
         polarities[own] = list(own_words.values())
         self.roles, self.polarity = roles[word], polarities[word]

@@ -101,7 +101,11 @@ class Comparisons:
     @property
     def sentences(self) -> list[str]:
         """The text that is read of each usable row, which `spans` refer to."""
-        return _texts(self.frame, self.roles, self.rows)
+        return self.sentences_at(slice(None))
+
+    def sentences_at(self, rows: np.ndarray | slice) -> list[str]:
+        """`sentences` of some usable rows."""
+        return _texts(self.frame, self.roles, self.rows[rows])
 
 
 def _texts(frame: pd.DataFrame, roles: Mapping[str, str], rows: np.ndarray | slice) -> list[str]:

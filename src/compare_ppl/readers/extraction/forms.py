@@ -36,7 +36,7 @@ def is_measure(word: str) -> bool:
     """Whether a folded word is a quantity such as "64gb", though it looks like a model number."""
     unit = word.lstrip("0123456789.")
     is_spelt_out = unit != word and len(unit) > 3 and is_ordinary(unit)
-    return is_spelt_out or _MEASURE.fullmatch(word) is not None
+    return is_spelt_out or _MEASURE.fullmatch(word.removesuffix("+")) is not None
 
 
 def _parts(name: str) -> list[str]:

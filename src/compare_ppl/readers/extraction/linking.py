@@ -108,9 +108,10 @@ class Linker:
                 following = sentence.word(stop)
             elif key in ("a", "i") and following.isdigit() and sentence.quote(start, stop) != "A":
                 return found  # "a 620" is no A620
-            if not following or (following == "'s" and found and found[0].form.whole):
-                return found
             key, stop = joined_key(key, following.replace("'", "")), stop + 1
+            is_possessive = following == "'s" and key not in self.index.forms
+            if not following or (is_possessive and key not in self.index.prefixes):
+                return found
 
     def _is_name(self, sentence: Sentence, match: _Match, others: list[_Match], owner: str) -> bool:
         """Whether a match means a product, and not a number or ordinary words."""
@@ -126,9 +127,9 @@ class Linker:
         if len(words) > 1 and FUNCTION_WORDS.isdisjoint(words):
             return match.form.whole or match.form.lead or sentence.has_capital(match.start)
         is_plain = not (match.form.whole or self.usage.is_ever_capitalised(match.key))
-        if is_plain and after.isalpha() and is_ordinary(after) and after not in FUNCTION_WORDS:
-            if not is_verb(after) and not sentence.has_capital(match.start):
-                return False  # "my old glass kettle"
+        is_noun = is_ordinary(after) and after not in FUNCTION_WORDS and not is_verb(after)
+        if is_plain and is_noun and not sentence.has_capital(match.start):
+            return False  # "my old glass kettle"
         own = owner in match.form.products
         share = self.usage.name_share(match.key, own=own)
         return share >= _share_needed(sentence, match, others, own=own)
@@ -162,7 +163,7 @@ class Linker:
         return not ((stressed or sentence.opens(at)) and is_ordinary(word))
 
     def _names_other_model(self, sentence: Sentence, match: _Match) -> bool:
-        """Whether the next word makes this another product: "Galaxy S22", "Aria 2", "5D Mark II"."""
+        """Whether the next word makes this another product: "Galaxy S22", "5D Mark II"."""
         after, then = sentence.word(match.stop), sentence.word(match.stop + 1)
         ends = not then[:1].isalnum()
         stands_alone = after.isdigit() and (ends or then in FUNCTION_WORDS) and then != "-"

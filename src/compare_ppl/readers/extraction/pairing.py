@@ -117,7 +117,7 @@ class Pairing:
         return [IMPLICIT]
 
     def _open_ended(self, judgement: Judgement) -> Claim | None:
-        """Read "I tried the Titan, but this is quieter", "The Titan is quieter", "Get the Titan"."""
+        """Read "I tried the Titan, but this is quieter", "The Titan is quieter" or "Get it"."""
         at, form = judgement.mark, judgement.form
         side = self._sides[at]
         if form != Form.CHOICE and not self._is_said_of(judgement):
@@ -125,7 +125,7 @@ class Pairing:
         is_pronoun = side[0].kind is Kind.IT
         if is_pronoun:
             side = self._antecedent(at, frozenset())
-            if side and side[0].kind is not Kind.IT and self._word(at + 1) not in _PAST:
+            if side and side[0].kind is not Kind.IT and not self._looks_back(at):
                 side = self._own(side) or self._sides[at]
         if not side or side[0].kind is Kind.THEM:
             return None
@@ -142,14 +142,11 @@ class Pairing:
             others = [min(own, key=lambda m: abs(m.start - side[0].start), default=IMPLICIT)]
         else:
             others = [m for m in self._rivals_before(at) if m not in side]
-        return (
-            Claim(judgement, side, others)
-            if any(m.is_known for m in side + others) and others
-            else None
-        )
+        is_known = others and any(mention.is_known for mention in side + others)
+        return Claim(judgement, side, others) if is_known else None
 
     def _is_said_of(self, judgement: Judgement) -> bool:
-        """Whether a comparative with no standard has its side for a subject, or says where it is."""
+        """Whether a comparative with no standard is said of its side."""
         at, position = judgement.mark, judgement.position
         if judgement.form == Form.PLAIN or judgement.reach > Reach.CLAUSE:
             return False
@@ -158,12 +155,15 @@ class Pairing:
             return judgement.form == Form.COMPARATIVE and is_placed and at - position <= 6
         between = self._words[at + 1 : position]
         between = between[1:] if between[:2] == [",", "which"] else between
+        between = ["which", *between[2:]] if between[:2] == ["that", "i"] else between
         if len(between) > 9 or not (_BREAKS | PERSONS).isdisjoint(between):
             return False
         following = self._words[position : position + 8]
         if "than" in following and SIDE not in following:  # its standard is no product
             return False
-        lead_in = [word for word in self._words[max(0, at - 3) : at] if word not in ("the", "my")]
+        lead_in = [
+            w for w in self._words[max(0, at - 4) : at] if w.isalpha() and w not in ("the", "my")
+        ]
         is_judged = bool(lead_in) and lead_in[-1] in _JUDGING  # "I found the Titan quieter"
         return is_judged or self._has_verb(at) or between[:1] in ([], ["which"])
 
@@ -180,6 +180,10 @@ class Pairing:
             if own and any(mention.is_known for mention in rivals):
                 yield Claim(one, own, rivals)
                 return
+
+    def _looks_back(self, at: int) -> bool:
+        """Whether the "it" at `at` is in the past, as a rival that was tried is."""
+        return self._word(at + 1) in _PAST or self._word(at - 1) == "found"
 
     def _own(self, side: Side) -> Side:
         """The mentions in `side` of the product under review."""
@@ -226,4 +230,4 @@ class Pairing:
             is_place = side[0].kind is Kind.UNKNOWN and self._word(earlier - 1) in PREPOSITIONS
             if not (was_replaced or is_place):  # "I got it at Shopmart and it is quieter"
                 return side if len(side) == 1 else []
-        return [] if self._earlier and self._word(at + 1) in _PAST else self._sides[at]
+        return [] if self._earlier and self._looks_back(at) else self._sides[at]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -42,7 +43,7 @@ def parse(sentences: Sequence[Sequence[str]], vocabulary: Vocabulary) -> list[Pa
     found = find_judgements(syntax)
     starts = np.cumsum([0, *(len(sentence) + 1 for sentence in sentences)])
     roles, bounds = syntax.roles.tolist(), starts.tolist()
-    parses = [Parse(roles[a:b], {}, []) for a, b in zip(bounds, bounds[1:], strict=False)]
+    parses = [Parse(roles[a:b], {}, []) for a, b in pairwise(bounds)]
 
     marks = np.flatnonzero(syntax.direct)
     numbers = np.searchsorted(starts, marks, side="right") - 1

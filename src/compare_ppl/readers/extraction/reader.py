@@ -14,7 +14,7 @@ from compare_ppl.language.text import Text, split_text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.language.words import FUNCTION_WORDS, is_ordinary, word_set
 from compare_ppl.readers.comparisons.syntax import JUDGING, Role, word_role
-from compare_ppl.readers.extraction.linking import Kind, Linker, Mention
+from compare_ppl.readers.extraction.linking import FORMER, Kind, Linker, Mention
 from compare_ppl.readers.extraction.parsing import Parse, parse
 from compare_ppl.readers.extraction.rows import Reason, Row, RowMaker
 from compare_ppl.readers.extraction.sentence import Page
@@ -27,8 +27,8 @@ LONGEST_SENTENCE = 1_500
 """Characters. Anything longer is a table, a script or text without stops, and is not read."""
 
 _MOST_WORDS = 300_000  # in the vocabulary, which is only a cache
-_PIVOTS = word_set("than compared unlike beats outperforms superior inferior")
-_FILLERS = word_set("to with the a an my our old previous")
+_PIVOTS = word_set("than as compared unlike beats outperforms superior inferior")
+_FILLERS = word_set("to with the a an my our") | FORMER
 # What the rules are sure of stays left out, whatever a trained detector says.
 _OPEN_TO_DETECTOR = (None, Reason.CO_MENTION)
 

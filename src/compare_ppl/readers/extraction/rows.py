@@ -1,4 +1,4 @@
-"""From the claims of a sentence to rows about two products, and the reasons for leaving some out."""
+"""From the claims of a sentence to rows about two products, or to a reason for leaving it out."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -62,7 +62,7 @@ def is_question(words: list[str]) -> bool:
 
 
 class RowMaker:
-    """Makes the `rows` of one sentence. `previous` did so for the sentence before, if it was read."""
+    """Makes the `rows` of one sentence. `previous` did so for the one before, if any."""
 
     def __init__(
         self,
@@ -78,9 +78,9 @@ class RowMaker:
         self._rivals = [m for m in mentions if m.is_known and owner not in m.products]
         earlier: Side = []
         self._start = self._sentence.span[0]
-        if previous and previous._sentence.review == self._sentence.review:
-            if all(row.left_out is Reason.CO_MENTION for row in previous.rows):
-                earlier, self._start = previous._rivals, previous._sentence.span[0]
+        goes_on = previous is not None and previous._sentence.review == self._sentence.review
+        if previous and goes_on and all(r.left_out is Reason.CO_MENTION for r in previous.rows):
+            earlier, self._start = previous._rivals, previous._sentence.span[0]
         claims = Pairing(outline, parse, owner, earlier).claims()
         clauses = split_claims(outline, parse, claims)
         self.rows = [row for c in clauses for row in self._rows_of(c, apart=len(clauses) > 1)]

@@ -12,6 +12,7 @@ from compare_ppl.language.words import (
     is_verb,
     word_set,
 )
+from compare_ppl.readers.comparisons.syntax import word_polarity
 from compare_ppl.readers.comparisons.tokens import is_read
 from compare_ppl.readers.extraction.linking import FORMER, LINKS, Kind, Mention
 from compare_ppl.readers.extraction.sentence import Sentence
@@ -87,11 +88,11 @@ def _pronoun(sentence: Sentence, at: int, starts: dict[int, Mention]) -> Mention
         return None
     stop = at + 1
     if word != "mine":
-        stop += after in _SIZES or lexicon.polarity(after) > 0 or after.isdigit()
+        stop += after in _SIZES or word_polarity(after) > 0 or after.isdigit()
         noun = sentence.word(stop)
         if stop in starts or at + 1 in starts or not _NOT_PRODUCTS.isdisjoint((after, noun)):
             return None
-        is_noun = noun.isalpha() and noun not in FUNCTION_WORDS and not lexicon.polarity(noun)
+        is_noun = noun.isalpha() and noun not in FUNCTION_WORDS and not word_polarity(noun)
         is_noun &= noun not in lexicon.STOP_WORDS or noun in ("one", "thing", "model", "product")
         takes_verb = sentence.word(stop + 1) in AUXILIARIES
         stop = stop + 1 if is_noun and (takes_verb or not is_verb(noun)) else at + 1
@@ -103,7 +104,7 @@ def _past_edition(sentence: Sentence, at: int, starts: dict[int, Mention]) -> in
     while at < sentence.stop and at not in starts:
         word = sentence.words[at]
         is_capital = sentence.has_capital(at) and word not in FUNCTION_WORDS
-        if not (sentence.joins(at) or is_code(word) or (is_capital and not lexicon.polarity(word))):
+        if not (sentence.joins(at) or is_code(word) or (is_capital and not word_polarity(word))):
             break
         at += 1
     return at
@@ -139,7 +140,7 @@ def _is_detail(word: str) -> bool:
 def _is_descriptive(word: str) -> bool:
     """Whether a stray word can sit inside a list: "the Civic hybrid and the Prius"."""
     is_plain = word not in FUNCTION_WORDS and word not in lexicon.STOP_WORDS
-    return word.isalnum() and is_plain and not is_verb(word) and not lexicon.polarity(word)
+    return word.isalnum() and is_plain and not is_verb(word) and not word_polarity(word)
 
 
 def _is_object(sentence: Sentence, mention: Mention) -> bool:

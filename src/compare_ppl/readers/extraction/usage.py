@@ -12,7 +12,7 @@ import numpy as np
 from compare_ppl.language.english.lexicon import STOP_WORDS
 from compare_ppl.language.names import name_key
 from compare_ppl.language.stream import SPACE
-from compare_ppl.language.tokeniser import LOWER
+from compare_ppl.language.tokeniser import LOWER, UPPER
 from compare_ppl.language.words import FUNCTION_WORDS, is_ordinary, is_verb, word_set
 from compare_ppl.readers.extraction.forms import NameIndex
 from compare_ppl.readers.extraction.sentence import Page
@@ -73,6 +73,8 @@ class Usage:
             standard += filler[standard]
         uses, marked = count(review >= 0), count(telling & capital)
         is_term = (uses >= _FREQUENT) & (count(standard) < _RIVAL_SHARE * uses)
+        is_short = np.array([len(word) <= 3 and word.isalpha() for word in spellings], bool)
+        is_term |= is_short & (count(text.shape == UPPER) > 0) & (count(standard) == 0)  # "the UI"
         self.terms = frozenset(spellings[is_term])
         self.editions = frozenset(spellings[count(after_model & capital) >= 2 + 0.05 * uses])
         is_common = (count(telling & ~capital) > marked) & (marked > 0)
@@ -84,7 +86,7 @@ class Usage:
         before_noun = before_noun[capital[before_noun]]
         before_noun = before_noun[[not is_verb(w) for w in spellings[text.word[before_noun + 1]]]]
         kinds = count(np.roll(text.is_in(_BEFORE_KINDS), 1))
-        qualifies = count(before_noun) >= 2 + 0.35 * count(capital)
+        qualifies = count(before_noun) >= 2 + 0.25 * count(capital)
         self._no_names = frozenset(spellings[qualifies | (kinds >= 2 + 0.08 * uses)])
 
     def name_share(self, key: str, *, own: bool) -> float:
