@@ -62,7 +62,10 @@ def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> C
     low, high = np.sort([position, later[sentence]], axis=0)
     alone &= (syntax.places(Role.STOP).after(low) > high) | (position > later[sentence])
     weight = _REACH_WEIGHT[np.where(alone, 2, has_standard), reach]
-    weight *= np.where((form == Form.PLAIN) & (reach == Reach.DIRECT), 0.8, _FORM_WEIGHT[form])
+    # Plain praise does the comparing where nothing else does: "noisy compared to #2".
+    graded = np.bincount(sentence, (form != Form.PLAIN) & (reach == Reach.DIRECT), len(tokens))
+    stands_in = (form == Form.PLAIN) & (reach == Reach.DIRECT) & (graded[sentence] == 0)
+    weight *= np.where(stands_in, 0.8, _FORM_WEIGHT[form])
     # What comes before "but" is conceded, if a comparison follows.
     last = np.full(len(tokens), -1)
     decides = (form != Form.PLAIN) & (reach <= Reach.PHRASE)

@@ -106,6 +106,7 @@ def _judging_words(syntax: Syntax) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     sign[amount] = np.where(head >= 0, polarity[amount], 1)
     polarity[amount] = np.where(known, syntax.polarity[head], bare * sign[amount])
     keep = (form != Form.CHOICE) | (syntax.object_of[at] >= 0)
+    keep &= (form != Form.PLAIN) | ~syntax.is_in("to", at - 1)  # "harder to clean"
     keep[amount] = (form[amount] != Form.PLAIN) | (known & syntax.has(Role.MEASURE, head))
     at[amount] = np.where(head >= 0, head, at[amount])
 

@@ -237,6 +237,8 @@ class Syntax:
             | follows(Role.CHOICE, 4) & self.has(Role.MARK, at - 1),
         }
         is_pivot = np.any([self.is_in(word, at) & rule for word, rule in rules.items()], axis=0)
+        ahead = self.places(BREAK | Role.PIVOT).after(at)  # "quicker from the # than from the #"
+        is_pivot &= ~self.is_in("that from", at) | ~self.is_in("than", ahead)
         return at[is_pivot & ((distance <= 4) | self.is_in("as", at))]
 
     def _link_pivots(self) -> None:

@@ -83,7 +83,9 @@ class RowMaker:
             earlier, self._start = previous._rivals, previous._sentence.span[0]
         claims = Pairing(outline, parse, owner, earlier).claims()
         clauses = split_claims(outline, parse, claims)
-        self.rows = [row for c in clauses for row in self._rows_of(c, apart=len(clauses) > 1)]
+        self.rows: list[Row] = [
+            row for c in clauses for row in self._rows_of(c, apart=len(clauses) > 1)
+        ]
         if previous and earlier and any(m in earlier for c in claims for m in c.other):
             previous.rows = []  # it is part of this comparison
         if not self.rows and self._rivals:

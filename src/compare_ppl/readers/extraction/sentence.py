@@ -27,7 +27,7 @@ class Page:
         """Each token's word, shape, gap, start and end."""
         text = self.text
         numbers = (column.tolist() for column in (text.shape, text.gap, text.start, text.end))
-        return self.spellings[text.word].tolist(), *numbers  # type: ignore[return-value]
+        return self.spellings[text.word].tolist(), *numbers
 
     def sentence(self, number: int) -> "Sentence":
         spans = self.text.sentences
