@@ -8,7 +8,8 @@ from typing import NamedTuple
 from compare_ppl.language.words import word_set
 
 VAGUE_NOUNS = word_set("""quality life overall rating score level experience satisfaction general
-    customer user use product item thing lot bit part way side time day night week month year people place reason fact one""")
+    customer user use product item thing lot bit part way side time
+    day night week month year people place reason fact one""")
 """Nouns that say little beside another: "sound quality" is about sound."""
 
 

@@ -1,0 +1,201 @@
+"""The opinion reader on public data, beside VADER and ridge regression.
+
+    python benchmarks/opinions.py [sentences] [labels] [discovery] [hidden_stars] [speed]
+
+With --development, the labelled sentences are the half that the reader was tuned on.
+"""
+
+import re
+import sys
+import time
+import zlib
+from typing import NamedTuple
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+from common import read, show
+from reviews_data import rated_reviews, sedans
+from reviews_measures import vader_script
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import Ridge
+from sklearn.metrics import balanced_accuracy_score, f1_score
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+from compare_ppl.language.cleaning import clean
+from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.opinions.learning import learn_opinions
+
+DEVELOPMENT = "--development" in sys.argv
+SPANISH = {"food": "comida", "service": "servicio", "ambience": "ambiente", "price": "precio"}
+SPANISH |= {"drinks": "bebidas", "location": "ubicación"}
+
+
+class Labelled(NamedTuple):
+    """One of the SemEval sets. `labels` has a row per label, with its sentence's number."""
+
+    reviews: list[str]  # a sentence on each line
+    sentences: pd.DataFrame  # text, review, start, judged
+    labels: pd.DataFrame
+    aspects: list[str]
+
+
+def labelled(name):
+    labels = read(f"opinions/{name}.csv.gz")
+    table = labels[["review", "sentence"]].drop_duplicates().sort_values("review", kind="stable")
+    table = table.reset_index(drop=True)
+    text, review = table["sentence"].map(clean), pd.factorize(table["review"])[0]
+    length = text.str.len() + 1
+    half = table["review"].map(lambda number: zlib.crc32(number.encode()) % 2)
+    sentences = pd.DataFrame({"text": text, "review": review, "judged": (half == 0) == DEVELOPMENT})
+    sentences["start"] = length.groupby(review).cumsum() - length
+    return Labelled(
+        text.groupby(review).agg("\n".join).tolist(),
+        sentences,
+        labels.merge(table.reset_index(names="number")),
+        sorted({*labels["aspect"]} - {"", "general"}),
+    )
+
+
+def by_sentence(data, opinions):
+    """``[sentence, aspect]``: whether a clause has the aspect; and p_praise, with general last."""
+    places = data.sentences["review"] * 10**6 + data.sentences["start"]
+    clause_places = opinions.review.astype(int) * 10**6 + opinions.start
+    sentence = np.searchsorted(places, clause_places, side="right") - 1
+    chances = np.column_stack([opinions.p_aspect, opinions.p_general])
+    weight = pd.DataFrame((chances + 0.01) * (opinions.p_opinion[:, None] + 0.01))
+    praise = weight.mul(opinions.p_praise, axis=0).groupby(sentence).sum()
+    praise /= weight.groupby(sentence).sum()
+    found = pd.DataFrame(opinions.p_aspect > 0.5).groupby(sentence).any()
+    everyone = data.sentences.index
+    return found.reindex(everyone, fill_value=False).values, praise.reindex(everyone).fillna(0.5).values
+
+
+def measures(data, found, praise):
+    """F1 of (sentence, aspect); and balanced accuracy and calibration error on each label's side."""
+    labels = data.labels[data.sentences["judged"].to_numpy()[data.labels["number"]]]
+    aspect = pd.Index(data.aspects).get_indexer(labels["aspect"])
+    truth = np.zeros_like(found)
+    truth[labels["number"][aspect >= 0], aspect[aspect >= 0]] = True
+    judged, sided = data.sentences["judged"], labels["polarity"].isin(["positive", "negative"])
+    positive, p = (labels["polarity"] == "positive")[sided], praise[labels["number"], aspect][sided]
+    gaps = (positive - p).groupby(np.minimum(p * 10, 9).astype(int)).sum()
+    return {
+        "aspect F1": f1_score(truth[judged].ravel(), found[judged].ravel()),
+        "polarity": balanced_accuracy_score(positive, p > 0.5),
+        "calibration error": gaps.abs().sum() / len(p),
+    }
+
+
+def ours(data, names, texts=None, **options):
+    guidance = Guidance(seeds={name: [] for name in names})
+    reader = learn_opinions(texts or data.reviews, guidance=guidance, **options)
+    return measures(data, *by_sentence(data, reader.read(texts or data.reviews)))
+
+
+def vader(data):
+    score, text = SentimentIntensityAnalyzer().polarity_scores, data.sentences["text"]
+    stems = [re.compile(rf"\b{name.removesuffix('s')}", re.IGNORECASE) for name in data.aspects]
+    found = np.column_stack([text.str.contains(stem) for stem in stems])
+    praise = (1 + text.map(lambda sentence: score(sentence)["compound"]).to_numpy()) / 2
+    result = measures(data, found, np.tile(praise[:, None], len(stems) + 1))
+    return result | {"calibration error": np.nan}
+
+
+def sentences():
+    rows = {}
+    for name in ("restaurants", "laptops"):
+        data = labelled(name)
+        rows[name, "reader"] = ours(data, data.aspects)
+        alone = data._replace(reviews=data.sentences["text"].tolist())
+        alone = alone._replace(sentences=data.sentences.assign(review=data.sentences.index, start=0))
+        rows[name, "reader, each sentence a review"] = ours(alone, data.aspects)
+        with mock.patch("compare_ppl.readers.aspects.widening.themes", list):
+            rows[name, "reader, no thesaurus"] = ours(data, data.aspects)
+        rows[name, "VADER and the aspect's name"] = vader(data)
+    data = labelled("restaurants_es")
+    points = data.labels["polarity"].map({"positive": 5, "neutral": 3, "negative": 1})
+    review = data.sentences["review"].to_numpy()[data.labels["number"]]
+    stars = points.groupby(review).mean().round().to_numpy()
+    names = [SPANISH[name] for name in data.aspects]
+    rows["restaurants_es", "reader, stars made from labels"] = ours(data, names, stars=stars)
+    show("opinions_sentences", pd.DataFrame(rows).T)
+
+
+def labels():
+    """What labels on sentences of the other half teach."""
+    rows = {}
+    for name in ("restaurants", "laptops"):
+        data = labelled(name)
+        sides = {"positive": "praise", "negative": "complaint"}
+        sheet = data.labels.assign(
+            text=data.labels["sentence"],
+            aspect=data.labels["aspect"].replace("", "general"),
+            opinion=data.labels["polarity"].map(sides).fillna("none"),
+        )
+        others = np.random.default_rng(0).permutation(np.flatnonzero(~data.sentences["judged"]))
+        for count in (0, 100, 300, 1000):
+            given = sheet[sheet["number"].isin(others[:count])]
+            rows[name, count] = ours(data, data.aspects, labels=given)
+    show("opinions_labels", pd.DataFrame(rows).T)
+
+
+def discovery():
+    saved = read("as-saved/earphones.csv.gz")
+    earphones = pd.DataFrame(
+        {
+            "product": saved["Product"],
+            "text": saved["ReviewTitle"] + "\n" + saved["ReviewBody"],
+            "stars": saved["ReviewStar"].astype(float),
+        }
+    )
+    tables = {name: rated_reviews(name) for name in ("sedans", "hotels", "insurers_fr")}
+    for name, table in (tables | {"earphones": earphones}).items():
+        reader = learn_opinions(table["text"], table["product"], table.get("stars"))
+        print(f"\n{name}")
+        for aspect, words in reader.words(8).items():
+            print(f"  {aspect}: {', '.join(words)}")
+
+
+def hidden_stars():
+    """Half of the products teach; the others are ordered by their text, and judged by their stars."""
+    table, rows = rated_reviews("insurers_fr"), {}
+    for seed in range(100, 102) if DEVELOPMENT else range(5):
+        products = np.random.default_rng(seed).permutation(np.unique(table["product"]))
+        hidden = table["product"].isin(products[::2])
+        shown, tested = table[~hidden], table[hidden]
+        pooled = Guidance(count=1)
+        reader = learn_opinions(table["text"], table["product"], table["stars"].mask(hidden), pooled)
+        words = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True)
+        ridge = Ridge().fit(words.fit_transform(shown["text"]), shown["stars"])
+        scores = pd.DataFrame(
+            {
+                "reader": reader.read(tested["text"], tested["product"]).review_tone,
+                "ridge": ridge.predict(words.transform(tested["text"])),
+            },
+            tested.index,
+        )
+        means = tested["stars"].groupby(tested["product"]).mean()
+        order = scores.groupby(tested["product"]).mean().corrwith(means, method="spearman")
+        rows[seed] = pd.concat({"products": order, "reviews": scores.corrwith(tested["stars"])})
+    results = pd.DataFrame(rows).T
+    show("opinions_hidden_stars", pd.concat([results, results.mean().to_frame("mean").T]))
+
+
+def speed():
+    reviews, aspects, _ = sedans()
+    times = [time.process_time()]
+    reader = learn_opinions(reviews["text"], reviews["product"], guidance=Guidance(seeds=aspects))
+    times.append(time.process_time())
+    reader.read(reviews["text"], reviews["product"])
+    times.append(time.process_time())
+    vader_script(reviews, aspects)
+    seconds = pd.Series(np.diff([*times, time.process_time()]), ["learn", "read", "VADER script"])
+    table = pd.DataFrame({"CPU seconds": seconds, "reviews a second": len(reviews) / seconds})
+    show("opinions_speed", table, digits=1)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (sentences, labels, discovery, hidden_stars, speed)}
+    for name in [word for word in sys.argv[1:] if word in parts] or parts:
+        parts[name]()
