@@ -68,7 +68,9 @@ def by_sentence(data, opinions):
     praise /= weight.groupby(sentence).sum()
     found = pd.DataFrame(opinions.p_aspect > 0.5).groupby(sentence).any()
     everyone = data.sentences.index
-    return found.reindex(everyone, fill_value=False).values, praise.reindex(everyone).fillna(0.5).values
+    return found.reindex(everyone, fill_value=False).values, praise.reindex(everyone).fillna(
+        0.5
+    ).values
 
 
 def measures(data, found, praise):
@@ -108,7 +110,9 @@ def sentences():
         data = labelled(name)
         rows[name, "reader"] = ours(data, data.aspects)
         alone = data._replace(reviews=data.sentences["text"].tolist())
-        alone = alone._replace(sentences=data.sentences.assign(review=data.sentences.index, start=0))
+        alone = alone._replace(
+            sentences=data.sentences.assign(review=data.sentences.index, start=0)
+        )
         rows[name, "reader, each sentence a review"] = ours(alone, data.aspects)
         with mock.patch("compare_ppl.readers.aspects.widening.themes", list):
             rows[name, "reader, no thesaurus"] = ours(data, data.aspects)
@@ -165,7 +169,9 @@ def hidden_stars():
         hidden = table["product"].isin(products[::2])
         shown, tested = table[~hidden], table[hidden]
         pooled = Guidance(count=1)
-        reader = learn_opinions(table["text"], table["product"], table["stars"].mask(hidden), pooled)
+        reader = learn_opinions(
+            table["text"], table["product"], table["stars"].mask(hidden), pooled
+        )
         words = TfidfVectorizer(ngram_range=(1, 2), min_df=3, sublinear_tf=True)
         ridge = Ridge().fit(words.fit_transform(shown["text"]), shown["stars"])
         scores = pd.DataFrame(

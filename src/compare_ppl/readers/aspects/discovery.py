@@ -88,6 +88,16 @@ class _Company:
                     nearest.theme = theme
         return groups
 
+    def seeds(self, group: _Group) -> list[str]:
+        """The group's nouns. With a theme only its names: the others will be found as less sure."""
+        words = [self.terms.words[term] for term in group.members]
+        names = (
+            {form for n in group.theme.names for form in (n, n.rstrip("s"))}
+            if group.theme
+            else {*words}
+        )
+        return words[:1] + [word for word in words[1:] if word in names]
+
     def name(self, group: _Group, is_noun: np.ndarray) -> str:
         """The theme's plainest name, or else the leading noun or its usual compound."""
         terms, leader = self.terms, group.members[0]
@@ -138,6 +148,6 @@ def discover(
     if wanted is None:
         groups = [g for g in groups if strength(g) >= _LEAST_SHARE * strength(groups[0])]
     return {
-        company.name(group, is_noun): [terms.words[term] for term in group.members]
+        company.name(group, is_noun): company.seeds(group)
         for group in groups[: wanted or _MOST_ASPECTS]
     }

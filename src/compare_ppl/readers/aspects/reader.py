@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from compare_ppl.language.english.themes import VAGUE_NOUNS
+from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
 from compare_ppl.readers.aspects.terms import presence, term_of_token
 
@@ -21,15 +23,30 @@ class AspectTerms:
     chance: np.ndarray  # [term, aspect]
     seen: int = 0  # how many of the first terms the corpus had
 
-    def named(self, text: Text) -> np.ndarray:
-        """``[clause, aspect]``: the probability of each aspect from the clause's own words."""
+    def find(self, text: Text) -> np.ndarray:
+        """Each token's position in `terms`, or -1."""
         numbers = [text.vocabulary.number(term) for term in self.terms]
         term = term_of_token(text, self.terms)
         position = np.full(len(text.vocabulary), -1, np.int32)
         position[numbers] = np.arange(len(numbers))
-        shape = len(text.clauses), len(numbers)
-        found = presence(text.clauses.of_token, position[term], shape)
-        return -np.expm1(found @ np.log1p(-self.chance)).astype(np.float32)
+        found = position[term]
+        if text.language == ENGLISH:  # "sound quality" is about sound, even if quality is an aspect
+            vague = np.flatnonzero(text.is_in(VAGUE_NOUNS) & (found >= 0))
+            vague = vague[~np.isin(vague, text.clauses.bounds) & (found[vague - 1] >= 0)]
+            aspect = self.chance.argmax(axis=1) if self.chance.size else found
+            is_sure = self.strongest(found[vague - 1]) > 0.8
+            found[vague[is_sure & (aspect[found[vague]] != aspect[found[vague - 1]])]] = -1
+        return found
+
+    def strongest(self, found: np.ndarray) -> np.ndarray:
+        """The chance that each of the `found` terms gives its likeliest aspect; 0 for no term."""
+        return np.append(self.chance.max(axis=1, initial=0), np.float32(0))[found]
+
+    def named(self, text: Text, found: np.ndarray | None = None) -> np.ndarray:
+        """``[clause, aspect]``: the probability of each aspect from the clause's own words."""
+        found = self.find(text) if found is None else found
+        has_term = presence(text.clauses.of_token, found, (len(text.clauses), len(self.terms)))
+        return -np.expm1(has_term @ np.log1p(-self.chance)).astype(np.float32)
 
     def leading(self, aspect: int, most: int) -> list[str]:
         """The aspect's commonest sure terms."""

@@ -7,6 +7,10 @@ from compare_ppl.language.languages import contrasts
 from compare_ppl.readers.opinions.wording import Wording
 
 _QUESTION = frozenset("?")
+_HEDGES = _QUESTION | frozenset(
+    """will 'll would 'd may might think thought guess told tell says said say heard read wanted
+    want looking chose decided reviews other others""".split()
+)
 
 
 def p_praise(wording: Wording, tone: np.ndarray, usual: float) -> np.ndarray:
@@ -28,20 +32,36 @@ def p_opinion(wording: Wording, tone: np.ndarray, p_aspect: np.ndarray) -> np.nd
 
 
 def quotable(
-    wording: Wording, tone: np.ndarray, praise: np.ndarray, named: np.ndarray
+    wording: Wording,
+    tone: np.ndarray,
+    praise: np.ndarray,
+    named: np.ndarray,
+    word_tone: np.ndarray,
+    term_chance: np.ndarray,
 ) -> np.ndarray:
     """How safely a clause can stand alone as a quote for its side and its likeliest aspect.
 
-    It should be of a fair length, name one aspect itself, and have no word for the other side.
+    It should be short and unhedged, with a word for its side close to a sure word for one aspect,
+    and no word for the other side. `word_tone` and `term_chance` are for each token.
     """
-    text, total, value = wording.text, wording.text.clauses.total, wording.valence.value
-    side = np.where(praise > 0.5, 1, -1)
-    along = value * side[text.clauses.of_token]
-    sure = expit(2 * (tone * side - 1)) * np.maximum(praise, 1 - praise)
-    if wording.has_lexicon:
-        sure *= np.where(total(along > 1.2) > 0, 1, 0.5) * 0.5 ** total(along < -0.5)
-    hedged = wording.valence.unreal | text.is_in(_QUESTION)
-    sure *= np.where(total(hedged) > 0, 0.5, 1) * np.where(total(wording.valence.negated), 0.85, 1)
-    length = np.interp(total(text.is_word), [1, 4, 12, 30], [0.4, 1, 1, 0.3])
-    rivalry = named.sum(axis=1) - named.max(axis=1, initial=0)
-    return (sure * length / (1 + rivalry / 2)).astype(np.float32)
+    text, total, clause = wording.text, wording.text.clauses.total, wording.text.clauses.of_token
+    side = np.where(praise > 0.5, 1, -1).astype(np.int8)
+    along = word_tone * side[clause]
+    sure = expit(2.5 * (tone * side - 1)) * np.maximum(praise, 1 - praise) ** 2
+    sure *= 0.5 ** total(along < -0.55)
+    sure *= np.interp(total(text.is_word), [1, 3, 9, 16, 30], [0.5, 1, 1, 0.7, 0.3])
+    sure /= 1 + 0.7 * (named.sum(axis=1) - named.max(axis=1, initial=0))
+    hedged = wording.valence.unreal | text.is_in(_HEDGES if wording.has_lexicon else _QUESTION)
+    sure *= np.where(total(hedged) > 0, 0.45, 1) * np.where(total(wording.valence.negated), 0.8, 1)
+
+    verdicts = np.flatnonzero(along > (1.2 if wording.has_lexicon else 0.5))
+    terms = np.flatnonzero(term_chance)
+    padded = np.concatenate([[-(10**9)], verdicts, [10**9]])
+    nearest = padded[np.searchsorted(padded, terms) - np.array([[0], [1]])]
+    within = clause.take(nearest, mode="clip") == clause[terms]
+    distance = np.where(within, np.abs(nearest - terms), 10**9).min(axis=0)
+    closeness = np.interp(distance, [3, 8], [1, 0.4])
+    linked = np.where(total(along > 1.2) > 0, 1.0, 0.4) * (named.max(axis=1, initial=0) < 0.3)
+    plainness = np.interp(term_chance[terms], [0.5, 0.8, 0.85, 0.97], [0.2, 0.5, 0.75, 1])
+    np.maximum.at(linked, clause[terms], closeness * plainness)
+    return (sure * linked).astype(np.float32)

@@ -63,7 +63,8 @@ class LanguageReader:
         language[np.bincount(clauses.review, clauses.total(text.is_word), len(language)) == 0] = ""
         if self.polarity is None or not (language != "").any():
             return Opinions.unreadable(language, self.terms.chance.shape[1])
-        named = self.terms.named(text)
+        found = self.terms.find(text)
+        named = self.terms.named(text, found)
         p_aspect = carry_over(named, text.sentence_of_clause)
         wording, rival = self.wording(text, p_aspect), self.names.about_rival(text, products)
         first_tone, review_tone = self.polarity.read(wording, rival)
@@ -71,13 +72,15 @@ class LanguageReader:
         p_aspect = carry_over(named, text.sentence_of_clause)
         lean = (tone + wording.plain - wording.graded) * ~rival
         praise = judgement.p_praise(wording, lean, self.polarity.mean_tone)
+        word_tone, term_chance = self.polarity.word_tones(wording), self.terms.strongest(found)
+        quotable = judgement.quotable(wording, lean, praise, named, word_tone, term_chance)
         opinions = Opinions(
             *(clauses.review, clauses.start, clauses.end, p_aspect),
             p_opinion=judgement.p_opinion(wording, lean, p_aspect) * ~rival,
             p_praise=praise,
             tone=tone,
             about_rival=rival,
-            quotable=judgement.quotable(wording, lean, praise, named) * trust * ~rival,
+            quotable=quotable * trust * ~rival,
             is_labelled=np.zeros(len(clauses), bool),
             review_tone=review_tone,
             language=language,

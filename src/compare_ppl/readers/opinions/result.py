@@ -33,7 +33,8 @@ class Opinions:
         p_praise: ``[clause]``, that it praises, if it judges. The clauses around it count too.
         tone: ``[clause]``, by its own words: 0 is neutral, 2 "good" and -3 "awful".
         about_rival: ``[clause]``. Such a clause has no tone and is no opinion.
-        quotable: ``[clause]``, from 0 to 1: how plainly it takes its side, read on its own.
+        quotable: ``[clause]``, from 0 to 1: how plainly it takes its side on its likeliest
+            aspect, read on its own. From 0.5 up it is fit to quote.
         is_labelled: ``[clause]``, whether a label has overridden the reading.
         review_tone: ``[review]``, on the scale of `tone`; NaN where it yields nothing.
         language: ``[review]``, a code such as "en"; "" where it is blank.
