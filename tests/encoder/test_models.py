@@ -7,7 +7,7 @@ import pytest
 
 from compare_ppl.errors import InputError
 from compare_ppl.readers.encoder import Encoder, cache, comparisons
-from compare_ppl.readers.encoder.encoder import MULTILINGUAL_EMBEDDER, embedder_of, judge_of
+from compare_ppl.readers.encoder.encoder import MULTILINGUAL_EMBEDDER, embedder_of
 
 SENTENCES = [f"The Norvik is {word} than the Talo." for word in "better worse".split()]
 SENTENCES += [text.replace("The", "the the") for text in SENTENCES] + ["Talo is.", "is Talo"]
@@ -16,22 +16,20 @@ TEXTS = ["The battery lasts for days.", "It hardly ever needs charging.", "The w
 
 
 def test_an_embedder_puts_like_with_like_without_pytorch(onnx):
-    battery, charging, waiter = embedder_of(onnx, ["en"]).embed(TEXTS)
+    battery, charging, waiter = embedder_of(onnx, "en").embed(TEXTS)
     assert battery @ battery == pytest.approx(1, abs=0.01)
     assert battery @ charging > battery @ waiter + 0.2
-    assert judge_of(onnx) is None
+    assert not embedder_of(onnx, "en").is_multilingual
 
 
 def test_both_runtimes_embed_alike(onnx, plain):
-    ours, theirs = (embedder_of(encoder, ["en"]).embed(TEXTS) for encoder in (onnx, plain))
+    ours, theirs = (embedder_of(encoder, "en").embed(TEXTS) for encoder in (onnx, plain))
     assert (ours * theirs).sum(axis=1).min() > 0.95  # one is quantised
 
 
 def test_a_judge_from_the_hub_gets_an_embedder_for_the_languages(nli, folder):
-    assert embedder_of(nli, ["en", "es"]).name == MULTILINGUAL_EMBEDDER
-    assert embedder_of(Encoder(folder), ["es"]).name == str(folder)
-    kind, rude = judge_of(nli).judge(["The waiter was kind.", TEXTS[2]], "The service is good.")
-    assert kind > 0 > rude
+    assert embedder_of(nli, "es").name == MULTILINGUAL_EMBEDDER
+    assert embedder_of(Encoder(folder), "es").name == str(folder)
 
 
 def test_loading_shows_a_bar_only_with_progress(folder, capfd):

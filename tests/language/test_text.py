@@ -25,6 +25,7 @@ def spelled(text, numbers=None):
         ("C++ e.g. so-so.... 20%", "c++ e.g . so - so ... 20 %"),
         ("good👍🏽👍❤️ :-) bad:(", "good 👍 👍 ❤ :) bad :("),
         ("see www.example.com/a?b=1.", "see www.example.com/a?b=1 ."),
+        ("Node.js DONT", "node.js do n't"),
         ("बहुत अच्छा", "बहुत अच्छा"),
     ],
 )

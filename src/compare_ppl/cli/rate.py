@@ -10,7 +10,7 @@ _PERCEPTRON = ("epochs", "average", "rule")
 _GOOD_GRIEF = (*_PERCEPTRON, "meta_model", "agreement_scale")
 # For each method: its class, its fixed options, and the options that flags may set.
 _METHODS: dict[str, tuple[str, dict[str, bool], tuple[str, ...]]] = {
-    "ordinal": ("OrdinalRater", {}, ("prior_scale",)),
+    "ordinal": ("OrdinalRater", {}, ("prior_scale", "encoder")),
     "good-grief": ("GoodGriefRater", {}, _GOOD_GRIEF),
     "good-grief-decode": ("GoodGriefRater", {"joint_training": False}, _GOOD_GRIEF),
     "prank": ("PRankRater", {}, _PERCEPTRON),
@@ -48,6 +48,13 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     )
     add("--zero-is-unrated", action="store_true", help="read 0, or a stray -1, as a blank")
     add("--method", choices=_METHODS, default="ordinal", help="the model (default: ordinal)")
+    add(
+        "--encoder",
+        nargs="?",
+        const="",
+        metavar="MODEL",
+        help="ordinal: also read with a pretrained model, by hub name or folder (needs an extra)",
+    )
     add("--seed", type=int, default=0, metavar="N", help="the random seed (default: 0)")
 
     add = parser.add_argument_group(
@@ -120,6 +127,10 @@ def _method_options(args: argparse.Namespace) -> dict[str, Any]:
     if args.seed < 0:
         raise InputError(f"--seed must be 0 or more, not {args.seed}.")
     options = {name: vars(args)[name] for name in given} | fixed
+    if "encoder" in options:
+        from compare_ppl.readers.encoder import DEFAULT_ENCODER, Encoder
+
+        options["encoder"] = Encoder(options["encoder"] or DEFAULT_ENCODER)
     if args.method != "majority":
         options |= {"random_state": args.seed, "verbose": True}
     return options

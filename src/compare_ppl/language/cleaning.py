@@ -10,7 +10,7 @@ _ODD_SPACE = re.compile(r"[^\S \t\r\n]|[\x00-\x08\x0e-\x1f\x7f]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
 # Only with its semicolon: the standard would also read "cut&copy" as holding an entity.
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7}|#[xX][\da-fA-F]{1,6}|[a-zA-Z]{2,8});")
-_ATTRIBUTES = r"(?:\s[^<>]*=[^<>]*)?\s*/?>"
+_ATTRIBUTES = r"(?:\s[^<>=]*+=[^<>]*+)?\s*+/?>"
 _BLOCK_TAG = re.compile(rf"<\s*/?(?:br|p|li|ul|ol|div|hr|h\d|tr|blockquote){_ATTRIBUTES}", re.I)
 _INLINE_TAG = re.compile(
     rf"</?(?:a|b|i|u|s|em|strong|span|font|img|input|video|sup|sub|small|table|td){_ATTRIBUTES}",
@@ -21,7 +21,7 @@ _APOSTROPHE = re.compile(r"[’‘´`ʼ′](?<=[^\W_].)(?=[^\W\d_])")
 _LOST_APOSTROPHE = re.compile(
     r"[?\ufffd](?:(?<=n.)(?=t\b)|(?<=[a-z].)(?=(?:s|d|m|ve|re|ll)\b(?![.'])))", re.I
 )
-_READ_MORE = re.compile(r"(?:READ MORE|(?:^|(?<=[^\w ])\s*|(?<=\w))(?:Read|Show|See) [Mm]ore)$")
+_READ_MORE = re.compile(r"(?:READ MORE|(?:^|(?<=[^\w ])\s{0,9}|(?<=\w))(?:Read|Show|See) [Mm]ore)$")
 _TRANSLATED, _ORIGINAL = "(Translated by Google)", "(Original)"
 _NOTICES = (
     "The media could not be loaded.",

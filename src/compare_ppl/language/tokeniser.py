@@ -12,10 +12,10 @@ LOWER, TITLE, UPPER, MIXED = range(4)
 """How a token was typed: "lid" or "20", "Lid" or "I", "LID", "iPod"."""
 
 _EMOJI = r"[\p{Extended_Pictographic}★☆--[©®™]]"
-_SMILEY = r"(?<![\d:])(?:[:;=]-?[()]+|[:;]-?[DP]|<3)(?![\p{L}\d])"
+_SMILEY = r"(?<![\d:])(?:[:;=]-?[()]+|[:;]-?[DPp]|<3)(?![\p{L}\d])"
 _TOKEN = rf"""
-      (?P<address>(?:https?://|www\.)\S*[\w/]
-        | [\w.@-]{{1,64}}\.(?:com|org|edu|gov|html|jpg|png|pdf|exe)\b(?:/\S*[\w/])?)
+      (?P<address>(?i-f:https?://|www\.)\S*[\w/]
+        | [\w.@-]{{1,64}}\.(?i-f:com|net|org|io|js|edu|gov|html|jpg|png|pdf|exe)\b(?:/\S*[\w/])?)
     | \d+(?:[.,]\d+)+[\p{{L}}\d]*                    # 2.5, 1,000, 3.5SE
     | \p{{L}}(?:\.\p{{L}})+(?![\p{{L}}'])            # e.g, U.S
     | [\p{{L}}\p{{N}}][\p{{L}}\p{{M}}\p{{N}}\u200c--\ufe0f]*(?:(?:\+\+?|\#)(?![\w+\#]))?  # C++
@@ -27,11 +27,11 @@ _TOKEN = rf"""
 """
 _CONTRACTED = "is|are|was|were|do|does|did|has|have|had|ca|wo|[cw]ould|should|ai"
 _CONTRACTIONS = rf"""
-      \b(?:{_CONTRACTED})(?=nt\b) | (?<=\b(?:{_CONTRACTED}))(?P<negation>nt\b)
-    | \p{{L}}+(?=n['’]t\b) | (?P<negation>n['’]t\b)
-    | (?<=\w)['’](?:s|d|m|ve|re|ll)\b |
+      \b(?i-f:{_CONTRACTED})(?=[nN][tT]\b) | (?<=\b(?i-f:{_CONTRACTED}))(?P<negation>[nN][tT]\b)
+    | \p{{L}}+(?=[nN]['’][tT]\b) | (?P<negation>[nN]['’][tT]\b)
+    | (?<=\w)['’](?i-f:s|d|m|ve|re|ll)\b |
 """
-_FLAGS = regex.VERBOSE | regex.IGNORECASE | regex.VERSION1
+_FLAGS = regex.VERBOSE | regex.VERSION1  # ignoring case throughout would be three times slower
 _ANY_LANGUAGE = regex.compile(_TOKEN, _FLAGS)
 _ENGLISH = regex.compile(_CONTRACTIONS + _TOKEN, _FLAGS)
 _EMOJI_STYLE = regex.compile(r"[\ufe0e\ufe0f\p{Emoji_Modifier}]")

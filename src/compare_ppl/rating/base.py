@@ -24,11 +24,13 @@ from compare_ppl.goodgrief.loss import aspect_losses, median_ranks
 from compare_ppl.language.languages import UNSPACED, language_name
 from compare_ppl.language.ngrams import Ngrams
 from compare_ppl.limits import check_memory
+from compare_ppl.rating.encoded import EncodedNgrams
 from compare_ppl.rating.explanations import strongest_phrases
 from compare_ppl.rating.inputs import ratings_table, texts_or_matrix
 from compare_ppl.rating.options import check_integer
 from compare_ppl.rating.ranks import aspect_columns, read_ranks
 from compare_ppl.rating.released_terms import ReleasedNgrams
+from compare_ppl.readers.encoder.model import Model
 
 KIND, VERSION = "rater", 2
 """What a saved rater's file calls itself."""
@@ -72,6 +74,10 @@ class Rater(BaseEstimator, ABC):
     def _check_options(self) -> None:
         """Refuse bad options, before any work."""
 
+    def _learn_features(self, texts: list[str]) -> tuple[Ngrams | EncodedNgrams, sparse.csr_array]:
+        """What turns texts into features, and the features of these."""
+        return Ngrams.learn(texts, rich=self._rich_terms)
+
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from reviews `X` and their ratings `y`."""
         self._check_options()
@@ -86,16 +92,18 @@ class Rater(BaseEstimator, ABC):
         if len(rows) < _FEW_REVIEWS:
             _warn(f"{source}: with {len(rows)} rated reviews, predictions will be rough. Add more.")
 
-        ngrams: Ngrams | ReleasedNgrams | None = None
+        ngrams: Ngrams | ReleasedNgrams | EncodedNgrams | None = None
         if isinstance(reviews, list):
             texts = [reviews[row] for row in rows]
             check_memory(_BYTES_PER_CHARACTER * sum(map(len, texts)), f"Learning from {source}")
-            ngrams, features = Ngrams.learn(texts, rich=self._rich_terms)
+            ngrams, features = self._learn_features(texts)
             if ngrams.language in UNSPACED:
                 _warn(
                     f"{source}: the text is in {language_name(ngrams.language)}, which has no "
                     "spaces between words, so little can be learned. Split it into words first."
                 )
+        elif getattr(self, "encoder", None) is not None:
+            raise InputError("An encoder reads texts, but X is a matrix. Leave the encoder out.")
         else:
             features = reviews[rows]
         if not features.nnz:
@@ -205,7 +213,13 @@ class Rater(BaseEstimator, ABC):
             "text_column": self._text_column,
             "feature_names": list(getattr(self, "feature_names_in_", ())),
         }
-        save_archive(path, KIND, VERSION, meta, self._model._asdict() | {"figures": self._figures})
+        arrays = self._model._asdict() | {"figures": self._figures}
+        if isinstance(self._ngrams, EncodedNgrams):
+            options["encoder"], arrays["usual_vector"] = (
+                self._ngrams.model.name,
+                self._ngrams.centre,
+            )
+        save_archive(path, KIND, VERSION, meta, arrays)
 
     @classmethod
     def _restore(cls, meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Self:
@@ -220,7 +234,9 @@ class Rater(BaseEstimator, ABC):
         elif language is None:  # first saved in format 1
             rater._ngrams = ReleasedNgrams(tuple(terms), cls._rich_terms)
         else:
-            rater._ngrams = Ngrams(tuple(terms), cls._rich_terms, language)
+            rater._ngrams = words = Ngrams(tuple(terms), cls._rich_terms, language)
+            if name := meta["options"].get("encoder"):
+                rater._ngrams = EncodedNgrams(words, Model(name, None), arrays["usual_vector"])
         rater._text_column = meta["text_column"]
         if terms is None:
             rater.n_features_in_ = rater._features

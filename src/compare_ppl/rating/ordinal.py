@@ -1,5 +1,6 @@
 """The default rater: a probability for every level of every aspect."""
 
+import os
 from typing import Any
 
 import numpy as np
@@ -9,11 +10,14 @@ from compare_ppl.errors import InputError
 from compare_ppl.files.scales import Declared
 from compare_ppl.goodgrief import ordinal_fit
 from compare_ppl.goodgrief.ordinal import COMMON
+from compare_ppl.language.ngrams import Ngrams
 from compare_ppl.limits import check_memory
 from compare_ppl.progress import progress_bar
 from compare_ppl.rating.base import Rater
+from compare_ppl.rating.encoded import EncodedNgrams
 from compare_ppl.rating.options import Seed, check_number, check_random_state, seed_from
 from compare_ppl.rating.ranks import groups_of
+from compare_ppl.readers.encoder import Encoder
 
 _COPIES_OF_WEIGHTS = 40  # mostly the optimiser's memory
 _BYTES_PER_ENTRY = 80  # the matrix by row and by column, and a training fold's copies
@@ -24,6 +28,8 @@ class OrdinalRater(Rater):
 
     Args:
         prior_scale: The size of the weights' prior. None chooses it on held-out reviews.
+        encoder: A pretrained model's name or folder, or an `Encoder`. Its vector of each text
+            joins the words as features.
         scales: One scale for all aspects, such as "1-5", "0.5-5:0.5" or "poor<fair<good", or a
             dict with scales for some of them. The others are inferred from `y`.
         zero_is_unrated: Read a rating of 0, or a stray -1, as a blank.
@@ -39,12 +45,14 @@ class OrdinalRater(Rater):
         self,
         *,
         prior_scale: float | None = None,
+        encoder: Encoder | str | os.PathLike[str] | None = None,
         scales: Declared = None,
         zero_is_unrated: bool = False,
         random_state: Seed = 0,
         verbose: bool = False,
     ) -> None:
         self.prior_scale = prior_scale
+        self.encoder = encoder
         self.scales = scales
         self.zero_is_unrated = zero_is_unrated
         self.random_state = random_state
@@ -83,6 +91,14 @@ class OrdinalRater(Rater):
         check_random_state(self.random_state)
         if self.prior_scale is not None:
             check_number("prior_scale", self.prior_scale, 100)
+
+    def _learn_features(self, texts: list[str]) -> tuple[Ngrams | EncodedNgrams, sparse.csr_array]:
+        ngrams, words = Ngrams.learn(texts, rich=self._rich_terms)
+        if self.encoder is None:
+            return ngrams, words
+        encoder = self.encoder if isinstance(self.encoder, Encoder) else Encoder(self.encoder)
+        with progress_bar("encoding", len(texts), show=self.verbose) as advance:
+            return EncodedNgrams.learn(ngrams, words, texts, encoder, advance)
 
     def _fit(
         self, features: sparse.csr_array, ranks: np.ndarray

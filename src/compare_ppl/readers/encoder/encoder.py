@@ -1,7 +1,7 @@
 """The models that a user chose, and which of them does which job."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from compare_ppl.language.languages import ENGLISH
@@ -10,16 +10,16 @@ from compare_ppl.readers.encoder.comparisons import Reading, read_comparisons
 from compare_ppl.readers.encoder.model import Model
 
 DEFAULT_ENCODER = "cross-encoder/nli-deberta-v3-base"
-ENGLISH_EMBEDDER = "Xenova/all-MiniLM-L6-v2"
+ENGLISH_EMBEDDER = "intfloat/e5-small-v2"
 MULTILINGUAL_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 class Encoder:
     """A pretrained model from the Hugging Face hub or a folder, loaded when it is first needed.
 
-    A model trained for natural language inference (NLI), as the default is, judges what a sentence
-    says. A small sentence embedder from the hub then finds what it is about. Any other model is
-    used as the embedder itself. Only safetensors and ONNX weights are read, and no code that comes
+    A model trained for natural language inference (NLI), as the default is, reads comparisons, and
+    a small sentence embedder from the hub then reads opinions and ratings. Any other model does
+    both jobs itself. Only safetensors and ONNX weights are read, and no code that comes
     with a model is run. With `cache`, a folder, each text is encoded once and looked up afterwards.
     """
 
@@ -49,16 +49,11 @@ class Encoder:
         return read_comparisons(self._model, sentences, first, second, advance)
 
 
-def judge_of(encoder: Encoder) -> Model | None:
-    """The model that judges claims about English text, if there is one."""
-    return encoder._model if encoder._model.judges else None
-
-
-def embedder_of(encoder: Encoder, languages: Collection[str]) -> Model:
-    """The model that embeds text in `languages`. Who names a folder is spared any download."""
+def embedder_of(encoder: Encoder, language: str) -> Model:
+    """The model that embeds text in `language`. Who names a folder is spared any download."""
     if encoder._model.is_folder or not encoder._model.judges:
         return encoder._model
-    name = ENGLISH_EMBEDDER if set(languages) <= {ENGLISH} else MULTILINGUAL_EMBEDDER
+    name = ENGLISH_EMBEDDER if language == ENGLISH else MULTILINGUAL_EMBEDDER
     if name not in encoder._embedders:
         encoder._embedders[name] = Model(name, encoder._cache)
     return encoder._embedders[name]

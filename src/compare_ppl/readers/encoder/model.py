@@ -21,6 +21,14 @@ from compare_ppl.readers.encoder.torch_network import TorchNetwork
 _TORCH, _ONNX = ("torch", "transformers"), ("onnxruntime", "tokenizers", "huggingface_hub")
 _GRAPHS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model_quantized.onnx", "model.onnx")
 _LONGEST_TEXT = 2_000  # characters; the network reads fewer still
+_TRANSLATIONS = {
+    "The bed was dirty.": "Кровать была грязной.",
+    "It costs too much.": "Çok pahalı.",
+    "The waiter is kind.": "Der Kellner ist freundlich.",
+    "It broke after a week.": "Rusak setelah seminggu.",
+    "The soup tastes good.": "La sopa está rica.",
+    "I cannot hear anything.": "Nic nie słyszę.",
+}
 _NEEDS_TORCH = (
     "The encoder needs PyTorch and Transformers. In the compare-ppl folder, run: "
     'pip install ".[encoder]". The lighter ".[onnx]" serves only embedders with ONNX weights.'
@@ -48,10 +56,16 @@ class Model:
 
     @cached_property
     def judges(self) -> bool:
-        """Whether it is trained for natural language inference (NLI), and so can `judge`."""
+        """Whether it is trained for natural language inference (NLI)."""
         with loading(self.name):
             config = json.loads(self._file("config.json").read_text(encoding="utf-8"))
         return verdict_columns(config.get("id2label", {})) is not None
+
+    @cached_property
+    def is_multilingual(self) -> bool:
+        """Whether it puts each of a few sentences nearest to its translation."""
+        english, others = (self.embed([*side]) for side in (_TRANSLATIONS, _TRANSLATIONS.values()))
+        return bool(((others @ english.T).argmax(axis=1) == np.arange(len(english))).all())
 
     def embed(self, texts: Sequence[str], advance: Advance = silent) -> np.ndarray:
         """``[text, width]``: unit vectors that lie close where the texts mean much the same."""
@@ -65,17 +79,6 @@ class Model:
         if not questions:
             return np.zeros((0, self.network(last_layer_only=True).width), np.float32)
         return self.rows(questions, mean_states, advance, last_layer_only=True)
-
-    def judge(self, texts: Sequence[str], claim: str, advance: Advance = silent) -> np.ndarray:
-        """How far each text bears out `claim`: the logit of entailment less its opposite's."""
-
-        def margins(network: Network, batch: list[tuple[str, str]]) -> np.ndarray:
-            margin = network.run([text for text, _ in batch], [claim] * len(batch)).margin
-            return np.asarray(margin)[:, None]
-
-        return self.rows(
-            [(text[:_LONGEST_TEXT], claim) for text in texts], margins, advance
-        ).ravel()
 
     def rows[Q: tuple](
         self,

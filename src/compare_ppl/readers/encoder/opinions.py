@@ -1,0 +1,164 @@
+"""The opinion reader with an encoder's help.
+
+An encoder is a thousand times slower than the fast reader, so it reads a fixed amount however large
+the file: the commonest terms, a sample that teaches the fast reader, and then the clauses that the
+fast reader is least sure of or that would make good quotes.
+"""
+
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from compare_ppl.language.languages import ENGLISH, language_name
+from compare_ppl.language.text import Text, split_text
+from compare_ppl.progress import Advance, progress_bar
+from compare_ppl.readers.aspects.terms import Terms
+from compare_ppl.readers.aspects.widening import starting_words
+from compare_ppl.readers.encoder.aspects import Prototypes, widened
+from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
+from compare_ppl.readers.encoder.model import Model
+from compare_ppl.readers.encoder.tone import ToneScale, joint_tone, taught
+from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.opinions.learning import notes_on, sample_of
+from compare_ppl.readers.opinions.polarity import learn_polarity
+from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
+from compare_ppl.readers.opinions.wording import Wording
+
+_SAMPLE_CHARACTERS = 700_000
+_REREAD_CHARACTERS = 1_700_000
+_OWN_WORD = 0.9  # the chance from which a term stands for its aspect in other languages
+_QUOTE_SHARE = 0.25  # of the clauses that would make good quotes, those that go first
+_UNCHECKED = 0.5  # the trust in a quote that the encoder has not read
+
+
+@dataclass(frozen=True, eq=False)
+class _Rereader(LanguageReader):
+    """A taught reader that hands the encoder each clause whose priority reaches `threshold`."""
+
+    model: Model
+    scale: ToneScale
+    prototypes: Prototypes
+    threshold: float
+    sample: dict[str, np.ndarray]  # the vectors of the clauses that taught it
+
+    def second_look(
+        self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        clauses = wording.text.clauses
+        chosen = np.flatnonzero((_priority(wording.text, named, tone) >= self.threshold) & ~skipped)
+        vectors = self._vectors(clauses.texts(chosen))
+        named, revised, trust = named.copy(), tone.copy(), np.full(len(tone), _UNCHECKED, "f4")
+        named[chosen] = self.prototypes.revise(vectors, named[chosen])
+        encoded = self.scale.read(vectors)
+        revised[chosen] = joint_tone(tone[chosen], encoded)
+        trust[chosen] = np.where(encoded * tone[chosen] > 0, 1, _UNCHECKED / 2)
+        return named, np.where(_has_given_word(wording), tone, revised), trust
+
+    def _vectors(self, texts: list[str]) -> np.ndarray:
+        new = [text for text in texts if text not in self.sample]
+        known = self.sample | dict(zip(new, self.model.embed(new), strict=True))
+        return np.array([known[text] for text in texts]).reshape(-1, len(self.scale.weights))
+
+
+def _has_given_word(wording: Wording) -> np.ndarray:
+    """Whether each clause has a word whose polarity the user has fixed."""
+    return wording.text.clauses.total(~np.isnan(wording.given)) > 0
+
+
+def _checksum(word: str) -> int:
+    return zlib.crc32(word.encode())
+
+
+def _priority(text: Text, named: np.ndarray, tone: np.ndarray) -> np.ndarray:
+    """How much a second reading of each clause is worth, for its length. It depends on no other."""
+    lot = text.clauses.total(text.vocabulary.table(_checksum)[text.word]) % 1009 / 1009
+    topical = named.max(axis=1, initial=0)
+    length = text.clauses.total(text.is_word)
+    doubt = (0.3 + topical) / (1 + np.abs(tone) / 2) / (length + 10) ** 0.5
+    quote = (np.abs(tone) > 1.5) & (length >= 4) & (length <= 15) & (lot < _QUOTE_SHARE)
+    return np.where(quote & ((topical > 0.7) | (named.shape[1] == 0)), 1, doubt) + lot / 1000
+
+
+def _threshold(text: Text, priority: np.ndarray, share: float) -> float:
+    """The priority above which lies that `share` of the text."""
+    order = np.argsort(-priority)
+    size = np.cumsum((text.clauses.end - text.clauses.start)[order])
+    return 0.0 if share >= 1 else float(priority[order[np.searchsorted(size, share * size[-1])]])
+
+
+def _known_words(reader: OpinionReader) -> list[dict[str, float]]:
+    """Each aspect's words in any language: those that its name has in English, and its own."""
+    known = [starting_words(name, [], ENGLISH) for name in reader.aspects]
+    for own in reader.readers.values():
+        for term, aspect in zip(*np.nonzero(own.terms.chance >= _OWN_WORD), strict=True):
+            known[aspect].setdefault(own.terms.terms[term], float(own.terms.chance[term, aspect]))
+    return [words or {name: 1.0} for words, name in zip(known, reader.aspects, strict=True)]
+
+
+def _helped(
+    fast: LanguageReader,
+    text: Text,
+    sample: Text,
+    known: list[dict[str, float]],
+    share: float,
+    model: Model,
+    advance: Advance,
+) -> _Rereader:
+    """`fast`, widened on `text` and taught on its `sample`, to reread that `share` of a file."""
+    clauses = sample.clauses.texts()
+    vectors = model.embed(clauses, advance)
+    wording = fast.wording(sample, fast.terms.named(sample))
+    tone = fast.polarity.read(wording)[0] if fast.polarity else None
+    scale = ToneScale.learn(model, vectors, tone)
+    corpus = Terms.of(text, fast.terms.terms, fast.names.in_text(text))
+    terms = widened(fast.terms, corpus, known, model, advance)
+    polarity = fast.polarity or learn_polarity(wording, np.full(len(sample.reviews), np.nan))
+    before, encoded = polarity.read(wording)[0], scale.read(vectors)
+    error = (encoded if tone is None else joint_tone(before, encoded)) - before
+    polarity = taught(polarity, wording, np.where(_has_given_word(wording), 0, error))
+    named = terms.named(sample)
+    threshold = _threshold(sample, _priority(sample, named, polarity.read(wording)[0]), share)
+    fast = replace(fast, terms=terms, polarity=polarity, known_words=len(fast.vocabulary))
+    parts = (getattr(fast, field.name) for field in fields(fast))
+    kept = dict(zip(clauses, vectors, strict=True))
+    return _Rereader(*parts, model, scale, Prototypes.learn(vectors, named), threshold, kept)
+
+
+def with_encoder(
+    reader: OpinionReader,
+    encoder: Encoder,
+    texts: Sequence[str],
+    guidance: Guidance | None = None,
+    *,
+    progress: bool = False,
+) -> OpinionReader:
+    """`reader`, which was learned from `texts` with `guidance`, improved by `encoder`.
+
+    Saved, it keeps what the encoder has taught it, and rereads nothing.
+    """
+    texts = list(texts)
+    table = sample_of(texts, [""] * len(texts), np.full(len(texts), np.nan), 0)
+    codes = reader.languages.detect(table["text"])
+    is_small = (table["length"].cumsum() - table["length"] < _SAMPLE_CHARACTERS).to_numpy()
+    share = _REREAD_CHARACTERS / max(sum(map(len, texts)), 1)
+    known, readers, notes = _known_words(reader), dict(reader.readers), []
+    with progress_bar("encoding", None, show=progress) as advance:
+        for code, fast in reader.readers.items():
+            text, sample = (
+                split_text(table["text"][rows], fast.vocabulary, code)
+                for rows in (codes == code, (codes == code) & is_small)
+            )
+            if not len(sample.clauses):
+                continue
+            model = embedder_of(encoder, code)
+            if code == ENGLISH or model.is_multilingual:
+                readers[code] = _helped(fast, text, sample, known, share, model, advance)
+            else:
+                notes.append(
+                    f"The encoder {model.name} is not multilingual, so it was not used on "
+                    f"{language_name(code)}."
+                )
+    helped = replace(reader, readers=readers)
+    return replace(helped, notes=notes_on(helped, guidance or Guidance()) + notes)
