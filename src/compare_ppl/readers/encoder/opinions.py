@@ -7,7 +7,7 @@ fast reader is least sure of or that would make good quotes.
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -121,9 +121,16 @@ def _helped(
     named = terms.named(sample)
     threshold = _threshold(sample, _priority(sample, named, polarity.read(wording)[0]), share)
     fast = replace(fast, terms=terms, polarity=polarity, known_words=len(fast.vocabulary))
-    parts = (getattr(fast, field.name) for field in fields(fast))
     kept = dict(zip(clauses, vectors, strict=True))
-    return _Rereader(*parts, model, scale, Prototypes.learn(vectors, named), threshold, kept)
+    prototypes = Prototypes.learn(vectors, named)
+    return _Rereader(
+        **vars(fast),
+        model=model,
+        scale=scale,
+        prototypes=prototypes,
+        threshold=threshold,
+        sample=kept,
+    )
 
 
 def with_encoder(
