@@ -16,10 +16,10 @@ _SHORT_ADJECTIVES = {
         tasty tidy trusty wise yummy zippy""",
     0.5: """fancy firm full lean light new plush slim soft thin tight tough warm wide""",
     0.25: """deep far long tall""",
-    -0.5: """hard harsh heavy loud narrow old stiff""",
+    -0.5: """hard harsh loud narrow old stiff""",
     -0.25: """cold dark fat short thick""",
     -1.0: """bland bleak blurry buggy bulky bumpy choppy clumsy clunky coarse costly crappy crude
-        dim dirty dull dumb faulty flaky flimsy fussy glitchy grainy greasy laggy lame lousy
+        dim dirty dull dumb faulty flaky flimsy fussy glitchy grainy greasy heavy laggy lame lousy
         messy muddy nasty noisy poor pricey pricy risky rough rude scary shaky shoddy sloppy slow
         stale steep stupid thirsty tinny tricky ugly weak wobbly""",
 }
@@ -53,8 +53,8 @@ _MEASURES = {
 
 # Words of amount or degree: +1 for more of something, -1 for less.
 _AMOUNTS = {
-    1.0: "more most higher greater bigger larger longer increased extra high",
-    -1.0: "less least fewer lower smaller shorter lesser reduced low",
+    1.0: "more most higher greater bigger larger longer increased extra high double",
+    -1.0: "less least fewer lower smaller shorter lesser reduced low half",
 }
 
 
@@ -99,7 +99,7 @@ PLAIN_WORDS = {
 MEASURES = dict(_entries(_MEASURES))
 AMOUNTS = dict(_entries(_AMOUNTS))
 
-COMPARING_AMOUNTS = AMOUNTS.keys() - {"most", "least", "high", "low", "extra"}
+COMPARING_AMOUNTS = AMOUNTS.keys() - {"most", "least", "high", "low", "extra", "half", "double"}
 POLARITIES = MEASURES | PLAIN_WORDS | VERDICTS | SUPERLATIVES | COMPARATIVES | AMOUNTS
 
 NEGATORS = frozenset(
@@ -131,7 +131,7 @@ NO_STANDARDS = frozenset(
 """After one of these, "than" no longer leads to a product."""
 
 REPORTING = frozenset(
-    """think thought believe imagine say mean means sure convinced skeptical doubt find found see
+    """think thought believe imagine say said case time mean means sure convinced skeptical doubt find found see
     way like love enjoy recommend prefer pick choose call consider make makes""".split()
 )
 """Words whose negation carries on into what follows: "I don't think it is better"."""

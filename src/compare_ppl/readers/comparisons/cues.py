@@ -13,12 +13,12 @@ from compare_ppl.readers.comparisons.tokens import BEFORE, EARLIER, LATER, Token
 # clause turns to the other ("#1 is fine, but #2 ..."). Rows: the mentions share a phrase, a comma
 # parts them, "but" does. Columns: the standard is neither, #1, #2, both.
 _FRAME_LEAN = np.array(
-    [[0.2, -0.15, 0.25, 0.25], [0, -0.15, 0.25, 0.25], [-0.15, -0.3, 0.1, 0]]
+    [[0.25, -0.05, 0.25, 0.3], [0.05, -0.1, 0.15, 0.3], [-0.15, -0.25, 0, 0]]
 ).ravel()
 
 # By `Reach`, without and with a standard of comparison, and where only #2 is spoken of.
-_REACH_WEIGHT = np.array([[1.0, 0.5, 0.15, 0.05], [1.0, 0.6, 0.3, 0.05], [1.0, 0.8, 0.6, 0.4]])
-_FORM_WEIGHT = np.array([0.35, 1.0, 0.7, 1.0, 1.0, 0.05])  # by `Form`
+_REACH_WEIGHT = np.array([[1.0, 0.6, 0.2, 0.03], [1.0, 0.6, 0.35, 0.03], [1.0, 0.8, 0.6, 0.4]])
+_FORM_WEIGHT = np.array([0.35, 1.0, 0.8, 0.85, 0.85, 0.05])  # by `Form`
 _CONCEDED = 0.6
 
 

@@ -25,7 +25,7 @@ LEXICON_WEIGHT = 2.8
 
 _SHARES_WITH_ENCODER = (0.25, 0.95)  # of the lexicon and of the encoder, which mostly agree
 _STRUCTURE_SCALE, _WORDING_SCALE, _VECTOR_SCALE = 0.5, 0.15, 2.0
-_FIRST_MENTION_LEAN = 0.2
+_FIRST_MENTION_LEAN = 0.25
 _MOST_LABELS = 100_000
 
 

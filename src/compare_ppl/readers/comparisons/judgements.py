@@ -13,8 +13,8 @@ from compare_ppl.language.english import lexicon
 from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role, Syntax
 
 # What a word of amount says when nothing tells of what: "more" is mostly good, "smaller" either.
-_BARE_AMOUNT = {"smaller": 0.1, "most": 0.0, "least": 0.0, "extra": 0.2, "longer": 0.25}
-_UNKNOWN_WORD = 0.25
+_BARE_AMOUNT = {"smaller": 0.1, "larger": 0.25, "bigger": 0.25, "most": 0.0, "least": 0.0, "extra": 0.2, "longer": 0.25}
+_UNKNOWN_WORD, _DENIAL = 0.25, -0.5
 
 
 class Form(IntEnum):
@@ -60,7 +60,7 @@ def _amount_heads(syntax: Syntax, amounts: np.ndarray) -> np.ndarray:
     limit = syntax.places(closing | Role.AMOUNT).after(amounts)
     ahead = syntax.places(Role.PLAIN | Role.MEASURE).after(amounts)
     behind = syntax.places(Role.MEASURE).before(amounts)
-    since = syntax.places(BREAK | Role.AMOUNT | Role.JOINT).before(amounts)
+    since = syntax.places(BREAK | Role.AMOUNT | Role.JOINT | Role.PIVOT).before(amounts)
     link = syntax.places(Role.PREPOSITION).after(amounts)
     return np.select(
         [
@@ -85,7 +85,8 @@ def _unknown_comparers(syntax: Syntax, compares: np.ndarray) -> np.ndarray:
         opinion,
         syntax.places(Role.CONTENT).before(pivot),
     )
-    word = np.where(word > since, word, pivot - 1)
+    measured = syntax.is_in("much many", pivot - 1) & syntax.has(Role.MEASURE, pivot - 3)
+    word = np.where(measured, pivot - 3, np.where(word > since, word, pivot - 1))
     return word[(word > since) & (known <= since)]
 
 
@@ -106,19 +107,31 @@ def _judging_words(syntax: Syntax) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     sign[amount] = np.where(head >= 0, polarity[amount], 1)
     polarity[amount] = np.where(known, syntax.polarity[head], bare * sign[amount])
     keep = (form != Form.CHOICE) | (syntax.object_of[at] >= 0)
+    keep &= ~(phrase & (form == Form.VERDICT) & (polarity < 1)) | (syntax.object_of[at] >= 0)
     keep &= (form != Form.PLAIN) | ~syntax.is_in("to", at - 1)  # "harder to clean"
     keep[amount] = (form[amount] != Form.PLAIN) | (known & syntax.has(Role.MEASURE, head))
     at[amount] = np.where(head >= 0, head, at[amount])
 
     unknown = _unknown_comparers(syntax, np.sort(at[keep & (form != Form.PLAIN)]))
-    guess = np.where(syntax.has(Role.PLAIN, unknown), syntax.polarity[unknown], _UNKNOWN_WORD)
-    columns = [
-        np.concatenate([np.broadcast_to(extra, len(unknown)), column[keep]])
-        for extra, column in ((unknown, at), (Form.COMPARATIVE, form), (guess, polarity), (1, sign))
+    guess = syntax.polarity[unknown] + _UNKNOWN_WORD * (syntax.polarity[unknown] == 0)
+    # A denial of nothing in particular is mostly a complaint: "it does not swivel".
+    negator = np.flatnonzero(syntax.has(Role.NEGATOR))
+    judged = np.append(np.sort(np.append(at[keep], unknown)), 0)
+    judged = judged[np.searchsorted(judged[:-1], negator)]
+    is_used = syntax.negated[judged] & (judged > negator)
+    denial = negator[~is_used | (judged > syntax.places(BREAK).after(negator))]
+    lacking = syntax.places(Role.MEASURE).after(denial)  # but not "no ads"
+    is_measure = (lacking - denial <= 2) & syntax.negated.take(lacking, mode="wrap")
+    lack = np.where(is_measure, -syntax.polarity.take(lacking, mode="wrap"), _DENIAL)
+    kinds = [
+        (unknown, Form.COMPARATIVE, guess, 1),
+        (at[keep], form[keep], polarity[keep], sign[keep]),
+        (denial, Form.PLAIN, lack, 1),
     ]
+    columns = np.concatenate([np.broadcast_arrays(*kind) for kind in kinds], axis=1)
     # Of two readings of one word the first stands: "less noisy", and not "noisy".
-    position, first = np.unique(columns[0], return_index=True)
-    return position, columns[1][first], columns[2][first], columns[3][first]
+    position, first = np.unique(columns[0].astype(int), return_index=True)
+    return position, columns[1][first].astype(int), columns[2][first], columns[3][first]
 
 
 def _products(
@@ -145,7 +158,12 @@ def _products(
     link = syntax.places(Role.PREPOSITION).after(position)
     placed = syntax.is_in("in on with from at", link) & (link - position <= 4) & (later - link <= 3)
     describes = (later - position == 1) | (placed & (link < later) & (pivot < 0))
-    describes &= (ahead == Reach.PHRASE) & ~leads
+    verb = syntax.places(Role.VERB).before(position)  # but not "# is the better #"
+    is_predicate = (back == Reach.PHRASE) & (verb > earlier) & (verb - earlier <= 3)
+    is_predicate &= syntax.places(Role.PREPOSITION | Role.SUBJECT).before(position) < verb
+    is_predicate &= earlier - syntax.places(Role.END).before(position) > 1
+    is_predicate |= (back == Reach.PHRASE) & syntax.has(Role.VERB, earlier + 1) & (verb == earlier + 1)
+    describes &= (ahead == Reach.PHRASE) & ~leads & ~is_predicate & (form != Form.SUPERLATIVE)
     describes |= (pivot >= 0) & (pivot < position) & (later - position <= 2)
 
     forward = leads | describes | (ahead < back)

@@ -37,7 +37,8 @@ class _Patterns:
         self.lists = {f"${name}": words.split() for name, words in tables.pop("lists").items()}
         self.lists["$comparative"] = list(lexicon.COMPARATIVES)
         self.symbols: dict[str, int] = {}
-        self._any = f"[^{self._characters('^')}{''.join(map(self._character, lexicon.STOPS))}]"
+        ends = self._characters("|".join(["^", *sorted(lexicon.STOPS)]))
+        self._any, self._gap = f"[^{ends}]", f"[^{ends}{self._characters('$not')}]{{0,5}}?"
         self._meanings: list[tuple[str, float]] = []
         self._starting: dict[int, list[str]] = defaultdict(list)
         self._compiled: dict[int, regex.Pattern[str]] = {}
@@ -63,7 +64,7 @@ class _Patterns:
     def _expression(self, parts: list[str]) -> str:
         def one(part: str) -> str:
             if part == "...":
-                return self._any + "{0,5}?"
+                return self._gap
             name = part.removesuffix("?")
             return (self._any if name == "_" else f"[{self._characters(name)}]") + part[len(name) :]
 

@@ -76,6 +76,7 @@ _PHRASE_ROLES = {
     "result": Role.VERDICT | Role.PIVOT,
     "level": Role.LEVEL | Role.PIVOT,
     "nothing": Role(0),
+    "pivot": Role.PIVOT,
     **{kind: Role[kind.upper()] for kind in ("choice", "verdict", "comparative", "plain", "wish")},
 }
 _KEPT_IN_PHRASES = Role.MARK | Role.PAUSE

@@ -29,7 +29,7 @@ def lemma(word: str) -> str:
 
 def is_read(word: str) -> bool:
     """Whether the comparison readers look at `word`. Most symbols mean nothing to them."""
-    return is_word(word) or word[:1] in "\x01\x02\x03',;:.?!()$£€—"
+    return is_word(word) or word[:1] in "\x01\x02\x03',;:.?!()<>$£€—"
 
 
 @dataclass(frozen=True)

@@ -24,11 +24,12 @@ SIDE = MARKS[0]
 _LIST_FILLERS = word_set("the a an my our even also new newer current both ( )") | FORMER
 _BEFORE_SUBJECT = word_set("but and neither that think though although while however")
 _SIZES = word_set("little small tiny big new particular")
+_AFTER_DOING = word_set("better worse best for much way far so")
 _THEM = word_set("them those both either rest competition others")
 _NOT_PRODUCTS = word_set("""
     time year month week day days morning summer winter price point class category segment range
     size review reason way purpose area regard respect case type kind level problem issue feature
-    much many far money market past last cost budget brands companies two
+    much many far money market past last cost budget problems issues brands companies two
 """)
 
 
@@ -75,6 +76,8 @@ def _pronoun(sentence: Sentence, at: int, starts: dict[int, Mention]) -> Mention
         return None
     before, after = sentence.word(at - 1), sentence.word(at + 1)
     is_standard = before in ("than", "then", "as", "over")
+    if word in ("it", "this") and before in ("does", "did", "do") and after in _AFTER_DOING:
+        return None  # "the Titan does it better"
     if word in ("it", "they") or (word == "its" and before not in PREPOSITIONS):
         return None if is_standard and is_verb(after) else Mention(at, at + 1, Kind.IT)
     if word in ("you", "u", "yours", "your"):  # "better than you guys", not "than you think"
