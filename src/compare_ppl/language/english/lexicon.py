@@ -47,7 +47,7 @@ _VERDICTS = {
 _MEASURES = {
     1.0: """lifespan reliability run runs runtime safety""",
     -1.0: """$ £ € blur bucks bulk complexity costing dollars emissions euros expense fat fuss
-        grain headaches hundreds money overhead paid pain pay paying repairs spend spent
+        grain headaches hundreds money overhead paid pain pay paying repairs rs rupees spend spent
         thousand thousands time wear weigh weighed weighs""",
 }
 

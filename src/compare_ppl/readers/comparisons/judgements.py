@@ -13,7 +13,15 @@ from compare_ppl.language.english import lexicon
 from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role, Syntax
 
 # What a word of amount says when nothing tells of what: "more" is mostly good, "smaller" either.
-_BARE_AMOUNT = {"smaller": 0.1, "larger": 0.25, "bigger": 0.25, "most": 0.0, "least": 0.0, "extra": 0.2, "longer": 0.25}
+_BARE_AMOUNT = {
+    "smaller": 0.1,
+    "larger": 0.25,
+    "bigger": 0.25,
+    "most": 0.0,
+    "least": 0.0,
+    "extra": 0.2,
+    "longer": 0.25,
+}
 _UNKNOWN_WORD, _DENIAL = 0.25, -0.5
 
 
@@ -162,7 +170,9 @@ def _products(
     is_predicate = (back == Reach.PHRASE) & (verb > earlier) & (verb - earlier <= 3)
     is_predicate &= syntax.places(Role.PREPOSITION | Role.SUBJECT).before(position) < verb
     is_predicate &= earlier - syntax.places(Role.END).before(position) > 1
-    is_predicate |= (back == Reach.PHRASE) & syntax.has(Role.VERB, earlier + 1) & (verb == earlier + 1)
+    is_predicate |= (
+        (back == Reach.PHRASE) & syntax.has(Role.VERB, earlier + 1) & (verb == earlier + 1)
+    )
     describes &= (ahead == Reach.PHRASE) & ~leads & ~is_predicate & (form != Form.SUPERLATIVE)
     describes |= (pivot >= 0) & (pivot < position) & (later - position <= 2)
 

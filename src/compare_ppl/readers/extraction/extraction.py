@@ -16,6 +16,7 @@ from compare_ppl.language.languages import ENGLISH
 from compare_ppl.readers.extraction.catalog import CatalogSource
 from compare_ppl.readers.extraction.job import ExtractionJob
 from compare_ppl.readers.extraction.survey import BATCH, ReviewFile, Reviews
+from compare_ppl.readers.extraction.wanted import wanted_things
 
 if TYPE_CHECKING:
     from compare_ppl.readers.extraction.detector import Detector
@@ -110,7 +111,8 @@ def find_comparisons(
     spans: list[np.ndarray] = []
     extraction = _extraction(job, job.pieces(about_rivals=spans, progress=progress))
     names = [job.names[value] for value in products]
-    return Findings(extraction, names, np.concatenate(spans), {})
+    words = wanted_things(job.sample) if len(extraction.comparisons) else {}
+    return Findings(extraction, names, np.concatenate(spans), words)
 
 
 def start_job(
