@@ -78,7 +78,7 @@ def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
     elbo = Trace_ELBO(num_particles=400)
     loss = jax.jit(lambda key: elbo.loss(key, {}, cp.summed_model, guide, plan.target.data))
     size = len(start.loc)
-    ours = [climber.slope(start, rng.standard_normal(size, np.float32))[0] for _ in range(400)]
+    ours = [climber.slope(start, rng.standard_normal((1, size), np.float32))[0] for _ in range(400)]
     error = np.std(ours) / np.sqrt(200)
     assert np.mean(ours) == pytest.approx(loss(jax.random.key(0)), abs=4 * error)
 

@@ -1,4 +1,4 @@
-"""Correlated draws around a mean-field guide, from the curvature of the log density.
+"""Correlated draws around a guide, from the curvature of the log density.
 
 The best Gaussian has the expected Hessian of minus the log density as its precision. That comes
 from automatic differentiation, averaged over draws of the guide: at a single point the Hessian of
@@ -11,6 +11,7 @@ are shared, and too many for a dense matrix are drawn by Lanczos's method.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import jax
@@ -18,9 +19,9 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl.inference import linear
+from compare_ppl.inference.noise import Noise
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.target import Target
-from compare_ppl.modelling.term import Root
 
 _BATCH = 8  # vectors multiplied in one call
 _AVERAGING_BUDGET = 30_000_000  # work times products, up to which more draws are averaged over
@@ -40,16 +41,16 @@ def _hessian_times(target: Target, point: jax.Array, vectors: jax.Array) -> jax.
     return jax.lax.map(jax.linearize(jax.grad(target.energy), point)[1], vectors)
 
 
-def _expected_hessian(
-    target: Target, plan: Plan, guide: Gaussian, products: int, rng: np.random.Generator
-) -> _Multiply:
-    """A function that multiplies up to `_BATCH` rows by the Hessian, averaged over mirrored points.
-
-    Steps of exactly one standard deviation make that average right to second order.
-    """
-    work = max(plan.work, target.size) + 2000
+def _some_steps(plan: Plan, noise: Noise, products: int, rng: np.random.Generator) -> np.ndarray:
+    """As many steps from the mean, to average a Hessian over, as so many `products` can afford."""
+    work = max(plan.work, plan.target.size) + 2000
     pairs = int(np.clip(_AVERAGING_BUDGET // (work * products), 1, _MOST_PAIRS))
-    steps = rng.choice(np.array([-1, 1], "f4"), (pairs, target.size)) * ~target.places(plan.wide)
+    return noise.mixed(noise.signs(1 << pairs.bit_length() - 1, rng))
+
+
+def _expected_hessian(target: Target, plan: Plan, guide: Gaussian, steps: np.ndarray) -> _Multiply:
+    """What multiplies up to `_BATCH` rows by the Hessian, averaged over `steps` either way."""
+    steps = steps * ~target.places(plan.wide)
     points = guide.loc + guide.scale * np.concatenate([steps, -steps])
 
     def multiply(vectors: np.ndarray) -> np.ndarray:
@@ -76,8 +77,13 @@ def _arrow(multiply: _Multiply, size: int, local: np.ndarray, shared: np.ndarray
     return _Arrow(blocks, columns[k:, : local.size].T, columns[k:, local.size :].astype(float))
 
 
-def _stacked(roots: list[Root], target: Target, scale: np.ndarray) -> sparse.csr_array:
-    """`roots` as one matrix, with a column for each number of the target's vector."""
+def _stacked_roots(plan: Plan, guide: Gaussian) -> sparse.csr_array | None:
+    """The structure's roots as one matrix, with a column for each number of the vector."""
+    if not (plan.structure and plan.structure.roots):
+        return None
+    target, scale = plan.target, guide.scale
+    mean = target.constrain(target.split(guide.loc[None, None]), plan.wide)
+    roots = plan.structure.roots({name: value[0, 0] for name, value in mean.items()})
     parts = []
     for root in roots:
         placed = []
@@ -88,6 +94,30 @@ def _stacked(roots: list[Root], target: Target, scale: np.ndarray) -> sparse.csr
             placed.append(sparse.csr_array(arrays, (part.shape[0], target.size)))
         parts.append(sum(placed[1:], placed[0]))
     return sparse.vstack(parts, format="csr")
+
+
+def fit_entities(
+    plan: Plan, guide: Gaussian, noise: Noise, steps: np.ndarray
+) -> tuple[Gaussian, Noise]:
+    """Give each entity's own unknowns the covariance that is best with all others held."""
+    if not (plan.structure and plan.structure.remainder and noise.local.size):
+        return guide, noise
+    local, scale = noise.local, guide.scale.copy()
+    multiply = _expected_hessian(plan.structure.remainder, plan, guide, steps)
+    blocks, diagonal = (
+        _arrow(multiply, noise.size, local, local[:0, 0]).blocks,
+        np.arange(local.shape[1]),
+    )
+    if (root := _stacked_roots(plan, guide)) is not None:
+        blocks[:, diagonal, diagonal] += np.bincount(root.indices, root.data**2, noise.size)[local]
+    if not np.isfinite(blocks).all():
+        return guide, noise
+    factor = np.clip(np.abs(blocks[:, diagonal, diagonal]), 0.01, None) ** -0.5
+    values, axes = np.linalg.eigh(blocks * factor[:, None] * factor[..., None])
+    spread = axes / np.sqrt(np.maximum(linear.positive(values), 1e-3))[:, None]
+    scale[local] *= factor
+    mixing = np.linalg.cholesky(spread @ spread.mT).astype(np.float32)
+    return guide._replace(scale=scale), replace(noise, mixing=mixing)
 
 
 def _given_shared(
@@ -128,9 +158,14 @@ def _share_of_step(rise: Callable[[np.ndarray], float], step: np.ndarray) -> flo
 
 
 def _unstructured(
-    plan: Plan, guide: Gaussian, places: np.ndarray, draws: int, rng: np.random.Generator
+    plan: Plan,
+    guide: Gaussian,
+    steps: np.ndarray,
+    places: np.ndarray,
+    draws: int,
+    rng: np.random.Generator,
 ) -> np.ndarray:
-    multiply = _expected_hessian(plan.target, plan, guide, 50 * draws, rng)
+    multiply = _expected_hessian(plan.target, plan, guide, steps)
 
     def within(vectors: np.ndarray) -> np.ndarray:
         whole = np.zeros((len(vectors), plan.target.size), np.float32)
@@ -146,6 +181,7 @@ def _unstructured(
 def correlated_noise(
     plan: Plan,
     guide: Gaussian,
+    own: Noise,
     draws: int,
     rng: np.random.Generator,
     rise: Callable[[np.ndarray], float] | None = None,
@@ -155,29 +191,22 @@ def correlated_noise(
     `rise` tells how far the expected energy rises when the guide's mean moves by a vector. It
     keeps a direction that is nearly flat at the mean from being drawn far too wide.
     """
-    target, structure = plan.target, plan.structure
-    apart = plan.wide | (structure.rootless if structure else frozenset())
-    joint = ~target.places(apart)
-    places = target.split(np.arange(target.size))
-    own = [one.name for one in target.latents if structure and one.by_entity]
-    by_entity = [places[name].reshape(len(places[name]), -1) for name in own if name not in apart]
-    local = np.hstack(by_entity) if by_entity else np.zeros((0, 0), int)
-    shared = np.flatnonzero(joint & ~target.places(own))
+    target, structure, local = plan.target, plan.structure, own.local
+    shared = np.setdiff1d(np.flatnonzero(~target.places(plan.apart)), local)
     if structure is None and len(shared) > linear.DENSE_LIMIT:
-        return shared, _unstructured(plan, guide, shared, draws, rng)
+        steps = _some_steps(plan, own, 50 * draws, rng)
+        return shared, _unstructured(plan, guide, steps, shared, draws, rng)
 
     chosen, k = np.concatenate([local.ravel(), shared]), local.shape[1]
     if (remainder := structure.remainder if structure else target) is not None:
-        multiply = _expected_hessian(remainder, plan, guide, k + len(shared), rng)
+        steps = _some_steps(plan, own, k + len(shared), rng)
+        multiply = _expected_hessian(remainder, plan, guide, steps)
         arrow = _arrow(multiply, target.size, local, shared)
     else:
         shapes = (0, k, k), (local.size, len(shared)), (len(shared),) * 2
         arrow = _Arrow(*map(np.zeros, shapes))
-    root = None
-    if structure and structure.roots:
-        mean = target.constrain(target.split(guide.loc[None, None]), plan.wide)
-        roots = structure.roots({name: value[0, 0] for name, value in mean.items()})
-        root = _stacked(roots, target, guide.scale)[:, chosen]
+    if (root := _stacked_roots(plan, guide)) is not None:
+        root = root[:, chosen]
     noise, follow, precision = _given_shared(arrow, root, draws, rng)
 
     values, axes = np.linalg.eigh((precision + precision.T) / 2)
@@ -196,6 +225,7 @@ def correlated_noise(
 def gaussian_draws(
     plan: Plan,
     guide: Gaussian,
+    own: Noise,
     draws: int,
     stride: int,
     rng: np.random.Generator,
@@ -205,16 +235,16 @@ def gaussian_draws(
 
     Wide sites get every `stride`-th draw only.
     """
-    places, joint = correlated_noise(plan, guide, draws, rng, rise)
+    places, joint = correlated_noise(plan, guide, own, draws, rng, rise)
     column = np.full(plan.target.size, -1)
     column[places] = np.arange(len(places))
     sites = {}
     for latent in plan.target.latents:
-        if (own := column[latent.place]).min(initial=0) >= 0:
-            noise = joint[:, own]
+        if (found := column[latent.place]).min(initial=0) >= 0:
+            noise = joint[:, found]
         else:
             times = -(-draws // stride) if latent.name in plan.wide else draws
-            noise = rng.standard_normal((times, len(own)), np.float32)
+            noise = rng.standard_normal((times, len(found)), np.float32)
         noise -= noise.mean(axis=0)
         noise *= guide.scale[latent.place]
         noise += guide.loc[latent.place]

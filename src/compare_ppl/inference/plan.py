@@ -99,6 +99,23 @@ class Plan:
                 loc[name][place], scale[name][place] = guess.loc, guess.scale
         return start
 
+    @property
+    def apart(self) -> frozenset[str]:
+        """The sites that keep the guide's independent draws."""
+        return self.wide | (self.structure.rootless if self.structure else frozenset())
+
+    def local(self) -> np.ndarray:
+        """Each entity's own places in the vector, ``[entity, k]``, if the structure is known."""
+        places = self.target.split(np.arange(self.target.size))
+        own = [
+            places[one.name]
+            for one in self.target.latents
+            if one.by_entity and one.name not in self.apart
+        ]
+        if not (own and self.structure):
+            return np.zeros((0, 0), int)
+        return np.hstack([one.reshape(len(one), -1) for one in own])
+
     def settled(self) -> np.ndarray:
         """Whether each number of the vector starts as good as noisy gradients would make it."""
         offers = self.offers.items()

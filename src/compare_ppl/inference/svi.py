@@ -21,7 +21,8 @@ from numpyro.infer.svi import SVIState
 
 from compare_ppl.arrays import tracing_model
 from compare_ppl.errors import InputError
-from compare_ppl.inference.curvature import gaussian_draws
+from compare_ppl.inference.curvature import fit_entities, gaussian_draws
+from compare_ppl.inference.noise import Noise
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
 from compare_ppl.inference.target import Target
@@ -31,8 +32,10 @@ from compare_ppl.progress import Advance
 MOST_STEPS = 4000
 _WINDOW, _SHORT_WINDOW = 40, 4
 _LARGE = 100_000  # work, from which a step is too costly to climb with
+_MOST_TURNS = 40
+_ARRIVED = 0.1  # the longest move of a turn that ends the search, in standard deviations
 _DRIFT = 0.04  # of the scores between two windows, in posterior standard deviations
-_MOST_ROUNDS = 12
+_MOST_PAIRS = 16  # of draws in one step, where they are cheap and the start is far
 
 # Its large ε lets steps shrink with the gradient, so that stillness means arrival.
 _ADAM = optax.adam(lambda step: 0.15 / (1 + step / 40) ** 0.75, b1=0.8, b2=0.99, eps=0.3)
@@ -55,7 +58,7 @@ def _guide(start: Gaussian) -> dist.Normal:
 
 
 class _MirroredELBO(ELBO):
-    """The bound at a draw and at its mirror image, which cancels most noise in the means."""
+    """The bound at draws and at their mirror images, which cancels most noise in the means."""
 
     def __init__(self, target: Target, noise: jax.Array) -> None:
         super().__init__()
@@ -65,7 +68,7 @@ class _MirroredELBO(ELBO):
         self, rng_key: Any, param_map: Any, model: Any, guide: Any, *args: Any, **kwargs: Any
     ) -> Any:
         normal = numpyro.handlers.substitute(guide, param_map)(*args)
-        points = normal.loc + normal.scale * jnp.stack([self.noise, -self.noise])
+        points = normal.loc + normal.scale * jnp.concatenate([self.noise, -self.noise])
         loss = jax.lax.map(self.target.energy, points).mean() - normal.entropy().sum()
         return {"loss": loss, "mutable_state": None}
 
@@ -102,13 +105,17 @@ class _Climber:
         pace = _Moves(np.where(self.free, 1, 0.03), np.where(self.free, 0.3, 0.03))
         self.pace = jax.device_put({k: v.astype("f4") for k, v in pace._asdict().items()})
         self.first = _first_state(self.zeros, self.optimiser)
+        self.noise = Noise(plan.target.size, plan.local())
+        self.is_large = max(plan.work, plan.target.size) >= _LARGE
+        cheap = int(np.clip(_LARGE // max(plan.work, plan.target.size), 1, _MOST_PAIRS))
+        self.pairs = 1 if plan.close else 1 << cheap.bit_length() - 1
 
     def step(self, start: Gaussian, state: Any, noise: np.ndarray) -> tuple[Any, float]:
         state, loss = _step(self.plan.target, start, self.pace, state, noise, self.optimiser)
         return state, float(loss)
 
     def signs(self) -> np.ndarray:
-        return self.rng.choice(np.array([-1, 1], "f4"), len(self.zeros))
+        return self.noise.signs(self.pairs, self.rng)
 
     def slope(self, guide: Gaussian, noise: np.ndarray) -> tuple[float, _Moves]:
         """Minus the bound at a fixed draw, and its gradient."""
@@ -118,39 +125,52 @@ class _Climber:
     def shifted(self, guide: Gaussian, shift: np.ndarray) -> Gaussian:
         return guide._replace(loc=guide.loc + guide.scale * shift.astype(np.float32))
 
-    def climb(self, guide: Gaussian, **limits: Any) -> Gaussian:
-        """Move the means by L-BFGS at one pair of draws, in far fewer passes than Adam takes.
+    def climb(self, guide: Gaussian, signs: np.ndarray, **limits: Any) -> Gaussian:
+        """Move the means by L-BFGS at fixed draws, in far fewer passes than Adam takes.
 
         Climbing to the mode instead would send a hierarchical prior into its funnel.
         """
-        noise = self.signs()
+        noise = jax.device_put(self.noise.mixed(signs))
 
         def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
             value, gradient = self.slope(self.shifted(guide, shift), noise)
             return value, gradient.shift * self.free
 
-        return self.shifted(guide, minimise(loss, len(noise), **limits)[0])
+        return self.shifted(guide, minimise(loss, len(self.zeros), **limits)[0])
 
     def rescale(self, guide: Gaussian, probes: int) -> Gaussian:
         """Set each scale by the Hessian's diagonal, which the scales' gradient estimates."""
-        slopes = [self.slope(guide, self.signs()) for _ in range(probes)]
+        slopes = [self.slope(guide, self.noise.mixed(self.signs())) for _ in range(probes)]
         bends = np.array([2 * found.stretch + 1 for loss, found in slopes if np.isfinite(loss)])
         if not len(bends):
             return guide._replace(scale=guide.scale / 4)
         bend = np.maximum(bends.mean(axis=0), np.sqrt(np.mean(bends**2, axis=0, dtype=float)) / 2)
         factor = np.where(self.free, np.clip(bend, 0.01, 1e4) ** -0.5, 1)
+        if self.noise.mixing is not None:
+            factor[self.noise.local] = 1
         return guide._replace(scale=guide.scale * factor.astype(np.float32))
 
     def search(self, guide: Gaussian) -> Gaussian:
-        """Come near the answer from anywhere, by turns of the scales and the means."""
-        probes, evaluations = (4, 40) if self.plan.work >= _LARGE else (16, 150)
-        guide = self.rescale(self.rescale(guide, 2), 2)
-        if not np.isfinite(self.slope(guide, self.zeros)[0]):
+        """Come near the answer from anywhere, by turns of the spreads and the means.
+
+        Such turns creep when they learn a hierarchical prior, so they have Nesterov's momentum.
+        """
+        evaluations = 20 if self.is_large else 100
+        guide, signs = self.rescale(self.rescale(guide, 2), 2), self.signs()
+        if not np.isfinite(self.slope(guide, 0 * signs)[0]):
             raise InputError("The model's density or its gradient is not finite where it starts.")
-        for _ in range(_MOST_ROUNDS):
-            before = self.rescale(guide, probes)
-            guide = self.climb(before, evaluations=evaluations, flat=1e-3, gain=1e-8)
-            if np.sqrt(np.mean(((guide.loc - before.loc) / guide.scale) ** 2)) < 0.25:
+        speed, run = self.zeros, 0
+        for turn in range(_MOST_TURNS):
+            ahead = guide._replace(loc=guide.loc + run / (run + 3) * speed)
+            if turn < 3 or turn % 4 == 0 or self.noise.mixing is None:
+                ahead = self.rescale(ahead, max(8 // self.pairs, 2))
+            steps = self.noise.mixed(signs[:2])
+            ahead, self.noise = fit_entities(self.plan, ahead, self.noise, steps)
+            found = self.climb(ahead, signs, evaluations=evaluations, flat=0.003, gain=1e-8)
+            pull, speed = (found.loc - ahead.loc) / found.scale, found.loc - guide.loc
+            run = run + 1 if turn > 1 and pull @ (speed / found.scale) > 0 else 0
+            guide = found
+            if (np.abs(speed) < np.maximum(_ARRIVED * found.scale, 0.002)).all():
                 break
         return guide
 
@@ -166,8 +186,8 @@ class _Climber:
         while not converged and len(bounds) * window < most_steps:
             total, losses = np.zeros((2, len(self.zeros)), np.float32), np.zeros(window)
             for number in range(window):
-                noise = self.rng.standard_normal(len(self.zeros), np.float32)
-                state, losses[number] = self.step(on_device, state, noise)
+                noise = self.rng.standard_normal((self.pairs, len(self.zeros)), np.float32)
+                state, losses[number] = self.step(on_device, state, self.noise.mixed(noise))
                 total += [np.asarray(state[1][0][name]) for name in _Moves._fields]
             before, mean = mean, _Moves(*(total / window))
             bounds.append(-losses[np.isfinite(losses)])
@@ -184,7 +204,8 @@ class _Climber:
         """The guide averaged over the last window, the bounds, and whether it converged."""
         start, window = self.near_answer(), _WINDOW
         if self.plan.work >= _LARGE and self.free.all() and self.plan.close:
-            start, window = self.climb(start, evaluations=60, flat=0.1, gain=1e-6), _SHORT_WINDOW
+            start = self.climb(start, self.signs(), evaluations=60, flat=0.1, gain=1e-6)
+            window = _SHORT_WINDOW
         return self.settle(start, window, most_steps, advance)
 
 
@@ -209,7 +230,7 @@ def fit(
     rng = np.random.default_rng(seed)
     climber = _Climber(plan, optimiser, rng)
     guide, bounds, converged = climber.run(effort.steps or MOST_STEPS, advance)
-    noise = climber.signs()
+    noise = climber.noise.mixed(climber.signs())
 
     def rise(shift: np.ndarray) -> float:
         moved = climber.shifted(guide, shift)
@@ -217,5 +238,5 @@ def fit(
 
     count = effort.draws or default_draws(int(np.sum(~plan.target.places(plan.wide))))
     stride = thinning(int(plan.target.places(plan.wide).sum()), count)
-    draws = gaussian_draws(plan, guide, count, stride, rng, rise)
+    draws = gaussian_draws(plan, guide, climber.noise, count, stride, rng, rise)
     return Posterior(draws, bounds[None], converged, stride)
