@@ -1,67 +1,113 @@
-"""What `extract` finds in real reviews, and how much of it is right.
+"""How many of the comparisons in real reviews `extract` finds, and how well `rank` reads them.
 
-    python benchmarks/extraction.py                 counts, and the precision of the judged samples
-    python benchmarks/extraction.py --sample sedans a random sample to judge, in results/
+    python benchmarks/extraction.py
 
-The rules were developed on reviews with an even row number, so samples come from the odd ones.
-extraction_verdicts.csv holds model-labelled verdicts: a row number, a digest of the comparison, and
-whether the sentence really compares those two products. It holds none of the reviews' text.
+extraction_labels.csv holds a model-labelled random sample (see extraction_sample.py): a row number,
+a place, a digest and a label, and none of the reviews' text. A label is "none", "outside" for a
+comparison with a model that the file lacks, or results such as "this>Civic|Honda;this=Fit".
 """
 
-import argparse
-import hashlib
+import re
+import warnings
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from common import data_path, result_path, show
+from common import data_path, read, show
+from extraction_sample import FILES, reviews, sample
 
-from compare_ppl.reviews import extract
+import compare_ppl as cp
 
-SAMPLE_SIZES = {"sedans": 100, "cameras": 40}
-VERDICTS = Path(__file__).with_name("extraction_verdicts.csv")
-
-
-def find(name):
-    found = extract(data_path(f"reviews/{name}.csv.gz"))
-    keys = found.comparisons[["review_row", "sentence", "first", "second"]].agg("\n".join, axis=1)
-    digests = [hashlib.sha256(key.encode()).hexdigest()[:10] for key in keys]
-    return found, found.comparisons.assign(digest=digests)
+LABELS = Path(__file__).with_name("extraction_labels.csv")
+SURE = 0.9
 
 
-def write_sample(name):
-    _, table = find(name)
-    sample = table[table["review_row"].astype(int) % 2 == 1].sample(
-        SAMPLE_SIZES[name], random_state=2024
+def results(label, owner, products):
+    """The (winner, loser) pairs and the tied pairs that a label allows."""
+
+    def named(side):
+        words = set(side.split("|"))
+        return [p for p in products if (p == owner and "this" in words) or words & set(p.split())]
+
+    wins, ties = set(), set()
+    for one, sign, other in re.findall(r"([^;>=]+)([>=])([^;]+)", label):
+        (wins if sign == ">" else ties).update(product(named(one), named(other)))
+    return wins, ties | {pair[::-1] for pair in ties}
+
+
+def letters(text):
+    return re.sub(r"\W", "", text).lower()
+
+
+def judge(name):
+    """A row for each pair of mentions that was found in a sentence of the sample, and the sample."""
+    table = reviews(name)
+    found = cp.rank(cp.extract(table).comparisons, aspects=1).sentences
+    labels = pd.read_csv(LABELS).query("data == @name")
+    labelled = sample(name).merge(labels, validate="1:1")
+    assert len(labelled) == len(labels), "the sample is not the one that was labelled"
+    by_review, judged = found.groupby(found["review_row"].astype(int)), []
+    for at in labelled[labelled["review_row"].isin(by_review.groups)].itertuples():
+        wins, ties = results(at.label, at.owner, set(table["product"]))
+        rows = by_review.get_group(at.review_row)
+        for row in rows.drop_duplicates(
+            ["sentence", "clause", "first_mention", "second_mention"]
+        ).itertuples():
+            ours, theirs = letters(row.sentence), letters(at.sentence)
+            rival = row.second_mention if row.first == at.owner else row.first_mention
+            if (ours in theirs or theirs in ours) and letters(rival) in theirs:
+                pair = (row.first, row.second)[:: 1 if row.p_first > 0.5 else -1]
+                judged.append(
+                    {
+                        "sentence": at.Index,
+                        "real": bool(wins or ties),
+                        "pair": bool({pair, pair[::-1]} & (wins | ties)),
+                        "winner": pair in (ties if row.winner == "tie" else wins),
+                        "sure": row.winner != "tie" and max(row.p_first, 1 - row.p_first) >= SURE,
+                    }
+                )
+    return pd.DataFrame(judged), labelled
+
+
+def finding(name):
+    judged, labelled = judge(name)
+    real = judged[judged["real"]]
+    comparisons = (~labelled["label"].isin(["none", "outside"])).sum()
+    whole = cp.extract(data_path(FILES[name]))
+    print(f"{name}: unknown rivals {list(whole.unknown_rivals)[:15]}")
+    return {
+        "reviews": whole.reviews,
+        "rows found": len(whole.comparisons),
+        "in distinct sentences": whole.comparisons["sentence"].nunique(),
+        "sentences in the sample": len(labelled),
+        "real comparisons": comparisons,
+        "recall": real["sentence"].nunique() / comparisons,
+        "pairs found in them": len(real),
+        "right two products": real["pair"].mean(),
+        "right winner": real["winner"].mean(),
+        "read as sure": real["sure"].sum(),
+        "right when sure": real.loc[real["sure"], "winner"].mean(),
+        "found, and labelled a comparison": judged["real"].mean(),
+    }
+
+
+def direction(name):
+    """With no label shown and no encoder, on the test rows."""
+    table = read(f"comparisons/{name}.csv.gz").query("winner != 'none'")
+    p_first = cp.rank(table[["sentence", "first", "second"]]).sentences["p_first"].to_numpy()
+    table = table.assign(
+        right=(p_first > 0.5) == (table["winner"] == "first"), sure=abs(p_first - 0.5) >= SURE - 0.5
     )
-    path = result_path(f"extraction_sample_{name}.csv")
-    sample[["review_row", "digest", "owner", "first", "second", "sentence"]].to_csv(
-        path, index=False
-    )
-    print(f"Wrote {path}")
-
-
-def report():
-    verdicts = pd.read_csv(VERDICTS, dtype=str)
-    columns = {}
-    for name in SAMPLE_SIZES:
-        found, table = find(name)
-        judged = verdicts[verdicts["data"] == name]
-        columns[name] = {
-            "reviews": found.reviews,
-            "comparisons": len(table),
-            "judged": len(judged),
-            "judged right": (judged["verdict"] == "right").sum(),
-            "judged, and still found": judged["digest"].isin(table["digest"]).sum(),
-            **{f"left out: {reason}": count for reason, count in found.left_out.items()},
-        }
-        print(f"{name}: unknown rivals {list(found.unknown_rivals)[:10]}")
-    show("extraction", pd.DataFrame(columns).fillna(0).astype(int))
+    test = table.query("split == 'test'")
+    return {
+        "development rows": table.query("split != 'test'")["right"].mean(),
+        "test rows": test["right"].mean(),
+        "read as sure": test["sure"].mean(),
+        "right when sure": test.query("sure")["right"].mean(),
+    }
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--sample", choices=SAMPLE_SIZES)
-    if name := parser.parse_args().sample:
-        write_sample(name)
-    else:
-        report()
+    warnings.simplefilter("ignore", cp.DataWarning)
+    show("extraction", pd.DataFrame({name: finding(name) for name in FILES}))
+    show("direction", pd.DataFrame({name: direction(name) for name in ("compsent", "camera")}))

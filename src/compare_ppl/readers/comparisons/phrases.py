@@ -1,12 +1,12 @@
 """Finding the patterns of english/phrases.toml in a batch of sentences.
 
 Each word that a pattern names gets one character, so a batch is a string and a pattern is a
-regular expression. It is tried only where its first two words occur.
+regular expression. It is tried only where its first two words stand, in a sentence that also holds
+the word furthest from them.
 """
 
 import tomllib
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache
 from importlib import resources
 from typing import NamedTuple
@@ -21,13 +21,13 @@ _FIRST_CHARACTER = 0x100  # it stands for every word that no pattern names
 _SIGNS = {"#": MARKS[:2], "^": MARKS[2:]}
 
 
-class Phrase(NamedTuple):
-    """A pattern found at the tokens from `start` up to `stop`."""
+class Phrases(NamedTuple):
+    """Patterns found, in order. Each covers the tokens from `start` up to `stop`."""
 
-    start: int
-    stop: int
-    kind: str
-    polarity: float
+    start: np.ndarray
+    stop: np.ndarray
+    kind: np.ndarray  # the name of its table
+    polarity: np.ndarray
 
 
 class _Patterns:
@@ -39,7 +39,6 @@ class _Patterns:
         self.symbols: dict[str, int] = {}
         ends = self._characters("|".join(["^", *sorted(lexicon.STOPS)]))
         self._any, self._gap = f"[^{ends}]", f"[^{ends}{self._characters('$not')}]{{0,5}}?"
-        self._meanings: list[tuple[str, float]] = []
         self._starting: dict[int, list[str]] = defaultdict(list)
         self._compiled: dict[int, regex.Pattern[str]] = {}
         lines = [
@@ -49,10 +48,16 @@ class _Patterns:
             for line in text.strip().splitlines()
         ]
         lines.sort(key=lambda line: -sum(not part.endswith("?") for part in line[0].split()))
-        openings = [self._add(*line) for line in lines]
-        self.opens = np.zeros((len(self.symbols) + 1,) * 2, bool)  # [first word, second word]
-        for firsts, seconds in openings:
-            self.opens[np.ix_(firsts, seconds) if seconds else firsts] = True
+        signs = [self._add(line, number) for number, (line, _, _) in enumerate(lines)]
+        fits = np.zeros((3, len(self.symbols) + 1, -(-len(lines) // 64) * 64), bool)
+        for number, parts in enumerate(signs):
+            for table, characters in zip(fits, parts, strict=True):
+                symbols = [ord(c) - _FIRST_CHARACTER for c in characters]
+                table[symbols or slice(None), number] = True
+        self.kinds, self.polarities = (np.array([line[n] for line in lines]) for n in (1, 2))
+        # For each symbol, a bit for each pattern of which it can be that word.
+        self.first, self.second, self.furthest = np.packbits(fits, axis=2).view(np.uint64)
+        self.opens = (self.first[:, None] & self.second).any(axis=2)
 
     def _character(self, word: str) -> str:
         return chr(_FIRST_CHARACTER + self.symbols.setdefault(word, len(self.symbols) + 1))
@@ -70,36 +75,31 @@ class _Patterns:
 
         return "".join(map(one, parts))
 
-    def _add(self, line: str, kind: str, polarity: float) -> tuple[list[int], list[int]]:
-        """Keep a pattern. Returns the symbols that it can start with, and that can come second."""
+    def _add(self, line: str, number: int) -> tuple[str, str, str]:
+        """Keep a pattern. Returns what its first, second and furthest word can be; "" for any."""
         pieces = regex.split(r"[][]", line if "[" in line else f"[{line}]")
         before, own, after = (piece.split() for piece in pieces)
         behind, itself, ahead = map(self._expression, (before, own, after))
-        expression = f"(?P<p{len(self._meanings)}>{itself})(?={ahead})"
-        self._meanings.append((kind, polarity))
-        seconds: str | None = ""
+        expression = f"(?P<p{number}>{itself})(?={ahead})"
+        first, second = self._characters(own[0]), ""
+        for character in first:
+            self._starting[ord(character) - _FIRST_CHARACTER].append(f"(?<={behind}){expression}")
         for part in [*own[1:], *after, "_"]:
-            if part in ("_", "_?", "..."):
-                seconds = None
+            is_any = part in ("_", "_?", "...")
+            second = "" if is_any else second + self._characters(part.removesuffix("?"))
+            if is_any or not part.endswith("?"):
                 break
-            seconds = f"{seconds}{self._characters(part.removesuffix('?'))}"
-            if not part.endswith("?"):
-                break
-        firsts = [ord(c) - _FIRST_CHARACTER for c in self._characters(own[0])]
-        for first in firsts:
-            self._starting[first].append(f"(?<={behind}){expression}")
-        return firsts, [ord(c) - _FIRST_CHARACTER for c in seconds or ""]
+        needed = [*before, *reversed(own + after)]
+        furthest = next(p for p in needed if p not in ("_", "...", "#") and not p.endswith("?"))
+        return first, second, self._characters(furthest)
 
     def symbol(self, word: str) -> int:
         return self.symbols.get(word, 0)
 
-    def match(self, text: str, at: int, symbol: int) -> Phrase | None:
+    def starting_with(self, symbol: int) -> regex.Pattern[str]:
         if symbol not in self._compiled:
             self._compiled[symbol] = regex.compile("|".join(self._starting[symbol]))
-        found = self._compiled[symbol].match(text, at + 1)
-        if found is None:
-            return None
-        return Phrase(at, found.end() - 1, *self._meanings[int(str(found.lastgroup)[1:])])
+        return self._compiled[symbol]
 
 
 _patterns = cache(_Patterns)
@@ -112,15 +112,26 @@ def comparing_verbs() -> set[str]:
     }
 
 
-def find_phrases(word: np.ndarray, vocabulary: Vocabulary) -> Iterator[Phrase]:
-    """The phrases among the word numbers `word`, in order. They do not overlap."""
+def find_phrases(word: np.ndarray, vocabulary: Vocabulary) -> Phrases:
+    """The phrases among the word numbers `word`. They do not overlap."""
     patterns = _patterns()
     symbol = vocabulary.table(patterns.symbol).astype(np.uint16)[word]
     # The last sentence's end also stands before the first.
     text = (np.append(symbol[-1:], symbol) + _FIRST_CHARACTER).tobytes().decode("utf-16")
     starts = np.flatnonzero(patterns.opens[symbol[:-1], symbol[1:]])
-    free = 0
+    ends = np.flatnonzero(word == vocabulary.find(MARKS[2]))
+    held = np.bitwise_or.reduceat(
+        patterns.furthest.take(symbol, axis=0), np.append(0, ends[:-1] + 1)
+    )
+    possible = patterns.first[symbol[starts]] & patterns.second[symbol[starts + 1]]
+    starts = starts[(possible & held[np.searchsorted(ends, starts)]).any(axis=1)]
+    matchers = {
+        first: patterns.starting_with(first).match for first in set(symbol[starts].tolist())
+    }
+    found, free = [], 0
     for at, first in zip(starts.tolist(), symbol[starts].tolist(), strict=True):
-        if at >= free and (phrase := patterns.match(text, at, first)):
-            free = phrase.stop
-            yield phrase
+        if at >= free and (match := matchers[first](text, at + 1)):
+            free = match.end() - 1
+            found += [at, free, int(str(match.lastgroup)[1:])]
+    start, stop, number = np.array(found, int).reshape(-1, 3).T
+    return Phrases(start, stop, patterns.kinds[number], patterns.polarities[number])

@@ -161,8 +161,8 @@ class Syntax:
 
     def is_in(self, choices: str, positions: np.ndarray) -> np.ndarray:
         """Whether the token at each of `positions` is one of some words."""
-        numbers = list(map(self.vocabulary.find, choices.split()))
-        return (self.word.take(positions, mode="wrap")[:, None] == numbers).any(axis=1)
+        among = self.vocabulary.among(frozenset(choices.split()))
+        return among[self.word.take(positions, mode="wrap")]
 
     def places(self, role: Role) -> Places:
         """Where the tokens with any of these roles are."""
@@ -180,14 +180,14 @@ class Syntax:
 
     def _read_phrases(self) -> np.ndarray:
         in_phrase = np.zeros(len(self.word), bool)
-        if phrases := list(find_phrases(self.word, self.vocabulary)):
-            start, stop, kinds, polarity = zip(*phrases, strict=True)
-            last = np.array(stop) - 1
-            for back in range(int((last - start).max()) + 1):
-                in_phrase[np.maximum(last - back, start)] = True
-            self.roles[in_phrase] &= int(_KEPT_IN_PHRASES)
-            self.roles[last] |= np.array([_PHRASE_ROLES[kind] for kind in kinds], np.int32)
-            self.polarity[last] = polarity
+        start, stop, kinds, polarity = find_phrases(self.word, self.vocabulary)
+        for back in range(1, (stop - start).max(initial=0) + 1):
+            covered = np.maximum(stop - back, start)
+            in_phrase[covered] = True
+            self.roles[covered] &= int(_KEPT_IN_PHRASES)
+        for kind, role in _PHRASE_ROLES.items():
+            self.roles[stop[kinds == kind] - 1] |= int(role)
+        self.polarity[stop - 1] = polarity
         return in_phrase
 
     def _negated(self) -> np.ndarray:
@@ -214,8 +214,8 @@ class Syntax:
         """Where "then", "to", "as" and the like are pivots: only after a word that compares."""
         at = np.flatnonzero(self.has(Role.WEAK_PIVOT))
         mark, since = self.places(Role.MARK | Role.END).after(at), self.places(BREAK).before(at)
-        at, since = at[mark - at <= 7], since[mark - at <= 7]
-        distance = self.places(Role.MARK | Role.END).after(at) - at
+        near = (mark - at <= 7) & self.has(Role.MARK, mark)
+        at, since, distance = at[near], since[near], (mark - at)[near]
 
         def follows(role: Role, reach: int) -> np.ndarray:
             opener = self.places(role).before(at)
