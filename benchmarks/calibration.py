@@ -17,10 +17,7 @@ from common import read, show
 from scipy.special import expit
 
 import compare_ppl as cp
-from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.priors import Priors
-from compare_ppl.modelling.comparisons import OWNER_SCALE, ComparisonTerm, label_mask
-from compare_ppl.modelling.term import Sites
 
 SENTENCES = 320
 REPLICATES = {"svi": 60, "nuts": 24, "cavi": 24, "gibbs": 12}

@@ -24,10 +24,10 @@ from numpyro.infer.autoguide import AutoNormal  # noqa: E402
 from speed_data import compsent_by_domain  # noqa: E402
 
 from compare_ppl.comparegem import nuts, svi  # noqa: E402
-from compare_ppl.inference.posterior import Effort  # noqa: E402
 from compare_ppl.comparegem.start import Start, find_start  # noqa: E402
+from compare_ppl.inference.posterior import Effort  # noqa: E402
 from compare_ppl.progress import silent  # noqa: E402
-from compare_ppl.ranking.api import build  # noqa: E402
+from compare_ppl.ranking.building import Request, build  # noqa: E402
 
 IMPORTS = time.perf_counter() - STARTED
 numpyro.enable_validation(False)  # its simplex check fails on thousands of features in float32
@@ -156,5 +156,5 @@ if __name__ == "__main__":
     job = JOBS[sys.argv[1]][sys.argv[2]]
     if job is peer_nuts:
         numpyro.set_host_device_count(PEER_CHAINS)  # a core for each chain, as ours have
-    (cold, warm), figures = job(*build(compsent_by_domain(), preset="paper")[:2])
+    (cold, warm), figures = job(*build(compsent_by_domain(), Request(preset="paper"))[:2])
     print(json.dumps({"cold_seconds": IMPORTS + cold, "warm_seconds": warm, **figures}))

@@ -18,7 +18,7 @@ from scipy.special import expit
 import compare_ppl as cp
 from compare_ppl.inference import svi
 from compare_ppl.modelling.model import sample_sites
-from compare_ppl.ranking.api import build
+from compare_ppl.ranking.building import Request, build
 from compare_ppl.ranking.engines import plan_of
 from compare_ppl.ranking.result import fit_of
 
@@ -66,7 +66,7 @@ def test_svi_agrees_with_nuts(preset):
 
 
 def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
-    problem, work, _ = build(simulated.comparisons.head(200).drop(columns="aspect"))
+    problem, work, _ = build(simulated.comparisons.head(200).drop(columns="aspect"), Request())
     plan, rng = plan_of(problem.corpus, work.reading), np.random.default_rng(0)
     start, climber = plan.start(), svi._Climber(plan, None, rng)
 

@@ -12,7 +12,7 @@ def register(commands: Any) -> None:
     parser = commands.add_parser(
         "demo",
         help="rank built-in reviews of made-up products",
-        description="Run `compare-ppl rank` on built-in reviews of made-up vacuum cleaners.",
+        description="Run `compare-ppl rank` on built-in reviews of made-up earbuds.",
     )
     parser.add_argument(
         "--out", default="compare-ppl-demo", metavar="DIR", help="default: compare-ppl-demo"
@@ -24,6 +24,6 @@ def run(args: argparse.Namespace) -> None:
     """Rank the example reviews with every default."""
     parser = argparse.ArgumentParser()
     rank.register(parser.add_subparsers())
-    with resources.as_file(resources.files("compare_ppl") / "examples" / "reviews.csv") as reviews:
+    with resources.as_file(resources.files("compare_ppl") / "examples" / "earbuds.csv") as reviews:
         print("These reviews and products are made up.")
         rank.run(parser.parse_args(["rank", str(reviews), f"--out={args.out}"]))

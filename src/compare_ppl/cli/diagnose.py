@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from compare_ppl.cli.rank import add_fit_options, fit_inputs, fit_options
+from compare_ppl.cli.fit_options import add_fit_options, fit_inputs, fit_options
 from compare_ppl.errors import InputError
 
 if TYPE_CHECKING:

@@ -10,9 +10,16 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHEET = "to_label.csv"
-_OPTIONAL = ("opinions.csv", "trends.csv", "changes.csv")
+OPTIONAL = ("opinions.csv", "trends.csv", "changes.csv")
 _QUESTION = ("sentence", "text", "clause", "product", "first", "second")
-_OURS = ("first_mention", "second_mention", "owner", "review_row", "predicted_aspect")
+_OURS = (
+    "first_mention",
+    "second_mention",
+    "owner",
+    "review_row",
+    "predicted_aspect",
+    "brand_share",
+)
 
 
 def typed_labels(folder: str) -> "pd.DataFrame | None":
@@ -44,7 +51,7 @@ def find_leftovers(folder: str, written: Collection[Path]) -> list[Path]:
     path = Path(folder).expanduser()
     if not (path / "rankings.csv").is_file():
         return []
-    names, new = (*_OPTIONAL, SHEET, "diagnosis.txt"), {p.expanduser().resolve() for p in written}
+    names, new = (*OPTIONAL, SHEET, "diagnosis.txt"), {p.expanduser().resolve() for p in written}
     ours = (file for file in sorted(path.iterdir()) if file.name in names or is_archive(file))
     return [file for file in ours if file.is_file() and file.resolve() not in new]
 
@@ -55,7 +62,7 @@ def clear_leftovers(leftovers: list[Path], inputs: Iterable[object]) -> None:
         Path(one).expanduser().resolve() for one in inputs if isinstance(one, str | os.PathLike)
     }
     for file in leftovers:
-        if file.name in _OPTIONAL and file.resolve() not in read:
+        if file.name in OPTIONAL and file.resolve() not in read:
             file.unlink()
             print(f"Removed {file}, which was from an earlier run.", file=sys.stderr)
         elif file.resolve() not in read:

@@ -226,3 +226,12 @@ def _climb(quality: Callable[[float], float]) -> float:
                 break
             place += step
     return PRIOR_SCALES[place]
+
+
+def cross_fitted_readers(
+    features: sparse.csr_array, ranks: np.ndarray, seed: int
+) -> tuple[np.ndarray, list[Reader]]:
+    """Each review's fold, and for each fold a reader that has not seen its ratings."""
+    training = _Training(features, ranks, np.maximum(ranks.max(axis=0) + 1, 2))
+    fold = np.random.default_rng(seed).permutation(len(ranks)) % _FOLDS
+    return fold, [training.fit_reader(fold != number, _FIRST_TRIED) for number in range(_FOLDS)]

@@ -1,41 +1,28 @@
 """`rank` and `prepare`: a table goes in."""
 
 import dataclasses
-import os
-import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import InputError
 from compare_ppl.files import Source, with_columns
 from compare_ppl.files.votes import WinnerValues
 from compare_ppl.inference.posterior import Effort
 from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.ranking.building import EncoderSpec, EvidenceSpec, Request, build
 from compare_ppl.ranking.convergence import warn_if_poor
-from compare_ppl.ranking.engines import CONJUGATE_ENGINES, ENGINES, Method, run_engine
+from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.inputs import (
-    ReviewNotes,
-    index_of,
     labelled,
-    read_input,
-    usable_rows,
-    with_labels,
 )
-from compare_ppl.ranking.presets import check_choice, choose_priors, choose_seed
-from compare_ppl.ranking.problem import Leftovers, Problem, build_problem, written_out
-from compare_ppl.ranking.reading import Style
+from compare_ppl.ranking.presets import choose_seed
+from compare_ppl.ranking.problem import Problem
 from compare_ppl.ranking.result import Ranking
 from compare_ppl.ranking.telling import NOTHING, telling_features
 from compare_ppl.readers.comparisons.aspects import distinct_names
-from compare_ppl.readers.comparisons.table import report_unused
-from compare_ppl.readers.encoder import Encoder
-from compare_ppl.readers.guidance import AspectSpec, WordSpec, read_guidance
-
-type EncoderSpec = Encoder | str | os.PathLike[str] | None
+from compare_ppl.readers.guidance import AspectSpec, WordSpec
 
 
 class _Arrays(NamedTuple):
@@ -58,67 +45,6 @@ class ModelInput(_Arrays):
     comparisons: pd.DataFrame
 
 
-def build(
-    source: Source,
-    *,
-    engine: str = "svi",
-    preset: str = "default",
-    aspects: AspectSpec = None,
-    words: WordSpec = None,
-    labels: Source | Sequence[Source] | None = None,
-    encoder: EncoderSpec = None,
-    owner_bias: bool = True,
-    priors: Mapping[str, Any] | None = None,
-    columns: Mapping[str, str] | None = None,
-    winner_values: WinnerValues = None,
-    reviews: Mapping[str, Any] | None = None,
-    seed: int = 0,
-    progress: bool = False,
-) -> tuple[Problem, Leftovers, ReviewNotes | None]:
-    """Check the options of `rank`, then read `source` up to the point of fitting."""
-    check_choice("engine", engine, ENGINES)
-    chosen = choose_priors(preset, engine, priors or {})
-    style: Style = "conjugate" if engine in CONJUGATE_ENGINES else "cues"
-    if preset == "paper":
-        style = "paper"
-    if encoder is not None and style != "cues":
-        raise InputError("An encoder needs the default preset, and the svi or nuts engine.")
-    guidance = read_guidance(aspects, words)
-    if style == "paper" and (guidance.words or any(guidance.aspect_words.values())):
-        raise InputError(
-            "The paper's model has no lexicon to add words to. Use the default preset."
-        )
-    if isinstance(encoder, str | os.PathLike):
-        encoder = Encoder(encoder)
-
-    pairs, notes = read_input(source, columns or {}, winner_values, reviews or {}, progress)
-    if progress:
-        for note in pairs.notes:
-            print(note, file=sys.stderr)
-    sheets = labels if isinstance(labels, list | tuple) else [] if labels is None else [labels]
-    frame, roles = with_labels(pairs.frame, pairs.roles, sheets)
-    table = usable_rows(pairs._replace(frame=frame, roles=roles), earliest=style == "paper")
-    report_unused(table, need_one=True)
-    if aspects is None and "first_mention" in roles:
-        guidance = dataclasses.replace(guidance, count="auto")
-    if style == "paper" or not owner_bias:
-        table = dataclasses.replace(table, owner=np.zeros_like(table.owner))
-    problem, work = build_problem(
-        table,
-        guidance,
-        style=style,
-        priors=chosen,
-        encoder=encoder,
-        seed=seed,
-        progress=progress,
-        counts=None if pairs.counts is None else pairs.counts[table.rows],
-    )
-    if style != "cues":
-        problem, work = written_out(problem, work)
-    index = None if notes else index_of(source, len(frame))
-    return dataclasses.replace(problem, index=index), work, notes
-
-
 def _renamed(problem: Problem, telling: pd.DataFrame, count: int) -> tuple[Problem, pd.DataFrame]:
     """Name the last `count` aspects by the words that they ended up with."""
     marks = telling[telling["kind"] == "aspect"]
@@ -136,9 +62,11 @@ def rank(
     *,
     engine: str = "svi",
     preset: str = "default",
+    evidence: EvidenceSpec = None,
     aspects: AspectSpec = None,
     words: WordSpec = None,
     labels: Source | Sequence[Source] | None = None,
+    language: str | None = None,
     encoder: EncoderSpec = None,
     owner_bias: bool = True,
     priors: Mapping[str, Any] | None = None,
@@ -153,18 +81,22 @@ def rank(
     seed: int | None = 0,
     progress: bool = False,
 ) -> Ranking:
-    """Rank the things that `source` compares.
+    """Rank the products that `source` reviews, or the things that it compares.
 
     Args:
-        source: Reviews, comparisons or votes, as a path or a pandas or polars DataFrame.
+        source: Reviews, comparisons or votes, as a path, a list of paths, or a pandas or polars
+            DataFrame.
         engine: "svi", "nuts", "cavi" or "gibbs".
         preset: "default", or "paper" for the paper's features and model exactly.
+        evidence: For reviews, any of "comparisons", "opinions" and "stars". By default, all that
+            they have.
         aspects: A number (1 pools them), "auto", a list of names, a mapping of names to seed
             words, or a TOML file of those. By default the `aspect` column names them, and for
             reviews they are discovered.
         words: Additions to the lexicon: a mapping or TOML file with the lists "good", "bad"
             and "neutral", and with a table of those for any aspect.
         labels: One or more tables from `Ranking.to_label`, filled in.
+        language: That of all the reviews, such as "fr". By default each one's is detected.
         encoder: A pretrained model's name or folder, or an `Encoder`.
         owner_bias: Correct for owners favouring their own product, where the owner is known.
         priors: Changes to the preset's hyperparameters, by the names of `Priors`: numbers, or
@@ -172,7 +104,9 @@ def rank(
         effort: Steps, draws and chains.
         columns: Your names for the columns sentence, first, second, winner, aspect and count.
         winner_values: Your codes for the winner, such as "first=H,second=A,tie=D".
-        reviews: Options of `extract`, such as `catalog` and `text_column`.
+        reviews: Options for reviews: those of `extract`, such as `catalog` and `text_column`, and
+            `stars_column`, `scales`, `zero_is_unrated`, `date_column`, `day_first`, `since`,
+            `until` and `by_column`.
         model: A NumPyro model of your own, ``model(corpus)``, with a site `score`. It usually
             calls `compare_ppl.model`. For "svi" and "nuts".
         guide: For "svi", a NumPyro guide ``guide(corpus)``, or a class such as `AutoNormal`.
@@ -186,22 +120,9 @@ def rank(
     """
     method = Method(engine, effort or Effort(), model, guide, optimiser, nuts)
     seed = choose_seed(seed)
-    problem, work, notes = build(
-        source,
-        engine=engine,
-        preset=preset,
-        aspects=aspects,
-        words=words,
-        labels=labels,
-        encoder=encoder,
-        owner_bias=owner_bias,
-        priors=priors,
-        columns=columns,
-        winner_values=winner_values,
-        reviews=reviews,
-        seed=seed,
-        progress=progress,
-    )
+    given = locals()
+    request = Request(**{one.name: given[one.name] for one in dataclasses.fields(Request)})
+    problem, work, notes = build(source, request)
     posterior = run_engine(
         problem.corpus, work.reading, method, seed, progress, problem.priors.levels
     )
@@ -223,9 +144,11 @@ def prepare(
     source: Source,
     *,
     preset: str = "default",
+    evidence: EvidenceSpec = None,
     aspects: AspectSpec = None,
     words: WordSpec = None,
     labels: Source | Sequence[Source] | None = None,
+    language: str | None = None,
     encoder: EncoderSpec = None,
     owner_bias: bool = True,
     priors: Mapping[str, Any] | None = None,
@@ -237,7 +160,7 @@ def prepare(
 ) -> ModelInput:
     """Read `source` as `rank` does, and stop before the fit, to run `model` with NumPyro itself."""
     options: dict[str, Any] = locals() | {"seed": choose_seed(seed)}
-    problem, _, _ = build(**options)
+    problem, _, _ = build(options.pop("source"), Request(**options))
     table = problem.table
     prepared = ModelInput(problem.corpus.for_jax(), tuple(table.entities), tuple(problem.aspects))
     places = {"corpus_row": problem.row_of, "swapped": table.swapped}

@@ -15,8 +15,11 @@ from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.inputs import ReviewNotes
+from compare_ppl.ranking.opinion_tables import review_counts
 from compare_ppl.ranking.pooling import centred, linked_groups, overall_scores
 from compare_ppl.ranking.problem import Problem
+from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.comparisons.table import TIE, Comparisons, name_key
 from compare_ppl.readers.guidance import OVERALL
 
@@ -49,12 +52,23 @@ class Fit:
     engine: str
     preset: str
     telling: pd.DataFrame
-    reviews: ReviewNotes | None
+    extraction: ReviewNotes | None
     extras: dict[str, Any] = field(default_factory=dict)
     model: Callable[[Corpus], Any] | None = None
     own_model: bool = False
     model_is_lost: bool = False
     in_log_odds: bool = True
+
+    @property
+    def reviews(self) -> ReviewEvidence | None:
+        """The stars and opinions, if any count."""
+        return self.problem.reviews
+
+    @property
+    def row_aspects(self) -> list[str]:
+        """What a comparison's aspects are called. Beside opinions, "overall" is "general"."""
+        names = self.problem.aspects
+        return [GENERAL, *names[1:]] if self.reviews and len(names) > 1 else names
 
     @property
     def other_terms(self) -> list[Term]:
@@ -165,14 +179,18 @@ class Fit:
                     "comparisons": scale.comparisons,
                     "group": scale.group + 1,
                 }
-            )[scale.listed].sort_values(["group", "score"], ascending=[True, False])
+            )
+            if self.reviews is not None:
+                column = self.problem.aspects.index(aspect)
+                table = table.assign(**review_counts(self.reviews, column))
+            table = table[scale.listed].sort_values(["group", "score"], ascending=[True, False])
             tables.append(table.assign(rank=shared_ranks(table["group"], table["score"])))
         return pd.concat(tables, ignore_index=True)
 
     @cached_property
     def sentences(self) -> pd.DataFrame:
-        problem = self.problem
-        return annotated(problem.table, problem.aspects, self.first_wins, self.aspect_probability)
+        table = self.problem.table
+        return annotated(table, self.row_aspects, self.first_wins, self.aspect_probability)
 
     @cached_property
     def entity_numbers(self) -> dict[str, int]:
@@ -191,6 +209,8 @@ class Fit:
         for known in self.scales:
             if name_key(known) == name_key(str(name)):
                 return known
+        if self.reviews is not None and name_key(str(name)) == GENERAL:
+            return OVERALL
         raise InputError(f"{name!r} is not an aspect. They are {', '.join(self.scales)}.")
 
 

@@ -1,9 +1,9 @@
-"""Telling reviews from comparisons and votes, and merging in a file of labels."""
+"""Telling reviews from comparisons and votes, and reading the latter."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -14,22 +14,20 @@ from compare_ppl.files import (
     iter_table,
     read_table,
     require_column,
-    rereadable,
 )
 from compare_ppl.files.columns import source_of
+from compare_ppl.files.review_columns import expected_names
 from compare_ppl.files.reviews import holds_reviews
 from compare_ppl.files.votes import EXPECTED_NAMES, WinnerValues, read_votes
-from compare_ppl.ranking.presets import check_choice
 from compare_ppl.readers.comparisons.table import (
     ROLES,
     Comparisons,
     find_roles,
-    name_key,
     read_comparisons,
-    text_key,
 )
+from compare_ppl.readers.extraction.extraction import Extraction
 
-_REVIEW_OPTIONS = ("catalog", "text_column", "product_column", "detector", "workers")
+_OF_ANY_TABLE = ("text_column", "product_column", "workers")
 
 
 @dataclass(frozen=True)
@@ -40,6 +38,11 @@ class ReviewNotes:
     left_out: dict[str, int]
     examples: dict[str, list[str]]
     unknown_rivals: dict[str, int]
+
+    @classmethod
+    def of(cls, found: Extraction) -> Self:
+        examples = {reason: list(sentences) for reason, sentences in found.examples.items()}
+        return cls(found.reviews, dict(found.left_out), examples, dict(found.unknown_rivals))
 
 
 class Pairs(NamedTuple):
@@ -84,92 +87,36 @@ def labelled[T: (pd.DataFrame, pd.Series)](table: T, index: pd.Index | None) -> 
     return table if index is None else table.set_axis(index[table.index])
 
 
-def _holds_reviews(source: Source, columns: Mapping[str, str], text: str, product: str) -> bool:
-    expect = [*(columns.get(role, role) for role in ROLES), *EXPECTED_NAMES, text, product]
+def has_reviews(source: Source, columns: Mapping[str, str], options: Mapping[str, Any]) -> bool:
+    """Whether `source` holds reviews, by its header. `options` is `rank`'s `reviews`."""
+    text, product = options.get("text_column"), options.get("product_column")
+    expect = [*(columns.get(r, r) for r in ROLES), *EXPECTED_NAMES, *expected_names(text, product)]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DataWarning)  # the full reading gives them
         head = next(iter_table(source, expect=expect, rows=100), None)
-    return head is not None and holds_reviews(head, columns, None if text == "text" else text)
+    if head is None:
+        return False
+    return bool(options.get("stars_column")) or holds_reviews(head, columns, text)
 
 
-def read_input(
+def read_compared(
     source: Source,
     columns: Mapping[str, str],
     winner_values: WinnerValues,
-    review_options: Mapping[str, Any],
-    progress: bool,
-) -> tuple[Pairs, ReviewNotes | None]:
-    """The comparisons in `source`, extracted first if it holds reviews."""
-    for name in review_options:
-        check_choice("option for reviews", name, _REVIEW_OPTIONS)
-    source, text = rereadable(source), review_options.get("text_column") or "text"
-    if not _holds_reviews(source, columns, text, review_options.get("product_column") or "product"):
-        frame, roles, *_ = pairs = read_pairs(source, columns, winner_values)
-        if given := [
-            name for name in ("catalog", "detector") if review_options.get(name) is not None
-        ]:
-            raise InputError(
-                f"A {given[0]} is for raw reviews, but {source_of(frame)} already has the columns "
-                "first and second. Leave it out."
-            )
-        if text != "text" and "sentence" not in roles:
-            roles["sentence"] = require_column(frame, text, flag="--sentence-column")
-        if "sentence" not in roles and "winner" not in roles:
-            require_column(frame, "sentence", flag="--sentence-column (votes need a winner)")
-        return pairs, None
-
-    from compare_ppl.reviews import extract
-
-    found = extract(source, progress=progress, **review_options)
-    examples = {reason: list(sentences) for reason, sentences in found.examples.items()}
-    notes = ReviewNotes(found.reviews, dict(found.left_out), examples, dict(found.unknown_rivals))
-    return Pairs(found.comparisons, find_roles(found.comparisons, {})), notes
-
-
-def label_keys(
-    frame: pd.DataFrame, roles: Mapping[str, str], clause: bool
-) -> list[tuple[str, ...]]:
-    """What a label is matched by: the sentence, the two names and, if asked, the `clause`."""
-    texts = [frame[roles["sentence"]], *([frame["clause"]] if clause else [])]
-    names = [map(name_key, frame[roles[side]].tolist()) for side in ("first", "second")]
-    return list(zip(*(map(text_key, text.tolist()) for text in texts), *names, strict=True))
-
-
-def with_labels(
-    frame: pd.DataFrame, roles: dict[str, str], sources: Sequence[Source]
-) -> tuple[pd.DataFrame, dict[str, str]]:
-    """`frame` with the winners and aspects that `sources` fill in; a later source prevails.
-
-    Rows are matched by their sentence and two names.
-    """
-    if not sources:
-        return frame, roles
-    if "sentence" not in roles:
-        raise InputError(f"Labels are matched by sentence, and {source_of(frame)} has none.")
-    frame, roles = frame.copy(), dict(roles)
-    for source in sources:
-        labels, theirs, *_ = read_pairs(source, {})
-        for role in ("sentence", "winner"):
-            require_column(labels, role)
-        read_comparisons(labels, theirs)  # so that a wrong value is reported in its own file
-        clause = "clause" in frame and "clause" in labels
-        keys, their_keys = label_keys(frame, roles, clause), label_keys(labels, theirs, clause)
-        known = set(keys)
-        strays = [
-            row for row, key in zip(labels.index, their_keys, strict=True) if key not in known
-        ]
-        if strays:
-            message = (
-                f"{len(strays):,} of {len(labels):,} rows of {source_of(labels)}, from row "
-                f"{strays[0]}, match no comparison. Change only their winner and aspect."
-            )
-            if len(strays) == len(labels):
-                raise InputError(message)
-            warnings.warn(message, DataWarning, stacklevel=4)
-        for role in (role for role in ("winner", "aspect") if role in theirs):
-            given = zip(their_keys, labels[theirs[role]], strict=True)
-            filled = {key: value for key, value in given if value.strip()}
-            column = roles.setdefault(role, role)
-            old = frame[column].tolist() if column in frame else np.full(len(frame), "")
-            frame[column] = [filled.get(key, value) for key, value in zip(keys, old, strict=True)]
-    return frame, roles
+    options: Mapping[str, Any],
+    kinds: frozenset[str],
+) -> Pairs:
+    """`read_pairs` for `rank`, which refuses the options that only reviews can take."""
+    frame, roles, *_ = pairs = read_pairs(source, columns, winner_values)
+    given = [k for k, v in options.items() if k not in _OF_ANY_TABLE and v is not None]
+    if given or "comparisons" not in kinds:
+        what = f"A {given[0].replace('_', ' ')}" if given else "That --evidence"
+        raise InputError(
+            f"{what} is for raw reviews, but {source_of(frame)} already has the columns "
+            "first and second. Leave it out."
+        )
+    if (text := options.get("text_column") or "text") != "text" and "sentence" not in roles:
+        roles["sentence"] = require_column(frame, text, flag="--sentence-column")
+    if "sentence" not in roles and "winner" not in roles:
+        require_column(frame, "sentence", flag="--sentence-column (votes need a winner)")
+    return pairs

@@ -6,9 +6,13 @@ import pandas as pd
 from compare_ppl.errors import InputError
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.inputs import label_keys
+from compare_ppl.ranking.label_sheets import label_keys
+from compare_ppl.ranking.opinion_tables import own_clauses
+from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.comparisons.table import ROLES
+from compare_ppl.readers.opinions.labels import worth_labelling
 
+_LEAST_SHARE = 0.2  # of a sheet, for comparisons
 _SHORTLIST = 20  # candidates weighed for each sentence asked for
 
 
@@ -46,12 +50,38 @@ def most_informative(fit: Fit, count: int) -> np.ndarray:
     return np.array(chosen, int)
 
 
-def to_label(fit: Fit, count: int) -> pd.DataFrame:
-    """See `Ranking.to_label`."""
+def _check(count: int) -> None:
     if count < 1:
         raise InputError(f"The number of sentences to label is {count}; it must be 1 or more.")
+
+
+def with_opinions(fit: Fit, reviews: ReviewEvidence, count: int) -> pd.DataFrame:
+    """One sheet of comparisons and clauses, in about their proportions but with some of each."""
+    _check(count)
+    assert reviews.opinions is not None
+    opinions = reviews.opinions.take(own_clauses(reviews, reviews.opinions))
+    clauses = worth_labelling(opinions, reviews.texts, reviews.aspects, count)
+    owners = reviews.product[opinions.review[clauses.index]]
+    clauses = clauses.rename(columns={"text": "sentence"}).assign(
+        first=[reviews.products[number] for number in owners], second="", winner=""
+    )
+    compared = pd.DataFrame(columns=list(ROLES))
+    if rows := len(fit.problem.table.rows):
+        share = max(rows / (rows + opinions.p_opinion.sum()), _LEAST_SHARE)
+        compared = to_label(fit, max(round(share * count), count - len(clauses), 1))
+    sheet = pd.concat([compared, clauses[: count - len(compared)]], ignore_index=True)
+    chances = [name for name in sheet if name.startswith("p_")]
+    sheet = sheet.fillna({name: "" for name in sheet if name not in chances})
+    leading = [*ROLES, "opinion"]
+    return sheet[[*leading, *(name for name in sheet if name not in leading)]]
+
+
+def to_label(fit: Fit, count: int) -> pd.DataFrame:
+    """See `Ranking.to_label`."""
+    _check(count)
     if fit.problem.reader is None:
-        raise InputError("Votes have no sentences to label.")
+        what = "Stars" if fit.reviews else "Votes"
+        raise InputError(f"{what} have no sentences to label.")
     table = fit.problem.table
     rows = fit.sentences.iloc[table.rows[most_informative(fit, count)]]
     given = table.frame.iloc[rows.index]

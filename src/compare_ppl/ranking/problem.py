@@ -10,7 +10,7 @@ from compare_ppl.arrays import log_outcomes, normalise
 from compare_ppl.errors import InputError
 from compare_ppl.files.columns import source_of
 from compare_ppl.language.detection import warn_unless_english
-from compare_ppl.language.tokens import Vocabulary
+from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.cues import owner_rate
 from compare_ppl.modelling.priors import Priors
@@ -18,6 +18,7 @@ from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.engines import FirstReading
 from compare_ppl.ranking.reading import EXTRACTORS, Style, TextReader, sentence_corpus, vote_corpus
+from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.comparisons.aspects import Aspects, find_aspects
 from compare_ppl.readers.comparisons.direction import (
     Direction,
@@ -44,6 +45,7 @@ class Problem:
         reader: None for votes.
         counts: how many times each usable row was said, if the table tells.
         index: the index of the user's DataFrame, if its rows are those of `table.frame`.
+        reviews: their stars and opinions, if any count. `aspects` then begins with "overall".
     """
 
     table: Comparisons
@@ -55,6 +57,7 @@ class Problem:
     reader: TextReader | None
     counts: np.ndarray | None = None
     index: pd.Index | None = None
+    reviews: ReviewEvidence | None = None
 
 
 @dataclass(frozen=True)
@@ -148,15 +151,16 @@ def build_problem(
     seed: int,
     progress: bool,
     counts: np.ndarray | None = None,
+    aspects: Aspects | None = None,
 ) -> tuple[Problem, Leftovers]:
-    """Read the sentences, settle the aspects, and learn from the labels."""
+    """Read the sentences, settle the `aspects` unless given, and learn from the labels."""
     _check_memory(table, guidance, style)
     if table.spans is None:
         return _votes(table, guidance, priors, counts)
     sentences = table.sentences
     warn_unless_english(sentences, source_of(table.frame))
     passages = Passages(sentences, table.spans, Vocabulary(), guidance.words)
-    aspects = find_aspects(table, passages, guidance)
+    aspects = aspects or find_aspects(table, passages, guidance)
     aspect_words = _aspect_words(guidance, aspects)
 
     reading = encode(encoder, passages, progress)

@@ -9,11 +9,11 @@ import pandas as pd
 from scipy.special import expit
 
 from compare_ppl.errors import InputError
-from compare_ppl.files import Source, with_columns
+from compare_ppl.files import Source, rereadable, with_columns
 from compare_ppl.files.storage import FilePath
-from compare_ppl.ranking import labelling, prediction, saving
+from compare_ppl.ranking import labelling, opinion_tables, prediction, saving
 from compare_ppl.ranking.fitted import INTERVAL, Fit
-from compare_ppl.ranking.inputs import index_of, labelled
+from compare_ppl.ranking.inputs import has_reviews, index_of, labelled
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.guidance import OVERALL
 
@@ -32,9 +32,10 @@ class Ranking:
     _fit: Fit
 
     def __repr__(self) -> str:
-        rows = len(self._fit.problem.table.rows)
+        rows, reviews = len(self._fit.problem.table.rows), self._fit.reviews
+        read = "" if reviews is None else f"{reviews.counted.sum():,} reviews and "
         return (
-            f"<Ranking of {len(self.entities):,} entities from {rows:,} comparisons by "
+            f"<Ranking of {len(self.entities):,} entities from {read}{rows:,} comparisons by "
             f"{self.engine}; aspects: {', '.join(self.aspects)}>"
         )
 
@@ -67,11 +68,16 @@ class Ranking:
         return labelled(self._fit.sentences.copy(), self._fit.problem.index)
 
     @property
+    def opinions(self) -> pd.DataFrame:
+        """The table of ``opinions.csv``: a row for each clause of a review and its aspect."""
+        return pd.concat(opinion_tables.opinion_pieces(self._fit.reviews), ignore_index=True)
+
+    @property
     def aspect_probabilities(self) -> pd.DataFrame:
         """The probability of each aspect for the used rows, indexed as `sentences` is."""
         problem = self._fit.problem
         table = pd.DataFrame(
-            self._fit.aspect_probability, problem.table.rows, problem.aspects, float
+            self._fit.aspect_probability, problem.table.rows, self._fit.row_aspects, float
         )
         return labelled(table, problem.index)
 
@@ -143,6 +149,17 @@ class Ranking:
         found = found.sort_values("p_favours", ascending=False, kind="stable")
         return labelled(found, fit.problem.index)
 
+    def quotes(self, entity: str, aspect: str = OVERALL, *, top: int = 5) -> pd.DataFrame:
+        """The `top` surest praises of `entity` on `aspect`, then the `top` surest complaints.
+
+        No two are from one review, or nearly the same.
+        """
+        if top < 1:
+            raise InputError(f"top is {top}; it must be 1 or more.")
+        fit = self._fit
+        column = self.aspects.index(fit.aspect(aspect))
+        return opinion_tables.quotes(fit.reviews, fit.entity(entity), column, top)
+
     def telling_words(self, *, top: int = 10) -> pd.DataFrame:
         """The `top` features (30 at most) of each aspect, of three kinds.
 
@@ -163,16 +180,27 @@ class Ranking:
         A `winner` column is ignored, and a known `aspect` is used. An entity that the fit has
         not seen gets the prior's score, and its rows get `unseen_entity`. `encoder` stands in
         for the fit's own, to use a cache or a model that has moved.
+
+        A ranking that read opinions also takes new reviews, and answers with their `opinions`.
         """
+        source = rereadable(source)
+        if self._fit.reviews is not None and has_reviews(source, columns or {}, {}):
+            return prediction.predict_opinions(self._fit.reviews, source)
         answers = prediction.predict(self._fit, source, columns or {}, encoder)
         return labelled(answers, index_of(source, len(answers)))
 
-    def to_label(self, count: int) -> pd.DataFrame:
+    def to_label(self, count: int, *, opinions: bool = False) -> pd.DataFrame:
         """The `count` sentences whose labels would help most, indexed as `sentences` is.
 
         Fill in `winner`, and `aspect` if you like, and pass the table to ``rank(labels=...)``.
+
+        With `opinions`, or where nothing is compared, it has clauses of reviews too, and a plain
+        index. Their `second` is blank. Fill in `opinion` with praise, complaint or none.
         """
-        return labelled(labelling.to_label(self._fit, count), self._fit.problem.index)
+        fit = self._fit
+        if fit.reviews and fit.reviews.opinions and (opinions or fit.problem.reader is None):
+            return labelling.with_opinions(fit, fit.reviews, count)
+        return labelled(labelling.to_label(fit, count), fit.problem.index)
 
     def to_datatree(self, *, log_likelihood: bool = False, predictive: bool = False) -> "DataTree":
         """The posterior for ArviZ, with `entity` and `aspect` as coordinates.

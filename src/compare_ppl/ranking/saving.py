@@ -61,8 +61,9 @@ def _contents(fit: Fit) -> dict[str, Any]:
             "responsibility": fit.posterior.responsibility,
             "reader": problem.reader,
             "telling": fit.telling,
-            "extraction": fit.reviews and asdict(fit.reviews),
+            "extraction": fit.extraction and asdict(fit.extraction),
         },
+        "reviews": problem.reviews,
         "extras": fit.extras,
     }
 
@@ -79,6 +80,7 @@ def _fit(saved: dict[str, Any]) -> Fit:
         reader=rows["reader"],
         counts=rows["counts"],
         index=rows["index"],
+        reviews=saved.get("reviews"),
     )
     return Fit(
         problem=problem,
@@ -86,7 +88,7 @@ def _fit(saved: dict[str, Any]) -> Fit:
         engine=saved["engine"],
         preset=saved["preset"],
         telling=rows["telling"],
-        reviews=rows["extraction"] and ReviewNotes(**rows["extraction"]),
+        extraction=rows["extraction"] and ReviewNotes(**rows["extraction"]),
         extras=saved["extras"],
         own_model=saved["own_model"],
         model_is_lost=saved["model_is_lost"],

@@ -72,13 +72,13 @@ def owner_effect(ranking: Ranking) -> OwnerEffect | None:
 
 def left_out_of_reviews(fit: Fit) -> list[LeftOut]:
     """The sentences of raw reviews that did not become comparisons."""
-    if fit.reviews is None:
+    if fit.extraction is None:
         return []
     examples = {
         reason: [shorten(text, _LONGEST_EXAMPLE) for text in texts[:_EXAMPLES] if text.strip()]
-        for reason, texts in fit.reviews.examples.items()
+        for reason, texts in fit.extraction.examples.items()
     }
-    counts = fit.reviews.left_out
+    counts = fit.extraction.left_out
     return [LeftOut(reason, times, examples.get(reason, [])) for reason, times in counts.items()]
 
 
@@ -91,7 +91,7 @@ def left_out_of_table(fit: Fit) -> list[LeftOut]:
         for row, cells in zip(frame.index, frame.to_numpy().tolist(), strict=True):
             cell = {role: cells[frame.columns.get_loc(name)] for role, name in table.roles.items()}
             names = (shorten(cell[side].strip()) or "(blank)" for side in ("first", "second"))
-            place = ("" if fit.reviews else f"Row {row}, ") + " and ".join(names)
+            place = ("" if fit.extraction else f"Row {row}, ") + " and ".join(names)
             sentence = shorten(cell.get("sentence", "").strip(), _LONGEST_EXAMPLE)
             yield f"{place}: {sentence}" if sentence else place
 

@@ -66,7 +66,7 @@ def render_report(ranking: Ranking) -> str:
         groups=int(fit.scales[OVERALL].group.max()) + 1,
         comparisons=int(fit.counted.sum()),
         noun="vote" if fit.problem.reader is None else "comparison",
-        reviews=fit.reviews,
+        reviews=fit.extraction,
         verdict=verdict(ranking),
         standings=standings,
         reach=max(max(-row.low, row.high, 0.1) for one in standings for row in one.rows),

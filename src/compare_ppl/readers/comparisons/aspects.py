@@ -74,7 +74,7 @@ def _with_absence(counts: sparse.csr_array, anchors: np.ndarray) -> sparse.csr_a
     return sparse.hstack([counts, sparse.csr_array(absent[:, None])], format="csr")
 
 
-def _without_words(names: list[str], label: np.ndarray) -> Aspects:
+def without_words(names: list[str], label: np.ndarray) -> Aspects:
     evidence, nothing = np.zeros((len(label), len(names)), np.float32), np.zeros(0, int)
     return Aspects(names, label, evidence, AspectWords(FeatureSet(nothing), nothing, evidence[:0]))
 
@@ -174,7 +174,7 @@ def _columns(groups: list[list[int]]) -> np.ndarray:
 
 def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidance) -> Aspects:
     """Settle the aspects from the labels, the user's guidance and the sentences."""
-    pooled = _without_words([OVERALL], np.full(len(table.rows), UNKNOWN))
+    pooled = without_words([OVERALL], np.full(len(table.rows), UNKNOWN))
     if guidance.count == 1:
         return pooled
     names, label = _named_aspects(table, guidance)
@@ -186,7 +186,7 @@ def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidan
     if passages is None:
         if discover or not known.any():
             raise InputError("Votes have no words to find aspects in. Add an aspect column.")
-        return _without_words(distinct_names(names), label)
+        return without_words(distinct_names(names), label)
 
     rows, seeds = _training_rows(passages, label), _seed_lemmas(names, guidance)
     features, counts = _word_counts(table, passages.take(rows), seeds, discover)

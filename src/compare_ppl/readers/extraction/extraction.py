@@ -94,7 +94,7 @@ def extract(
 def find_comparisons(
     texts: Sequence[str],
     products: Sequence[str],
-    rows: Sequence[int] | pd.Index | np.ndarray,
+    others: pd.DataFrame,
     *,
     catalog: CatalogSource | None = None,
     detector: "Detector | None" = None,
@@ -102,9 +102,9 @@ def find_comparisons(
     workers: int | None = None,
     progress: bool = False,
 ) -> Findings:
-    """`extract` for reviews in memory, with their row numbers. Finding nothing is no error."""
+    """`extract` for reviews in memory. `others` is as in `Reviews`. Finding nothing is no error."""
     parts = [slice(start, start + BATCH) for start in range(0, max(len(texts), 1), BATCH)]
-    batches = [Reviews(pd.DataFrame(index=rows[p]), [*texts[p]], [*products[p]]) for p in parts]
+    batches = [Reviews(others.iloc[p], [*texts[p]], [*products[p]]) for p in parts]
     job = ExtractionJob(
         batches, catalog=catalog, detector=detector, workers=workers, languages=languages
     )

@@ -1,0 +1,126 @@
+"""The flags of every command that fits a ranking."""
+
+import argparse
+from typing import Any
+
+from compare_ppl.cli.extract import add_review_options, review_inputs, review_options
+from compare_ppl.errors import InputError
+
+_ROLES = ("sentence", "first", "second", "winner", "aspect", "count")
+_OF_REVIEWS = ("stars_column", "zero_is_unrated", "date_column", "day_first", "since", "until")
+
+
+def _prior(text: str) -> tuple[str, float]:
+    name, _, value = text.partition("=")
+    name = name.strip().replace("-", "_")
+    try:
+        return name, int(value) if name == "levels" else float(value)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not NAME=NUMBER") from None
+
+
+def add_fit_options(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of every command that fits a ranking."""
+    add = parser.add_argument_group("the model").add_argument
+    add("--evidence", metavar="KINDS", help="any of comparisons,opinions,stars (default: all)")
+    add("--language", metavar="CODE", help="of all the reviews, such as fr (default: detected)")
+    add(
+        "--aspects",
+        metavar="SPEC",
+        help="a number (1 pools them), auto, name,name,... or seeds.toml (default: those in the "
+        "aspect column; for reviews, auto)",
+    )
+    add("--words", metavar="FILE", help="your own good and bad words, in TOML")
+    add("--labels", action="append", metavar="FILE", help="a filled-in to_label.csv; repeatable")
+    add("--preset", choices=("default", "paper"), default="default", help="paper: as published")
+    add(
+        "--encoder",
+        nargs="?",
+        const="",
+        metavar="MODEL",
+        help="also read with a pretrained model, by hub name or folder (needs the encoder extra)",
+    )
+    add("--encoder-cache", metavar="DIR", help="keep the encoder's readings here between runs")
+    add("--no-owner-bias", action="store_true", help="do not correct for owners' loyalty")
+    add(
+        "--prior",
+        action="append",
+        type=_prior,
+        metavar="NAME=VALUE",
+        help="change a hyperparameter, such as score_scale=2; repeatable",
+    )
+
+    add = parser.add_argument_group("inference").add_argument
+    add("--engine", choices=("svi", "nuts", "cavi", "gibbs"), default="svi", help="default: svi")
+    add("--seed", type=int, default=0, metavar="N", help="default: 0")
+    add("--steps", type=int, metavar="N", help="most steps of svi or cavi; a sampler's warm-up")
+    add("--draws", type=int, metavar="N", help="posterior draws per chain")
+    add("--chains", type=int, default=4, metavar="N", help="of nuts and gibbs (default: 4)")
+    add("--cooling", choices=("linear", "exponential", "none"), default="linear", help="of gibbs")
+
+    add = parser.add_argument_group("columns of comparisons and votes").add_argument
+    for role in _ROLES:
+        add(f"--{role}-column", metavar="NAME", help=f"default: {role}")
+    add("--winner-values", metavar="CODES", help="your codes, as first=H,second=A,tie=D")
+    add_review_options(parser)
+
+    add = parser.add_argument_group("stars and dates of reviews").add_argument
+    add("--stars-column", metavar="NAME", help="the overall stars (default: recognised by name)")
+    add(
+        "--scale",
+        action="append",
+        metavar="[COLUMN=]SCALE",
+        help="of the stars, such as 1-10, 0.5-5:0.5 or poor,fair,good (default: inferred)",
+    )
+    add("--zero-is-unrated", action="store_true", default=None, help="read 0 stars as a blank")
+    add("--date-column", metavar="NAME", help="default: recognised by name")
+    for first, value in (("day", True), ("month", False)):
+        help = f"read 01/02/2024 with the {first} first"
+        add(f"--{first}-first", dest="day_first", action="store_const", const=value, help=help)
+    add("--since", metavar="DATE", help="use only reviews from this day, month or year on")
+    add("--until", metavar="DATE", help="and only up to this one, as in 2024-06")
+
+
+def fit_inputs(args: argparse.Namespace) -> list[str | None]:
+    """The files that those flags name, for `check_outputs`."""
+    return [args.aspects, args.words, *(args.labels or []), *review_inputs(args)]
+
+
+def _scales(flags: list[str] | None) -> str | dict[str, str] | None:
+    by_column = {name: scale for name, _, scale in (flag.rpartition("=") for flag in flags or ())}
+    if "" in by_column and len(by_column) > 1:
+        raise InputError("With several --scale flags, name each one's column: --scale COLUMN=1-5.")
+    return by_column.get("") or by_column or None
+
+
+def fit_options(args: argparse.Namespace) -> dict[str, Any]:
+    """Those flags as keyword arguments of `compare_ppl.rank`."""
+    from compare_ppl.inference.posterior import Effort
+    from compare_ppl.readers.encoder import DEFAULT_ENCODER, Encoder
+
+    encoder = None
+    if args.encoder is not None:
+        encoder = Encoder(args.encoder or DEFAULT_ENCODER, cache=args.encoder_cache)
+    elif args.encoder_cache:
+        raise InputError("--encoder-cache needs --encoder.")
+    of_reviews = {name: getattr(args, name) for name in _OF_REVIEWS}
+    of_reviews |= {"scales": _scales(args.scale)}
+    return {
+        "engine": args.engine,
+        "preset": args.preset,
+        "evidence": args.evidence,
+        "language": args.language,
+        "aspects": args.aspects,
+        "words": args.words,
+        "labels": args.labels,
+        "encoder": encoder,
+        "owner_bias": not args.no_owner_bias,
+        "priors": dict(args.prior or []),
+        "effort": Effort(
+            steps=args.steps, draws=args.draws, chains=args.chains, cooling=args.cooling
+        ),
+        "columns": {role: name for role in _ROLES if (name := getattr(args, f"{role}_column"))},
+        "winner_values": args.winner_values,
+        "reviews": review_options(args) | {k: v for k, v in of_reviews.items() if v is not None},
+        "seed": args.seed,
+    }

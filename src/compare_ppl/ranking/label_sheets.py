@@ -1,0 +1,112 @@
+"""The user's labels: one sheet may hold them for comparisons and for opinions."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.files import Source, find_column, locate, read_table, require_column
+from compare_ppl.files.columns import source_of
+from compare_ppl.language.names import name_key, text_key
+from compare_ppl.ranking.inputs import read_pairs
+from compare_ppl.readers.comparisons.table import ROLES, read_comparisons
+
+# An opinion is a contest between the product, which is first, and what the writer expected.
+_OPINIONS = {"first": "praise", "second": "complaint", "tie": "none"}
+_OPINIONS |= {word: word for word in ("praise", "complaint", "none", "")}
+
+
+def _opinion_labels(sheet: pd.DataFrame) -> pd.DataFrame:
+    def cells(*names: str) -> tuple[str, pd.Series]:
+        """The first of the columns `names`, with its blanks filled from the others."""
+        found = [column for name in names if (column := find_column(sheet, name))]
+        values = pd.Series("", sheet.index, dtype="str")
+        for column in found:
+            values = values.where(values != "", sheet[column].str.strip())
+        return (found or names)[0], values
+
+    column, given = cells("opinion", "winner")
+    opinion = given.str.lower().map(_OPINIONS)
+    if (wrong := opinion.isna().to_numpy()).any():
+        row = int(wrong.argmax())
+        raise InputError(
+            f"{locate(sheet, row, column)}: unknown opinion {given.iloc[row][:60]!r}. "
+            "Write praise, complaint or none, or leave it blank."
+        )
+    text, aspect = cells("text", "sentence")[1], cells("aspect")[1]
+    return pd.DataFrame({"text": text, "aspect": aspect, "opinion": opinion})
+
+
+def split_labels(
+    labels: Source | Sequence[Source] | None,
+) -> tuple[list[pd.DataFrame], pd.DataFrame | None]:
+    """The sheets' rows on comparisons, and all their rows on opinions. A later sheet prevails.
+
+    In a sheet with the column `opinion`, a row that has no `second` is an opinion.
+    """
+    sources = labels if isinstance(labels, list | tuple) else [] if labels is None else [labels]
+    compared, judged = [], pd.DataFrame(columns=["text", "aspect", "opinion"])
+    for sheet in (read_table(source, expect=[*ROLES, "text", "opinion"]) for source in sources):
+        is_opinion = np.zeros(len(sheet), bool)
+        if (second := find_column(sheet, "second")) is None:
+            is_opinion[:] = bool(find_column(sheet, "text") or find_column(sheet, "opinion"))
+        elif find_column(sheet, "opinion"):
+            is_opinion = (sheet[second].str.strip() == "").to_numpy()
+        if not is_opinion.all() or not len(sheet):
+            compared.append(sheet[~is_opinion])
+        if is_opinion.any():
+            new = _opinion_labels(sheet[is_opinion])
+            new = new[(new["aspect"] != "") | (new["opinion"] != "")]
+            judged = pd.concat([judged[~judged["text"].isin(new["text"])], new])
+    return compared, judged if len(judged) else None
+
+
+def label_keys(
+    frame: pd.DataFrame, roles: Mapping[str, str], clause: bool
+) -> list[tuple[str, ...]]:
+    """What a label is matched by: the sentence, the two names and, if asked, the `clause`."""
+    texts = [frame[roles["sentence"]], *([frame["clause"]] if clause else [])]
+    names = [map(name_key, frame[roles[side]].tolist()) for side in ("first", "second")]
+    return list(zip(*(map(text_key, text.tolist()) for text in texts), *names, strict=True))
+
+
+def with_labels(
+    frame: pd.DataFrame, roles: dict[str, str], sources: Sequence[Source]
+) -> tuple[pd.DataFrame, dict[str, str]]:
+    """`frame` with the winners and aspects that `sources` fill in; a later source prevails.
+
+    Rows are matched by their sentence and two names.
+    """
+    if not sources:
+        return frame, roles
+    if "sentence" not in roles:
+        raise InputError(f"Labels are matched by sentence, and {source_of(frame)} has none.")
+    frame, roles = frame.copy(), dict(roles)
+    for source in sources:
+        labels, theirs, *_ = read_pairs(source, {})
+        for role in ("sentence", "winner"):
+            require_column(labels, role)
+        read_comparisons(labels, theirs)  # so that a wrong value is reported in its own file
+        clause = "clause" in frame and "clause" in labels
+        keys, their_keys = label_keys(frame, roles, clause), label_keys(labels, theirs, clause)
+        known = set(keys)
+        strays = [
+            row for row, key in zip(labels.index, their_keys, strict=True) if key not in known
+        ]
+        if strays:
+            message = (
+                f"{len(strays):,} of {len(labels):,} rows of {source_of(labels)}, from row "
+                f"{strays[0]}, match no comparison. Change only their winner and aspect."
+            )
+            if len(strays) == len(labels):
+                raise InputError(message)
+            warnings.warn(message, DataWarning, stacklevel=4)
+        for role in (role for role in ("winner", "aspect") if role in theirs):
+            given = zip(their_keys, labels[theirs[role]], strict=True)
+            filled = {key: value for key, value in given if value.strip()}
+            column = roles.setdefault(role, role)
+            old = frame[column].tolist() if column in frame else np.full(len(frame), "")
+            frame[column] = [filled.get(key, value) for key, value in zip(keys, old, strict=True)]
+    return frame, roles

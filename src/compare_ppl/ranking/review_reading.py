@@ -1,0 +1,275 @@
+"""Running every reader over a table of reviews."""
+
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.files import Source, read_table
+from compare_ppl.files.columns import files_of, source_of
+from compare_ppl.files.review_columns import expected_names
+from compare_ppl.files.reviews import ReviewTable, read_reviews
+from compare_ppl.language.detection import Languages
+from compare_ppl.modelling.opinions import FIRST_ASPECT, STARS, TONE, in_score_units
+from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.progress import progress_bar
+from compare_ppl.ranking.review_evidence import (
+    COMPARISONS,
+    KINDS,
+    OPINIONS,
+    STAR_RATINGS,
+    ReviewEvidence,
+    Status,
+)
+from compare_ppl.readers import voices
+from compare_ppl.readers.comparisons.table import number_names
+from compare_ppl.readers.copies import later_copies
+from compare_ppl.readers.encoder import Encoder
+from compare_ppl.readers.extraction.extraction import Findings, find_comparisons
+from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.opinions.learning import learn_opinions
+from compare_ppl.readers.opinions.reader import OpinionReader
+from compare_ppl.readers.opinions.result import Opinions, Unread
+
+_OF_EXTRACTION = ("catalog", "detector", "workers")
+_OF_COLUMNS = ("text_column", "product_column", "stars_column", "date_column")
+_OF_TABLE = (*_OF_COLUMNS, "by_column", "scales", "zero_is_unrated", "day_first")
+REVIEW_OPTIONS = (*_OF_TABLE, "since", "until", *_OF_EXTRACTION)
+
+_BATCH = 4000
+_USUAL_SPREAD_OF_STARS = 0.3  # as a share of the scale's length
+
+
+@dataclass(frozen=True)
+class ReviewJob:
+    """What `rank` was told that bears on reading reviews.
+
+    Attributes:
+        options: its argument `reviews`.
+        labels: the user's labels on opinions.
+    """
+
+    kinds: frozenset[str]
+    options: Mapping[str, Any]
+    guidance: Guidance
+    labels: pd.DataFrame | None
+    language: str | None
+    encoder: Encoder | None
+    seed: int
+    progress: bool
+
+
+def open_reviews(source: Source, options: Mapping[str, Any], aspects: Sequence[str]) -> ReviewTable:
+    """Read the table, and settle which column is which.
+
+    As for `extract`, a `product_column` of "product" stands for any usual name, and None for none.
+    """
+    given = {name: value for name, value in options.items() if name in _OF_TABLE}
+    if (product := given.get("product_column", "product")) == "product":
+        given["product_column"] = None
+    frame = read_table(source, expect=expected_names(*map(given.get, _OF_COLUMNS)))
+    table = read_reviews(frame, aspects=aspects, **given)
+    is_unnamed = not table.columns.product and files_of(frame) is None
+    if options.get("catalog") is not None and (is_unnamed or product is None):
+        # The reviews are then about the catalogue's products, and not about one unnamed thing.
+        notes = tuple(note for note in table.notes if not note.startswith("Product:"))
+        return replace(table, products=[""] * len(frame), notes=notes)
+    return table
+
+
+def _outside_dates(table: ReviewTable, options: Mapping[str, Any]) -> np.ndarray:
+    """Whether each row is left out by `since` or `until`, both of which count as inside."""
+    inside = np.ones(len(table.frame), bool)
+    for name, is_within in (("since", np.greater_equal), ("until", np.less_equal)):
+        if (given := options.get(name)) is None:
+            continue
+        if table.dates is None:
+            raise InputError(f"--{name} needs dates. Name their column with --date-column.")
+        try:
+            day = np.datetime64(str(given)[:10])
+        except ValueError:
+            raise InputError(f"--{name} is {given!r}. Write 2024-05-31, 2024-05 or 2024.") from None
+        inside &= is_within(table.dates.astype(day.dtype), day)
+    return ~inside
+
+
+def read_opinions(
+    reader: OpinionReader, texts: list[str], products: list[str], progress: bool
+) -> Opinions:
+    """`reader.read`, with a progress bar."""
+    batches = []
+    with progress_bar("reading opinions", len(texts), show=progress) as advance:
+        for part in (slice(n, n + _BATCH) for n in range(0, max(len(texts), 1), _BATCH)):
+            batches.append(reader.read(texts[part], products[part]))
+            advance(len(texts[part]))
+    return Opinions.join(batches)
+
+
+def _without_rivals(opinions: Opinions, spans: np.ndarray) -> Opinions:
+    """`opinions`, with every clause that overlaps one of `Findings.about_rivals` marked so."""
+    if not len(spans):
+        return opinions
+
+    def place(review: np.ndarray, offset: np.ndarray) -> np.ndarray:
+        return review.astype(np.int64) << 32 | offset
+
+    starts, ends = (np.sort(place(spans[:, 0], spans[:, side])) for side in (1, 2))
+    begun = np.searchsorted(starts, place(opinions.review, opinions.end))
+    own = begun == np.searchsorted(ends, place(opinions.review, opinions.start), "right")
+    own = (own | opinions.is_labelled) & ~opinions.about_rival
+    silent = np.bincount(opinions.review, own, len(opinions.unread)) == 0
+    return replace(
+        opinions,
+        about_rival=~own,
+        **{name: getattr(opinions, name) * own for name in ("p_opinion", "tone", "quotable")},
+        review_tone=np.where(silent, np.nan, opinions.review_tone),
+        unread=np.where(
+            silent & (opinions.unread == Unread.READ), Unread.NO_OPINION, opinions.unread
+        ),
+    )
+
+
+def _find(table: ReviewTable, wanted: np.ndarray, job: ReviewJob, languages: Languages) -> Findings:
+    """The comparisons in the `wanted` rows, and the catalogue's name for every row's product."""
+    texts = [text if keep else "" for text, keep in zip(table.texts, wanted, strict=True)]
+    return find_comparisons(
+        texts,
+        table.products,
+        table.frame.drop(columns=list(table.columns.text)),
+        languages=languages,
+        progress=job.progress and any(texts),
+        **{name: job.options.get(name) for name in _OF_EXTRACTION},
+    )
+
+
+def _status(
+    table: ReviewTable, product: np.ndarray, stars: np.ndarray, outside: np.ndarray
+) -> np.ndarray:
+    order = [stars] if table.dates is None else [table.dates, stars]
+    is_copy = later_copies(table.texts, np.where(outside, UNKNOWN, product), *order)
+    reasons = [Status.OUTSIDE_DATES, Status.NO_PRODUCT, Status.COPY]
+    return np.select([outside, product == UNKNOWN, is_copy], reasons).astype(np.int8)
+
+
+def _learn(
+    texts: list[str], products: list[str], stars: np.ndarray, job: ReviewJob, languages: Languages
+) -> OpinionReader:
+    reader = learn_opinions(texts, products, stars, job.guidance, job.labels, languages, job.seed)
+    if job.encoder is None or OPINIONS not in job.kinds:
+        return reader
+    from compare_ppl.readers.encoder.opinions import with_encoder
+
+    return with_encoder(reader, job.encoder, texts, job.guidance, progress=job.progress)
+
+
+def _channels(
+    table: ReviewTable,
+    product: np.ndarray,
+    stars: np.ndarray,
+    opinions: Opinions | None,
+    aspects: list[str],
+    rated: list[str],
+    seed: int,
+) -> np.ndarray:
+    """Each row's stars and voices, in the units of the scores."""
+    kept = product != UNKNOWN
+    raw = np.full((len(product), FIRST_ASPECT + len(aspects)), np.nan)
+    usual = np.full(raw.shape[1], voices.USUAL_SPREAD)
+    if table.stars is not None:
+        raw[:, STARS] = stars
+        usual[STARS] = _USUAL_SPREAD_OF_STARS * (table.stars.scale.high - table.stars.scale.low)
+    if opinions is not None:
+        raw[:, TONE:] = voices.voices(opinions, product)
+    if rated:
+        columns = [FIRST_ASPECT + aspects.index(name) for name in rated]
+        levels = np.column_stack([table.aspect_stars[name].levels for name in rated])
+        levels[~kept] = UNKNOWN
+        if np.isnan(raw[:, TONE]).all():
+            raw[:, columns] = np.where(levels == UNKNOWN, np.nan, levels)
+            usual[columns] = _USUAL_SPREAD_OF_STARS * np.maximum(levels.max(axis=0), 1)
+        else:
+            from compare_ppl.ranking.aspect_stars import rated_voices
+
+            whole = raw[:, :FIRST_ASPECT]
+            raw[:, columns] = rated_voices(table.texts, levels, raw[:, columns], whole, seed)
+    raw[~kept] = np.nan
+    return in_score_units(product, raw, usual)
+
+
+def _warn_of_losses(reviews: ReviewEvidence, job: ReviewJob) -> None:
+    """Say what the user may not expect to be missing. `left_out` has the whole account."""
+    lost = [*reviews.doubts]
+    if copies := np.count_nonzero(reviews.status == Status.COPY):
+        lost.append(
+            f"{copies:,} of {len(reviews.status):,} reviews are copies of another review of the "
+            "same product. Each such text counts once."
+        )
+    nameless = np.count_nonzero(reviews.status == Status.NO_PRODUCT)
+    if nameless and reviews.products:
+        lost.append(f"{nameless:,} reviews name no product, so only their comparisons count.")
+    has = {OPINIONS: reviews.has_tone, STAR_RATINGS: reviews.has_stars or reviews.rated_aspects}
+    if job.kinds != set(KINDS):
+        lost += [f"No {kind} were found." for kind in has if kind in job.kinds and not has[kind]]
+    for message in lost if reviews.counted.any() else ():
+        warnings.warn(f"{source_of(reviews.frame)}: {message}", DataWarning, stacklevel=5)
+
+
+def read_evidence(
+    source: Source, job: ReviewJob, say: Callable[[Sequence[str]], None]
+) -> tuple[ReviewEvidence, Findings]:
+    """Read the kinds of evidence that `job` asks for. `say` is told which columns are taken."""
+    options = dict(job.options)
+    if STAR_RATINGS not in job.kinds:
+        options["stars_column"] = ""
+    table = open_reviews(source, options, list(job.guidance.seeds) * (STAR_RATINGS in job.kinds))
+    say(table.notes)
+    languages, doubts = Languages.of(table.texts, job.language), []
+    outside = _outside_dates(table, options)
+    found = _find(table, ~outside & (COMPARISONS in job.kinds), job, languages)
+    product, products = number_names(pd.Series(found.products, dtype="str"))
+    stars = np.full(len(product), np.nan) if table.stars is None else table.stars.stars
+    status = _status(table, product, stars, outside)
+    kept = status == Status.KEPT
+    product, stars = np.where(kept, product, UNKNOWN), np.where(kept, stars, np.nan)
+    if len(levels := np.unique(stars[~np.isnan(stars)])) == 1:
+        doubts.append(f"Every review has {levels[0]:g} stars, so the stars are not used.")
+        stars = np.full(len(product), np.nan)
+
+    rated = list(table.aspect_stars)
+    reader, opinions, aspects = None, None, rated
+    if (OPINIONS in job.kinds or len(job.kinds) > 1) and any(table.texts):
+        reader = _learn(table.texts, found.products, stars, job, languages)
+        aspects = reader.aspects
+        doubts += reader.notes
+        if OPINIONS in job.kinds:
+            opinions = read_opinions(reader, table.texts, found.products, job.progress)
+            opinions = _without_rivals(opinions, found.about_rivals)
+    elif unrated := [name for name in job.guidance.seeds if name not in rated]:
+        doubts.append(f"No column has stars for {', '.join(unrated)}, and no text is read.")
+    rated = [name for name in rated if name in aspects]
+    evidence = ReviewEvidence(
+        frame=table.frame,
+        files=None if (files := files_of(table.frame)) is None else files.tolist(),
+        text_columns=table.columns.text,
+        products=products,
+        product=product,
+        status=status,
+        stars=stars,
+        star_scale=None if table.stars is None or np.isnan(stars).all() else str(table.stars.scale),
+        dates=table.dates,
+        by_column=table.by_column,
+        segments=table.segments,
+        aspects=aspects,
+        rated_aspects=rated,
+        reader=reader,
+        opinions=opinions,
+        channels=_channels(table, product, stars, opinions, aspects, rated, job.seed),
+        notes=list(table.notes),
+        doubts=doubts,
+    )
+    _warn_of_losses(evidence, job)
+    return evidence, found
