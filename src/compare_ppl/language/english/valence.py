@@ -1,5 +1,6 @@
 """How much each English word praises or blames where it stands, before any corpus is seen."""
 
+import re
 import tomllib
 from collections.abc import Callable
 from functools import cache
@@ -8,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from compare_ppl.language.languages import ENGLISH, lemmatiser
+from compare_ppl.language.languages import ENGLISH, is_known, lemmatiser
 from compare_ppl.language.phrases import find_phrases
 from compare_ppl.language.text import Text
 from compare_ppl.language.vocabulary import Vocabulary
@@ -18,10 +19,15 @@ _VADER_WEIGHT = 0.5  # its words were rated out of context, and mislead in revie
 _NEGATION_REACH = 4
 _WISH_REACH = 8
 _FAR = 1000
+_REPEATED, _STRETCHED = re.compile(r"(.)\1+"), re.compile(r"(.)\1\1")
 
-_NEGATORS = word_set("""not n't no never nothing none neither nor nowhere nobody hardly barely
+_NEGATORS = word_set("""un not n't no never nothing none neither nor nowhere nobody hardly barely
     scarcely rarely seldom without cannot""")
 _SHORT_NEGATORS = word_set("less least zero lack lacks lacked lacking")
+_RELIEF = word_set("""help helps helped helping reduce reduces reduced relieve relieves relieved
+    relief eliminate eliminates eliminated cure cures cured prevent prevents ease eases eased rid
+    overcome cope manage calms cleared solved fixed""")
+_GONE = word_set("gone disappeared vanished subsided lessened decreased")
 _DEMANDS = word_set("wish wished should needs")
 _WISHES = _DEMANDS | word_set("hope hoped hoping expect expected expecting supposed if unless")
 _PAUSES = word_set(", ; : . ... ! ? ( ) —")
@@ -72,10 +78,27 @@ def _phrases() -> tuple[list[tuple[str, ...]], np.ndarray]:
 
 def word_valence(word: str) -> float:
     """What a word says by itself."""
-    ours = _tables()["words"]
-    if word in ours:
-        return ours[word]
-    return ours.get(lemmatiser(ENGLISH)(word), _vader().get(word, 0.0))
+    ours, lemma = _tables()["words"], lemmatiser(ENGLISH)(word)
+    for form in (word, lemma):
+        if form in ours:
+            return ours[form]
+    if word in _vader():
+        return _vader()[word]
+    if word.startswith("un") and (opposite := ours.get(word[2:], 0)) > 1:
+        return -min(opposite, 2)
+    if (len(word) > 6 or _STRETCHED.search(word)) and not is_known(word, ENGLISH):
+        return _by_skeleton().get(_skeleton(word), 0.0)
+    return ours.get(word.removesuffix("ly"), 0.0)
+
+
+def _skeleton(word: str) -> str:
+    """What "dissapointed" shares with "disappointed", and "goooood" with "good"."""
+    return _REPEATED.sub(r"\1", word)
+
+
+@cache
+def _by_skeleton() -> dict[str, float]:
+    return {_skeleton(word): value for word, value in _tables()["words"].items() if value}
 
 
 def _amount(word: str) -> float:
@@ -133,7 +156,7 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     amount, plain = _of_tokens(text, _amount) * free, text.is_in(FUNCTION_WORDS)
     places, sides = _amounts(text, amount, plain)
     value[places] = 1.4 * sides
-    excess = after(text.is_in(word_set("too overly"))) & text.is_word & ~plain
+    excess = after(text.is_in(word_set("too overly"))) & text.is_word & ~plain & (value < 1.8)
     value[excess] = np.minimum(value[excess], -1.6)
     value = np.where(np.isnan(fixed), value, fixed)
     value[after(text.is_in(_STRONGER))] *= 1.3
@@ -144,16 +167,22 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     negated = (_since(negator, barrier) <= _NEGATION_REACH) & ~negator
     negated |= after(text.is_in(_SHORT_NEGATORS) & free)
     unreal = _since(text.is_in(_WISHES) & free, opens | text.is_in(_PAUSES)) <= _WISH_REACH
+    used_to = after(text.is_in(word_set("used"))) & text.is_in(word_set("to"))
+    unreal |= _since(used_to, barrier) <= 3
     comparative = text.is_in(_COMPARATIVES)
     could = _since(text.is_in(word_set("could ca never")), barrier) <= 5
     unbeaten = negated & could & (comparative | after(comparative)) & (value > 0)
     wanting = comparative & ~negated & (unreal | could)
     denies = np.bincount(clause[negated & (np.abs(value) > 0.9)], minlength=len(text.clauses)) > 0
 
+    relieved = _since(text.is_in(_RELIEF) & ~negated, opens) <= _WISH_REACH
+    relieved |= _since(text.is_in(_GONE)[::-1], np.roll(opens, -1)[::-1])[::-1] <= _NEGATION_REACH
+    value[relieved & ~negated & (value < 0) & (value > -2)] = 0.5  # "it eases my pain"
     denied = value[negated]  # "not great" is mild blame, and "not terrible" faint praise
     value[negated] = np.where(denied > 0.55, -np.clip(denied, 1, 1.8), np.clip(-denied / 2, 0, 1))
     value[unreal & ~negated] = 0.6 * np.minimum(value[unreal & ~negated], 0)
     value[wanting], value[unbeaten] = -1.3, 3.0
-    value[negator & ~denies[clause]] = -0.9  # "it does not charge": mostly something is missing
+    bare = negator & ~denies[clause] & ~text.is_in(word_set("without nothing"))
+    value[bare] = -0.9  # "it does not charge": mostly something is missing
     value[text.is_in(_DEMANDS) & free] = -0.7
     return Valence(value, negated, unreal)
