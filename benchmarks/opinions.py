@@ -74,7 +74,7 @@ def by_sentence(data, opinions):
 
 
 def measures(data, found, praise):
-    """F1 of (sentence, aspect); and balanced accuracy and calibration error on each label's side."""
+    """F1 of (sentence, aspect); balanced accuracy and calibration error on each label's side."""
     labels = data.labels[data.sentences["judged"].to_numpy()[data.labels["number"]]]
     aspect = pd.Index(data.aspects).get_indexer(labels["aspect"])
     truth = np.zeros_like(found)
@@ -162,7 +162,7 @@ def discovery():
 
 
 def hidden_stars():
-    """Half of the products teach; the others are ordered by their text, and judged by their stars."""
+    """Half of the products teach. The others are ordered by text, and judged by their stars."""
     table, rows = rated_reviews("insurers_fr"), {}
     for seed in range(100, 102) if DEVELOPMENT else range(5):
         products = np.random.default_rng(seed).permutation(np.unique(table["product"]))

@@ -12,6 +12,7 @@ import numpy as np
 from compare_ppl.language.languages import ENGLISH, is_known, lemmatiser
 from compare_ppl.language.phrases import find_phrases
 from compare_ppl.language.text import Text
+from compare_ppl.language.tokeniser import is_emoji
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.language.words import FUNCTION_WORDS, word_set
 
@@ -31,7 +32,7 @@ _GONE = word_set("gone disappeared vanished subsided lessened decreased")
 _DEMANDS = word_set("wish wished should needs")
 _WISHES = _DEMANDS | word_set("hope hoped hoping expect expected expecting supposed if unless")
 _PAUSES = word_set(", ; : . ... ! ? ( ) —")
-_JOINS = _PAUSES | word_set("and so because though however yet while which since just")
+_JOINS = _PAUSES | word_set("and but so because though however yet while which since just")
 _STRONGER = word_set("""very really so extremely super incredibly absolutely totally highly truly
     most completely utterly exceptionally especially seriously such""")
 _WEAKER = word_set("fairly pretty somewhat slightly rather relatively mostly quite")
@@ -166,11 +167,12 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     barrier = opens | text.is_in(_JOINS) & ~after(negator)
     negated = (_since(negator, barrier) <= _NEGATION_REACH) & ~negator
     negated |= after(text.is_in(_SHORT_NEGATORS) & free)
+    negated &= ~text.vocabulary.table(is_emoji).take(text.word)
     unreal = _since(text.is_in(_WISHES) & free, opens | text.is_in(_PAUSES)) <= _WISH_REACH
     used_to = after(text.is_in(word_set("used"))) & text.is_in(word_set("to"))
     unreal |= _since(used_to, barrier) <= 3
     comparative = text.is_in(_COMPARATIVES)
-    could = _since(text.is_in(word_set("could ca never")), barrier) <= 5
+    could = _since(text.is_in(word_set("could ca cannot never")), barrier) <= 5
     unbeaten = negated & could & (comparative | after(comparative)) & (value > 0)
     wanting = comparative & ~negated & (unreal | could)
     denies = np.bincount(clause[negated & (np.abs(value) > 0.9)], minlength=len(text.clauses)) > 0
@@ -182,7 +184,7 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     value[negated] = np.where(denied > 0.55, -np.clip(denied, 1, 1.8), np.clip(-denied / 2, 0, 1))
     value[unreal & ~negated] = 0.6 * np.minimum(value[unreal & ~negated], 0)
     value[wanting], value[unbeaten] = -1.3, 3.0
-    bare = negator & ~denies[clause] & ~text.is_in(word_set("without nothing"))
+    bare = negator & ~denies[clause] & ~text.is_in(word_set("without nothing none"))
     value[bare] = -0.9  # "it does not charge": mostly something is missing
     value[text.is_in(_DEMANDS) & free] = -0.7
     return Valence(value, negated, unreal)

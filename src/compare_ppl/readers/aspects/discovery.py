@@ -107,8 +107,15 @@ class _Company:
             return plainest if is_used else terms.words[leader]
         after = self.beside[[leader]].toarray()[0] * is_noun
         if after.max() >= max(_COMPOUND / 2 * terms.counts[leader], _FEWEST_REVIEWS):
-            return f"{terms.words[leader]} {terms.words[after.argmax()]}"
-        return terms.words[leader]
+            return f"{self._as_written(leader)} {self._as_written(int(after.argmax()))}"
+        return self._as_written(leader)
+
+    def _as_written(self, term: int) -> str:
+        """The lemma, unless nobody writes it: a dictionary may take a noun for a verb's form."""
+        text, lemma = self.terms.text, self.terms.words[term]
+        forms, uses = np.unique(text.word[self.terms.of_token == term], return_counts=True)
+        is_used = uses[forms == text.vocabulary.find(lemma)].sum() >= 0.1 * uses.sum()
+        return lemma if is_used else text.vocabulary.words[forms[uses.argmax()]]
 
 
 def discover(
@@ -124,13 +131,14 @@ def discover(
     """
     text, theme_of = terms.text, _theme_of(terms)
     review = text.clauses.review[text.clauses.of_token]
-    reviews = presence(review, terms.of_token, (len(text.reviews), len(terms.words))).sum(axis=0)
+    in_review = presence(review, terms.of_token, (len(text.reviews), len(terms.words))).tocsc()
+    reviews = in_review.sum(axis=0)
     promise = reviews * (terms.in_clause.T @ opinion / np.maximum(terms.counts, 1)) ** 2
     promise[list(theme_of)] *= 2
     promise[_places(terms, taken)] = 0
     is_noun, eligible = nouns(terms, list(theme_of), judging)
-    is_known = np.isin(np.arange(len(reviews)), list(theme_of))
-    fewest = np.where(is_known | (not theme_of), _FEWEST_REVIEWS, 2 * _FEWEST_REVIEWS)
+    fewest = np.full(len(reviews), _FEWEST_REVIEWS * (2 if text.language == ENGLISH else 1))
+    fewest[list(theme_of)] = 1  # one review's "price" and another's "cost" make an aspect
     eligible = eligible & (reviews >= fewest) & (promise > 0)
     eligible[_places(terms, VAGUE_NOUNS if text.language == ENGLISH else ())] = False
     order = np.argsort(-promise, kind="stable")
@@ -144,6 +152,7 @@ def discover(
         leading = promise[group.members[0]]
         return leading + min(promise[sorted(others)].sum(), 6 * leading)
 
+    groups = [g for g in groups if len({*in_review[:, g.members].indices}) >= _FEWEST_REVIEWS]
     groups.sort(key=strength, reverse=True)
     if wanted is None:
         groups = [g for g in groups if strength(g) >= _LEAST_SHARE * strength(groups[0])]

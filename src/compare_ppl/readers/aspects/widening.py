@@ -7,7 +7,7 @@ from itertools import takewhile
 import numpy as np
 from scipy.special import expit
 
-from compare_ppl.language.english.themes import VAGUE_NOUNS, themes
+from compare_ppl.language.english.themes import VAGUE_NOUNS, Theme, themes
 from compare_ppl.language.languages import ENGLISH, lemmatiser, stop_words
 from compare_ppl.language.phrases import spell
 from compare_ppl.language.tokeniser import is_word
@@ -36,6 +36,14 @@ def _telling_words(words: list[str], language: str) -> list[str]:
     return [word for word in words if len(word) > 4 or word not in stop_words(language)] or words
 
 
+def _themes_named(word: str) -> list[Theme]:
+    """The themes that have `word` for a name; failing that another form of it, or a relative."""
+    for forms in ({word}, {lemmatiser(ENGLISH)(word), word + "s"}):
+        if found := [theme for theme in themes() if forms.intersection(theme.names)]:
+            return found
+    return [theme for theme in themes() if any(_related(word, name) for name in theme.names)][:1]
+
+
 def starting_words(name: str, seeds: Sequence[str], language: str) -> dict[str, float]:
     """What is known of an aspect before reading: its own words, and its themes' in English."""
     lemma, words = lemmatiser(language), _entry(name, language)
@@ -44,10 +52,7 @@ def starting_words(name: str, seeds: Sequence[str], language: str) -> dict[str, 
     if language == ENGLISH:
         if len(words) > 1 and any(whole in theme.names for theme in themes()):
             parts = []  # "cabin staff" is not about cabins
-        forms = {whole, *parts, *map(lemma, parts), *(part + "s" for part in parts)}
-        named = [theme for theme in themes() if forms.intersection(theme.names)]
-        akin = [t for t in themes() if any(_related(part, n) for part in parts for n in t.names)]
-        for theme in named or akin[:1]:
+        for theme in (theme for part in (whole, *parts) for theme in _themes_named(part)):
             known |= dict.fromkeys(theme.names + theme.words, _THEME)
     for own in (whole, *parts, *(" ".join(_entry(seed, language)) for seed in seeds)):
         known[own] = SEED
@@ -100,8 +105,8 @@ def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarr
             terms.counts[term] + _USES_TO_DOUBT
         )
 
+    near = [_NEAR_WITH_THEME if _THEME in known.values() else _NEAR for known in starts]
     nearness = terms.vectors @ unit(centres).T
     nearest = nearness >= nearness.max(axis=1, keepdims=True, initial=0) - 0.03
-    near = [_NEAR_WITH_THEME if _THEME in known.values() else _NEAR for known in starts]
     guess = _NEIGHBOUR * expit(12 * (nearness - near)) * nearest * ~judging[:, None]
     return np.where(claims > 0, chance, guess * (guess > _FAINTEST))

@@ -13,19 +13,21 @@ _HEDGES = _QUESTION | frozenset(
 )
 
 
-def p_praise(wording: Wording, tone: np.ndarray, usual: float) -> np.ndarray:
-    """The clause's own tone decides. Where that is faint, its review's and the `usual` tone do."""
+def p_praise(wording: Wording, tone: np.ndarray, usual_odds: float) -> np.ndarray:
+    """The clause's own tone decides. Where that is faint, its review and the corpus do."""
     text, review, own = wording.text, wording.text.clauses.review, 3 * np.tanh(tone / 3)
     rest = (np.bincount(review, own)[review] - own) / (np.bincount(review)[review] + 1)
-    rest[text.at(text.clauses.bounds[:-1]).is_in(contrasts(text.language))] *= 0.4
-    context = 1.5 * rest + 0.5 * usual if wording.has_lexicon else 2.5 * rest
-    return expit(1.4 * own + context).astype(np.float32)
+    rest[text.at(text.clauses.bounds[:-1]).is_in(contrasts(text.language))] *= -0.1
+    context = (2.7 * rest + usual_odds) / (1 + (own / 1.2) ** 2)
+    return expit((1.25 if wording.has_lexicon else 1.7) * own + context).astype(np.float32)
 
 
 def p_opinion(wording: Wording, tone: np.ndarray, p_aspect: np.ndarray) -> np.ndarray:
     """A clause judges if it has a word that does, or a clear tone, and more so on an aspect."""
     text = wording.text
-    words = np.minimum(text.clauses.total(np.abs(wording.valence.value)), 2.5)
+    words = np.minimum(
+        text.clauses.total(np.abs(wording.valence.value)) + abs(wording.heading), 2.5
+    )
     asks = text.clauses.total(text.is_in(_QUESTION)) > 0
     strength = np.minimum(np.abs(tone), 3) * (1 if wording.has_lexicon else 2.2) + words
     return expit(1.1 * strength + p_aspect.max(axis=1, initial=0) - asks - 1.8).astype(np.float32)

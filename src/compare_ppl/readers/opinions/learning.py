@@ -63,13 +63,16 @@ def sample_of(texts: list[str], products: list[str], stars: np.ndarray, seed: in
     key += (np.isnan(stars) + 2 * (lengths > _LONG_REVIEW)) << 32
     rows = np.flatnonzero(lengths > 0)
     rows = rows[key[rows] <= np.unique(key[rows])[:_MOST_REVIEWS].max(initial=0)]
-    columns = {"text": [texts[n] for n in rows], "product": [products[n] for n in rows]}
-    table = pd.DataFrame(columns, dtype=object).assign(key=key[rows], stars=stars[rows])
-    table["length"] = lengths[rows]
-    table = table.sort_values(["key", "text", "product", "stars"])
-    repeat = table.groupby("key").cumcount()
-    table = table[(repeat == 0) | (table["length"] < _OWN_WORDS) & ~table.duplicated()]
-    return table[table["length"].cumsum() - table["length"] < _MOST_CHARACTERS][:_MOST_REVIEWS]
+    rating = np.nan_to_num(stars, nan=np.inf)  # which, unlike NaN, equals itself
+    chosen, size = [], 0
+    for _, text, product, own in sorted({(key[n], texts[n], products[n], rating[n]) for n in rows}):
+        if size >= _MOST_CHARACTERS or len(chosen) >= _MOST_REVIEWS:
+            break
+        if not (chosen and len(text) >= _OWN_WORDS and text == chosen[-1][0]):
+            chosen.append((text, product, own if np.isfinite(own) else np.nan))
+            size += len(text)
+    table = pd.DataFrame(chosen, columns=["text", "product", "stars"], dtype=object)
+    return table.astype({"stars": float})
 
 
 def _settle_aspects(
@@ -103,20 +106,28 @@ def _settle_aspects(
 def _language_reader(
     corpus: _Corpus, seeds: dict[str, list[str]], guidance: Guidance, labels: pd.DataFrame
 ) -> LanguageReader:
+    """Labels teach in their own `language` only. They override in any: a clause may be too short
+    to tell by.
+    """
     vocabulary, polarity = corpus.text.vocabulary, corpus.polarity
     text = split_text(labels["text"].tolist(), vocabulary, corpus.text.language)
     known = Labels.of(labels, text, list(seeds))
+    is_own = (labels["language"] == text.language).to_numpy()
+    side, marks = (
+        np.where(is_own, known.side, np.nan),
+        np.where(is_own[:, None], known.aspect, np.nan),
+    )
     terms = learn_terms(corpus.text, corpus.wording.is_name, corpus.word_tone, seeds)
-    terms = taught_terms(terms, text, corpus.names.in_text(text), known.aspect)
+    terms = taught_terms(terms, text, corpus.names.in_text(text), marks)
     own_words = {name_key(name): words for name, words in guidance.aspect_words.items()}
     aspect_words = [own_words.get(name_key(name), {}) for name in seeds]
     reader = LanguageReader(
         vocabulary, 0, corpus.names, terms, None, known, guidance.words, aspect_words
     )
-    sides = np.count_nonzero(~np.isnan(known.side))
+    sides = np.count_nonzero(~np.isnan(side))
     if sides:
         wording = reader.wording(text, carry_over(terms.named(text), text.sentence_of_clause))
-        polarity = with_labels(polarity, wording, known.side)
+        polarity = with_labels(polarity, wording, side)
     knows_words = sum(vocabulary.find(word) >= 0 for word in guidance.words) >= 2
     readable = corpus.is_taught or sides >= _FEWEST_LABELS or knows_words
     return replace(reader, known_words=len(vocabulary), polarity=polarity if readable else None)
@@ -175,7 +186,7 @@ def learn_opinions(
     names = [""] * len(texts) if products is None else list(products)
     sample = sample_of(texts, names, rating, seed)
     languages = language if isinstance(language, Languages) else Languages.of(texts, language)
-    codes, label_codes = languages.detect(sample["text"]), languages.detect(table["text"])
+    codes, table["language"] = languages.detect(sample["text"]), languages.detect(table["text"])
     with threadpool_limits(1):
         corpora = {
             code: _Corpus.of(sample[codes == code], code, guidance)
@@ -186,7 +197,7 @@ def learn_opinions(
         main = next(taught, next(iter(corpora.values()), None))
         seeds, discovered = _settle_aspects(guidance, labelled_aspects(table), main)
         readers = {
-            code: _language_reader(corpus, seeds, guidance, table[label_codes == code])
+            code: _language_reader(corpus, seeds, guidance, table)
             for code, corpus in corpora.items()
         }
     reader = OpinionReader(list(seeds), discovered, [], languages, readers)

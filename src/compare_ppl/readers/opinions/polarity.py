@@ -38,6 +38,7 @@ class Polarity:
     weights: np.ndarray  # [feature, fold]
     offset: float
     mean_tone: float
+    usual_odds: float = 0.0  # the log odds of praise to blame in the corpus, by the lexicon
     stars: StarReader | None = None
 
     def read(
@@ -125,7 +126,11 @@ def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     weights = ridge(matrix, mood[:, None], weight[:, None] * seen[review], _PENALTY)
     weights *= _GAIN * len(stars) / max(len(stars) + _HALF_TRUST * wording.has_lexicon, 1)
     tone = wording.graded + own_fold(matrix @ weights, fold[review]) + offset
-    polarity = Polarity(features, weights, float(offset), _mean(tone, _voice(tone), doubt=10))
+    odds = np.log(((wording.plain > 1).sum() + 20) / ((wording.plain < -1).sum() + 20))
+    mean_tone = _mean(tone, _voice(tone), doubt=10)
+    polarity = Polarity(
+        features, weights, float(offset), mean_tone, float(odds * wording.has_lexicon)
+    )
     if not starred.any():
         return polarity
     whole = _review_tone(text, tone, polarity.mean_tone)

@@ -71,7 +71,7 @@ class LanguageReader:
         named, tone, trust = self.second_look(wording, named, first_tone, rival)
         p_aspect = carry_over(named, text.sentence_of_clause)
         lean = (tone + wording.plain - wording.graded) * ~rival
-        praise = judgement.p_praise(wording, lean, self.polarity.mean_tone)
+        praise = judgement.p_praise(wording, lean, self.polarity.usual_odds)
         word_tone, term_chance = self.polarity.word_tones(wording), self.terms.strongest(found)
         quotable = judgement.quotable(wording, lean, praise, named, word_tone, term_chance)
         opinions = Opinions(

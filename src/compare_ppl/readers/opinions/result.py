@@ -31,7 +31,7 @@ class Opinions:
         p_aspect: ``[clause, aspect]``. A clause may have several aspects, or none.
         p_opinion: ``[clause]``, that it judges the reviewed product.
         p_praise: ``[clause]``, that it praises, if it judges. The clauses around it count too.
-        tone: ``[clause]``, by its own words: 0 is neutral, 2 "good" and -3 "awful".
+        tone: ``[clause]``, by its own words: 0 is neutral, 1 "good", 3 "superb", -3 "bad".
         about_rival: ``[clause]``. Such a clause has no tone and is no opinion.
         quotable: ``[clause]``, from 0 to 1: how plainly it takes its side on its likeliest
             aspect, read on its own. From 0.5 up it is fit to quote.

@@ -83,6 +83,9 @@ class Names:
         side[at[own & (np.roll(side, -1)[at] < 0)]] = -1  # a shared brand, then another model
         if text.language == ENGLISH:
             side[text.is_in(_YARDSTICKS)] = 1
+            side[
+                text.is_in(word_set("than")) & np.roll(text.is_in(word_set("this these")), -1)
+            ] = -1
             side[text.is_in(_OWNERS) & np.roll(text.is_in(_FORMER), -1)] = -1
             side[text.is_in(word_set("other")) & np.roll(text.is_in(_OTHERS), -1)] = -1
         marked = np.flatnonzero(side)

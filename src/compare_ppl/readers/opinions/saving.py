@@ -18,6 +18,7 @@ from compare_ppl.readers.opinions.rivals import Names
 from compare_ppl.readers.opinions.stars import StarReader
 
 VERSION = 1
+_SCALARS = ("offset", "mean_tone", "usual_odds")
 _STAR_ARRAYS = ("rarity", "review_weights", "blend")
 _LABEL_ARRAYS = ("code", "side", "aspect")
 
@@ -40,8 +41,7 @@ def reader_state(reader: OpinionReader) -> tuple[dict[str, Any], dict[str, np.nd
                 "names": [sorted(own.names.words), sorted(own.names.ordinary)],
                 "terms": own.terms.terms,
                 "seen": own.terms.seen,
-                "polarity": polarity
-                and {"offset": polarity.offset, "mean_tone": polarity.mean_tone},
+                "polarity": polarity and {name: getattr(polarity, name) for name in _SCALARS},
                 "words": own.words,
                 "aspect_words": own.aspect_words,
             }

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from compare_ppl.language.english.headings import heading_side
 from compare_ppl.language.english.valence import Valence, valence
 from compare_ppl.language.languages import ENGLISH, lemmatiser
 from compare_ppl.language.text import Text
@@ -17,6 +18,7 @@ from compare_ppl.readers.aspects.terms import presence
 _USER_STRENGTH = 2.4
 _BLAME_WEIGHT = 1.3  # people praise lightly, and complain when they mean it
 _PRAISE_GRADES = (0, 1.3, 1.9, 2.5, 4.3), (0, 0.3, 1.05, 2.1, 4.8)  # "clear", "good", "great"
+_HEADING_TONE = 1.5
 _PAIR_WEIGHT = 0.7
 _FEWEST_USES = 3
 _MOST_FEATURES = 150_000
@@ -98,6 +100,12 @@ class Wording:
         return Valence(value, negated, np.zeros(len(fixed), bool))
 
     @cached_property
+    def heading(self) -> np.ndarray:
+        """What each clause gets from standing under "Pros:" or "Cons:"."""
+        side = heading_side(self.text) if self.has_lexicon else np.zeros(len(self.text.clauses))
+        return _HEADING_TONE * side.astype(np.float32)
+
+    @cached_property
     def plain(self) -> np.ndarray:
         """Each clause's tone by the lexicon. It tells best which side the clause takes."""
         return self._of_clauses(self.valence.value)
@@ -114,7 +122,7 @@ class Wording:
         total = self.text.clauses.total
         judging = np.maximum(total(np.abs(self.valence.value) > 0.9), 1)
         weighted = np.where(value < 0, np.float32(_BLAME_WEIGHT) * value, value)
-        return total(weighted) / np.sqrt(judging, dtype=np.float32)
+        return total(weighted) / np.sqrt(judging, dtype=np.float32) + self.heading
 
     @cached_property
     def word_codes(self) -> np.ndarray:
