@@ -64,7 +64,7 @@ def sample_of(texts: list[str], products: list[str], stars: np.ndarray, seed: in
     rows = np.flatnonzero(lengths > 0)
     rows = rows[key[rows] <= np.unique(key[rows])[:_MOST_REVIEWS].max(initial=0)]
     rating = np.nan_to_num(stars, nan=np.inf)  # which, unlike NaN, equals itself
-    chosen, size = [], 0
+    chosen, size = list[tuple[str, str, float]](), 0
     for _, text, product, own in sorted({(key[n], texts[n], products[n], rating[n]) for n in rows}):
         if size >= _MOST_CHARACTERS or len(chosen) >= _MOST_REVIEWS:
             break

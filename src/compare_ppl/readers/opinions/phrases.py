@@ -46,7 +46,7 @@ def common_phrases(
     groups = table.groupby("meaning")
     counts = groups["review"].nunique()
     worth = (counts * groups["worth"].mean())[counts >= 2].nlargest(_SHORTLIST * most)
-    found, used = [], set[int]()
+    found, used = list[tuple[str, int]](), set[int]()
     for meaning in worth.index:
         uses = groups.get_group(meaning)
         if uses["clause"].isin(used).mean() < 0.5 and len(found) < most:

@@ -25,7 +25,7 @@ _LABEL_ARRAYS = ("code", "side", "aspect")
 
 def reader_state(reader: OpinionReader) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """All that `reader` knows. The arrays' names begin with "opinion_reader."."""
-    states, arrays = [], {}
+    states, arrays = [], dict[str, np.ndarray]()
     for code, own in reader.readers.items():
         polarity = own.polarity
         tables = {"chance": own.terms.chance}

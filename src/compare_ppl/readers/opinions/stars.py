@@ -36,7 +36,7 @@ def own_fold(scores: np.ndarray, fold: np.ndarray) -> np.ndarray:
 def can_teach(stars: np.ndarray) -> bool:
     """Whether there are enough `stars`, and enough difference among them, to learn from."""
     known = stars[~np.isnan(stars)]
-    commonest = np.unique(known, return_counts=True)[1].max(initial=0)
+    commonest = int(np.unique(known, return_counts=True)[1].max(initial=0))
     return len(known) >= FEWEST_STARRED and len(known) - commonest >= FEWEST_STARRED / 4
 
 
