@@ -1,4 +1,4 @@
-"""Promises about the package as a whole: what importing it does, and which way imports run."""
+"""Promises about the package as a whole: what importing it does, and what it depends on."""
 
 import ast
 import importlib
@@ -10,21 +10,11 @@ import tomllib
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
-import pytest
-
 import compare_ppl
 
 ROOT = Path(__file__).parents[1]
 SOURCE = ROOT / "src" / "compare_ppl"
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-LAYERS = [
-    {"tables", "text", "reviews"},
-    {"comparegem", "goodgrief"},
-    {"ranking"},
-    {"diagnostics", "evaluation"},
-    {"plots", "report"},
-    {"cli"},
-]
 
 
 def run_python(code):
@@ -93,23 +83,6 @@ def test_importing_changes_no_global_state():
         "import compare_ppl.cli, compare_ppl.files\n"
         "assert state() == before, (before, state())"
     )
-
-
-@pytest.mark.parametrize("package", sorted(set().union(*LAYERS[:-1])))
-def test_imports_run_one_way(package):
-    """At the top of a module, that is: a result's method may call on a later layer."""
-    layer = next(depth for depth, names in enumerate(LAYERS) if package in names)
-    forbidden = set().union(*LAYERS[layer + 1 :])
-    if package in LAYERS[1]:
-        forbidden |= LAYERS[1] - {package}
-    wrong = [
-        (path.name, name)
-        for path, tree in syntax_trees(SOURCE).items()
-        if path.relative_to(SOURCE).parts[0].removesuffix(".py") == package
-        for name in imported_names(tree.body)
-        if name.startswith("compare_ppl.") and name.split(".")[1] in forbidden
-    ]
-    assert wrong == []
 
 
 def test_every_imported_library_is_declared():

@@ -52,7 +52,9 @@ def fit(
         guide = guide(model)
     if not callable(guide):
         raise InputError("guide must be a NumPyro guide, or a class such as AutoNormal.")
-    optimiser = optimiser or optax.adam(lambda step: 0.05 / (1 + step / 300))
+    windows = max(-(-(effort.steps or _STEPS) // _WINDOW), 2)
+    pace = optax.cosine_decay_schedule(0.05, windows * _WINDOW, alpha=0.002)
+    optimiser = optimiser or optax.adam(pace, b2=0.99)
     svi = SVI(model, guide, optimiser, Trace_ELBO())
     first, last = jax.random.split(jax.random.key(seed))
     names = [latent.name for latent in target.latents]
@@ -62,7 +64,7 @@ def fit(
     window = jax.jit(
         lambda state: jax.lax.scan(lambda s, _: svi.stable_update(s, data), state, length=_WINDOW)
     )
-    for _ in range(max(-(-(effort.steps or _STEPS) // _WINDOW), 2)):
+    for _ in range(windows):
         state, losses = window(state)
         bounds.append(-np.asarray(losses, float)[np.isfinite(losses)])
         advance(_WINDOW)

@@ -32,6 +32,7 @@ from compare_ppl.progress import Advance
 MOST_STEPS = 4000
 _WINDOW, _SHORT_WINDOW = 40, 4
 _LARGE = 100_000  # work, from which a step is too costly to climb with
+_MOST_STRETCH = 16  # a scale 3,000 times the first, or as much smaller
 _MOST_TURNS = 40
 _ARRIVED = 0.1  # the longest move of a turn that ends the search, in standard deviations
 _DRIFT = 0.04  # of the scores between two windows, in posterior standard deviations
@@ -194,6 +195,8 @@ class _Climber:
             settled = np.sqrt(np.mean((mean.shift - before.shift)[watched] ** 2)) < _DRIFT
             converged = bool(len(bounds) > 1 and settled and not still_rising(bounds))
             advance(window)
+        if not np.abs(mean.stretch).max() < _MOST_STRETCH:
+            raise InputError("The fit diverged. Take smaller steps, or use the engine nuts.")
         return mean.applied(start), np.concatenate(bounds), converged
 
     def near_answer(self) -> Gaussian:

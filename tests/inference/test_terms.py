@@ -1,0 +1,112 @@
+"""New terms and score priors, fitted by engines that know nothing of them."""
+
+import dataclasses
+
+import jax
+import numpy as np
+import numpyro.distributions as dist
+import pandas as pd
+import pytest
+
+import compare_ppl as cp
+from compare_ppl.inference import curvature, linear
+from compare_ppl.inference.noise import Noise
+from compare_ppl.inference.plan import Gaussian, Plan
+from compare_ppl.modelling.comparisons import ComparisonTerm, label_mask
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.priors import Priors
+from compare_ppl.modelling.scores import score_prior
+from compare_ppl.ranking.engines import Method, run_engine
+from compare_ppl.ranking.result import Ranking, fit_of
+
+ENTITIES, COLUMNS = 7, 2
+
+
+@pytest.fixture(scope="module")
+def mixed(own):
+    """Measurements beside labelled comparisons, whose Fisher information is their Hessian."""
+    rng = np.random.default_rng(0)
+    first = rng.integers(ENTITIES, size=50)
+    second = (first + rng.integers(1, ENTITIES, 50)) % ENTITIES
+    mask = label_mask(*rng.integers(2, size=(2, 50)), COLUMNS)
+    owner, weight = rng.integers(-1, 2, 50), rng.uniform(0.2, 2, 50)
+    compared = ComparisonTerm.of(first, second, mask, priors=Priors(), owner=owner, weight=weight)
+    measured = own.measured(rng.normal(size=(ENTITIES, COLUMNS)), 12, 1.0, rng)
+    return Corpus(score_prior(ENTITIES, COLUMNS, Priors()), (measured, compared))
+
+
+@pytest.fixture(scope="module")
+def exact(mixed):
+    """A plan, a guide that is nearly a point, and the inverse Hessian there by `jax.hessian`."""
+    plan = Plan.of(mixed)
+    loc = np.random.default_rng(1).normal(0, 0.5, plan.target.size).astype("f4")
+    hessian = jax.jit(jax.hessian(plan.target.energy))(loc)
+    return plan, Gaussian(loc, np.full(len(loc), 0.02, "f4")), np.linalg.inv(hessian)
+
+
+@pytest.mark.parametrize("route", ["arrow", "iterated arrow", "dense", "lanczos"])
+def test_every_route_draws_with_the_inverse_hessian(exact, route, monkeypatch):
+    (plan, guide, inverse), draws = exact, 2000 if route == "lanczos" else 20_000
+    if route in ("dense", "lanczos"):
+        plan = dataclasses.replace(plan, structure=None)
+    if route in ("iterated arrow", "lanczos"):
+        monkeypatch.setattr(linear, "DENSE_LIMIT", 0)
+    noise, rng = Noise(plan.target.size, plan.local()), np.random.default_rng(2)
+    places, drawn = curvature.correlated_noise(plan, guide, noise, draws, rng)
+    expected = inverse[np.ix_(places, places)]
+    unit = np.sqrt(np.outer(expected.diagonal(), expected.diagonal()))
+    assert len(places) >= ENTITIES * COLUMNS + 2
+    assert np.abs((np.cov(0.02 * drawn.T) - expected) / unit).max() < 5 * np.sqrt(2 / draws)
+
+
+def test_a_gaussian_term_gives_the_closed_form_and_a_whole_ranking(own, tmp_path):
+    rng = np.random.default_rng(0)
+    term = own.measured(rng.normal(size=(ENTITIES, 1)), 40, 0.5, rng)
+    design = np.c_[np.eye(ENTITIES)[term.entity], np.ones(40)] / 0.5
+    covariance = np.linalg.inv(design.T @ design + np.diag([*[1] * ENTITIES, 1 / 9]))
+    mean = covariance @ design.T @ term.value[:, 0] / 0.5
+
+    corpus = Corpus(score_prior(ENTITIES, 1, Priors()), (term,))
+    posterior = run_engine(corpus, None, Method(), seed=0)
+    found = np.c_[posterior.draws["score"][0, :, :, 0], posterior.draws["offset"][0]]
+    np.testing.assert_allclose(found.mean(axis=0), mean, atol=0.02)
+    np.testing.assert_allclose(np.cov(found.T), covariance, atol=0.1 * covariance.max())
+
+    # The rest of the package takes it with no comparison at all.
+    votes = fit_of(cp.rank(pd.DataFrame({"first": ["A"], "second": "B", "winner": "A"})))
+    table, none = votes.problem.table, np.zeros(0, int)
+    empty = {name: none for name in ("rows", "first", "second", "outcome", "aspect", "owner")}
+    table = dataclasses.replace(table, entities=list("ABCDEFG"), swapped=none > 0, **empty)
+    problem = dataclasses.replace(
+        votes.problem, table=table, corpus=corpus, aspect=none, row_of=none
+    )
+    Ranking(dataclasses.replace(votes, problem=problem, posterior=posterior)).save(tmp_path / "fit")
+    ranking = cp.load(tmp_path / "fit")
+    np.testing.assert_allclose(ranking.scores().mean(), mean[:-1] - mean[:-1].mean(), atol=0.02)
+    tree = ranking.to_datatree(log_likelihood=True, predictive=True)
+    assert tree["posterior_predictive"]["measurement"].shape == (1, 2000, 40, 1)
+    assert tree["prior"]["offset"].std() == pytest.approx(3, rel=0.15)
+    assert cp.diagnose(ranking, side_by_side=False).loo["rows"] == 40
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("compared", [False, True])
+def test_svi_learns_a_hierarchical_prior_as_nuts_does(own, compared):
+    rng = np.random.default_rng(0)
+    truth = rng.normal(size=(40, 1)) * [1, 1, 0.5] + rng.normal(size=(40, 3)) * [0, 0.2, 0.7]
+    terms = [own.measured(truth, 240, 1.2, rng)]
+    if compared:
+        first, aspect = rng.integers(40, size=300), rng.integers(3, size=300)
+        second = (first + rng.integers(1, 40, 300)) % 40
+        lost = rng.logistic(size=300) > 2 * (truth[first, aspect] - truth[second, aspect])
+        mask, priors = label_mask(aspect, lost * 1, 3), Priors(sensitivity=dist.LogNormal(0, 1))
+        terms.append(ComparisonTerm.of(first, second, mask, priors=priors))
+    corpus = Corpus(own.Following(entities=40, columns=3), tuple(terms))
+    quick, exact = (
+        run_engine(corpus, None, Method(engine, cp.Effort(draws=1500, chains=1)), 0).draws
+        for engine in ("svi", "nuts")
+    )
+    np.testing.assert_allclose(quick["follow"][0].mean(0), exact["follow"][0].mean(0), atol=0.08)
+    ours, theirs = (d["score"][0] - d["score"][0].mean(1, keepdims=True) for d in (quick, exact))
+    assert (np.abs(ours.mean(0) - theirs.mean(0)) / theirs.std(0)).max() < 0.5
+    assert np.abs(np.log(ours.std(0) / theirs.std(0))).max() < np.log(1.3)
