@@ -1,12 +1,13 @@
 """``compare-ppl rank``: from reviews, comparisons or votes to rankings and a report."""
 
 import argparse
+import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compare_ppl.cli import earlier
 from compare_ppl.cli.fit_options import add_fit_options, fit_inputs, fit_options
-from compare_ppl.errors import InputError
+from compare_ppl.errors import DataWarning, InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,6 +41,8 @@ def register(commands: Any) -> None:
         help="also write to_label.csv: the N sentences whose labels would help most",
     )
     parser.add_argument("--save", metavar="MODEL", help="also save the fit, for diagnose or Python")
+    parser.add_argument("--focus", metavar="PRODUCT", help="open the report on this product")
+    parser.add_argument("--title", metavar="TEXT", help="the report's heading")
     add_fit_options(parser)
     parser.set_defaults(run=run)
 
@@ -85,6 +88,19 @@ def _check(args: argparse.Namespace) -> list[object]:
     return inputs
 
 
+def _focus(ranking: "Ranking", name: str | None) -> str | None:
+    """`name`, if it picks out a product. A slip in it must not cost the fit's results."""
+    from compare_ppl.ranking.result import fit_of
+    from compare_ppl.report.focus import find_focus
+
+    try:
+        find_focus(fit_of(ranking), name)
+    except InputError as error:
+        warnings.warn(f"{error} The report opens on its summary.", DataWarning, stacklevel=1)
+        return None
+    return name
+
+
 def run(args: argparse.Namespace) -> None:
     """Fit, then write every output or none."""
     inputs = _check(args)
@@ -102,12 +118,14 @@ def run(args: argparse.Namespace) -> None:
     names = [*tables, "report.html"]
     outputs = [Path(args.out, name) for name in names] + ([Path(args.save)] if args.save else [])
     leftovers = earlier.find_leftovers(args.out, outputs)
+    focus = _focus(ranking, args.focus)
     with atomic_files(args.out, names) as files:
         for name, table in tables.items():
             write_table(table, files[name])
-        files["report.html"].write_text(render_report(ranking), encoding="utf-8")
+        page = render_report(ranking, focus=focus, title=args.title)
+        files["report.html"].write_text(page, encoding="utf-8")
         if args.save:
             ranking.save(args.save)
     earlier.clear_leftovers(leftovers, inputs)
-    print(summary(ranking))
+    print(summary(ranking, focus))
     print(f"Wrote {', '.join(map(str, outputs))}")

@@ -6,7 +6,7 @@ from compare_ppl.ranking.result import Ranking, fit_of
 _SHOWN = 10
 
 
-def summary(ranking: Ranking) -> str:
+def summary(ranking: Ranking, focus: str | None = None) -> str:
     """The top of each ranking, for a terminal."""
     fit, lines = fit_of(ranking), []
     if notes := fit.extraction:

@@ -45,7 +45,7 @@ def _environment() -> Environment:
     return environment
 
 
-def render_report(ranking: Ranking) -> str:
+def render_report(ranking: Ranking, *, focus: str | None = None, title: str | None = None) -> str:
     """`ranking` as one HTML page that needs no network. The same ranking gives the same text."""
     fit = fit_of(ranking)
     standings = find_standings(fit)
@@ -53,6 +53,7 @@ def render_report(ranking: Ranking) -> str:
     script = _source("report.js")
     template = _environment().get_template("page.html")
     return template.render(
+        title=title or "Which is better at what?",
         version=__version__,
         style=_source("report.css"),
         script=script,
@@ -82,8 +83,10 @@ def render_report(ranking: Ranking) -> str:
     )
 
 
-def write_report(ranking: Ranking, path: FilePath) -> None:
+def write_report(
+    ranking: Ranking, path: FilePath, *, focus: str | None = None, title: str | None = None
+) -> None:
     """Write `render_report` to `path`, whole or not at all."""
-    page = render_report(ranking)
+    page = render_report(ranking, focus=focus, title=title)
     with atomic_file(path) as temporary:
         temporary.write_bytes(page.encode())
