@@ -19,6 +19,7 @@ SEED, _RELATIVE, _THEME, _NEIGHBOUR = 0.97, 0.9, 0.85, 0.8
 # The cosine at which a neighbour is as likely to belong as not. A theme leaves few to find.
 _NEAR, _NEAR_WITH_THEME = 0.4, 0.5
 _USES_TO_DOUBT = 30
+_STRAY_GAP = 0.25
 _STRAY = 0.1  # the cosine below which a theme's word must mean something else in this corpus
 _FAINTEST = 0.1
 
@@ -82,6 +83,18 @@ def _with_relatives(terms: Terms, known: Mapping[str, float], language: str) -> 
     return chance
 
 
+def _belonging(terms: Terms, own: np.ndarray, weight: np.ndarray, centre: np.ndarray) -> np.ndarray:
+    """From 0 to 1, whether the corpus uses each of an aspect's `own` terms like the others.
+
+    It takes a common term to show a second sense, and others that clearly hang together.
+    """
+    vectors, counts = terms.vectors[own], terms.counts[own]
+    cosine = (unit(vectors) * unit(centre - weight[:, None] * vectors)).sum(axis=1)
+    usual = cosine @ weight / (weight.sum() + 1e-9)
+    doubt = expit(20 * (min(_STRAY, usual - _STRAY_GAP) - cosine)) * vectors.any(axis=1)
+    return 1 - doubt * counts / (counts + _USES_TO_DOUBT)
+
+
 def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarray) -> np.ndarray:
     """``[term, aspect]``: the chance that a clause with the term is about the aspect.
 
@@ -90,6 +103,8 @@ def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarr
     language = terms.text.language
     chance = np.array([_with_relatives(terms, known, language) for known in starts]).T
     chance = chance.reshape(len(terms.words), len(starts))
+    is_listed = np.array([[word in known for known in starts] for word in terms.words], bool)
+    is_both = is_listed.reshape(chance.shape) & (chance == _RELATIVE)
     strongest = chance.max(axis=1, keepdims=True, initial=0)
     chance[chance < strongest] = 0  # one aspect's seed is no other's theme word
     claims = np.count_nonzero(chance, axis=1)[:, None]
@@ -97,13 +112,11 @@ def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarr
 
     weight = chance * np.where(chance == SEED, 3, 1) * terms.counts[:, None] ** 0.3
     centres = weight.T @ terms.vectors
-    for term, aspect in zip(*np.nonzero((chance > 0) & (chance < SEED)), strict=True):
-        vector = terms.vectors[term]
-        cosine = unit(vector) @ unit(centres[aspect] - weight[term, aspect] * vector)
-        doubt = expit(20 * (_STRAY - cosine)) * vector.any()
-        chance[term, aspect] *= 1 - doubt * terms.counts[term] / (
-            terms.counts[term] + _USES_TO_DOUBT
-        )
+    for aspect, centre in enumerate(centres):
+        own = np.flatnonzero(chance[:, aspect])
+        belonging = _belonging(terms, own, weight[own, aspect], centre)
+        is_guess = (chance[own, aspect] < SEED) & ~is_both[own, aspect]
+        chance[own, aspect] *= np.where(is_guess, belonging, 1)
 
     near = [_NEAR_WITH_THEME if _THEME in known.values() else _NEAR for known in starts]
     nearness = terms.vectors @ unit(centres).T
