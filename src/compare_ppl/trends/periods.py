@@ -1,0 +1,79 @@
+"""Dates to periods."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.errors import InputError
+
+PERIODS = {"week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+MAX_PERIODS = 600
+
+_MOST_CHOSEN, _FEWEST_CHOSEN = 40, 8
+_ENOUGH_REVIEWS = 20  # of one product in one period
+_LONGEST_GAP = 12  # so that one stray date in 1970 does not add thousands of empty periods
+
+
+class Calendar(NamedTuple):
+    """The periods that the paths run through."""
+
+    period: str  # a key of PERIODS
+    starts: np.ndarray  # the first day of each
+
+    @property
+    def season(self) -> np.ndarray:
+        """Each period's time of year, as the month of its first day."""
+        return self.starts.astype("datetime64[M]").astype(int) % 12
+
+    def place(self, dates: np.ndarray) -> np.ndarray:
+        """The number of each date's period."""
+        return np.searchsorted(self.starts, dates, side="right") - 1
+
+
+def check_period(period: str | None) -> None:
+    """Refuse what is neither a kind of period nor None."""
+    if period is not None and period not in PERIODS:
+        raise InputError(f"The period is {period!r}; it must be one of {', '.join(PERIODS)}.")
+
+
+def calendar_for(dates: np.ndarray, product: np.ndarray, period: str | None = None) -> Calendar:
+    """The periods from the first of `dates` to the last. None chooses a length to suit them."""
+    check_period(period)
+    period = period or _suitable(dates, product)
+    filled = np.unique(_ordinals(np.unique(dates), period))
+    kept = np.unique(np.minimum(filled[:, None] + np.arange(_LONGEST_GAP + 1), filled[-1]))
+    if len(kept) > MAX_PERIODS:
+        raise InputError(
+            f"The reviews span {len(kept):,} {period}s, and the limit is {MAX_PERIODS}. "
+            "Choose a longer --period, or narrow the dates with --since and --until."
+        )
+    starts = pd.PeriodIndex.from_ordinals(kept, freq=PERIODS[period]).start_time
+    return Calendar(period, starts.to_numpy().astype("datetime64[D]"))
+
+
+def in_words(start: np.datetime64 | str, period: str) -> str:
+    """The period that begins on `start`, as it stands after "in" or "from"."""
+    day = pd.Timestamp(start)
+    return {
+        "week": f"the week of {day.day} {day.month_name()} {day.year}",
+        "month": f"{day.month_name()} {day.year}",
+        "quarter": f"Q{day.quarter} {day.year}",
+        "year": str(day.year),
+    }[period]
+
+
+def _ordinals(dates: np.ndarray, period: str) -> np.ndarray:
+    return pd.DatetimeIndex(dates).to_period(PERIODS[period]).asi8
+
+
+def _suitable(dates: np.ndarray, product: np.ndarray) -> str:
+    """The shortest period that gives neither too many, nor too few reviews in each."""
+    ends = np.quantile(dates.astype(int), [0.005, 0.995], method="nearest").astype(dates.dtype)
+    counts = [np.ptp(_ordinals(ends, period)) + 1 for period in PERIODS]
+    typical = np.median(np.bincount(product)[product])
+    for period, count, longer in zip(PERIODS, counts, counts[1:], strict=False):
+        full = typical >= _ENOUGH_REVIEWS * count
+        if count <= _MOST_CHOSEN and (full or longer < _FEWEST_CHOSEN):
+            return period
+    return "year"
