@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 SHEET = "to_label.csv"
-OPTIONAL = ("opinions.csv", "trends.csv", "changes.csv")
+OPTIONAL = ("opinions.csv", "trends.csv", "changes.csv", "segments.csv", "segment_differences.csv")
 _QUESTION = ("sentence", "text", "clause", "product", "first", "second")
 _OURS = (
     "first_mention",

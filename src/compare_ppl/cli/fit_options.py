@@ -8,6 +8,7 @@ from compare_ppl.errors import InputError
 
 _ROLES = ("sentence", "first", "second", "winner", "aspect", "count")
 _OF_REVIEWS = ("stars_column", "zero_is_unrated", "date_column", "day_first", "since", "until")
+_OF_TRENDS = ("period", "by_column")
 
 
 def _prior(text: str) -> tuple[str, float]:
@@ -64,7 +65,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add("--winner-values", metavar="CODES", help="your codes, as first=H,second=A,tie=D")
     add_review_options(parser)
 
-    add = parser.add_argument_group("stars and dates of reviews").add_argument
+    add = parser.add_argument_group("stars, dates and segments of reviews").add_argument
     add("--stars-column", metavar="NAME", help="the overall stars (default: recognised by name)")
     add(
         "--scale",
@@ -79,6 +80,12 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
         add(f"--{first}-first", dest="day_first", action="store_const", const=value, help=help)
     add("--since", metavar="DATE", help="use only reviews from this day, month or year on")
     add("--until", metavar="DATE", help="and only up to this one, as in 2024-06")
+    add(
+        "--period",
+        choices=("week", "month", "quarter", "year", "auto"),
+        help="of the trends (default: one that suits the dates)",
+    )
+    add("--by", dest="by_column", metavar="COLUMN", help="also rank within each of its values")
 
 
 def fit_inputs(args: argparse.Namespace) -> list[str | None]:
@@ -103,7 +110,7 @@ def fit_options(args: argparse.Namespace) -> dict[str, Any]:
         encoder = Encoder(args.encoder or DEFAULT_ENCODER, cache=args.encoder_cache)
     elif args.encoder_cache:
         raise InputError("--encoder-cache needs --encoder.")
-    of_reviews = {name: getattr(args, name) for name in _OF_REVIEWS}
+    of_reviews = {name: getattr(args, name) for name in _OF_REVIEWS + _OF_TRENDS}
     of_reviews |= {"scales": _scales(args.scale)}
     return {
         "engine": args.engine,

@@ -23,7 +23,8 @@ def register(commands: Any) -> None:
         "rank",
         help="rank products from reviews, comparisons or votes",
         description="Rank the products in FILE, and write rankings.csv, opinions.csv, "
-        "sentences.csv and report.html. FILE holds reviews (text, product, and any stars and "
+        "sentences.csv and report.html; with dates, also trends.csv and changes.csv. "
+        "FILE holds reviews (text, product, and any stars and "
         "date), comparisons (sentence, first, second, and any of winner and aspect) or votes "
         "(first, second, winner).",
     )
@@ -62,6 +63,9 @@ def _tables(ranking: "Ranking", args: argparse.Namespace) -> dict[str, Any]:
     if reviews is not None and reviews.opinions is not None:
         tables["opinions.csv"] = (piece.round(3) for piece in opinion_pieces(reviews))
     tables["sentences.csv"] = ranking.sentences.round(6)
+    for name in ("trends", "changes", "segments", "segment_differences"):
+        if (table := getattr(ranking, name)) is not None:
+            tables[f"{name}.csv"] = rounded(table, 4)
     if args.to_label:
         asked = ranking.to_label(args.to_label, opinions=True).round(4)
         tables[earlier.SHEET] = earlier.with_typed_labels(asked, earlier.typed_labels(args.out))

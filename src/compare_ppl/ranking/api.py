@@ -17,6 +17,7 @@ from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.inputs import (
     labelled,
 )
+from compare_ppl.ranking.over_time import dated_of, with_paths, with_trends
 from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.ranking.problem import Problem
 from compare_ppl.ranking.result import Ranking
@@ -106,7 +107,7 @@ def rank(
         winner_values: Your codes for the winner, such as "first=H,second=A,tie=D".
         reviews: Options for reviews: those of `extract`, such as `catalog` and `text_column`, and
             `stars_column`, `scales`, `zero_is_unrated`, `date_column`, `day_first`, `since`,
-            `until` and `by_column`.
+            `until`, `period` and `by_column`.
         model: A NumPyro model of your own, ``model(corpus)``, with a site `score`. It usually
             calls `compare_ppl.model`. For "svi" and "nuts".
         guide: For "svi", a NumPyro guide ``guide(corpus)``, or a class such as `AutoNormal`.
@@ -123,6 +124,7 @@ def rank(
     given = locals()
     request = Request(**{one.name: given[one.name] for one in dataclasses.fields(Request)})
     problem, work, notes = build(source, request)
+    dated = dated_of(problem, reviews)
     posterior = run_engine(
         problem.corpus, work.reading, method, seed, progress, problem.priors.levels
     )
@@ -137,7 +139,7 @@ def rank(
         problem, posterior, engine, preset, telling, notes, model=model, own_model=bool(model)
     )
     warn_if_poor(fit)
-    return Ranking(fit)
+    return Ranking(with_trends(fit, dated))
 
 
 def prepare(
@@ -158,10 +160,13 @@ def prepare(
     seed: int | None = 0,
     progress: bool = False,
 ) -> ModelInput:
-    """Read `source` as `rank` does, and stop before the fit, to run `model` with NumPyro itself."""
+    """Read `source` as `rank` does, and stop before the fit, to run `model` with NumPyro itself.
+
+    With a `period` among the options for `reviews`, the model also has the scores' paths.
+    """
     options: dict[str, Any] = locals() | {"seed": choose_seed(seed)}
     problem, _, _ = build(options.pop("source"), Request(**options))
-    table = problem.table
+    problem, table = with_paths(problem, reviews), problem.table
     prepared = ModelInput(problem.corpus.for_jax(), tuple(table.entities), tuple(problem.aspects))
     places = {"corpus_row": problem.row_of, "swapped": table.swapped}
     used = with_columns(table.frame.iloc[table.rows], places).set_axis(table.rows)

@@ -73,8 +73,9 @@ def to_datatree(fit: Fit, log_likelihood: bool, predictive: bool) -> xr.DataTree
     groups = {"posterior": _reported(fit, posterior.draws).assign_attrs(attrs, engine=fit.engine)}
     if posterior.sample_stats:
         groups["sample_stats"] = _dataset(fit, posterior.sample_stats, lead)
+    over_time = {} if fit.trends is None else {"trends": fit.trends.to_dataset()}
     if not (log_likelihood or predictive):
-        return xr.DataTree.from_dict(groups)
+        return xr.DataTree.from_dict(groups | over_time)
 
     groups = {k: v.isel(draw=slice(None, None, posterior.stride)) for k, v in groups.items()}
     draws = list(complete_draws(posterior.draws, posterior.stride))
@@ -88,4 +89,4 @@ def to_datatree(fit: Fit, log_likelihood: bool, predictive: bool) -> xr.DataTree
         groups |= _predictive(fit, draws, chains)
     for name in groups.keys() & {"log_likelihood", "posterior_predictive"}:
         groups[name] = groups[name].assign_coords(draw=groups["posterior"]["draw"])
-    return xr.DataTree.from_dict(groups)
+    return xr.DataTree.from_dict(groups | over_time)

@@ -22,6 +22,7 @@ from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.comparisons.table import TIE, Comparisons, name_key
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.trends import Segments, Trends
 
 INTERVAL = 0.95
 _EQUAL = 5e-5  # scores that the tables' four decimals do not tell apart
@@ -63,6 +64,16 @@ class Fit:
     def reviews(self) -> ReviewEvidence | None:
         """The stars and opinions, if any count."""
         return self.problem.reviews
+
+    @property
+    def trends(self) -> Trends | None:
+        """The scores through time, if the reviews have dates."""
+        return self.extras.get("trends")
+
+    @property
+    def segments(self) -> Segments | None:
+        """The scores by segment, if a column was named for it."""
+        return self.extras.get("segments")
 
     @property
     def row_aspects(self) -> list[str]:

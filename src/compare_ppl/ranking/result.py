@@ -73,6 +73,26 @@ class Ranking:
         return pd.concat(opinion_tables.opinion_pieces(self._fit.reviews), ignore_index=True)
 
     @property
+    def trends(self) -> pd.DataFrame | None:
+        """The table of ``trends.csv``: each score by period. None without dates."""
+        return None if (trends := self._fit.trends) is None else trends.table
+
+    @property
+    def changes(self) -> pd.DataFrame | None:
+        """The table of ``changes.csv``: the clear changes, and why. None without dates."""
+        return None if (trends := self._fit.trends) is None else trends.changes.copy()
+
+    @property
+    def segments(self) -> pd.DataFrame | None:
+        """The table of ``segments.csv``: a ranking for each value of `by_column`, or None."""
+        return None if (segments := self._fit.segments) is None else segments.table.copy()
+
+    @property
+    def segment_differences(self) -> pd.DataFrame | None:
+        """The table of ``segment_differences.csv``: where segments clearly differ, or None."""
+        return None if (segments := self._fit.segments) is None else segments.differences.copy()
+
+    @property
     def aspect_probabilities(self) -> pd.DataFrame:
         """The probability of each aspect for the used rows, indexed as `sentences` is."""
         problem = self._fit.problem

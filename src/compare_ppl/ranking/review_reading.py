@@ -38,7 +38,7 @@ from compare_ppl.readers.opinions.result import Opinions, Unread
 _OF_EXTRACTION = ("catalog", "detector", "workers")
 _OF_COLUMNS = ("text_column", "product_column", "stars_column", "date_column")
 _OF_TABLE = (*_OF_COLUMNS, "by_column", "scales", "zero_is_unrated", "day_first")
-REVIEW_OPTIONS = (*_OF_TABLE, "since", "until", *_OF_EXTRACTION)
+REVIEW_OPTIONS = (*_OF_TABLE, "since", "until", "period", *_OF_EXTRACTION)
 
 _BATCH = 4000
 _USUAL_SPREAD_OF_STARS = 0.3  # as a share of the scale's length

@@ -1,69 +1,64 @@
 """What accounts for a change: the aspects, phrases and quotes that differ across it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
+from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.trends.phrases import shifted_phrases, surprise
 
-GENERAL = "general"
-_TYPES = {
-    "change": int,
-    "kind": "str",
-    "side": "str",
-    "text": "str",
-    "review_row": int,
-} | dict.fromkeys(("before", "after", "read_before", "read_after"), int)
-_MOST_READ = 1500  # reviews on each side of a change
+type ClausesOf = Callable[[np.ndarray], pd.DataFrame]
+"""From rows of the signal to their clauses: the columns of ``opinions.csv``, and `review` (the
+row of the signal), `quotable` and `language`."""
+
+_TYPES = {"change": int, "kind": "str", "side": "str", "text": "str"} | dict.fromkeys(
+    ("review", "review_row", "before", "after", "read_before", "read_after"), int
+)
+_MOST_READ = (200, 1500)  # reviews on each side of a change: with many changes, and with few
+_BUDGET = 20_000
 _MOST_ASPECTS, _MOST_QUOTES = 3, 3
 _SURE = 0.65  # the probability from which a clause counts as praise, or as a complaint
 _LEAST_SURPRISE = 2.5
 _QUOTE_LENGTHS = (30, 180)
 
-type _Record = tuple[str, str, str, int, int, int]
+type _Record = tuple[str, str, str, int, int, int, int]
 
 
 def account_for(
     changes: pd.DataFrame,
     sides: Sequence[tuple[np.ndarray, np.ndarray]],
-    opinions: pd.DataFrame | None,
-    language: str,
+    clauses_of: ClausesOf | None,
 ) -> pd.DataFrame:
     """Several rows for each of `changes`, whose reviews before and after are in `sides`.
 
-    `opinions` has the columns of ``opinions.csv``, and `review`, the row of the signal.
-
     In the answer, `change` is a row of `changes`; `kind` is "aspect", "phrase" or "quote"; `side`
     is "praise" or "complaint". `before` and `after` count the reviews that say so, out of
-    `read_before` and `read_after`. A quote has its `review_row`; the others have 0.
+    `read_before` and `read_after`. A quote has its `review` and `review_row`; the others have -1.
     """
-    records = []
-    if opinions is not None and len(changes):
-        order = np.argsort(opinions["review"].to_numpy(), kind="stable")
-        review = opinions["review"].to_numpy()[order]
-        for number, (aspect, change) in enumerate(changes[["aspect", "change"]].to_numpy()):
-            before, after = (side[:: -(-len(side) // _MOST_READ)] for side in sides[number])
-            both = np.concatenate([before, after])
-            starts, stops = np.searchsorted(review, both), np.searchsorted(review, both + 1)
-            within = np.arange((stops - starts).sum()) + np.repeat(
-                stops - np.cumsum(stops - starts), stops - starts
-            )
-            clauses = opinions.iloc[order[within]]
-            clauses = clauses.assign(after=np.isin(clauses["review"], after))
-            if aspect != OVERALL:
-                clauses = clauses[clauses["aspect"] == aspect]
+    records, most_read = [], int(np.clip(_BUDGET // max(len(changes), 1), *_MOST_READ))
+    for number, (aspect, change) in enumerate(changes[["aspect", "change"]].to_numpy()):
+        if clauses_of is None:
+            break
+        before, after = (_at_most(side, most_read) for side in sides[number])
+        clauses = clauses_of(np.concatenate([before, after]))
+        clauses = clauses.assign(after=np.isin(clauses["review"], after))
+        if aspect != OVERALL:
+            clauses = clauses[clauses["aspect"] == aspect]
+        if len(clauses):
             read = len(before), len(after)
-            account = _account(clauses, read, change > 0, language)
-            records += [(number, *record, *read) for record in account]
+            records += [(number, *record, *read) for record in _account(clauses, read, change > 0)]
     return pd.DataFrame(records, columns=list(_TYPES)).astype(_TYPES)
 
 
-def _account(
-    clauses: pd.DataFrame, read: tuple[int, int], rose: bool, language: str
-) -> Iterator[_Record]:
-    sureness = {"praise": clauses["p_praise"], "complaint": 1 - clauses["p_praise"]}
+def _at_most(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).round().astype(int)]
+
+
+def _account(clauses: pd.DataFrame, read: tuple[int, int], rose: bool) -> Iterator[_Record]:
+    praise = 0.5 + clauses["p_opinion"] * (clauses["p_praise"] - 0.5)
+    sureness = {"praise": praise, "complaint": 1 - praise}
     growing, fading = ("praise", "complaint") if rose else ("complaint", "praise")
     aspects = []
     for side, direction in ((growing, 1), (fading, -1)):
@@ -73,19 +68,21 @@ def _account(
             counts = int((~later).sum()), int(later.sum())
             if direction * surprise(*counts, read) >= _LEAST_SURPRISE:
                 shift = abs(counts[1] / read[1] - counts[0] / read[0])
-                aspects.append((shift, ("aspect", side, str(aspect), 0, *counts)))
+                aspects.append((shift, ("aspect", side, str(aspect), -1, -1, *counts)))
     yield from (record for _, record in sorted(aspects, reverse=True)[:_MOST_ASPECTS])
 
-    said = clauses.assign(sureness=sureness[growing]).drop_duplicates(["review", "text"])
-    rising, falling = shifted_phrases(said, read, language)
+    said = clauses.assign(sureness=sureness[growing].to_numpy()).drop_duplicates(["review", "text"])
+    rising, falling = shifted_phrases(said, read, said["language"].mode().iloc[0])
     for side, phrases in ((growing, rising), (fading, falling)):
-        yield from (("phrase", side, each.text, 0, each.before, each.after) for each in phrases)
+        yield from (
+            ("phrase", side, each.text, -1, -1, each.before, each.after) for each in phrases
+        )
     yield from _quotes(said, [each.clauses for each in rising], growing)
 
 
 def _quotes(said: pd.DataFrame, with_phrase: list[np.ndarray], side: str) -> list[_Record]:
     """Sure clauses from after the change, which between them show its first phrases."""
-    merit = said["sureness"].to_numpy() + said["text"].str.len().between(*_QUOTE_LENGTHS).to_numpy()
+    merit = np.array(said["quotable"] + said["text"].str.len().between(*_QUOTE_LENGTHS) / 2, float)
     for rows in with_phrase:
         merit[rows] += 0.1
     free = np.array(said["after"] & (said["sureness"] >= _SURE))
@@ -94,5 +91,5 @@ def _quotes(said: pd.DataFrame, with_phrase: list[np.ndarray], side: str) -> lis
         if len(rows := rows[free[rows]]) and len(quotes) < _MOST_QUOTES:
             best = said.iloc[rows[merit[rows].argmax()]]
             free &= ((said["review"] != best["review"]) & (said["text"] != best["text"])).to_numpy()
-            quotes.append(("quote", side, best["text"], best["review_row"], 0, 0))
+            quotes.append(("quote", side, best["text"], best["review"], best["review_row"], 0, 0))
     return quotes

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr
 
-from compare_ppl.trends.cells import Column, centred
+from compare_ppl.trends.cells import centred
 from compare_ppl.trends.cuts import Cut, find_cuts, scan
+from compare_ppl.trends.dated import Dated
 from compare_ppl.trends.fitting import Paths
 from compare_ppl.trends.search import (
     SHARED,
@@ -30,15 +31,10 @@ class Change(NamedTuple):
     probability: float
 
 
-def find_changes(
-    columns: Sequence[Column],
-    paths: Sequence[Paths],
-    product: np.ndarray,
-    period: np.ndarray,
-    unit: float,
-) -> list[Change]:
-    """Search every product, column and period. Reviews must be sorted by `product`."""
-    shape, priors = paths[0].mean.shape, log_priors(product, len(columns), paths[0].mean.shape[1])
+def find_changes(dated: Dated, paths: Sequence[Paths]) -> list[Change]:
+    """Search every product, column and period."""
+    columns, product, period, unit = dated.columns, dated.product, dated.period, dated.unit
+    shape, priors = paths[0].mean.shape, log_priors(product, len(columns), dated.products)
     own = [
         column.values - path.shared.mean[period[column.rows]]
         for column, path in zip(columns, paths, strict=True)

@@ -5,15 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import log_softmax, logsumexp, softmax
 
+from compare_ppl.modelling.paths import BREAKS, DRIFT, DRIFT_SPREAD, JUMP
 from compare_ppl.trends.cells import Cells
 from compare_ppl.trends.effects import Shared, nothing_shared
 from compare_ppl.trends.own import Motion, log_evidence, smooth
 from compare_ppl.trends.shared import fit_shared, shared_likelihood
-
-# Log-normal priors, as median and spread. Drift and breaks are totals over the whole span, and
-# sizes are in units of one review's noise.
-DRIFT, BREAKS, JUMP = (0.15, 1.0), (0.15, 1.3), 0.7
-DRIFT_SPREAD = 0.8  # of the log of a product's drift, around the typical one
 
 _GRID = np.linspace(-2.5, 2.5, 7)  # in prior standard deviations
 _LOG_PRIOR = log_softmax(-(_GRID**2) / 2)

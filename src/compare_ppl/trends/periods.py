@@ -8,6 +8,7 @@ import pandas as pd
 from compare_ppl.errors import InputError
 
 PERIODS = {"week": "W", "month": "M", "quarter": "Q", "year": "Y"}
+AUTO = "auto"
 MAX_PERIODS = 600
 
 _MOST_CHOSEN, _FEWEST_CHOSEN = 40, 8
@@ -31,16 +32,12 @@ class Calendar(NamedTuple):
         return np.searchsorted(self.starts, dates, side="right") - 1
 
 
-def check_period(period: str | None) -> None:
-    """Refuse what is neither a kind of period nor None."""
-    if period is not None and period not in PERIODS:
-        raise InputError(f"The period is {period!r}; it must be one of {', '.join(PERIODS)}.")
-
-
-def calendar_for(dates: np.ndarray, product: np.ndarray, period: str | None = None) -> Calendar:
-    """The periods from the first of `dates` to the last. None chooses a length to suit them."""
-    check_period(period)
-    period = period or _suitable(dates, product)
+def calendar_for(dates: np.ndarray, product: np.ndarray, period: str = AUTO) -> Calendar:
+    """The periods from the first of `dates` to the last. `AUTO` chooses a length to suit them."""
+    if period == AUTO:
+        period = _suitable(dates, product)
+    elif period not in PERIODS:
+        raise InputError(f"The period is {period!r}; it must be {', '.join(PERIODS)} or {AUTO}.")
     filled = np.unique(_ordinals(np.unique(dates), period))
     kept = np.unique(np.minimum(filled[:, None] + np.arange(_LONGEST_GAP + 1), filled[-1]))
     if len(kept) > MAX_PERIODS:

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit, ndtr
 
 from compare_ppl.errors import DataWarning
+from compare_ppl.files.records import Record
 from compare_ppl.trends import search, wording
 from compare_ppl.trends.cells import Column, columns_of, pooled_variance
 from compare_ppl.trends.pooling import Pooled, pool
@@ -25,8 +26,10 @@ type _Difference = tuple[int, int, int, float, float, int]
 
 
 @dataclass(frozen=True, eq=False)
-class Segments:
+class Segments(Record):
     """The products' scores within each segment, and where segments clearly differ."""
+
+    kind = "segments"
 
     column: str
     table: pd.DataFrame  # of segments.csv
@@ -48,7 +51,7 @@ def fit_segments(
 ) -> Segments:
     """Rank within each of the `values` that the reviews have in `column`.
 
-    `signal` and `product` are as for `fit_trends`. Each of `counts`, ``[review, column]``, is
+    `signal` and `product` are as for `dated_reviews`. Each of `counts`, ``[review, column]``, is
     summed into a further column of the table.
     """
     segment, names = _segments(values, column)

@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from compare_ppl.language.languages import ENGLISH
-from compare_ppl.limits import check_memory
+from compare_ppl.files.records import Record
 from compare_ppl.trends import wording
-from compare_ppl.trends.accounts import account_for
-from compare_ppl.trends.cells import cells_of, columns_of, pooled_variance
+from compare_ppl.trends.accounts import ClausesOf, account_for
 from compare_ppl.trends.changes import Change, find_changes
+from compare_ppl.trends.dated import Dated
 from compare_ppl.trends.fitting import fit_paths
-from compare_ppl.trends.periods import Calendar, calendar_for
+from compare_ppl.trends.periods import Calendar
 from compare_ppl.trends.scores import WholeScores, with_interval
 from compare_ppl.trends.search import ALL_PRODUCTS, SHARED
 from compare_ppl.trends.spans import span_warning
@@ -22,12 +21,12 @@ from compare_ppl.trends.spans import span_warning
 if TYPE_CHECKING:
     from xarray import Dataset
 
-_BYTES_PER_CELL = 150
-
 
 @dataclass(frozen=True, eq=False)
-class Trends:
+class Trends(Record):
     """Each product's path through time, and the clear changes. Only the fields are saved."""
+
+    kind = "trends"
 
     entities: tuple[str, ...]
     aspects: tuple[str, ...]
@@ -39,7 +38,6 @@ class Trends:
     shared: np.ndarray  # [aspect, period], the part of `score` that all products share
     found: pd.DataFrame  # `changes` without their accounts
     accounts: pd.DataFrame  # as `account_for` describes
-    undated: int
     span_warning: str | None
 
     @cached_property
@@ -92,47 +90,16 @@ class Trends:
         ).transpose("time", "entity", "aspect")
 
 
-def fit_trends(
-    signal: np.ndarray,
-    product: np.ndarray,
-    dates: np.ndarray,
-    scores: WholeScores,
-    *,
-    period: str | None = None,
-    opinions: pd.DataFrame | None = None,
-    language: str = ENGLISH,
-) -> Trends | None:
-    """Follow the scores through time. None if no review with a reading has a date.
-
-    Args:
-        signal: ``[review, column]``, unbiased readings of the scores; NaN where there is none.
-        product: each review's product, as a position in ``scores.entities``.
-        dates: ``datetime64[D]``, with NaT for an undated review.
-        period: a key of `PERIODS`, or None for one that suits the dates.
-        opinions: the clauses that explain a change; see `account_for`.
-    """
-    counted = np.isfinite(signal).any(axis=1)
-    rows = np.flatnonzero(counted & ~np.isnat(dates))
-    if not len(rows):
-        return None
-    # In a fixed order, so that the order of a file's rows cannot change what the shuffles find.
-    rows = rows[np.lexsort((signal[rows, 0], dates[rows], product[rows]))]
-    whose, days = product[rows].astype(int), dates[rows].astype("datetime64[D]")
-    calendar = calendar_for(days, whose, period)
-    when, shape = calendar.place(days), (len(calendar.starts), len(scores.entities))
-    job = f"Following {shape[1]:,} products through {shape[0]:,} {calendar.period}s"
-    check_memory(_BYTES_PER_CELL * len(scores.aspects) * shape[0] * shape[1], job)
-
-    columns = columns_of(signal, rows)
-    unit = np.sqrt(pooled_variance(columns[0].values, whose[columns[0].rows]))
-    paths = [
-        fit_paths(cells_of(values, whose[known], when[known], shape), calendar.season, unit)
-        for known, values in columns
-    ]
-    changes = find_changes(columns, paths, whose, when, unit) if shape[0] > 1 else []
+def fit_trends(dated: Dated, scores: WholeScores, clauses_of: ClausesOf | None = None) -> Trends:
+    """Follow the scores through time. `clauses_of` gives the text that explains a change."""
+    calendar, period = dated.calendar, dated.period
+    paths = [fit_paths(dated.cells(each), calendar.season, dated.unit) for each in dated.columns]
+    changes = find_changes(dated, paths) if len(calendar.starts) > 1 else []
     changes.sort(key=lambda change: (change.column > 0, -abs(change.cut.change)))
-    sides = [_sides(change, rows, whose, when) for change in changes]
+    sides = [_sides(change, dated) for change in changes]
     found = _table(changes, sides, scores, calendar)
+    reviews = np.zeros(paths[0].mean.shape, np.int32)
+    np.add.at(reviews, (period, dated.product), 1)
     return Trends(
         entities=scores.entities,
         aspects=scores.aspects,
@@ -140,21 +107,19 @@ def fit_trends(
         starts=np.datetime_as_string(calendar.starts),
         score=(scores.mean[:, None] + [path.mean for path in paths]).astype(np.float32),
         spread=np.sqrt(scores.variance[:, None] + [path.variance for path in paths], dtype="f4"),
-        reviews=np.bincount(when * shape[1] + whose, minlength=np.prod(shape)).reshape(shape),
-        shared=np.array([path.shared.mean - path.shared.mean[when].mean() for path in paths]),
+        reviews=reviews,
+        shared=np.array([path.shared.mean - path.shared.mean[period].mean() for path in paths]),
         found=found,
-        accounts=account_for(found, sides, opinions, language),
-        undated=int(np.isnat(dates).sum()),
-        span_warning=span_warning(days, whose, scores.entities),
+        accounts=account_for(found, sides, clauses_of),
+        span_warning=span_warning(dated.day, dated.product, scores.entities),
     )
 
 
-def _sides(
-    change: Change, rows: np.ndarray, product: np.ndarray, period: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
+def _sides(change: Change, dated: Dated) -> tuple[np.ndarray, np.ndarray]:
     """The reviews at the old level and at the new one."""
+    rows, period = dated.rows, dated.period
     if change.product != SHARED:
-        own = slice(*np.searchsorted(product, [change.product, change.product + 1]))
+        own = slice(*np.searchsorted(dated.product, [change.product, change.product + 1]))
         rows, period = rows[own], period[own]
     start, at, stop = change.cut[:3]
     return rows[(start <= period) & (period < at)], rows[(at <= period) & (period < stop)]
