@@ -98,3 +98,8 @@ def test_discovery_on_real_reviews(shared_data, name, expected):
     table = pd.read_csv(shared_data / f"reviews/{name}.csv.gz", keep_default_na=False)
     stars = pd.to_numeric(table["stars"]) if "stars" in table else None
     assert expected <= set(learn_opinions(table["text"], table["product"], stars).aspects)
+
+
+def test_adjectives_alone_can_show_an_aspect():
+    texts = ["Much quieter than mine.", "It is loud.", "It is lighter.", "Far too heavy.", "Blue."]
+    assert set(learn_opinions(texts).aspects) == {"noise", "weight"}

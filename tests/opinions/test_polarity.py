@@ -18,6 +18,7 @@ PRAISE = [
     "It has been nothing but great.",
     "It really helps with my stress.",
     "No side effects.",
+    "No ads.",
     "Excelent kettle.",
     "😍",
 ]

@@ -19,7 +19,7 @@ def spell(phrase: str, language: str) -> tuple[str, ...]:
     return tuple(vocabulary.words[number] for number in cut.word)
 
 
-def run_codes(word: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
+def _run_codes(word: np.ndarray, starts: np.ndarray, length: int) -> np.ndarray:
     """A hash of the `length` word numbers from each of `starts` on."""
     code = np.zeros(len(starts), np.uint64)
     for step in range(length):
@@ -49,8 +49,8 @@ def find_phrases(text: Text, phrases: Sequence[tuple[str, ...]]) -> np.ndarray:
         starts = np.flatnonzero(opens[0].take(word[: max(len(word) - length + 1, 0)]))
         starts = starts[opens[1].take(word[starts + length - 1])]
         starts = starts[clause[starts] == clause[starts + length - 1]]
-        codes = pd.Index(run_codes(runs.ravel(), np.arange(len(runs)) * length, length))
-        which = codes.get_indexer(run_codes(word, starts, length))
+        codes = pd.Index(_run_codes(runs.ravel(), np.arange(len(runs)) * length, length))
+        which = codes.get_indexer(_run_codes(word, starts, length))
         places = kept[starts[which >= 0, None] + np.arange(length)]
         indices = np.array([numbered[tuple(run)] for run in runs.tolist()])[which[which >= 0]]
         free = (found[places] < 0).all(axis=1)

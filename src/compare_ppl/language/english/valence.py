@@ -160,6 +160,10 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     excess = after(text.is_in(word_set("too overly"))) & text.is_word & ~plain & (value < 1.8)
     value[excess] = np.minimum(value[excess], -1.6)
     value = np.where(np.isnan(fixed), value, fixed)
+    lacking = after(text.is_in(word_set("no without zero")) & free)
+    lacking |= after(lacking & (amount > 0))
+    spared = lacking & free & (value == 0) & (_of_tokens(text, word_measure) < 0)
+    value[spared] = -1.4  # so that "no ads" and "no extra cost" praise
     value[after(text.is_in(_STRONGER))] *= 1.3
     value[after(text.is_in(_WEAKER)) & (value > 0)] *= 0.75
 

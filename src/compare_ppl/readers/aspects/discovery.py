@@ -7,7 +7,7 @@ import numpy as np
 
 from compare_ppl.language.english.themes import VAGUE_NOUNS, Theme, themes
 from compare_ppl.language.languages import ENGLISH
-from compare_ppl.readers.aspects.nouns import nouns
+from compare_ppl.readers.aspects.nouns import adjective_share, nouns
 from compare_ppl.readers.aspects.terms import Terms, presence
 
 _MOST_CANDIDATES = 60
@@ -17,6 +17,7 @@ _LEAST_SHARE = 0.08  # of the leading aspect's opinions
 _ALIKE = 0.5  # the cosine of two nouns for one aspect
 _LISTED = 0.015  # the share of a noun's uses in a list with another, which shows them to differ
 _OTHER_THING = 0.25  # what that, or another theme, takes off the cosine
+_ADJECTIVE = 0.25  # the share of a word's uses that show it to be one
 _COMPOUND = 0.3  # the share of a noun's uses beside another, as in "battery life"
 
 
@@ -26,6 +27,7 @@ class _Group:
 
     members: list[int]
     theme: Theme | None
+    has_noun: bool = True
 
 
 def theme_words(language: str) -> set[str]:
@@ -96,7 +98,7 @@ class _Company:
             if group.theme
             else {*words}
         )
-        return words[:1] + [word for word in words[1:] if word in names]
+        return words[: group.has_noun] + [word for word in words[1:] if word in names]
 
     def name(self, group: _Group, is_noun: np.ndarray) -> str:
         """The theme's plainest name, or else the leading noun or its usual compound."""
@@ -104,7 +106,7 @@ class _Company:
         if group.theme:
             plainest = group.theme.names[0]
             is_used = bool(_places(terms, {plainest, plainest.rstrip("s")}))
-            return plainest if is_used else terms.words[leader]
+            return plainest if is_used or not group.has_noun else terms.words[leader]
         after = self.beside[[leader]].toarray()[0] * is_noun
         if after.max() >= max(_COMPOUND / 2 * terms.counts[leader], _FEWEST_REVIEWS):
             return f"{self._as_written(leader)} {self._as_written(int(after.argmax()))}"
@@ -116,6 +118,21 @@ class _Company:
         forms, uses = np.unique(text.word[self.terms.of_token == term], return_counts=True)
         is_used = uses[forms == text.vocabulary.find(lemma)].sum() >= 0.1 * uses.sum()
         return lemma if is_used else text.vocabulary.words[forms[uses.argmax()]]
+
+
+def _by_adjectives(terms: Terms, promise: np.ndarray, groups: list[_Group]) -> list[_Group]:
+    """Themes that no noun has founded, because people say "quiet" and "loud", never "noise"."""
+    free = promise > 0
+    for group in groups:
+        free[group.members + _places(terms, group.theme.words if group.theme else ())] = False
+    found = []
+    while True:
+        own = [[n for n in _places(terms, theme.words) if free[n]] for theme in themes()]
+        best = int(np.argmax([promise[places].sum() for places in own]))
+        if not own[best]:
+            return found
+        free[own[best]] = False
+        found.append(_Group(sorted(own[best], key=lambda n: -promise[n]), themes()[best], False))
 
 
 def discover(
@@ -143,14 +160,18 @@ def discover(
     eligible[_places(terms, VAGUE_NOUNS if text.language == ENGLISH else ())] = False
     order = np.argsort(-promise, kind="stable")
     candidates = order[eligible[order]][: max(_MOST_CANDIDATES, 5 * (wanted or 0))]
+    is_adjective = (adjective_share(terms) >= _ADJECTIVE) & (text.language == ENGLISH)
     company = _Company(terms)
     groups = company.groups(candidates.tolist(), theme_of)
+    groups += _by_adjectives(terms, promise * is_adjective, groups)
 
     def strength(group: _Group) -> float:
         """The leader's, with some of the other nouns', and of words such as "comfortable"."""
         others = {*group.members, *_places(terms, group.theme.words if group.theme else ())}
-        leading = promise[group.members[0]]
-        return leading + min(promise[sorted(others)].sum(), 6 * leading)
+        adjectives = [term for term in others if is_adjective[term]]
+        leading = promise[group.members[0]] * group.has_noun
+        rest = promise[sorted(others.difference(adjectives))].sum()
+        return leading + min(rest, 4 * leading) + promise[sorted(adjectives)].sum()
 
     groups = [g for g in groups if len({*in_review[:, g.members].indices}) >= _FEWEST_REVIEWS]
     groups.sort(key=strength, reverse=True)

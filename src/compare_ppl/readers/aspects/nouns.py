@@ -31,6 +31,7 @@ _OTHER_ENDINGS = {
     "tr": "mek mak",
     "uk": "ти тися ий",
 }
+_BEFORE_ADJECTIVES = word_set("is are was were 's very so too really quite more less as feels")
 
 
 def capital_counts(text: Text, word: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
@@ -71,6 +72,18 @@ def nouns(terms: Terms, known: Sequence[int], judging: np.ndarray) -> tuple[np.n
         noun &= is_known | ~judging
     is_product = share(this) > np.where(is_known, 0.1, 0.045) + 0.5 / uses
     return noun & (closes >= 0.05) & ~is_product, noun & proven & ~is_product
+
+
+def adjective_share(terms: Terms) -> np.ndarray:
+    """The share of each English term's uses that are like "is light", "very light" or "lighter"."""
+    text = terms.text
+    is_compared = text.vocabulary.table(_may_compare).take(text.word) & (text.word != text.lemma)
+    is_said = np.roll(text.is_in(_BEFORE_ADJECTIVES), 1)
+    return terms.mean(is_compared | is_said)
+
+
+def _may_compare(word: str) -> bool:
+    return word.endswith(("er", "est"))
 
 
 def _is_number(word: str) -> bool:

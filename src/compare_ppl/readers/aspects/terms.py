@@ -14,7 +14,8 @@ from compare_ppl.language.text import Text
 _MOST_TERMS = 5000
 _MOST_CONTEXTS = 1500
 _DIMENSIONS = 64
-_LISTING = frozenset(", & and or et ou y e und oder och og и".split())
+LISTING = frozenset(", & and or et ou y e und oder och og и".split())
+"""What joins the items of a list."""
 
 
 def term_of_token(text: Text, listed: Collection[str]) -> np.ndarray:
@@ -92,7 +93,7 @@ class Terms:
         """
         text, at = self.text, np.flatnonzero(self.of_token >= 0)
         near = (np.diff(text.sentences.of_token[at]) == 0) & (np.diff(at) <= reach)
-        near &= (np.diff(np.cumsum(text.is_in(_LISTING))[at]) > 0) == listed
+        near &= (np.diff(np.cumsum(text.is_in(LISTING))[at]) > 0) == listed
         pairs = self.of_token[at[:-1][near]], self.of_token[at[1:][near]]
         shape = len(self.words), len(self.words)
         return sparse.csr_array((np.ones(near.sum(), np.float32), pairs), shape=shape)

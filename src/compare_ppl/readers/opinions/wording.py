@@ -58,9 +58,9 @@ def _emoji_value(word: str) -> float:
     return _EMOJI.get(word, np.nan)
 
 
-def _after_negator(text: Text) -> np.ndarray:
-    """Whether each token closely follows a word for "not" in its clause, in other languages."""
-    clause, negator = text.clauses.of_token, text.is_in(word_set(_NEGATORS.get(text.language, "")))
+def _after(text: Text, negator: np.ndarray) -> np.ndarray:
+    """Whether each token closely follows a `negator` in its clause."""
+    clause = text.clauses.of_token
     negated = np.zeros(len(clause), bool)
     for step in range(1, _NEGATION_REACH + 1):
         negated[step:] |= negator[:-step] & (clause[step:] == clause[:-step])
@@ -86,6 +86,11 @@ class Wording:
         return self.text.language == ENGLISH
 
     @cached_property
+    def is_negator(self) -> np.ndarray:
+        """Whether each token is a word for "not", in a language that has no rules of its own."""
+        return self.text.is_in(word_set(_NEGATORS.get(self.text.language, "")))
+
+    @cached_property
     def valence(self) -> Valence:
         """What the lexicon, emoji and the user's words make of each token."""
         fixed = self.text.vocabulary.table(_emoji_value).astype(np.float32).take(self.text.word)
@@ -93,7 +98,7 @@ class Wording:
         fixed = np.where(np.isnan(self.given), fixed, _USER_STRENGTH * self.given)
         if self.has_lexicon:
             return valence(self.text, fixed)
-        negated = _after_negator(self.text)
+        negated = _after(self.text, self.is_negator)
         value = np.nan_to_num(fixed) * np.where(negated & ~np.isnan(self.given), -0.6, 1).astype(
             "f4"
         )
