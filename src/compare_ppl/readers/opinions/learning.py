@@ -86,7 +86,7 @@ def _settle_aspects(
     found: dict[str, list[str]] = {}
     if main and (guidance.count or not guidance.seeds) and (wanted is None or wanted > 0):
         tone = main.polarity.read(main.wording)[0]
-        opinion = np.minimum(np.abs(tone), 2) / 2 if main.is_taught else np.ones(len(tone))
+        opinion = np.clip(np.abs(tone) / 2, 0.15, 1) if main.is_taught else np.ones(len(tone))
         found = discover_aspects(
             main.text, main.wording.is_name, main.word_tone, opinion, seeds, wanted
         )
