@@ -1,0 +1,81 @@
+"""Rankings from reviews, with aspect names only, beside the VADER script and mean stars.
+
+    python benchmarks/reviews.py [hotels] [lounges] [sedans] [--seeds 0 1 2 3 4]
+
+Settings were chosen on seeds from 100 up. The sedans have only one set of owners' scores, so their
+seeds change the reader's sample and the fit, and nothing of them is held out.
+"""
+
+import argparse
+import warnings
+
+import numpy as np
+import pandas as pd
+from common import show
+from reviews_data import ASPECTS, mean_ratings, rated_reviews, sedans, split_half
+from reviews_measures import agreement, calls, mean_stars, vader_script
+
+import compare_ppl
+
+
+def ours(reviews, task, seed, evidence=None):
+    ranking = compare_ppl.rank(reviews, aspects=task.aspects, evidence=evidence, seed=seed)
+    names = task.truth.columns
+    draws = {name: ranking.scores(name if name in ranking.aspects else "overall") for name in names}
+    scores = pd.DataFrame({name: table.mean() for name, table in draws.items()})
+    truth = task.truth.reindex(scores.index)
+    return agreement(scores, task.truth) | calls(draws, truth)
+
+
+def on_a_pile(task, seed):
+    reviews, aspects = task.reviews, list(task.aspects)
+    text, starred = reviews[["product", "text"]], reviews[["product", "text", "stars"]]
+    fifth = reviews.copy()
+    fifth.loc[np.random.default_rng(seed).random(len(fifth)) >= 0.2, aspects] = np.nan
+    return {
+        "VADER script": agreement(vader_script(text, task.aspects), task.truth),
+        "ours, text": ours(text, task, seed),
+        "mean stars": agreement(mean_stars(reviews, aspects), task.truth),
+        "ours, stars": ours(starred, task, seed, "stars"),
+        "ours, text and stars": ours(starred, task, seed),
+        "mean aspect stars on a fifth": agreement(mean_ratings(fifth, aspects), task.truth),
+        "ours, and aspect stars on a fifth": ours(fifth, task, seed),
+        "ceiling": agreement(mean_ratings(reviews, aspects), task.truth),
+    }
+
+
+def on_sedans(seeds):
+    task = sedans()
+    script = {"VADER script": agreement(vader_script(task.reviews, task.aspects), task.truth)}
+    kinds = ("comparisons", "opinions", "comparisons,opinions")
+    return [
+        script | {f"ours, {kind}": ours(task.reviews, task, seed, kind) for kind in kinds}
+        for seed in seeds
+    ]
+
+
+def stars_alone():
+    reviews = rated_reviews("hotels")[["product", "stars"]]
+    scores = compare_ppl.rank(reviews).scores().mean()
+    return scores.corr(reviews.groupby("product")["stars"].mean(), method="spearman")
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sets", nargs="*", default=[*ASPECTS, "sedans"])
+    parser.add_argument("--seeds", nargs="+", type=int, default=range(5))
+    args = parser.parse_args()
+    warnings.simplefilter("ignore", compare_ppl.DataWarning)
+    for name in args.sets:
+        if name == "sedans":
+            runs = on_sedans(args.seeds)
+        else:
+            runs = [on_a_pile(task, s) for s in args.seeds for task in split_half(name, s)]
+        by_method = pd.concat(pd.DataFrame(run).T for run in runs).groupby(level=0, sort=False)
+        show(f"reviews_{name}", by_method.mean().join(by_method.sem().iloc[:, :3].add_suffix(" se")))
+    if "hotels" in args.sets:
+        print(f"All the hotels' stars, against their means: Spearman {stars_alone():.3f}")
+
+
+if __name__ == "__main__":
+    main()
