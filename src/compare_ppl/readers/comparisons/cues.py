@@ -66,6 +66,8 @@ def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> C
     graded = np.bincount(sentence, (form != Form.PLAIN) & (reach == Reach.DIRECT), len(tokens))
     stands_in = (form == Form.PLAIN) & (reach == Reach.DIRECT) & (graded[sentence] == 0)
     weight *= np.where(stands_in, 0.8, _FORM_WEIGHT[form])
+    weight[(form == Form.LEVEL) & (found.sign < 0)] = 0.4  # "no better than" is a reproach
+    weight[standard.all(axis=1)[sentence] & (found.mark == earlier[sentence])] *= 0.3
     # What comes before "but" is conceded, if a comparison follows.
     last = np.full(len(tokens), -1)
     decides = (form != Form.PLAIN) & (reach <= Reach.PHRASE)

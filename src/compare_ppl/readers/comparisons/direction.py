@@ -20,7 +20,7 @@ from compare_ppl.readers.comparisons.tokens import Tokens
 from compare_ppl.readers.encoder import Reading
 from compare_ppl.readers.logistic import Block, learn
 
-LEXICON_WEIGHT = 2.8
+LEXICON_WEIGHT = 3.2
 """The log odds that one clear comparative is worth."""
 
 _SHARES_WITH_ENCODER = (0.25, 0.95)  # of the lexicon and of the encoder, which mostly agree

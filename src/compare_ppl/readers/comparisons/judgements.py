@@ -13,15 +13,8 @@ from compare_ppl.language.english import lexicon
 from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role, Syntax
 
 # What a word of amount says when nothing tells of what: "more" is mostly good, "smaller" either.
-_BARE_AMOUNT = {
-    "smaller": 0.1,
-    "larger": 0.25,
-    "bigger": 0.25,
-    "most": 0.0,
-    "least": 0.0,
-    "extra": 0.2,
-    "longer": 0.25,
-}
+_BARE_AMOUNT = {"smaller": 0.1, "shorter": -0.2, "most": 0.0, "least": 0.0}
+_BARE_AMOUNT |= dict.fromkeys(("larger", "bigger", "longer", "extra"), 0.25)
 _UNKNOWN_WORD, _DENIAL = 0.25, -0.5
 
 
@@ -180,8 +173,17 @@ def _products(
     mark = np.where(forward, later, earlier)
     reach = np.select([leads, describes & (pivot >= 0)], [Reach.DIRECT, Reach.CLAUSE], -1)
     reach = np.where(reach >= 0, reach, np.minimum(back, ahead))
-    relative = syntax.is_in("which who where", earlier + 1 + syntax.has(Role.PAUSE, earlier + 1))
+    joint = earlier + 1 + syntax.has(Role.PAUSE, earlier + 1)
+    relative = syntax.is_in("which who where", joint)
+    relative &= ~syntax.is_in("make makes means", joint + 1) & ~syntax.is_in("make", joint + 2)
     own = describes | (form == Form.CHOICE) | (~forward & relative & (back <= Reach.CLAUSE))
+    # "# is like # but better": the nearer product is only an object.
+    subject = marks.before(earlier)
+    is_object = syntax.has(Role.MARK, subject) & syntax.has(Role.VERB, subject + 1) & ~forward
+    is_object &= syntax.places(BREAK | Role.SUBJECT | Role.JOINT).after(subject) > earlier
+    is_object &= (syntax.pivot_of[earlier] < 0) & (position > earlier + 1) & ~own
+    is_object &= syntax.places(Role.VERB).after(earlier) > np.minimum(earlier + 2, position)
+    mark = np.where(is_object, subject, mark)
     against = (syntax.pivot_of[mark] >= 0) & ~own
     return np.where(reach > Reach.FAR, -1, mark), against, np.minimum(reach, Reach.FAR)
 
@@ -198,6 +200,12 @@ def find_judgements(syntax: Syntax) -> Judgements:
     equal &= ~syntax.has(Role.PIVOT, opener) & (
         syntax.places(BREAK | Role.JOINT).before(position) < opener
     )
+    equal &= ~syntax.has(Role.COMPARATIVE, position)
+    negator = syntax.places(Role.NEGATOR).before(position)  # "does not do A with B as well as"
+    is_near = (negator > syntax.places(BREAK | Role.JOINT).before(position)) & syntax.has(
+        Role.VERB, negator - 1
+    )
+    negated |= equal & is_near & (syntax.places(Role.SUBJECT).after(negator + 2) > position)
     multiple = syntax.is_in("twice times half", opener - 1) & equal
     level = (equal & ~negated & ~multiple) | (
         (form == Form.COMPARATIVE) & negated & syntax.is_in("no any", position - 1) & against
