@@ -40,7 +40,7 @@ def letters(text):
 
 
 def judge(name):
-    """A row for each pair of mentions that was found in a sentence of the sample, and the sample."""
+    """A row for each pair of mentions found in a sentence of the sample, and the sample."""
     table = reviews(name)
     found = cp.rank(cp.extract(table).comparisons, aspects=1).sentences
     labels = pd.read_csv(LABELS).query("data == @name")

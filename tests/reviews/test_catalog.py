@@ -2,6 +2,8 @@ import pandas as pd
 import pytest
 
 from compare_ppl import DataWarning, InputError
+from compare_ppl.cli import main
+from compare_ppl.files import read_table
 from compare_ppl.readers.extraction.catalog import read_catalog
 from compare_ppl.reviews import extract
 
@@ -68,3 +70,40 @@ def test_the_product_column_takes_the_catalogues_names():
     )
     owners = extract(reviews, catalog=EXPECTED).comparisons["owner"]
     assert owners.tolist() == ["Delmar Zephyr"] * 2 + ["KT-9"] * 3
+
+
+def test_a_brand_can_be_given():
+    catalog = pd.DataFrame({"name": ["Ixo", "Jet 5", "Yy2"], "brand": ["Gale", "Gale", ""]})
+    reviews = pd.DataFrame({"text": ["Faster than my Gale."], "product": "A1"})
+    assert extract(reviews, catalog=catalog).comparisons["second"].tolist() == ["Ixo", "Jet 5"]
+    assert read_catalog({"Ixo": {"brand": "Gale"}}).brands == {"Ixo": "Gale"}
+
+
+@pytest.mark.parametrize("alias", ["blend it", "Blend", "the blender", "blendit pro", "B"])
+def test_an_alias_loses_no_comparison(pairs, alias):
+    texts = ["blendit is much better than this", "I recommend blendit over this"]
+    texts += ["much quieter than Blendit", "go for blendit", "blendits are louder"]
+    assert len(pairs(*texts, catalog={"Blendit": []})) == len(texts)
+    assert len(pairs(*texts, catalog={"Blendit": [alias]})) == len(texts)
+
+
+def test_a_draft_catalogue_can_be_given_back(tmp_path, example_path):
+    draft = tmp_path / "catalog.csv"
+    assert main(["extract", example_path, "--draft-catalog", str(draft)]) == 0
+    table = read_table(draft).set_index("name")
+    assert table.loc["Dunmore Titan", ["brand", "aliases"]].tolist() == ["Dunmore", "Titan"]
+    assert "likely rival" in table.loc["Zentrix", "note"]
+
+    def found(**options):
+        rows = extract(example_path, **options).comparisons
+        return set(rows[["review_row", "first", "second"]].itertuples(index=False))
+
+    assert found() < found(catalog=draft)
+
+
+def test_a_draft_is_written_when_nothing_compares(tmp_path):
+    reviews, draft = tmp_path / "reviews.csv", tmp_path / "catalog.csv"
+    reviews.write_text("text,product\nFaster than the Hexley.,A1\nbetter than hexley,A1\n")
+    out = ["--out", str(tmp_path / "found.csv"), "--draft-catalog", str(draft)]
+    assert main(["extract", str(reviews), *out]) == 2
+    assert read_table(draft)["name"].tolist() == ["A1", "Hexley"]

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
 from compare_ppl.files import read_table
+from compare_ppl.language.cleaning import clean
 from compare_ppl.readers import workers
 from compare_ppl.readers.extraction import job, reader
+from compare_ppl.readers.extraction.extraction import find_comparisons
 from compare_ppl.reviews import extract
 
 COLUMNS = "sentence first second winner aspect first_mention second_mention owner review_row"
@@ -71,6 +73,33 @@ def test_left_out_pairs_can_be_kept(example):
     assert "questions" in set(table["left_out"][table["winner"] == "none"])
 
 
+def test_all_that_is_counted_as_left_out_is_written(read):
+    texts = ["", "I own a Zephyr and a KT-9.", "Faster than the Hexley or the Zephyr."]
+    texts += ["Faster than my last Ovia.", "Faster than the Zephyr " + "and so on " * 200]
+    texts += ["Der Zephyr ist leider viel zu laut, und ich würde ihn nicht noch einmal kaufen."]
+    found = read(*texts, *["It is a good kettle and I like the lid."] * 9, keep_left_out=True)
+    written = found.comparisons.query("winner == 'none'")["left_out"].value_counts().to_dict()
+    assert written == dict(found.left_out)
+    assert len(written) == 6
+
+
+def test_reviews_in_memory():
+    texts = ["Fine.", "<b>Lovely</b> lid, but the B2 was quick, and it was cheap. Mine leaks.", ""]
+    found = find_comparisons(texts, ["b-2", "A1", "B2"], pd.DataFrame(index=[7, 8, 9]))
+    assert found.products[1:] == ["A1", found.products[0]]
+    assert found.extraction.comparisons.empty
+    about = [clean(texts[review])[start:end] for review, start, end in found.about_rivals]
+    assert " ".join(about) == "but the B2 was quick, and it was cheap."
+    assert find_comparisons([], [], pd.DataFrame()).extraction.comparisons.empty
+
+
+def test_a_title_and_a_body_are_recognised():
+    reviews = pd.DataFrame(
+        {"ReviewTitle": ["Beats the B2", "Ok"], "ReviewBody": "Nice lid", "Product": ["A1", "B2"]}
+    )
+    assert extract(reviews).comparisons["sentence"].tolist() == ["Beats the B2"]
+
+
 def test_the_quick_test_skips_no_comparison(example, monkeypatch):
     quick = extract(example).comparisons
     monkeypatch.setattr(
@@ -79,7 +108,7 @@ def test_the_quick_test_skips_no_comparison(example, monkeypatch):
     pd.testing.assert_frame_equal(quick, extract(example).comparisons)
 
 
-WORDS = "the A1 b-2 Swift swift Arden it this than as not better more over , . ? ( ) - 's @ and & 3"
+WORDS = "the A1 b-2 Swift swift Arden it this than as not better more over but go for quieter cheaper and , . ? ( ) - 's @ and & 3"
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)
@@ -91,6 +120,7 @@ def test_any_text_gives_sound_rows(texts):
         start = row.sentence.index(row.first_mention) + len(row.first_mention)
         assert row.second_mention in row.sentence[start:]
         assert row.second_mention
+        assert not row.clause or row.first_mention in row.clause
 
 
 @pytest.mark.parametrize(
@@ -197,3 +227,4 @@ def test_a_failed_command_leaves_files_alone(tmp_path, capsys):
 def test_real_reviews(shared_data):
     assert len(extract(shared_data / "reviews" / "sedans.csv.gz").comparisons) > 1_200
     assert len(extract(shared_data / "reviews" / "cameras.csv.gz").comparisons) > 80
+    assert len(extract(shared_data / "as-saved" / "earphones.csv.gz").comparisons) >= 40

@@ -1,4 +1,8 @@
+import pandas as pd
 import pytest
+
+from compare_ppl.language.names import name_key
+from compare_ppl.readers.comparisons.table import number_names
 
 OWNER = "Fenwick Ovia"
 AMBIGUOUS = "comparisons with an ambiguous name"
@@ -101,7 +105,7 @@ def test_neighbouring_models(pairs, mention, product):
 
 def test_names_with_punctuation_or_inside_others(pairs):
     catalog = dict.fromkeys(["C", "C++", "Java", "JavaScript", "Node.js"], ())
-    found = pairs("C++ is faster than JavaScript and nodejs.", owner="", catalog=catalog)
+    found = pairs("C++ is faster than JavaScript and node.js.", owner="", catalog=catalog)
     assert found == [("C++", "JavaScript"), ("C++", "Node.js")]
 
 
@@ -132,3 +136,59 @@ def test_a_frequent_feature_name_is_no_rival(pairs):
     text = "The LED is brighter than the Zephyr."
     assert pairs(text, *["I like the LED."] * 25) == [(OWNER, "Delmar Zephyr")]
     assert pairs("The Hexley is faster than the Zephyr.") == []
+
+
+@pytest.mark.parametrize(
+    ("mention", "product"),
+    [
+        ("Zephir", "Delmar Zephyr"),
+        ("zepyhr", "Delmar Zephyr"),
+        ("Zephyrr", "Delmar Zephyr"),
+        ("Borelis", "Borealis KT-9"),
+        ("Zefir", None),  # more than one slip
+        ("Nimble", None),
+        ("KT-8", None),
+    ],
+)
+def test_a_name_may_be_one_letter_out(pairs, mention, product):
+    assert pairs(f"Faster than my {mention}.") == ([(OWNER, product)] if product else [])
+
+
+def test_a_listing_is_named_by_its_brand_or_its_line(pairs):
+    listing = "2021 Belmont Zorax 1500W Cordless Glass Kettle with LED Light (Silver)"
+    texts = "Faster than the Belmont.", "Faster than my zorax kettle.", "Beats any glass kettle."
+    assert pairs(*texts, catalog={listing: []}) == [(OWNER, listing)] * 2
+
+
+def test_a_brand_that_is_a_word_is_a_name_where_it_has_no_article(pairs):
+    texts = "better than kite", "go for kite", "it flies better than a paper kite"
+    assert pairs(*texts, catalog={"Kite Rocker 25": []}) == [(OWNER, "Kite Rocker 25")] * 2
+
+
+def test_suggested_rivals_are_names(read):
+    found = read(
+        *["Faster than my Hexley.", "Holds more than an URN.", "Lower than the EEA."] * 3,
+        *["Reaches further than 10m.", "Better than Expected.", "Nicer than the XS."] * 3,
+        *["I had a big URN, or any URN.", "The EEA figures are as expected."] * 4,
+        *["I like the Zephyr XS."] * 4,
+    )
+    assert list(found.unknown_rivals) == ["Hexley"]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("CR-V", "cr v", True),
+        ("Café Noir™", "cafe noir.", True),
+        ("Llama 2 7B", "llama-2-7b", True),
+        ("gpt-3.5", "gpt-35", False),
+        ("C++", "C", False),
+        ("C#", "C", False),
+        ("A-", "A", False),
+        ("?", "!", False),
+        ("कल", "काल", False),
+    ],
+)
+def test_one_rule_says_when_names_are_the_same(one, other, same):
+    assert (name_key(one) == name_key(other)) == same
+    assert len(number_names(pd.Series([one, other]))[1]) == 2 - same

@@ -8,6 +8,7 @@ import pytest
 from compare_ppl.language.mentions import find_mentions, fold
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.comparisons import passages as passages_module
+from compare_ppl.readers.comparisons import phrases
 from compare_ppl.readers.comparisons.features import (
     FeatureSet,
     feature_name,
@@ -15,6 +16,7 @@ from compare_ppl.readers.comparisons.features import (
     positional_words,
 )
 from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.tokens import END
 
 
 def read(sentences, first="Aro", second="Bex", own_words=None):
@@ -101,6 +103,16 @@ def test_rare_features_are_dropped():
         ("Aro is a step down from Bex", False),
         ("Aro has nothing on Bex", False),
         ("Aro puts Bex to shame", True),
+        ("Aro is a notch below Bex", False),
+        ("Aro is the better Bex", True),
+        ("Aro is like Bex but worse", False),
+        ("Aro is harder to clean than Bex", False),
+        ("Aro isn't as easy to clean as Bex", False),
+        ("Aro's no Bex", False),
+        ("Tea comes quicker from Aro than from Bex", True),
+        ("I don't think Aro is faster than Bex", False),
+        ("Unlike Aro, Bex cannot fold", True),
+        ("I moved from Aro to Bex", False),
     ],
 )
 def test_the_lexicon_reads_direction(sentence, favours_first):
@@ -118,6 +130,7 @@ def test_a_sentence_reads_the_same_in_any_batch(monkeypatch):
     rng = np.random.default_rng(0)
     words = (
         "not no if only as than over more less price dies faster better zorp but , . \x02".split()
+        + "go for to like and then which twice".split()
     )
     sentences = [
         " ".join(
@@ -149,3 +162,20 @@ def test_taking_sentences_equals_reading_them_afresh(monkeypatch):
     expected = whole.matrix(positional_ngrams, features)[rows].toarray()
     found = features.matrix(whole.take(rows).entries(positional_ngrams), 4).toarray()
     np.testing.assert_array_equal(found, expected)
+
+
+def test_the_quick_test_of_phrases_skips_none(monkeypatch):
+    """Sentences are made of the patterns' own words, and matched again at every position."""
+    patterns, rng = phrases._patterns(), np.random.default_rng(0)
+    words = [word for word in patterns.symbols if word.isalpha()]
+    common = "to the from as like of with not and i".split() * 40 + ["\x01"] * 100
+    vocabulary = Vocabulary()
+    word = np.array([vocabulary.number(str(w)) for w in rng.choice(words + common, 40_000)])
+    word[11::12] = END
+    word[-1] = END
+    quick = phrases.find_phrases(word, vocabulary)
+    monkeypatch.setattr(patterns, "second", ~np.zeros_like(patterns.second))
+    monkeypatch.setattr(patterns, "furthest", ~np.zeros_like(patterns.furthest))
+    monkeypatch.setattr(patterns, "opens", patterns.first.any(axis=1)[:, None] | patterns.opens)
+    assert len(quick.start) > 1_000
+    np.testing.assert_equal(quick, phrases.find_phrases(word, vocabulary))

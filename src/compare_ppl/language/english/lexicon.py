@@ -131,8 +131,9 @@ NO_STANDARDS = frozenset(
 """After one of these, "than" no longer leads to a product."""
 
 REPORTING = frozenset(
-    """think thought believe imagine say said case time mean means sure convinced skeptical doubt find found see
-    way like love enjoy recommend prefer pick choose call consider make makes""".split()
+    """think thought believe imagine say said case time mean means sure convinced skeptical
+    doubt find found see way like love enjoy recommend prefer pick choose call consider make
+    makes""".split()
 )
 """Words whose negation carries on into what follows: "I don't think it is better"."""
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compare_ppl.readers.comparisons.judgements import Form, Reach, find_judgements
+from compare_ppl.readers.comparisons.attachment import Reach
+from compare_ppl.readers.comparisons.judgements import Form, find_judgements
 from compare_ppl.readers.comparisons.syntax import BREAK, Role, Syntax
 from compare_ppl.readers.comparisons.tokens import BEFORE, EARLIER, LATER, Tokens
 

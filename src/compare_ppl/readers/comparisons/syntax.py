@@ -32,6 +32,7 @@ class Role(IntFlag):
     MEASURE = auto()  # what one wants more or less of: room, noise
     PIVOT = auto()
     WEAK_PIVOT = auto()
+    AS = auto()
     NEGATOR = auto()
     WISH = auto()
     CONTENT = auto()
@@ -59,6 +60,7 @@ _MEMBERS = {
     Role.AMOUNT: lexicon.AMOUNTS,
     Role.PIVOT: lexicon.PIVOTS,
     Role.WEAK_PIVOT: lexicon.WEAK_PIVOTS,
+    Role.AS: ("as",),
     Role.NEGATOR: lexicon.NEGATORS,
     Role.WISH: lexicon.WISHES,
     Role.MARK: MARKS[:2],
@@ -221,8 +223,8 @@ class Syntax:
             opener = self.places(role).before(at)
             return (opener > since) & (at - opener <= reach)
 
-        opener = self.places(Role.WEAK_PIVOT).before(at)
-        paired = self.is_in("as", opener) & (opener > since) & (at - opener <= 6)
+        opener = self.places(Role.AS).before(at)
+        paired = (opener > since) & (at - opener <= 6)
         denied = follows(Role.NEGATOR, 8)
         chosen = follows(Role.CHOICE | Role.VERDICT, 8) | self.has(Role.MARK, at - 1)
         graded = Role.COMPARATIVE | Role.VERDICT
@@ -248,7 +250,7 @@ class Syntax:
         mark = self.places(Role.MARK | Role.STOP).after(pivot)
         verb = self.has(Role.VERDICT | Role.LEVEL, pivot)
         linked = self.has(Role.MARK, mark) & (mark - pivot <= _STANDARD_REACH)
-        direct = self._is_direct(pivot, mark) & (mark - pivot <= np.where(verb, 6, 9))
+        direct = self._is_direct(pivot, mark) & (mark - pivot <= np.where(verb, 8, 9))
         linked &= direct | ~verb | (self.places(Role.SUBJECT | Role.VERB).after(pivot) > mark)
         linked &= ~(verb & self.has(Role.PAUSE | Role.JOINT, pivot + 1))
         pivot, mark, direct = pivot[linked], mark[linked], direct[linked]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from compare_ppl.readers.comparisons.features import topic_lemma
 from compare_ppl.readers.comparisons.judgements import Form
-from compare_ppl.readers.comparisons.syntax import JUDGING, Role
+from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role
 from compare_ppl.readers.extraction.linking import Mention
 from compare_ppl.readers.extraction.pairing import Claim
 from compare_ppl.readers.extraction.parsing import Parse
@@ -55,18 +55,32 @@ def _topics(outline: Outline, parse: Parse, start: int, stop: int) -> set[str]:
     return {topic_lemma(word) for word, role in words if role & wanted} - {""}
 
 
-def quote_clause(
-    outline: Outline, clause: Clause, subject: Mention, other: Mention, *, has_standard: bool
-) -> str:
-    """The text of `clause`, with what it borrows from the rest of the sentence in brackets."""
-    sentence, start, stop = (
-        outline.sentence,
-        outline.tokens[clause.start],
-        outline.tokens[clause.stop],
+def own_clause(outline: Outline, parse: Parse, claim: Claim) -> Clause | None:
+    """The part of a sentence to read, if the whole names the claim's subject more than once."""
+    at, position = claim.judgement.mark, claim.judgement.position
+    products = outline.sides[at][0].products
+    mentions = [m for side in outline.sides.values() for m in side if m.products == products]
+    earlier = outline.sentence.text[: outline.sentence.span[0]]
+    typed = outline.sentence.quote(outline.sides[at][0].start, outline.sides[at][0].stop)
+    is_repeated = len(mentions) > 1 or (
+        claim.other[0].start < outline.sentence.first and typed in earlier
     )
+    if claim.has_standard or not products or not claim.other[0].stop or not is_repeated:
+        return None
+    breaks = [n for n, role in enumerate(parse.roles) if role & BREAK]
+    start = max((n + 1 for n in breaks if n < min(at, position)), default=0)
+    stop = min(n for n in breaks if n > max(at, position))
+    return Clause(start, stop, [claim])
+
+
+def quote_clause(outline: Outline, clause: Clause, subject: Mention, other: Mention) -> str:
+    """The text of `clause`, with what it borrows from the rest of the sentence in brackets."""
+    sentence = outline.sentence
+    start, stop = outline.tokens[clause.start], outline.tokens[clause.stop]
     text = sentence.quote(start, stop).strip(",; ")
-    for mention, is_standard in ((subject, False), (other, has_standard)):
-        if mention.stop and not start <= mention.start < stop:
-            name = sentence.quote(mention.start, mention.stop)
-            text = f"{text.rstrip('.!')} [than {name}]" if is_standard else f"[{name}] {text}"
+    if subject.stop and not start <= subject.start < stop:
+        text = f"[{sentence.quote(subject.start, subject.stop)}] {text}"
+    if other.stop and not start <= other.start < stop:
+        pivot = "over" if clause.claims[0].judgement.form == Form.CHOICE else "than"
+        text = f"{text.rstrip('.!')} [{pivot} {sentence.quote(other.start, other.stop)}]"
     return text

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from compare_ppl.language.english.lexicon import PAUSES, STOPS
 from compare_ppl.language.words import AUXILIARIES, PERSONS, PREPOSITIONS, is_verb, word_set
-from compare_ppl.readers.comparisons.judgements import Form, Reach
+from compare_ppl.readers.comparisons.attachment import Reach
+from compare_ppl.readers.comparisons.judgements import Form
 from compare_ppl.readers.comparisons.syntax import Role
 from compare_ppl.readers.extraction.linking import Kind, Mention
 from compare_ppl.readers.extraction.parsing import Judgement, Parse
@@ -23,8 +24,9 @@ _CONTRASTING = word_set("compared compare comparing comparison against unlike ve
 _NEW_SUBJECTS = PERSONS | word_set("the my there")
 _PLACES = word_set("on in at with from")
 _PAST = word_set("was were had felt seemed did")
-_JUDGING = word_set("found find liked like love thought think")
+_JUDGING = word_set("found find liked like love loved enjoy enjoyed thought think")
 _ASIDES = word_set("because since due which if i")
+_TAKES_OBJECT = word_set("equals match matches matched rivals to with as like")
 _PRONOUNS = (Kind.IT, Kind.THEM)
 
 
@@ -44,6 +46,7 @@ class Pairing:
     """
 
     def __init__(self, outline: Outline, parse: Parse, owner: str, earlier: Side) -> None:
+        self._outline = outline
         self._words, self._word, self._sides = outline.words, outline.word, outline.sides
         self._parse, self._owner, self._earlier = parse, owner, earlier
         self._subjects: dict[int, Side] = {}  # by the position of their standard
@@ -59,7 +62,9 @@ class Pairing:
 
     def _with_standard(self, at: int) -> Iterator[Claim]:
         pivot, standard = self._parse.standards[at], self._sides[at]
-        if standard[0].kind is Kind.THEM:
+        last = max((other for other in self._sides if other < pivot), default=None)
+        is_these = self._outline.sentence.word(standard[0].start) == "these"
+        if standard[0].kind is Kind.THEM or (is_these and last and self._own(self._sides[last])):
             standard = self._rivals_before(at) or self._earlier
         elif standard[0].kind is Kind.IT and self._word(at + 1) == "'s":
             return
@@ -125,6 +130,7 @@ class Pairing:
         is_pronoun = side[0].kind is Kind.IT
         if is_pronoun:
             side = self._antecedent(at, frozenset())
+            side = side or ([] if self._looks_back(at) else self._sides[at])
             if side and side[0].kind is not Kind.IT and not self._looks_back(at):
                 side = self._own(side) or self._sides[at]
         if not side or side[0].kind is Kind.THEM:
@@ -150,13 +156,15 @@ class Pairing:
         at, position = judgement.mark, judgement.position
         if judgement.form == Form.PLAIN or judgement.reach > Reach.CLAUSE:
             return False
+        if judgement.form == Form.LEVEL and self._word(position) in _TAKES_OBJECT:
+            return False  # "which equals reliability"
         if at > position:  # "you get better sound from the Titan"
             is_placed = not _PLACES.isdisjoint(self._words[position:at])
             return judgement.form == Form.COMPARATIVE and is_placed and at - position <= 6
         between = self._words[at + 1 : position]
         between = between[1:] if between[:2] == [",", "which"] else between
         between = ["which", *between[2:]] if between[:2] == ["that", "i"] else between
-        if len(between) > 9 or not (_BREAKS | PERSONS).isdisjoint(between):
+        if len(between) > 9 or not (_BREAKS | PERSONS - {"you"}).isdisjoint(between):
             return False
         following = self._words[position : position + 8]
         if "than" in following and SIDE not in following:  # its standard is no product
@@ -180,6 +188,13 @@ class Pairing:
             if own and any(mention.is_known for mention in rivals):
                 yield Claim(one, own, rivals)
                 return
+        turn = self._words.index("but") if "but" in self._words else len(self._words)
+        for j in self._parse.judgements:  # "I looked at the Titan, but this one is lovely"
+            if j.reach == Reach.PHRASE and j.praise > 0.6 and min(j.mark, j.position) > turn:
+                own, rivals = self._own(self._sides[j.mark]), self._rivals_before(turn)
+                if own and rivals and not any(c.mark < turn and c.praise > 0 for c in clear):
+                    yield Claim(j, own, rivals)
+                    return
 
     def _looks_back(self, at: int) -> bool:
         """Whether the "it" at `at` is in the past, as a rival that was tried is."""

@@ -7,8 +7,9 @@ from itertools import product
 from typing import NamedTuple
 
 from compare_ppl.language.words import AUXILIARIES, word_set
-from compare_ppl.readers.comparisons.judgements import Form, Reach
-from compare_ppl.readers.extraction.clauses import Clause, quote_clause, split_claims
+from compare_ppl.readers.comparisons.attachment import Reach
+from compare_ppl.readers.comparisons.judgements import Form
+from compare_ppl.readers.extraction.clauses import Clause, own_clause, quote_clause, split_claims
 from compare_ppl.readers.extraction.linking import Kind, Mention
 from compare_ppl.readers.extraction.pairing import IMPLICIT, Claim, Pairing
 from compare_ppl.readers.extraction.parsing import Parse
@@ -72,7 +73,7 @@ class RowMaker:
         popularity: Counter[str],
         previous: "RowMaker | None",
     ) -> None:
-        self._outline, self._sentence = outline, outline.sentence
+        self._outline, self._sentence, self._parse = outline, outline.sentence, parse
         self._owner, self._popularity = owner, popularity
         mentions = [mention for side in outline.sides.values() for mention in side]
         self._rivals = [m for m in mentions if m.is_known and owner not in m.products]
@@ -99,15 +100,17 @@ class RowMaker:
         """One row for each pair of products, made from the claim that is surest of them."""
         seen: dict[tuple[frozenset[str], Reason | None], Row] = {}
         for claim in sorted(clause.claims, key=_doubt):
-            other_side = claim.other
-            for subject, other in product(claim.subject or [IMPLICIT], other_side):
+            part = clause if apart else own_clause(self._outline, self._parse, claim)
+            for subject, other in product(claim.subject or [IMPLICIT], claim.other):
                 text = ""
-                if apart:
-                    subject, other = (self._within(clause, m) for m in (subject, other))
-                    other = other if other.stop or not claim.has_standard else other_side[0]
-                    text = quote_clause(
-                        self._outline, clause, subject, other, has_standard=claim.has_standard
+                if part:
+                    subject = self._within(part, subject)
+                    other = (
+                        other
+                        if claim.has_standard or not subject.stop
+                        else self._within(part, other)
                     )
+                    text = quote_clause(self._outline, part, subject, other)
                 tie = claim.judgement.form == Form.LEVEL
                 for row in self._pair(subject, other, self._reason(claim, subject, other)):
                     key = frozenset((row.first, row.second)), row.left_out
