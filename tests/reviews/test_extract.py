@@ -108,7 +108,8 @@ def test_the_quick_test_skips_no_comparison(example, monkeypatch):
     pd.testing.assert_frame_equal(quick, extract(example).comparisons)
 
 
-WORDS = "the A1 b-2 Swift swift Arden it this than as not better more over but go for quieter cheaper and , . ? ( ) - 's @ and & 3"
+WORDS = "the A1 b-2 Swift swift Arden it this than as not better more over , . ? ( ) - 's @ and & 3"
+WORDS += " but go for quieter cheaper"
 
 
 @settings(derandomize=True, deadline=None, max_examples=40)

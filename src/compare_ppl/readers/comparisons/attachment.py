@@ -44,7 +44,8 @@ def attach(
     subject = marks.before(earlier)
     skips = ~own & _is_object(syntax, subject, earlier, at)
     mark = np.select([forward, skips], [later, subject], earlier)
-    reach = np.select([leads, in_standard], [Reach.DIRECT, Reach.CLAUSE], np.minimum(back, ahead))
+    nearest = np.where(skips & ~forward, np.minimum(back, Reach.CLAUSE), np.minimum(back, ahead))
+    reach = np.select([leads, in_standard], [Reach.DIRECT, Reach.CLAUSE], nearest)
     against = (syntax.pivot_of[mark] >= 0) & ~own
     return Attachment(np.where(reach > Reach.FAR, -1, mark), against, np.minimum(reach, Reach.FAR))
 

@@ -233,8 +233,8 @@ class Syntax:
             "like": denied & ~self.has(Role.NEGATOR, at - 1) & follows(JUDGING, 5),
             "then den": follows(graded, 6) & ~self.has(Role.JOINT, at - 1)
             | (denied & follows(Role.PLAIN, 1)),
-            "that from": follows(graded | Role.SUPERLATIVE, 1)
-            | follows(graded, 3) & (distance < 3),
+            "that": follows(graded, 1) | (follows(graded, 3) & (distance < 3)),
+            "from": follows(graded | Role.SUPERLATIVE, 1),
             "over": chosen | follows(graded, 4) | (distance < 4) & self.is_in("it this", at - 1),
             "to": self.is_in("superior preferable", at - 1)
             | follows(Role.CHOICE, 4) & self.has(Role.MARK, at - 1),

@@ -4,7 +4,7 @@ In "the Kestrel is quieter than the Titan", the Kestrel is the subject and the T
 """
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from compare_ppl.language.english.lexicon import PAUSES, STOPS
@@ -85,7 +85,8 @@ class Pairing:
         """Whether a judgement is made against the sentence's standard: "... but pricier"."""
         if judgement.reach == Reach.DIRECT:
             return True
-        ahead = self._words[judgement.position : judgement.position + 4]
+        following = self._words[judgement.position : judgement.position + 4]
+        ahead = takewhile(lambda word: word not in _BREAKS | {"and"}, following)
         behind = self._words[max(0, judgement.position - 8) : judgement.position]
         is_aside = {"than", "as"}.intersection(ahead) or _ASIDES.intersection(behind)
         return judgement.form == Form.COMPARATIVE and abs(judgement.praise) >= 0.5 and not is_aside

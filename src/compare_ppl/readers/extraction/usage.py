@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from compare_ppl.language.english.lexicon import STOP_WORDS
+from compare_ppl.language.english.lexicon import NO_STANDARDS, STOP_WORDS
 from compare_ppl.language.names import name_key
 from compare_ppl.language.stream import SPACE
 from compare_ppl.language.tokeniser import LOWER, UPPER
@@ -84,9 +84,8 @@ class Usage:
         is_noun = np.array([_is_content(word) for word in spellings], bool)
         before_noun = np.flatnonzero((is_noun[text.word] & ~capital & (text.gap == SPACE))[1:])
         before_noun = before_noun[capital[before_noun]]
-        before_noun = before_noun[[not is_verb(w) for w in spellings[text.word[before_noun + 1]]]]
         kinds = count(np.roll(text.is_in(_BEFORE_KINDS), 1))
-        qualifies = count(before_noun) >= 2 + 0.25 * count(capital)
+        qualifies = count(before_noun) >= 1 + 0.35 * count(capital)
         self._no_names = frozenset(spellings[qualifies | (kinds >= 2 + 0.08 * uses)])
 
     def name_share(self, key: str, *, own: bool) -> float:
@@ -108,7 +107,7 @@ class Usage:
         """Whether something that products are compared with is used as a name is."""
         key = name_key(name)
         is_word = not {key, key.removesuffix("s")}.isdisjoint(self._no_names | self.editions)
-        return len(key) > 2 and not is_word
+        return len(key) > 2 and not is_word and key not in NO_STANDARDS | STOP_WORDS
 
 
 def _models(followers: Counter[tuple[str, str, bool]]) -> frozenset[tuple[str, str]]:
