@@ -16,7 +16,7 @@ from compare_ppl.readers.encoder.network import unit
 
 # The vector's length against that of the words. The prior is narrow for a feature that every
 # review has, so at this length the two count about equally.
-_LENGTH = 4.0
+_LENGTH = 5.0
 
 
 @dataclass(frozen=True, eq=False)

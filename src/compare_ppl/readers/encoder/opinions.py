@@ -148,7 +148,7 @@ def with_encoder(
     texts = list(texts)
     table = sample_of(texts, [""] * len(texts), np.full(len(texts), np.nan), 0)
     codes = reader.languages.detect(table["text"])
-    is_small = (table["length"].cumsum() - table["length"] < _SAMPLE_CHARACTERS).to_numpy()
+    is_small = np.cumsum([0, *map(len, table["text"])])[:-1] < _SAMPLE_CHARACTERS
     share = _REREAD_CHARACTERS / max(sum(map(len, texts)), 1)
     known, readers, notes = _known_words(reader), dict(reader.readers), []
     with progress_bar("encoding", None, show=progress) as advance:

@@ -32,8 +32,8 @@ _OPPOSITES = {
 }
 _PLAIN_TONE = 2.0  # of the praise above
 _USUAL_SHARE = 0.4  # neutral lies this far from the opposites' middle to the corpus's usual clause
-_OPPOSITES_SHARE = 0.35  # of what is learned from, where the fast reader has a view too
-_ENCODER_SHARE = 0.65  # of a clause's tone, when both have read it
+_OPPOSITES_SHARE = 0.25  # of what is learned from, where the fast reader has a view too
+_ENCODER_SHARE = 0.45  # of a clause's tone, when both have read it
 _PENALTY = 6.0  # in clauses' worth of variance
 _STUDENT_PENALTY = 2.0
 _FEW_CLAUSES = 100  # at which the regression counts for as much as the opposites
