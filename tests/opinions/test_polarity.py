@@ -160,3 +160,32 @@ def test_ridge_solves_the_normal_equations_of_each_fit():
         for own in weight.T
     ]
     np.testing.assert_allclose(ridge(matrix, target, weight, 2.0).T, exact, atol=0.01)
+
+
+def test_a_word_may_praise_one_part_and_blame_another():
+    sides = {("cord", "zorpy"): 5, ("lid", "zorpy"): 1, ("cord", "glum"): 1, ("lid", "glum"): 5}
+    rows = [
+        (f"The {a} is {b}, lot {n}.", stars) for (a, b), stars in sides.items() for n in range(60)
+    ]
+    texts, stars = zip(*rows, strict=True)
+    reader = learn_opinions(texts, None, stars, POOLED, language="en")
+    tone = reader.read(["A zorpy cord.", "A zorpy lid."]).tone
+    assert tone[0] > tone[1] + 0.5
+
+
+def test_stars_correct_a_word_that_the_lexicon_has_wrong(kettles):
+    table = kettles(count=800)
+    texts = table["text"].str.replace("zorpy", "sick").str.replace("glumpish", "cute")
+    opinions = learn_opinions(texts, None, table["stars"], POOLED).read(
+        ["It is sick.", "It is cute."]
+    )
+    assert (opinions.p_praise > 0.5).tolist() == [True, False]
+
+
+def test_stars_that_count_from_best_to_worst_teach_nothing(kettles):
+    table = kettles()
+    plain, backwards = (
+        learn_opinions(table["text"], None, stars, POOLED).read(table["text"]).review_tone
+        for stars in (None, 6 - table["stars"])
+    )
+    assert np.corrcoef(plain, backwards)[0, 1] > 0.99

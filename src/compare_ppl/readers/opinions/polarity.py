@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from compare_ppl.language.text import Text
 from compare_ppl.readers.opinions.ridge import ridge
@@ -18,7 +19,7 @@ _PENALTY = 6.0
 _GAIN = 3.0  # tone for each standard deviation of mood
 _LEXICON_EXPLAINS = 0.75  # the share of the lexicon's own slope on the mood that is not relearned
 _HALF_TRUST = 50  # reviews at which what the corpus adds to the lexicon counts half
-_TRUSTED_STARS = 0.4  # their correlation with the lexicon from which stars teach in full
+_TRUSTED_STARS = 0.4  # their correlation with the text from which stars teach in full
 _SILENT_CLAUSES = 2  # of the corpus's mean tone, which steady a short review's
 _STRONGEST_REVIEW = 3.0
 _NEUTRAL_SHIFT = 0.2  # with no lexicon: from the usual review's stars towards the middling
@@ -91,50 +92,63 @@ def _mood_of_the_rest(wording: Wording) -> tuple[np.ndarray, np.ndarray]:
     return mood / max(spread, 0.4), wording.has_lexicon * count / (count + 2)
 
 
-def _trust(wording: Wording, rating: np.ndarray) -> float:
-    """How far stars may teach. Those that have little to do with the text must not spoil it."""
-    if not wording.has_lexicon:
-        return 1.0
+def _agreement(reading: np.ndarray, rating: np.ndarray) -> float:
+    """The correlation of a `reading` of each review with its standardised stars."""
     starred = ~np.isnan(rating)
-    tone = _review_tone(wording.text, wording.plain, 0)[starred]
-    correlation = (rating[starred] * tone).mean() / (tone.std() + 1e-9)
-    return 1.0 if tone.std() < 0.05 else float(np.clip(correlation / _TRUSTED_STARS, 0, 1))
+    return float((rating * reading)[starred].mean() / (reading[starred].std() + 0.01))
+
+
+def _rating(wording: Wording, stars: np.ndarray) -> np.ndarray | None:
+    """The standardised `stars`; None if they cannot teach, or seem to count from best to worst."""
+    if not can_teach(stars):
+        return None
+    rating = (stars - np.nanmean(stars)) / np.nanstd(stars)
+    by_lexicon = _agreement(_review_tone(wording.text, wording.plain, 0), rating)
+    return None if wording.has_lexicon and by_lexicon < -_TRUSTED_STARS else rating
+
+
+def _fit(
+    wording: Wording, matrix: sparse.csr_array, mood: np.ndarray, weight: np.ndarray
+) -> np.ndarray:
+    """``[feature, fit]``: what words add to the lexicon's tone. `weight` is ``[clause, fit]``."""
+    usual, reviews = weight.max(axis=1), len(wording.text.reviews)
+    prior = wording.graded - _mean(wording.graded, usual)
+    slope = _mean(prior * mood, usual) / (_mean(prior**2, usual) + 0.1)
+    weights = ridge(matrix, (mood - _LEXICON_EXPLAINS * slope * prior)[:, None], weight, _PENALTY)
+    return weights * (_GAIN * reviews / max(reviews + _HALF_TRUST * wording.has_lexicon, 1))
 
 
 def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     """Learn from a sample of reviews. `stars` is NaN where there are none."""
     text, review = wording.text, wording.text.clauses.review
-    features = wording.common_features()
+    features, rating = wording.common_features(), _rating(wording, stars)
     matrix = wording.matrix(features)
     mood, weight = _mood_of_the_rest(wording)
-    starred = ~np.isnan(stars) & can_teach(stars)
-    folds, offset = FOLDS if starred.any() else 1, 0.0
-    if starred.any():
-        rating = (stars - np.nanmean(stars)) / np.nanstd(stars)
-        trust, own = _trust(wording, rating) * starred[review], np.nan_to_num(rating)[review]
-        usual = _mean(own, trust)
-        mood, weight = mood + trust * (own - usual - mood), weight + trust * (1 - weight)
-        if not wording.has_lexicon:
-            offset = _NEUTRAL_SHIFT * _GAIN * (usual - (np.nanmin(rating) + np.nanmax(rating)) / 2)
+    sides = (wording.plain > 1).sum() + 20, (wording.plain < -1).sum() + 20
+    odds = float(np.log(sides[0] / sides[1]) * wording.has_lexicon)
+    if rating is None:
+        weights = _fit(wording, matrix, mood, weight[:, None])
+        tone = wording.graded + matrix @ weights[:, 0]
+        return Polarity(features, weights, 0.0, _mean(tone, _voice(tone), doubt=10), odds)
 
-    prior = wording.graded - _mean(wording.graded, weight)
-    mood -= (
-        _LEXICON_EXPLAINS * prior * _mean(prior * mood, weight) / (_mean(prior**2, weight) + 0.1)
-    )
-    fold = fold_of(text, folds)
-    seen = (fold[:, None] != np.arange(folds)) | ~starred[:, None]
-    weights = ridge(matrix, mood[:, None], weight[:, None] * seen[review], _PENALTY)
-    weights *= _GAIN * len(stars) / max(len(stars) + _HALF_TRUST * wording.has_lexicon, 1)
-    tone = wording.graded + own_fold(matrix @ weights, fold[review]) + offset
-    odds = np.log(((wording.plain > 1).sum() + 20) / ((wording.plain < -1).sum() + 20))
+    star_reader, predicted = StarReader.learn(text, matrix, rating)
+    starred, own = ~np.isnan(rating)[review], np.nan_to_num(rating)[review]
+    usual = _mean(own, starred)
+    if wording.has_lexicon:  # stars that cannot be told from the text must not spoil its reading
+        readings = predicted, _review_tone(text, wording.plain, 0)
+        agreement = max(_agreement(reading, rating) for reading in readings)
+        trust, offset = starred * np.clip(agreement / _TRUSTED_STARS, 0, 1), 0.0
+    else:
+        middle = (np.nanmin(rating) + np.nanmax(rating)) / 2
+        trust, offset = 1.0 * starred, float(_NEUTRAL_SHIFT * _GAIN * (usual - middle))
+    mood, weight = mood + trust * (own - usual - mood), weight + trust * (1 - weight)
+    fold = fold_of(text, FOLDS)[review]
+    seen = (fold[:, None] != np.arange(FOLDS)) | ~starred[:, None]
+    weights = _fit(wording, matrix, mood, weight[:, None] * seen)
+    tone = wording.graded + own_fold(matrix @ weights, fold) + offset
     mean_tone = _mean(tone, _voice(tone), doubt=10)
-    polarity = Polarity(
-        features, weights, float(offset), mean_tone, float(odds * wording.has_lexicon)
-    )
-    if not starred.any():
-        return polarity
-    whole = _review_tone(text, tone, polarity.mean_tone)
-    return replace(polarity, stars=StarReader.learn(text, matrix, whole, rating))
+    star_reader = star_reader.blended(_review_tone(text, tone, mean_tone), predicted, rating)
+    return Polarity(features, weights, offset, mean_tone, odds, star_reader)
 
 
 def with_labels(polarity: Polarity, wording: Wording, side: np.ndarray) -> Polarity:

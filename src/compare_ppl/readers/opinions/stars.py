@@ -1,7 +1,7 @@
 """What stars teach about a whole review, with no review read by a model that saw its own."""
 
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -67,24 +67,31 @@ class StarReader:
 
     @classmethod
     def learn(
-        cls, text: Text, matrix: sparse.csr_array, mean_tone: np.ndarray, rating: np.ndarray
-    ) -> "StarReader":
-        """`rating` is the standardised stars, or NaN. The result keeps `mean_tone`'s scale."""
-        starred, fold, counts = (
-            ~np.isnan(rating),
-            fold_of(text, FOLDS),
-            _review_counts(text, matrix),
-        )
+        cls, text: Text, matrix: sparse.csr_array, rating: np.ndarray
+    ) -> tuple["StarReader", np.ndarray]:
+        """A reader yet to be `blended`, and its regression's prediction for each review.
+
+        `rating` is the standardised stars, or NaN.
+        """
+        fold, counts = fold_of(text, FOLDS), _review_counts(text, matrix)
         uses = np.bincount(counts.indices, minlength=matrix.shape[1])
         rarity = (np.log(len(rating) / np.maximum(uses, 1)) / 2).astype(np.float32)
-        reviews, seen = _normalised(counts, rarity), fold[:, None] != np.arange(FOLDS)
-        weights = ridge(reviews, np.nan_to_num(rating)[:, None], seen * starred[:, None], _PENALTY)
-        both = np.column_stack([mean_tone, own_fold(reviews @ weights, fold)])[starred]
+        reviews = _normalised(counts, rarity)
+        seen = (fold[:, None] != np.arange(FOLDS)) & ~np.isnan(rating)[:, None]
+        weights = ridge(reviews, np.nan_to_num(rating)[:, None], seen, _PENALTY)
+        return cls(rarity, weights, np.array([0.0, 1.0, 0.0])), own_fold(reviews @ weights, fold)
+
+    def blended(
+        self, mean_tone: np.ndarray, predicted: np.ndarray, rating: np.ndarray
+    ) -> "StarReader":
+        """With the mix of the two readings that best predicts `rating`, on `mean_tone`'s scale."""
+        starred = ~np.isnan(rating)
+        both = np.column_stack([mean_tone, predicted])[starred]
         shares = nnls(both - both.mean(axis=0), rating[starred])[0]
         if (correlation := (both @ shares).std()) < _LEAST_CORRELATION:
-            return cls(rarity, weights, np.array([0.0, 1.0, 0.0]))
+            return self
         shares *= both[:, 0].std() / correlation
-        return cls(rarity, weights, np.array([(both[:, 0] - both @ shares).mean(), *shares]))
+        return replace(self, blend=np.array([(both[:, 0] - both @ shares).mean(), *shares]))
 
     def read(self, text: Text, matrix: sparse.csr_array, mean_tone: np.ndarray) -> np.ndarray:
         """Each review's tone. Features that labels have added since are passed over."""

@@ -131,8 +131,12 @@ class Wording:
 
     @cached_property
     def word_codes(self) -> np.ndarray:
-        """Each token's feature: its word, and whether it is negated. Below 2 for none."""
-        word = np.where(self.is_name | ~np.isnan(self.given), 0, self.text.word)
+        """Each token's feature: its word, and whether it is negated. Below 2 for none.
+
+        Other languages inflect more than English does, and have more to learn, so they use lemmas.
+        """
+        form = self.text.word if self.has_lexicon else self.text.lemma
+        word = np.where(self.is_name | ~np.isnan(self.given), 0, form)
         return 2 * word.astype(np.int64) + self.valence.negated
 
     @cached_property
