@@ -3,12 +3,15 @@
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from compare_ppl.files import read_table
 from compare_ppl.language.mentions import find_mentions, fold
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.comparisons import passages as passages_module
 from compare_ppl.readers.comparisons import phrases
+from compare_ppl.readers.comparisons.direction import absorbed_habit
 from compare_ppl.readers.comparisons.features import (
     FeatureSet,
     feature_name,
@@ -16,6 +19,7 @@ from compare_ppl.readers.comparisons.features import (
     positional_words,
 )
 from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.table import find_roles, read_comparisons
 from compare_ppl.readers.comparisons.tokens import END
 
 
@@ -179,3 +183,12 @@ def test_the_quick_test_of_phrases_skips_none(monkeypatch):
     monkeypatch.setattr(patterns, "opens", patterns.first.any(axis=1)[:, None] | patterns.opens)
     assert len(quick.start) > 1_000
     np.testing.assert_equal(quick, phrases.find_phrases(word, vocabulary))
+
+
+def test_the_habit_of_naming_the_winner_first_is_not_counted_twice():
+    pairs = [("Aro", "Bex")] * 3 + [("Aro", "Cly"), ("Cly", "Bex"), ("Dov", "Eli"), ("Eli", "Dov")]
+    frame = read_table(pd.DataFrame(pairs, columns=["first", "second"]))
+    table = read_comparisons(frame, find_roles(frame, {}))
+    # Aro is first in all of its 4 rows and Bex in none, which counts for 4 / (4 + 6) each.
+    expected = 0.7 * np.array([0.8, 0.8, 0.8, 0.4, 0.4, 0, 0])
+    np.testing.assert_allclose(absorbed_habit(table, table), expected)

@@ -22,7 +22,7 @@ from compare_ppl.ranking.responsibility import responsibilities
 from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.ranking.review_model import comparison_aspects
 from compare_ppl.ranking.review_reading import open_reviews
-from compare_ppl.readers.comparisons.direction import untrained_logit
+from compare_ppl.readers.comparisons.direction import absorbed_habit, untrained_logit
 from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.table import (
     Comparisons,
@@ -49,6 +49,7 @@ def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corp
     encoder = None if reader.encoder is None else encoder or Encoder(reader.encoder)
     reading = encode(encoder, passages, progress=False)
     logit = untrained_logit(passages, reading, table.owner) + reader.owner_base * table.owner
+    logit -= absorbed_habit(problem.table, table)
     logit = reader.per_aspect(passages, logit + reader.direction.correction(passages, reading))
     topics = reader.topics.evidence(passages) if shared is None else shared.evidence
     rate, fitted = reader.owner_rate, problem.corpus.words

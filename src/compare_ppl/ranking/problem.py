@@ -22,6 +22,7 @@ from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.comparisons.aspects import Aspects, find_aspects
 from compare_ppl.readers.comparisons.direction import (
     Direction,
+    absorbed_habit,
     learn_direction,
     untrained_logit,
 )
@@ -164,7 +165,7 @@ def build_problem(
     aspect_words = _aspect_words(guidance, aspects)
 
     reading = encode(encoder, passages, progress)
-    logit = untrained_logit(passages, reading, table.owner)
+    logit = untrained_logit(passages, reading, table.owner) - absorbed_habit(table, table)
     owner_base = float(owner_rate(logit, table.owner))
     logit, direction = logit + owner_base * table.owner, Direction.untrained()
     rng = np.random.default_rng(seed)

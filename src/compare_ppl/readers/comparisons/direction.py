@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
 from compare_ppl.readers.comparisons.cues import Cues
 from compare_ppl.readers.comparisons.features import (
@@ -16,6 +17,7 @@ from compare_ppl.readers.comparisons.features import (
     structure,
 )
 from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.comparisons.tokens import Tokens
 from compare_ppl.readers.encoder import Reading
 from compare_ppl.readers.logistic import Block, learn
@@ -26,6 +28,7 @@ LEXICON_WEIGHT = 3.2
 _SHARES_WITH_ENCODER = (0.25, 0.95)  # of the lexicon and of the encoder, which mostly agree
 _STRUCTURE_SCALE, _WORDING_SCALE, _VECTOR_SCALE = 0.5, 0.15, 2.0
 _FIRST_MENTION_LEAN = 0.25
+_HABIT = 0.7  # the log odds that the earlier mention wins, whatever the words
 _MOST_LABELS = 100_000
 
 
@@ -47,6 +50,23 @@ def untrained_logit(passages: Passages, reading: Reading | None, owner: np.ndarr
     if reading is None or not reading.lean.any():
         return logit
     return _SHARES_WITH_ENCODER[0] * logit + _SHARES_WITH_ENCODER[1] * reading.lean
+
+
+def absorbed_habit(fitted: Comparisons, table: Comparisons) -> np.ndarray:
+    """The log odds to take off each reading in `table`, so that no habit is counted twice.
+
+    Writers tend to name the winner first, and a reading allows for that. But where the `fitted`
+    rows nearly always name an entity first, its score has already gained by the same habit.
+    """
+    counted, entities = fitted.owner == 0, len(fitted.entities)
+    first, second = (
+        np.bincount(s[counted], minlength=entities) for s in (fitted.first, fitted.second)
+    )
+    lead = dict(
+        zip(map(name_key, fitted.entities), (first - second) / (first + second + 6), strict=True)
+    )
+    leads = np.array([lead.get(name_key(name), 0.0) for name in table.entities])
+    return _HABIT * (leads[table.first] - leads[table.second]) * (table.owner == 0)
 
 
 @dataclass(frozen=True)
