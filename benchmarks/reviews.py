@@ -72,7 +72,9 @@ def main():
         else:
             runs = [on_a_pile(task, s) for s in args.seeds for task in split_half(name, s)]
         by_method = pd.concat(pd.DataFrame(run).T for run in runs).groupby(level=0, sort=False)
-        show(f"reviews_{name}", by_method.mean().join(by_method.sem().iloc[:, :3].add_suffix(" se")))
+        show(
+            f"reviews_{name}", by_method.mean().join(by_method.sem().iloc[:, :3].add_suffix(" se"))
+        )
     if "hotels" in args.sets:
         print(f"All the hotels' stars, against their means: Spearman {stars_alone():.3f}")
 

@@ -2,8 +2,9 @@
 
     python benchmarks/reviews_calibration.py [--replicates 20] [--nuts 2]
 
-Reviews are written clause by clause, which is not how the model describes them. The truth is the
-answer that `rank` gives on 30 times as many reviews of the same products.
+Reviews are written clause by clause, which is not how the model describes them. The truth comes
+from 30 times as many reviews of the same products, in two ways: read by the fit's own reader, and
+ranked anew. The second also learns the reader anew, which the intervals do not allow for.
 """
 
 import argparse
@@ -14,6 +15,9 @@ import pandas as pd
 from common import show
 
 import compare_ppl
+from compare_ppl.modelling.opinions import in_score_units
+from compare_ppl.ranking.result import fit_of
+from compare_ppl.readers.voices import USUAL_SPREAD, voices
 
 ASPECTS = ["battery", "screen", "price"]
 WORDS = np.array(["awful", "bad", "mediocre", "okay", "good", "great", "superb"])
@@ -48,11 +52,22 @@ def write_reviews(quality, each, mood_spread, rng):
     )
 
 
-def draws_of(reviews, evidence, **options):
-    """``[draw, product, aspect]``."""
+def fit(reviews, evidence, **options):
     aspects = None if evidence == "stars" else ASPECTS
-    ranking = compare_ppl.rank(reviews, evidence=evidence, aspects=aspects, **options)
+    return compare_ppl.rank(reviews, evidence=evidence, aspects=aspects, **options)
+
+
+def draws_of(ranking):
+    """``[draw, product, aspect]``."""
     return np.stack([ranking.scores(name).sort_index(axis=1) for name in ranking.aspects], axis=2)
+
+
+def mean_voices(ranking, reviews):
+    """Each product's mean voices in `reviews`, as the reader of `ranking` hears them."""
+    product = pd.factorize(reviews["product"], sort=True)[0]
+    raw = voices(fit_of(ranking).reviews.reader.read(reviews["text"]), product)
+    means = pd.DataFrame(in_score_units(product, raw, USUAL_SPREAD)).groupby(product).mean()
+    return np.array(means - means.mean())
 
 
 def replicate(seed, mood_spread, evidence, with_nuts):
@@ -60,16 +75,19 @@ def replicate(seed, mood_spread, evidence, with_nuts):
     overall = 0.5 * rng.standard_normal((PRODUCTS, 1))
     own = 0.5 * rng.standard_normal((PRODUCTS, len(ASPECTS)))
     quality = np.hstack([overall, overall * [1, 0.6, 0] + own])
-    truth = draws_of(write_reviews(quality, MORE * REVIEWS, mood_spread, rng), evidence).mean(
-        axis=0
-    )
-    reviews = write_reviews(quality, REVIEWS, mood_spread, rng)
-    draws = draws_of(reviews, evidence)
+    many, reviews = (write_reviews(quality, n * REVIEWS, mood_spread, rng) for n in (MORE, 1))
+    ranking = fit(reviews, evidence)
+    draws, anew = draws_of(ranking), draws_of(fit(many, evidence)).mean(axis=0)
+    same = anew if evidence == "stars" else mean_voices(ranking, many)
+    if "stars" in evidence:
+        same[:, 0] = anew[:, 0]
     low, high = np.quantile(draws, [0.05, 0.95], axis=0)
-    covered = (low <= truth) & (truth <= high)
-    found = {"covered": 100 * covered.mean(), "covered, overall": 100 * covered[:, 0].mean()}
+    truths = {"covered": same, "covered, read anew": anew}
+    found = {name: 100 * np.mean((low <= one) & (one <= high)) for name, one in truths.items()}
     if with_nuts:
-        exact = draws_of(reviews, evidence, engine="nuts", effort=compare_ppl.Effort(draws=500))
+        exact = draws_of(
+            fit(reviews, evidence, engine="nuts", effort=compare_ppl.Effort(draws=500))
+        )
         gap = np.abs(draws.mean(axis=0) - exact.mean(axis=0)) / exact.std(axis=0)
         ratio = draws.std(axis=0) / exact.std(axis=0)
         found |= {"widest gap": gap.max(), "least width": ratio.min(), "most width": ratio.max()}
