@@ -29,7 +29,9 @@ def contents(folder):
 
 def test_demo(here, capsys):
     assert main(["demo"]) == 0
-    assert list(contents(here / "compare-ppl-demo")) == OUTPUTS
+    assert list(contents(here / "compare-ppl-demo")) == sorted(
+        [*OUTPUTS, "changes.csv", "opinions.csv", "trends.csv"]
+    )
     assert "made up" in capsys.readouterr().out
 
 

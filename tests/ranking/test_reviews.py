@@ -35,9 +35,11 @@ def test_aspects_can_be_named(examples):
     assert_finds_the_truth(ranking)
 
 
-def test_the_extracted_table_ranks_as_the_reviews_do(examples, vacuums):
+def test_the_extracted_table_ranks_as_the_reviews_comparisons_do(examples):
     again = cp.rank(cp.extract(examples / "reviews.csv").comparisons)
-    pd.testing.assert_frame_equal(again.rankings, vacuums.rankings)
+    alone = cp.rank(examples / "reviews.csv", evidence="comparisons")
+    pd.testing.assert_frame_equal(again.rankings, alone.rankings)
+    assert_finds_the_truth(alone)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -51,9 +53,17 @@ def test_seeds_and_words_per_aspect_from_a_file(table, tmp_path, encoding):
     assert found["p_first"].iloc[1] > 0.7
 
 
-def test_an_aspect_that_no_sentence_mentions_draws_a_warning(examples):
-    with pytest.warns(cp.DataWarning, match="No sentence has a word of the aspect 'zest'"):
-        cp.rank(examples / "reviews.csv", aspects=["price", "battery", "noise", "zest"])
+@pytest.mark.parametrize(
+    ("evidence", "message"),
+    [
+        ("comparisons", "No sentence has a word of the aspect 'zest'"),
+        (None, "No review has a word for zest"),
+    ],
+)
+def test_an_aspect_that_no_sentence_mentions_draws_a_warning(examples, evidence, message):
+    aspects = ["price", "battery", "noise", "zest"]
+    with pytest.warns(cp.DataWarning, match=message):
+        cp.prepare(examples / "reviews.csv", aspects=aspects, evidence=evidence)
 
 
 def test_the_labelling_loop(examples, vacuums):
@@ -71,7 +81,7 @@ def test_labels_that_match_nothing_are_reported(examples, vacuums):
     sheet = vacuums.to_label(3).assign(winner="first")
     sheet.iloc[1, 0] += " edited"
     with pytest.warns(cp.DataWarning, match="1 of 3 rows"):
-        cp.rank(examples / "reviews.csv", labels=sheet)
+        cp.prepare(examples / "reviews.csv", labels=sheet)
     with pytest.raises(cp.InputError, match="match no comparison"):
         cp.rank(examples / "comparisons.csv", labels=sheet)
 
@@ -79,4 +89,4 @@ def test_labels_that_match_nothing_are_reported(examples, vacuums):
 def test_reviews_with_no_comparison_get_an_explanation():
     reviews = pd.DataFrame({"text": ["I love it.", "Works well."], "product": ["Aro", "Bex"]})
     with pytest.raises(cp.InputError, match="no comparison was found"):
-        cp.rank(reviews)
+        cp.rank(reviews, evidence="comparisons")

@@ -71,5 +71,6 @@ def script() -> int:
     # Collections would scan JAX's many long-lived objects again and again, and once more at exit.
     gc.set_threshold(200_000, 50, 100)
     status = main()
-    gc.freeze()
+    if "torch" not in sys.modules:  # which would report the frozen objects as leaks
+        gc.freeze()
     return status

@@ -6,7 +6,7 @@ voices and stars are jointly Gaussian, and correlated because they share the wri
 stars have a term of their own, so this one is the voices' density given the stars.
 """
 
-from dataclasses import replace
+from dataclasses import field, replace
 from typing import ClassVar, Self
 
 import jax.numpy as jnp
@@ -17,7 +17,7 @@ import pandas as pd
 
 from compare_ppl.arrays import Array, namespace
 from compare_ppl.modelling.stars import log_chances
-from compare_ppl.modelling.term import Guess, Sites, Term, learned, part
+from compare_ppl.modelling.term import STATIC, Guess, Sites, Term, learned, part
 
 STARS, TONE, FIRST_ASPECT = range(3)
 """The channels of a review: its stars, the voice of its whole text, then one for each aspect."""
@@ -35,15 +35,16 @@ _LEAST_EIGENVALUE = 0.12  # of the correlations, so that no contrast of channels
 class OpinionTerm(Term):
     """A row is a review.
 
-    The site `baseline` is each voice's mean for an average product. Where there are stars, they
-    define the overall score, and the tone follows it by `tone_gain`. Each product's reviews may
-    also read kinder or harsher than their stars, by `tone_bias` times `tone_bias_spread`.
+    The site `baseline` is each voice's mean for an average product. Stars define the overall
+    score. Where only some reviews have them, the others' tone follows it by `tone_gain`, and a
+    product's text may read kinder or harsher than its stars, by `tone_bias` × `tone_bias_spread`.
 
     Attributes:
         value: ``[row, channel]``, with 0 for a channel that the review lacks.
         pattern: which of the `whitening` matrices suits the channels that it has.
         whitening: ``[pattern, channel, channel]``: turns errors into independent standard normals.
         star_values: each level of the stars term in the units of `value`, if there is that term.
+        has_bias: whether there are both stars and tones.
     """
 
     kind = name = "opinions"
@@ -56,6 +57,7 @@ class OpinionTerm(Term):
     pattern: Array
     whitening: Array
     star_values: Array | None
+    has_bias: bool = field(metadata=STATIC)
 
     @classmethod
     def of(
@@ -81,13 +83,14 @@ class OpinionTerm(Term):
             pattern.astype("i4"),
             whitening,
             None if star_values is None else star_values.astype("f4"),
+            has_bias=star_values is not None and bool(has[:, TONE].any()),
             weight=np.ones(len(rows), np.float32),
         )
 
     def sample(self, sites: Sites) -> Sites:
         entities, columns = sites["score"].shape
         own = learned(baseline=dist.Normal(jnp.zeros(columns), 1.0).to_event(1))
-        if self.star_values is not None:
+        if self.has_bias:
             own |= learned(
                 tone_gain=dist.Normal(1.0, 0.3),
                 tone_bias_spread=dist.LogNormal(np.log(_USUAL_BIAS), 0.6),
@@ -102,6 +105,7 @@ class OpinionTerm(Term):
         xp, stars = namespace(score), 0 * score[:, :1]
         if self.star_values is not None:
             stars = xp.exp(log_chances(sites)) @ self.star_values[:, None]
+        if self.has_bias:
             bias = sites["tone_bias_spread"] * sites["tone_bias"][:, None]
             score = xp.concatenate([sites["tone_gain"] * score[:, :1] + bias, score[:, 1:]], axis=1)
         return xp.concatenate([stars, score + sites["baseline"]], axis=1)
@@ -120,16 +124,21 @@ class OpinionTerm(Term):
             "tone_bias_spread": Guess(np.log(_USUAL_BIAS), np.full((), 0.1)),
         }
 
+    def _mean_voice(self, value: np.ndarray) -> np.ndarray:
+        present = np.diagonal(self.whitening, axis1=1, axis2=2)[self.pattern] > 0
+        return ((value * present).sum(axis=1) / present.sum(axis=1)).astype(np.float32)
+
     def observed(self) -> np.ndarray:
-        """Each review's tone."""
-        return self.value[:, TONE]
+        """The mean of each review's voices."""
+        return self._mean_voice(self.value)
 
     def simulate(self, sites: Sites, rng: np.random.Generator) -> np.ndarray:
-        mean, row = self.expected(sites)[self.entity], self.whitening[self.pattern, TONE]
-        of_stars = row[:, STARS] * (self.value[:, STARS] - mean[:, STARS])
-        has_tone = row[:, TONE] > 0
-        error = (rng.standard_normal(self.rows) - of_stars) / np.where(has_tone, row[:, TONE], 1)
-        return np.where(has_tone, mean[:, TONE] + error, 0).astype(np.float32)
+        value = np.array(self.expected(sites)[self.entity])
+        of_stars = self.whitening[self.pattern, :, STARS] * (self.value - value)[:, [STARS]]
+        colouring = np.linalg.pinv(self.whitening[:, :, TONE:])[self.pattern]
+        noise = rng.standard_normal(value.shape) - of_stars
+        value[:, TONE:] += np.einsum("rij,rj->ri", colouring, noise)
+        return self._mean_voice(value)
 
     def for_jax(self, *, padded: bool) -> Self:
         """For the engines, a product's reviews with the same channels are one row, their mean.

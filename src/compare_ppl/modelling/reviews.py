@@ -68,6 +68,9 @@ def review_corpus(
     if (rated := ~np.isnan(stars)).any():
         terms.append(StarTerm.of(entity[rated], stars[rated]))
         star_values = np.unique(channels[rated, STARS])
+        # Beside stars the tone adds nothing but a sum of the aspects' voices, counted again.
+        channels = channels.copy()
+        channels[rated, TONE] = np.nan
     if len(speaking(channels)):
         terms.append(OpinionTerm.of(entity, channels, covariance, star_values))
     if comparisons is not None:

@@ -24,7 +24,7 @@ from compare_ppl.ranking.reading import Style
 from compare_ppl.ranking.review_evidence import COMPARISONS, KINDS, ReviewEvidence
 from compare_ppl.ranking.review_model import comparison_aspects, one_voice_each, with_reviews
 from compare_ppl.ranking.review_reading import REVIEW_OPTIONS, ReviewJob, read_evidence
-from compare_ppl.readers.comparisons.table import Comparisons, find_roles, report_unused
+from compare_ppl.readers.comparisons.table import find_roles, report_unused
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.guidance import AspectSpec, Guidance, WordSpec, read_guidance
 
@@ -99,16 +99,19 @@ def _say(notes: Iterable[str], request: Request) -> None:
         print(note, file=sys.stderr)
 
 
-def _refuse_unless_heard(reviews: ReviewEvidence, table: Comparisons, job: ReviewJob) -> None:
-    if reviews.counted.any() or len(table.rows):
-        return
+def _why_nothing(reviews: ReviewEvidence, notes: ReviewNotes | None, kinds: frozenset[str]) -> str:
     source = source_of(reviews.frame)
     if not len(reviews.frame):
-        raise InputError(f"{source} has a header, but no reviews.")
-    sought = " or ".join(kind for kind in KINDS if kind in job.kinds)
-    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in reviews.left_out().items())
-    found = f"{source}: no {sought} were found ({reasons}), so there is nothing to rank."
-    raise InputError(" ".join([found, *reviews.doubts]))
+        return f"{source} has a header, but no reviews."
+    sought = " or ".join(kind.removesuffix("s") for kind in KINDS if kind in kinds)
+    left_out = notes.left_out if notes and kinds == {COMPARISONS} else reviews.left_out()
+    parts = [f"{source}: no {sought} was found, so there is nothing to rank.", *reviews.doubts]
+    if left_out:
+        parts.append(f"Left out: {'; '.join(f'{why} ({n:,})' for why, n in left_out.items())}.")
+    if notes and notes.unknown_rivals:
+        rivals = ", ".join(list(notes.unknown_rivals)[:5])
+        parts.append(f"These look like rivals, which --catalog could list: {rivals}.")
+    return " ".join(parts)
 
 
 def build(source: Source, request: Request) -> tuple[Problem, Leftovers, ReviewNotes | None]:
@@ -146,9 +149,10 @@ def build(source: Source, request: Request) -> tuple[Problem, Leftovers, ReviewN
 
     frame, roles = with_labels(pairs.frame, pairs.roles, sheets)
     table = inputs.usable_rows(pairs._replace(frame=frame, roles=roles), earliest=style == "paper")
-    if reviews is not None:
-        _refuse_unless_heard(reviews, table, job)
-        reviews = reviews if reviews.counted.any() else None
+    if reviews is not None and not reviews.counted.any():
+        if not len(table.rows):
+            raise InputError(_why_nothing(reviews, notes, kinds))
+        reviews = None
     report_unused(table, need_one=reviews is None)
     if request.aspects is None and "first_mention" in roles:
         guidance = replace(guidance, count="auto")

@@ -41,6 +41,7 @@ _OF_TABLE = (*_OF_COLUMNS, "by_column", "scales", "zero_is_unrated", "day_first"
 REVIEW_OPTIONS = (*_OF_TABLE, "since", "until", "period", *_OF_EXTRACTION)
 
 _BATCH = 4000
+_NOTABLE = 0.02  # the share of texts in other languages that draws a warning
 _USUAL_SPREAD_OF_STARS = 0.3  # as a share of the scale's length
 
 
@@ -211,6 +212,13 @@ def _warn_of_losses(reviews: ReviewEvidence, job: ReviewJob) -> None:
     nameless = np.count_nonzero(reviews.status == Status.NO_PRODUCT)
     if nameless and reviews.products:
         lost.append(f"{nameless:,} reviews name no product, so only their comparisons count.")
+    if reviews.opinions is not None:
+        foreign = reviews.unread()[reviews.opinions.unread == Unread.LANGUAGE].value_counts()
+        if foreign.sum() >= _NOTABLE * len(reviews.status):
+            account = "; ".join(f"{why}: {count:,}" for why, count in foreign.head(5).items())
+            lost.append(
+                f"{foreign.sum():,} of {len(reviews.status):,} texts are unread ({account})."
+            )
     has = {OPINIONS: reviews.has_tone, STAR_RATINGS: reviews.has_stars or reviews.rated_aspects}
     if job.kinds != set(KINDS):
         lost += [f"No {kind} were found." for kind in has if kind in job.kinds and not has[kind]]

@@ -13,7 +13,7 @@ LIKELY = 0.5
 
 _ECHO = 0.45  # the share of its review's tone that an aspect has when nothing is said of it
 _EXPECTED = 0.7  # how much of the average clause's tone writers take for granted
-_FIRST_CLAUSES = 1.5
+_FIRST_CLAUSES, _MOST_CLAUSES = 1.5, 5.0
 _CLAUSE_NOISE, _OWN_SPREAD, _SLOPE_DOUBT = 2.0, 0.3, 0.5
 
 
@@ -35,7 +35,7 @@ def voices(opinions: Opinions, product: np.ndarray) -> np.ndarray:
     """``[review, 1 + aspect]``: each review's tone, then its voice on each aspect.
 
     A voice sums the clauses' tones, each by the probability that it is about the aspect, and
-    divides by the root of their number: saying more is stronger, but far from in proportion.
+    divides by the root of their number: saying more is stronger, but only up to five clauses.
     Silence is a weak echo of the review's tone, as far as the aspect follows that. Reviews that
     yield nothing, or whose `product` is `UNKNOWN`, get NaN.
     """
@@ -53,7 +53,9 @@ def voices(opinions: Opinions, product: np.ndarray) -> np.ndarray:
             np.bincount(review, w, len(product))[speaks] for w in (weight, weight * lead)
         )
         echo = _ECHO * _follows(product[speaks], whole, said, total) * whole
-        found[speaks, aspect] = echo + (total - said * echo) / np.sqrt(said + _FIRST_CLAUSES)
+        kept = _MOST_CLAUSES / np.maximum(said, _MOST_CLAUSES)
+        own = kept * (total - said * echo) / np.sqrt(kept * said + _FIRST_CLAUSES)
+        found[speaks, aspect] = echo + own
     return found
 
 
