@@ -21,11 +21,11 @@ from scipy import sparse
 from compare_ppl.inference import linear
 from compare_ppl.inference.noise import Noise
 from compare_ppl.inference.plan import Gaussian, Plan
-from compare_ppl.inference.target import Target
+from compare_ppl.inference.target import Compiled, Target
 
 _BATCH = 8  # vectors multiplied in one call
-_AVERAGING_BUDGET = 30_000_000  # work times products, up to which more draws are averaged over
-_MOST_PAIRS = 8
+_AVERAGING_BUDGET = 10_000_000  # work times products, up to which more draws are averaged over
+_MOST_PAIRS = 4
 
 type _Multiply = Callable[[np.ndarray], np.ndarray]
 
@@ -36,14 +36,14 @@ class _Arrow(NamedTuple):
     corner: np.ndarray  # [shared, shared]
 
 
-@jax.jit
+@Compiled
 def _hessian_times(target: Target, point: jax.Array, vectors: jax.Array) -> jax.Array:
-    return jax.lax.map(jax.linearize(jax.grad(target.energy), point)[1], vectors)
+    return jax.lax.map(lambda v: jax.jvp(jax.grad(target.energy), (point,), (v,))[1], vectors)
 
 
 def _some_steps(plan: Plan, noise: Noise, products: int, rng: np.random.Generator) -> np.ndarray:
     """As many steps from the mean, to average a Hessian over, as so many `products` can afford."""
-    work = max(plan.work, plan.target.size) + 2000
+    work = plan.cost + 2000
     pairs = int(np.clip(_AVERAGING_BUDGET // (work * products), 1, _MOST_PAIRS))
     return noise.mixed(noise.signs(1 << pairs.bit_length() - 1, rng))
 
@@ -56,7 +56,9 @@ def _expected_hessian(target: Target, plan: Plan, guide: Gaussian, steps: np.nda
     def multiply(vectors: np.ndarray) -> np.ndarray:
         batch = np.zeros((_BATCH, target.size), np.float32)
         batch[: len(vectors)] = vectors * guide.scale
-        images = [np.asarray(_hessian_times(target, point, batch)) for point in points]
+        images = [
+            np.asarray(_hessian_times(target, point, batch, hasty=plan.is_tiny)) for point in points
+        ]
         finite = [image for image in images if np.isfinite(image).all()] or images
         return guide.scale * np.mean(finite, axis=0)[: len(vectors)]
 

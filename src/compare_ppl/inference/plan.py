@@ -17,6 +17,7 @@ from compare_ppl.modelling.model import sample_sites, summed_model
 from compare_ppl.modelling.term import Guess, Root, Sites
 
 _FIRST_SCALE = 0.1
+_TINY = 5000
 
 
 class Gaussian(NamedTuple):
@@ -66,14 +67,14 @@ class Plan:
         """The plan for the corpus's own model, or for a user's `model`, which may do anything."""
         offers = {k: v for one in (*corpus.terms, corpus.scores) for k, v in one.start().items()}
         wide = frozenset(name for term in corpus.terms for name in term.wide_sites)
-        work = sum(term.rows for term in corpus.terms) * corpus.aspects
+        data = corpus.for_jax(padded=model is None)
+        work = sum(term.rows for term in data.terms) * corpus.aspects
         if model is None:
-            target = Target.of(summed_model, corpus.for_jax(padded=True))
+            target = Target.of(summed_model, data)
             structure = _structure(corpus, target)
             return cls(target, offers, False, wide, structure, work, corpus.unpadded)
         # A new function each time, since JAX would not notice a change in what the old one reads.
         # It holds the corpus itself, so that the user's code can treat that as plain arrays.
-        data = corpus.for_jax()
         target = Target.of(lambda _: model(data), None)
         if target.score_shape != (shape := (corpus.entities, corpus.aspects)):
             found = "none" if target.score_shape is None else f"the shape {target.score_shape}"
@@ -98,6 +99,16 @@ class Plan:
                 place = (*map(slice, shape), ...)
                 loc[name][place], scale[name][place] = guess.loc, guess.scale
         return start
+
+    @property
+    def cost(self) -> int:
+        """`work`, or the number of unknowns if that is more."""
+        return max(self.work, self.target.size)
+
+    @property
+    def is_tiny(self) -> bool:
+        """Whether compiling would take far longer than running."""
+        return self.cost <= _TINY
 
     @property
     def apart(self) -> frozenset[str]:

@@ -25,7 +25,7 @@ from compare_ppl.inference.curvature import fit_entities, gaussian_draws
 from compare_ppl.inference.noise import Noise
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
-from compare_ppl.inference.target import Target
+from compare_ppl.inference.target import Compiled, Target
 from compare_ppl.optimiser import minimise
 from compare_ppl.progress import Advance
 
@@ -36,7 +36,8 @@ _MOST_STRETCH = 16  # a scale 3,000 times the first, or as much smaller
 _MOST_TURNS = 40
 _ARRIVED = 0.1  # the longest move of a turn that ends the search, in standard deviations
 _DRIFT = 0.04  # of the scores between two windows, in posterior standard deviations
-_MOST_PAIRS = 16  # of draws in one step, where they are cheap and the start is far
+_PAIRS_BUDGET = 30_000  # pairs times the cost of one
+_MOST_PAIRS = 8  # of draws in one step, where they are cheap and the start is far
 
 # Its large ε lets steps shrink with the gradient, so that stillness means arrival.
 _ADAM = optax.adam(lambda step: 0.15 / (1 + step / 40) ** 0.75, b1=0.8, b2=0.99, eps=0.3)
@@ -70,7 +71,10 @@ class _MirroredELBO(ELBO):
     ) -> Any:
         normal = numpyro.handlers.substitute(guide, param_map)(*args)
         points = normal.loc + normal.scale * jnp.concatenate([self.noise, -self.noise])
-        loss = jax.lax.map(self.target.energy, points).mean() - normal.entropy().sum()
+        # Differentiating through the loop instead would double the code to compile.
+        held = jax.lax.stop_gradient(points)
+        energy, slope = jax.lax.map(jax.value_and_grad(self.target.energy), held)
+        loss = jnp.mean(energy + jnp.sum(slope * (points - held), axis=1)) - normal.entropy().sum()
         return {"loss": loss, "mutable_state": None}
 
 
@@ -80,7 +84,7 @@ def _chained(optimiser: Any, pace: Any) -> Any:
     return numpyro.optim.optax_to_numpyro(optax.chain(optax.trace(0), optimiser, slowed))
 
 
-@partial(jax.jit, static_argnames="optimiser")
+@partial(Compiled, static_argnames="optimiser")
 @tracing_model()
 def _step(
     target: Target, start: Gaussian, pace: Any, state: Any, noise: jax.Array, optimiser: Any
@@ -91,9 +95,12 @@ def _step(
     return new.optim_state, loss
 
 
-@partial(jax.jit, static_argnames="optimiser")
-def _first_state(zeros: jax.Array, optimiser: Any) -> Any:
-    return _chained(optimiser, None).init(_Moves(zeros, zeros)._asdict())
+def _first_state(zeros: np.ndarray, optimiser: Any) -> Any:
+    begin, moves = _chained(optimiser, None).init, _Moves(zeros, zeros)._asdict()
+    if optimiser is not _ADAM:
+        return begin(moves)
+    # Adam starts from zeros, which need nothing compiled.
+    return jax.tree.map(lambda s: np.zeros(s.shape, s.dtype), jax.eval_shape(begin, moves))
 
 
 class _Climber:
@@ -105,14 +112,21 @@ class _Climber:
         # The scales' gradients are mostly noise, and so are those of what starts settled.
         pace = _Moves(np.where(self.free, 1, 0.03), np.where(self.free, 0.3, 0.03))
         self.pace = jax.device_put({k: v.astype("f4") for k, v in pace._asdict().items()})
-        self.first = _first_state(self.zeros, self.optimiser)
+        self.first = jax.device_put(_first_state(self.zeros, self.optimiser))
         self.noise = Noise(plan.target.size, plan.local())
-        self.is_large = max(plan.work, plan.target.size) >= _LARGE
-        cheap = int(np.clip(_LARGE // max(plan.work, plan.target.size), 1, _MOST_PAIRS))
+        cheap = int(np.clip(_PAIRS_BUDGET // plan.cost, 1, _MOST_PAIRS))
         self.pairs = 1 if plan.close else 1 << cheap.bit_length() - 1
 
     def step(self, start: Gaussian, state: Any, noise: np.ndarray) -> tuple[Any, float]:
-        state, loss = _step(self.plan.target, start, self.pace, state, noise, self.optimiser)
+        state, loss = _step(
+            self.plan.target,
+            start,
+            self.pace,
+            state,
+            noise,
+            self.optimiser,
+            hasty=self.plan.is_tiny,
+        )
         return state, float(loss)
 
     def signs(self) -> np.ndarray:
@@ -156,7 +170,7 @@ class _Climber:
 
         Such turns creep when they learn a hierarchical prior, so they have Nesterov's momentum.
         """
-        evaluations = 20 if self.is_large else 100
+        evaluations = 20 if self.plan.cost >= _LARGE else 100
         guide, signs = self.rescale(self.rescale(guide, 2), 2), self.signs()
         if not np.isfinite(self.slope(guide, 0 * signs)[0]):
             raise InputError("The model's density or its gradient is not finite where it starts.")
@@ -167,7 +181,8 @@ class _Climber:
                 ahead = self.rescale(ahead, max(8 // self.pairs, 2))
             steps = self.noise.mixed(signs[:2])
             ahead, self.noise = fit_entities(self.plan, ahead, self.noise, steps)
-            found = self.climb(ahead, signs, evaluations=evaluations, flat=0.003, gain=1e-8)
+            flat = 0.003 if self.noise.mixing is None else 0.02  # the turns that follow go on
+            found = self.climb(ahead, signs, evaluations=evaluations, flat=flat, gain=1e-8)
             pull, speed = (found.loc - ahead.loc) / found.scale, found.loc - guide.loc
             run = run + 1 if turn > 1 and pull @ (speed / found.scale) > 0 else 0
             guide = found
@@ -205,7 +220,7 @@ class _Climber:
 
     def run(self, most_steps: int, advance: Advance) -> tuple[Gaussian, np.ndarray, bool]:
         """The guide averaged over the last window, the bounds, and whether it converged."""
-        start, window = self.near_answer(), _WINDOW
+        start, window = self.near_answer(), max(_WINDOW // self.pairs, _WINDOW // 4)
         if self.plan.work >= _LARGE and self.free.all() and self.plan.close:
             start = self.climb(start, self.signs(), evaluations=60, flat=0.1, gain=1e-6)
             window = _SHORT_WINDOW

@@ -23,6 +23,18 @@ type Model = Callable[[Any], Any]
 _BATCH = 100  # draws constrained at once
 
 
+class Compiled:
+    """A function jitted in two ways. The `hasty` code compiles in half the time, and runs slower."""
+
+    def __init__(self, function: Callable[..., Any], **options: Any) -> None:
+        self._careful = jax.jit(function, **options)
+        unoptimised = {"xla_backend_optimization_level": 0}
+        self._hasty = jax.jit(function, compiler_options=unoptimised, **options)
+
+    def __call__(self, *arguments: Any, hasty: bool) -> Any:
+        return (self._hasty if hasty else self._careful)(*arguments)
+
+
 class Latent(NamedTuple):
     """A continuous site, and its place in the vector."""
 
@@ -183,7 +195,7 @@ class Target:
         for first in range(0, count, _BATCH):
             index = np.unravel_index(np.minimum(np.arange(first, first + _BATCH), count - 1), lead)
             batch = {name: value[index] for name, value in moving.items()}
-            batches.append(jax.device_get(_values(self, batch, held, names)))
+            batches.append(jax.device_get(_values(self, batch, held, names, hasty=True)))
         joined = {name: np.concatenate([one[name] for one in batches])[:count] for name in names}
         return draws | {k: value.reshape(lead + value.shape[1:]) for k, value in joined.items()}
 
@@ -191,10 +203,10 @@ class Target:
         """The unconstrained form of some sites' `values`."""
         if all(one.is_real for one in self.latents if one.name in values):
             return values
-        return jax.device_get(_positions(self, values))
+        return jax.device_get(_positions(self, values, hasty=True))
 
 
-@partial(jax.jit, static_argnames="names")
+@partial(Compiled, static_argnames="names")
 @tracing_model()
 def _values(target: Target, batch: Sites, held: Sites, names: tuple[str, ...]) -> Sites:
     def one(position: Sites) -> Sites:
@@ -204,7 +216,7 @@ def _values(target: Target, batch: Sites, held: Sites, names: tuple[str, ...]) -
     return jax.vmap(one)(batch)
 
 
-@jax.jit
+@Compiled
 @tracing_model()
 def _positions(target: Target, values: Sites) -> Sites:
     sites = trace_at(target.model, target.data, {}, values)
