@@ -23,6 +23,18 @@ def test_product_and_gradient_equal_the_dense_ones(trailing, density):
     )
 
 
+def test_forward_mode_and_batches_equal_the_dense_ones():
+    rng = np.random.default_rng(0)
+    matrix = sparse.random_array((9, 5), density=0.5, rng=rng)
+    point = rng.normal(size=(5, 2)).astype(np.float32)
+    for derive in (jax.jacfwd, jax.hessian):
+        ours, dense = (
+            jax.jit(derive(lambda x, m=m: jax.numpy.sin(m @ x).sum()))(point)
+            for m in (SparseMatrix.from_scipy(matrix), jax.numpy.asarray(matrix.toarray()))
+        )
+        np.testing.assert_allclose(ours, dense, atol=1e-5)
+
+
 def test_padding_wastes_at_most_a_quarter_and_has_few_sizes():
     sizes = range(9, 5000)
     assert all(size <= padded_size(size) <= 1.25 * size for size in sizes)

@@ -87,7 +87,7 @@ def test_data_from_the_model_pass_every_check(votes_of, sentences_of, seed):
     table = votes_of(expit(score[:, None] - score), 120, seed)
     found = checked(sentences_of(table) if seed % 2 else table)
     assert failed(found) == set()
-    assert "Every check passed" in found.verdict.headline
+    assert "found nothing more" in found.verdict.headline
 
 
 def test_a_transitive_order_that_is_not_logistic_has_no_cycle(votes_of):

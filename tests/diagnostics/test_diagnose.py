@@ -126,7 +126,14 @@ def test_the_tables_are_written(by_nuts, tmp_path):
     assert main(["diagnose", str(tmp_path / "fit"), "--out", str(tmp_path), "--top", "3"]) == 0
     assert "chains agree" in (tmp_path / "diagnosis.txt").read_text(encoding="utf-8")
     sizes = {path.stem: len(pd.read_csv(path)) for path in tmp_path.glob("*.csv")}
-    assert sizes == {"chains": 6, "engines": 6, "influential": 3, "predictive": 8, "cycles": 0}
+    assert sizes == {
+        "chains": 6,
+        "engines": 6,
+        "influential": 3,
+        "influential_reviews": 0,
+        "predictive": 8,
+        "cycles": 0,
+    }
 
 
 @pytest.mark.parametrize(

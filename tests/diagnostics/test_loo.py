@@ -111,3 +111,18 @@ def test_arviz_can_be_imported_first(votes, tmp_path):
     votes.to_csv(tmp_path / "votes.csv", index=False)
     code = "import sys, arviz, compare_ppl; compare_ppl.rank(sys.argv[1])"
     subprocess.run([sys.executable, "-c", code, tmp_path / "votes.csv"], check=True)
+
+
+@pytest.mark.parametrize("engine", ["svi", "cavi"])
+def test_owner_bias_gains_only_where_owners_are_biased(engine):
+    def gain(loyalty):
+        rng = np.random.default_rng(0)
+        first, second = rng.permuted(np.tile(["Aro", "Bex", "Cal"], (200, 1)), axis=1).T[:2]
+        says = np.where(rng.random(200) < loyalty, " is better than ", " is worse than ")
+        table = pd.DataFrame({"sentence": first + says + second, "first": first, "second": second})
+        table = table.assign(owner=first, first_mention=first, second_mention=second)
+        fits = [cp.rank(table, engine=engine, aspects=1, owner_bias=on) for on in (True, False)]
+        return np.subtract(*(loo.loo_summary(fit_of(one))["elpd"] for one in fits)) / 200
+
+    assert abs(gain(0.5)) < 0.05
+    assert gain(0.9) > 0.15

@@ -40,7 +40,7 @@ def test_short_chains_warn_from_rank_and_say_what_to_do(votes):
 
 def test_a_chain_elsewhere_is_caught(by_nuts):
     draws = fit_of(by_nuts).posterior.draws
-    score = draws.score.copy()
+    score = draws["score"].copy()
     score[0, :, 2] += 1
     found = verdict(altered(by_nuts, draws=draws | {"score": score}))
     assert not found.ok
@@ -50,7 +50,7 @@ def test_a_chain_elsewhere_is_caught(by_nuts):
 @pytest.mark.parametrize("moved", [0, 1])
 def test_frozen_chains_are_caught_without_a_nan(by_nuts, moved):
     draws = fit_of(by_nuts).posterior.draws
-    score = np.zeros_like(draws.score)
+    score = np.zeros_like(draws["score"])
     score[0, :, 0] = moved
     found = verdict(altered(by_nuts, draws=draws | {"score": score}))
     assert not found.ok

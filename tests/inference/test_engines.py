@@ -66,14 +66,17 @@ def test_svi_agrees_with_nuts(preset):
 
 
 def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
-    problem, work, _ = build(simulated.comparisons.head(200).drop(columns="aspect"), Request())
+    table = simulated.comparisons.head(200).drop(columns="aspect")
+    table["sentence"] = table["first"] + " is better than " + table["second"]
+    problem, work, _ = build(table, Request())
     plan, rng = plan_of(problem.corpus, work.reading), np.random.default_rng(0)
     start, climber = plan.start(), svi._Climber(plan, None, rng)
 
     def guide(corpus):
         loc, scale = map(plan.target.split, start)
-        for name in loc:
-            numpyro.sample(name, dist.Normal(loc[name], scale[name]).to_event(2))
+        numpyro.sample("words", dist.Normal(loc["words"], scale["words"]).to_event(2))
+        with numpyro.plate("entity", corpus.entities):
+            numpyro.sample("score", dist.Normal(loc["score"], scale["score"]).to_event(1))
 
     elbo = Trace_ELBO(num_particles=400)
     loss = jax.jit(lambda key: elbo.loss(key, {}, cp.summed_model, guide, plan.target.data))

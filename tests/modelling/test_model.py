@@ -15,7 +15,7 @@ from scipy.special import expit, softmax
 from compare_ppl.arrays import log_total
 from compare_ppl.comparegem.words import LogGamma, WordModel
 from compare_ppl.modelling.comparisons import label_mask
-from compare_ppl.modelling.corpus import plain_corpus
+from compare_ppl.modelling.corpus import Corpus, plain_corpus
 from compare_ppl.modelling.cues import CueModel
 from compare_ppl.modelling.model import model, summed_model
 from compare_ppl.modelling.priors import Priors
@@ -99,6 +99,14 @@ def test_density_equals_the_sum_over_aspect_outcome_and_every_switch(labels):
     found = both_densities(paper_corpus(*LABELS[labels]).for_jax(), values)
 
     np.testing.assert_allclose(found, [expected, expected], rtol=1e-5)
+
+
+def test_a_weight_is_a_power_of_the_rows_summed_likelihood():
+    corpus, values = paper_corpus(*LABELS["some"]), point()
+    weighted = corpus.with_comparisons(weight=np.array([2, 0, 1, 3, 1], "f4"))
+    repeated = Corpus(corpus.scores, (corpus.comparisons.take(np.array([0, 0, 2, 3, 3, 3, 4])),))
+    found, expected = (both_densities(one.for_jax(), values) for one in (weighted, repeated))
+    np.testing.assert_allclose(found, expected, rtol=1e-5)
 
 
 def test_numpy_and_padded_jax_give_the_same_likelihood():

@@ -141,7 +141,7 @@ def test_reviews_are_accounted_for(from_reviews):
 )
 def test_owners_advantage_in_words(from_reviews, with_posterior, log_odds, title, rate):
     draws = fit_of(from_reviews).posterior.draws
-    advantage = np.linspace(*log_odds, draws.score.shape[1])[None]
+    advantage = np.linspace(*log_odds, draws["score"].shape[1])[None]
     ranking = with_posterior(from_reviews, draws=draws | {"owner_advantage": advantage})
     trust = section(render_report(ranking), "trust")
     assert title in trust

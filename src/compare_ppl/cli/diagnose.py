@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from compare_ppl.inference.posterior import Effort
     from compare_ppl.ranking.result import Ranking
 
-_TABLES = ("chains", "predictive", "cycles", "influential", "engines")
+_TABLES = ("chains", "predictive", "cycles", "influential", "influential_reviews", "engines")
 _OF_SECOND_FIT = ("seed", "steps", "draws", "chains")
 
 

@@ -2,11 +2,12 @@
 
 import textwrap
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.diagnostics import predictive, second_fit
+from compare_ppl.diagnostics import predictive, reviews, second_fit
 from compare_ppl.diagnostics.cycles import cycle_table
 from compare_ppl.diagnostics.influence import influence_table
 from compare_ppl.diagnostics.loo import loo_summary
@@ -35,7 +36,8 @@ class Diagnosis:
             None if there are too few draws.
         predictive: prior and posterior predictive checks, those of cycles among them.
         cycles: the strongest cycles. `predictive` says whether chance explains them.
-        influential: the rows that the ranking depends on most.
+        influential: the comparisons that the ranking depends on most.
+        influential_reviews: the reviews whose stars and opinions it depends on most.
         engines: the scores of two engines side by side; empty without a second fit.
         notes: what was sampled or left out.
     """
@@ -49,6 +51,7 @@ class Diagnosis:
     influential: pd.DataFrame
     engines: pd.DataFrame
     notes: tuple[str, ...]
+    influential_reviews: pd.DataFrame
 
     def __repr__(self) -> str:
         parts = [_wrapped(self.verdict.headline, *(f"- {line}" for line in self.verdict.advice))]
@@ -61,13 +64,15 @@ class Diagnosis:
             ratio = self.engines["width_ratio"].median()
             title = f"Two engines, the widest gaps first (median width ratio: {ratio:.2f})"
             parts.append(_section(title, widest))
-        title = "Predictive checks: the comparisons, and the middle 95% of the model's replays"
+        title = "Predictive checks: the data, and the middle 95% of the model's replays"
         if len(self.predictive):
             parts.append(_section(title, self.predictive))
         if len(self.cycles):
             parts.append(_section("The strongest cycles", self.cycles))
         if len(self.influential):
             parts.append(_section("The rows that the ranking depends on most", self.influential))
+        if len(self.influential_reviews):
+            parts.append(_section("The reviews that it depends on most", self.influential_reviews))
         if (loo := self.loo) is not None:
             parts.append(
                 f"Leave-one-out elpd: {loo['elpd']:,.1f} ± {loo['se']:,.1f}; Pareto k is too high "
@@ -125,22 +130,23 @@ def _side_by_side(fit: Fit, other: Fit) -> tuple[pd.DataFrame, list[str], list[s
     return table, second_fit.disagreements(table, fit.engine), []
 
 
-def _of_comparisons(fit: Fit, top: int, seed: int, notes: list[str]) -> list[pd.DataFrame]:
-    """The predictive checks, the cycles and the influential rows, which need comparisons."""
+def _of_comparisons(
+    fit: Fit, top: int, seed: int, notes: list[str]
+) -> tuple[list[tuple[Any, ...]], pd.DataFrame, pd.DataFrame]:
+    """The predictive checks, the cycles and the influential rows of the comparisons."""
     if not fit.counted.any():
-        checks = pd.DataFrame(columns=[*predictive.COLUMNS, "passed"]).astype({"passed": bool})
-        return [checks, pd.DataFrame(columns=["aspect", "cycle"]), pd.DataFrame(columns=["row"])]
+        return [], pd.DataFrame(columns=["aspect", "cycle"]), pd.DataFrame(columns=["row"])
     replicates = replicate(fit, np.random.default_rng(seed))
     if len(replicates.rows) < fit.counted.sum():
         notes.append(
             f"The predictive checks and cycles use {len(replicates.rows):,} of "
             f"{fit.counted.sum():,} rows, among the entities that are compared most."
         )
-    return [
-        predictive.predictive_table(replicates, votes=fit.problem.reader is None),
+    return (
+        predictive.comparison_checks(replicates, votes=fit.problem.reader is None),
         cycle_table(fit, replicates.corpus, replicates.rows),
         influence_table(fit, top),
-    ]
+    )
 
 
 def diagnose(
@@ -174,7 +180,7 @@ def diagnose(
     doubts: list[str] = []
     if fit.model_is_lost:
         notes.append(
-            "A saved ranking does not hold your own model or distributions, so there is no second "
+            "A saved ranking does not hold your own model, so there is no second "
             "fit and no check of the prior. Diagnose it before saving for those."
         )
     elif second_fit.is_quick(fit) if side_by_side is None else side_by_side:
@@ -188,23 +194,26 @@ def diagnose(
     elif side_by_side is None:
         notes.append("A second fit by nuts would be slow here. Ask for it with --side-by-side.")
 
-    checks, cycles, influential = _of_comparisons(fit, top, seed, notes)
+    rows, cycles, influential = _of_comparisons(fit, top, seed, notes)
+    for name, figures in reviews.replayed_reviews(fit, np.random.default_rng(seed)).items():
+        rows.append(predictive.judged("posterior", name, *figures))
+    checks = predictive.predictive_table(rows)
     circular = _cycle_advice(checks, cycles)
     if not circular:  # cycles break the other checks too, whose advice would then mislead
-        doubts += predictive.predictive_advice(checks)
+        doubts += predictive.predictive_advice(checks, beside_reviews=bool(fit.other_terms))
+    doubts += reviews.review_advice(checks)
     if (loo := loo_summary(fit)) is None:
         notes.append("The fit kept too few draws for leave-one-out validation.")
 
     if not own.ok:
-        headline = own.headline
+        finding = ""
     elif circular:
-        headline = "One scale does not explain these comparisons."
+        finding = "One scale does not explain these comparisons."
     elif faults:
-        headline = f"The {fit.engine} fit does not agree with nuts."
+        finding = f"The {fit.engine} fit does not agree with nuts."
     else:
-        headline = (
-            f"{own.headline} {'Some checks need a look.' if doubts else 'Every check passed.'}"
-        )
+        finding = "Some checks need a look." if doubts else "The checks found nothing more."
+    headline = f"{own.headline} {finding}".strip()
     ok, advice = own.ok and not circular and not faults, (*circular, *faults, *doubts)
     return Diagnosis(
         verdict=Verdict(ok, headline, (*advice, *own.advice) if own.ok else (*own.advice, *advice)),
@@ -216,4 +225,5 @@ def diagnose(
         influential=influential,
         engines=engines,
         notes=tuple(notes),
+        influential_reviews=reviews.influential_reviews(fit, top),
     )

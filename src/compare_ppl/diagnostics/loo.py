@@ -15,6 +15,7 @@ _MOST_ROWS, _MOST_DRAWS, _FEWEST_DRAWS = 3000, 1000, 100
 def loo_summary(fit: Fit) -> pd.Series | None:
     """`elpd` and its `se`, and the `rows` used, of which some may be `unreliable` by Pareto k.
 
+    With several kinds of evidence, `elpd_stars` and the like give each one's part.
     Of many rows, a fixed sample is scaled up to stand for all. None if the draws are too few.
     """
     import arviz as az
@@ -23,24 +24,28 @@ def loo_summary(fit: Fit) -> pd.Series | None:
     if len(draws) < _FEWEST_DRAWS:
         return None
     rows, total = fit.sample_of_votes(_MOST_ROWS, np.random.default_rng(0))
-    parts = [(log_likelihood(fit.problem, rows, draws), total)] if total else []
+    parts = {"comparisons": (log_likelihood(fit.problem, rows, draws), total)} if total else {}
     for term in fit.other_terms:
-        some = np.random.default_rng(0).permutation(term.observations)[:_MOST_ROWS]
-        values = np.array([term.pointwise(draw)[some] for draw in draws])
-        parts.append((untied(values), term.observations))
-    table = np.hstack([values for values, _ in parts])
-    stands_for = np.concatenate([np.full(v.shape[1], count / v.shape[1]) for v, count in parts])
+        some = term.take(np.random.default_rng(0).permutation(term.rows)[:_MOST_ROWS])
+        parts[term.name] = untied(np.array([some.log_likelihood(d) for d in draws])), term.rows
+    table, sizes = (
+        np.hstack([v for v, _ in parts.values()]),
+        [v.shape[1] for v, _ in parts.values()],
+    )
+    stands_for = np.repeat(np.divide([count for _, count in parts.values()], sizes), sizes)
     tree = az.from_dict({"log_likelihood": {"comparison": table[None]}})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # its warning of high k is the count below
         found = az.loo(tree, pointwise=True, reff=1.0)
     each = stands_for * found.elpd_i.to_numpy()
+    by_term = zip(parts, np.split(each, np.cumsum(sizes)[:-1]), strict=True)
     return pd.Series(
         {
             "elpd": each.sum(),
             "se": np.sqrt(len(each) * each.var()),
             "rows": len(each),
             "unreliable": int((found.pareto_k > found.good_k).sum()),
+            **{f"elpd_{name}": part.sum() for name, part in by_term if len(parts) > 1},
         },
         dtype=float,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -61,7 +62,7 @@ def _statistics(corpus: Corpus, votes: bool) -> dict[str, Statistic]:
     return found
 
 
-def predictive_table(replicates: Replicates, *, votes: bool) -> pd.DataFrame:
+def comparison_checks(replicates: Replicates, *, votes: bool) -> list[tuple[Any, ...]]:
     """Each statistic of the comparisons, against the middle 95% of its replays.
 
     `p_value` is the share of replays at least as far out as the observed value, on its side.
@@ -78,17 +79,25 @@ def predictive_table(replicates: Replicates, *, votes: bool) -> pd.DataFrame:
         with_prior = name in (SPREAD, ONE_SIDED) and replicates.prior
         for source in ["prior", "posterior"] if with_prior else ["posterior"]:
             replayed = np.array([statistic(corpus, one) for one in getattr(replicates, source)])
-            replayed = replayed[defined]
-            above, below = np.mean(replayed >= observed), np.mean(replayed <= observed)
-            p_value = above if name in OF_CYCLES else min(above, below)
-            interval = np.quantile(replayed, [0.025, 0.975])
-            rows.append((source, name, observed.mean(), *interval, p_value))
+            rows.append(judged(source, name, observed, replayed[defined]))
+    return rows
+
+
+def judged(source: str, name: str, observed: Any, replayed: np.ndarray) -> tuple[Any, ...]:
+    """One row of the table of checks."""
+    above, below = np.mean(replayed >= observed), np.mean(replayed <= observed)
+    p_value = above if name in OF_CYCLES else min(above, below)
+    return source, name, np.mean(observed), *np.quantile(replayed, [0.025, 0.975]), p_value
+
+
+def predictive_table(rows: list[tuple[Any, ...]]) -> pd.DataFrame:
+    """The `judged` rows, the prior's first."""
     table = pd.DataFrame(rows, columns=COLUMNS)
     table["passed"] = table["p_value"] > SURPRISING
     return table.sort_values("source", ascending=False, kind="stable", ignore_index=True)
 
 
-def predictive_advice(table: pd.DataFrame) -> list[str]:
+def predictive_advice(table: pd.DataFrame, *, beside_reviews: bool = False) -> list[str]:
     """What the failed checks mean, other than those of cycles."""
     failed = {(row.source, row.check): row for row in table[~table["passed"]].itertuples()}
     advice = []
@@ -113,7 +122,10 @@ def predictive_advice(table: pd.DataFrame) -> list[str]:
         if row := failed.get(key):
             more = row.observed > (row.low + row.high) / 2
             advice.append(
-                f"The entities differ {'more' if more else 'less'} than the {key[0]} expects "
+                f"The comparisons are {'more' if more else 'less'} one-sided than the scores "
+                f"explain ({key[1]}). See whether the order holds with --evidence comparisons."
+                if beside_reviews
+                else f"The entities differ {'more' if more else 'less'} than the {key[0]} expects "
                 f"({key[1]}). See whether the order holds with a "
                 f"{'larger' if more else 'smaller'} --prior score_scale."
             )

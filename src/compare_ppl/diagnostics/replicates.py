@@ -76,7 +76,7 @@ def replicate(fit: Fit, rng: np.random.Generator) -> Replicates:
         outcome = np.select([label == UNKNOWN, label == TIE], [outcome, coin], label)
         found.observed.append(Contests(aspect, outcome == FIRST_WINS))
         found.posterior.append(_replay(corpus, draw, aspect, rng))
-    if not fit.model_is_lost:
+    if not (fit.model_is_lost or fit.other_terms):  # beside those, the prior is learned
         prior = prior_draws(fit, len(found.observed), rng)
         for number, (aspect, _) in enumerate(found.observed):
             draw = draws[0] | {name: value[number] for name, value in prior.items()}

@@ -21,7 +21,9 @@ _MOST_GAP, _MOST_TYPICAL_GAP, _MOST_WIDTH_RATIO = 1.0, 0.4, 1.25
 def is_quick(fit: Fit) -> bool:
     """Whether the second fit should take about a minute at most."""
     corpus = fit.problem.corpus
-    work = sum(term.rows for term in corpus.terms) + 4 * corpus.entities
+    work = 4 * corpus.entities + len(fit.posterior.responsibility)
+    for term in fit.other_terms:  # whose learned prior takes longer trajectories
+        work += 3 * term.for_jax(padded=fit.model is None).rows
     if (words := getattr(corpus, "words", None)) and words.conjugate:
         work += 3 * words.counts.nnz + 20 * words.features  # each draw visits every word often
     return fit.engine == "nuts" or work * corpus.aspects <= _MOST_QUICK_WORK

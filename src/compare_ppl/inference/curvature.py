@@ -102,16 +102,20 @@ def fit_entities(
     plan: Plan, guide: Gaussian, noise: Noise, steps: np.ndarray
 ) -> tuple[Gaussian, Noise]:
     """Give each entity's own unknowns the covariance that is best with all others held."""
-    if not (plan.structure and plan.structure.remainder and noise.local.size):
+    remainder = plan.structure.remainder if plan.structure else plan.target
+    if remainder is None or noise.local.shape[1] < (1 if plan.structure else 2):
         return guide, noise
     local, scale = noise.local, guide.scale.copy()
-    multiply = _expected_hessian(plan.structure.remainder, plan, guide, steps)
+    multiply = _expected_hessian(remainder, plan, guide, steps)
     blocks, diagonal = (
         _arrow(multiply, noise.size, local, local[:0, 0]).blocks,
         np.arange(local.shape[1]),
     )
     if (root := _stacked_roots(plan, guide)) is not None:
         blocks[:, diagonal, diagonal] += np.bincount(root.indices, root.data**2, noise.size)[local]
+    if plan.structure is None:
+        # Moving all entities together misses what ties them, but the guide's scales show it.
+        blocks[:, diagonal, diagonal] = np.maximum(blocks[:, diagonal, diagonal], 0.75)
     if not np.isfinite(blocks).all():
         return guide, noise
     factor = np.clip(np.abs(blocks[:, diagonal, diagonal]), 0.01, None) ** -0.5
@@ -193,7 +197,8 @@ def correlated_noise(
     `rise` tells how far the expected energy rises when the guide's mean moves by a vector. It
     keeps a direction that is nearly flat at the mean from being drawn far too wide.
     """
-    target, structure, local = plan.target, plan.structure, own.local
+    target, structure = plan.target, plan.structure
+    local = own.local if structure else np.zeros((0, 0), int)
     shared = np.setdiff1d(np.flatnonzero(~target.places(plan.apart)), local)
     if structure is None and len(shared) > linear.DENSE_LIMIT:
         steps = _some_steps(plan, own, 50 * draws, rng)

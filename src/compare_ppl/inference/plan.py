@@ -116,14 +116,14 @@ class Plan:
         return self.wide | (self.structure.rootless if self.structure else frozenset())
 
     def local(self) -> np.ndarray:
-        """Each entity's own places in the vector, ``[entity, k]``, if the structure is known."""
+        """Each entity's own places in the vector, ``[entity, k]``."""
         places = self.target.split(np.arange(self.target.size))
         own = [
             places[one.name]
             for one in self.target.latents
             if one.by_entity and one.name not in self.apart
         ]
-        if not (own and self.structure):
+        if len({len(one) for one in own}) != 1:
             return np.zeros((0, 0), int)
         return np.hstack([one.reshape(len(one), -1) for one in own])
 

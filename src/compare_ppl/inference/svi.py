@@ -7,6 +7,7 @@ that is optimal for a Gaussian there (see `curvature`).
 One compiled step serves throughout. The search for a start only reads its loss and gradient.
 """
 
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -155,13 +156,14 @@ class _Climber:
 
     def rescale(self, guide: Gaussian, probes: int) -> Gaussian:
         """Set each scale by the Hessian's diagonal, which the scales' gradient estimates."""
-        slopes = [self.slope(guide, self.noise.mixed(self.signs())) for _ in range(probes)]
+        noise = self.noise if self.plan.structure else replace(self.noise, mixing=None)
+        slopes = [self.slope(guide, noise.mixed(self.signs())) for _ in range(probes)]
         bends = np.array([2 * found.stretch + 1 for loss, found in slopes if np.isfinite(loss)])
         if not len(bends):
             return guide._replace(scale=guide.scale / 4)
         bend = np.maximum(bends.mean(axis=0), np.sqrt(np.mean(bends**2, axis=0, dtype=float)) / 2)
         factor = np.where(self.free, np.clip(bend, 0.01, 1e4) ** -0.5, 1)
-        if self.noise.mixing is not None:
+        if noise.mixing is not None:  # `fit_entities` sets those exactly
             factor[self.noise.local] = 1
         return guide._replace(scale=guide.scale * factor.astype(np.float32))
 
@@ -177,11 +179,11 @@ class _Climber:
         speed, run = self.zeros, 0
         for turn in range(_MOST_TURNS):
             ahead = guide._replace(loc=guide.loc + run / (run + 3) * speed)
-            if turn < 3 or turn % 4 == 0 or self.noise.mixing is None:
+            if turn < 3 or turn % 4 == 0 or self.plan.structure is None:
                 ahead = self.rescale(ahead, max(8 // self.pairs, 2))
             steps = self.noise.mixed(signs[:2])
             ahead, self.noise = fit_entities(self.plan, ahead, self.noise, steps)
-            flat = 0.003 if self.noise.mixing is None else 0.02  # the turns that follow go on
+            flat = 0.02 if self.plan.structure else 0.002  # an unknown model may have long ridges
             found = self.climb(ahead, signs, evaluations=evaluations, flat=flat, gain=1e-8)
             pull, speed = (found.loc - ahead.loc) / found.scale, found.loc - guide.loc
             run = run + 1 if turn > 1 and pull @ (speed / found.scale) > 0 else 0

@@ -24,7 +24,7 @@ _BATCH = 100  # draws constrained at once
 
 
 class Compiled:
-    """A function jitted in two ways. The `hasty` code compiles in half the time, and runs slower."""
+    """A function jitted in two ways. `hasty` code compiles in half the time, and runs slower."""
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         self._careful = jax.jit(function, **options)

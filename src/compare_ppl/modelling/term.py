@@ -137,15 +137,6 @@ class Term(Part):
         with numpyro.plate(f"{self.name}_row", self.rows):
             numpyro.factor(self.name, values)
 
-    @property
-    def observations(self) -> int:
-        """The length of `pointwise`."""
-        return self.rows
-
-    def pointwise(self, sites: Sites) -> np.ndarray:
-        """Each observation's log likelihood, for LOO. Override it where a row merges several."""
-        return np.asarray(self.log_likelihood(sites))
-
     def observed(self) -> np.ndarray | None:
         """The observations, for predictive checks, if it has `simulate`."""
         return None

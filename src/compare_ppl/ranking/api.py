@@ -4,6 +4,7 @@ import dataclasses
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from compare_ppl.files import Source, with_columns
@@ -15,9 +16,11 @@ from compare_ppl.ranking.convergence import warn_if_poor
 from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.inputs import (
+    index_of,
     labelled,
 )
 from compare_ppl.ranking.over_time import dated_of, with_paths, with_trends
+from compare_ppl.ranking.pointwise import review_rows
 from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.ranking.problem import Problem
 from compare_ppl.ranking.result import Ranking
@@ -41,9 +44,12 @@ class ModelInput(_Arrays):
         comparisons: the input's rows that are used, indexed as `Ranking.sentences` is. The added
             column `corpus_row` is each one's row in the corpus, which votes on one pair share.
             `swapped` marks those whose `second` is mentioned first, and so is the corpus's `first`.
+        reviews: for reviews, every row of the input, with its `corpus_entity`, and its
+            `stars_row` and `opinions_row` in the terms of those names; -1 stands for none.
     """
 
     comparisons: pd.DataFrame
+    reviews: pd.DataFrame | None = None
 
 
 def _renamed(problem: Problem, telling: pd.DataFrame, count: int) -> tuple[Problem, pd.DataFrame]:
@@ -171,4 +177,10 @@ def prepare(
     places = {"corpus_row": problem.row_of, "swapped": table.swapped}
     used = with_columns(table.frame.iloc[table.rows], places).set_axis(table.rows)
     prepared.comparisons = labelled(used, problem.index)
+    if (read := problem.reviews) is not None:
+        places, positions = {"corpus_entity": read.product}, np.arange(len(read.frame))
+        for name, rows in review_rows(problem).items():
+            places[f"{name}_row"] = pd.Index(rows).get_indexer(positions)
+        listed = with_columns(read.frame, places).set_axis(positions)
+        prepared.reviews = labelled(listed, index_of(source, len(listed)))
     return prepared

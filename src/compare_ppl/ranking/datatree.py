@@ -20,14 +20,21 @@ def _dataset(fit: Fit, values: Sites, lead: tuple[int, ...]) -> xr.Dataset:
     problem, corpus = fit.problem, fit.problem.corpus
     named = {k: v for part in (corpus.scores, *corpus.terms) for k, v in part.dims.items()}
     named |= {"score": ("entity", "aspect"), "comparison": ("row",)}
+    named |= {term.name: (f"{term.name}_row",) for term in fit.other_terms}
     variables = {}
     for name, value in values.items():
         axes = [f"{name}_dim_{axis}" for axis in range(value.ndim - len(lead))]
-        given = named.get(name, ())
+        given = named.get(name, ())[: len(axes)]
         variables[name] = (*_LEAD[: len(lead)], *given, *axes[len(given) :]), np.array(value)
     coords: dict[str, Any] = dict(zip(_LEAD, map(np.arange, lead), strict=False))
     coords |= {"entity": problem.table.entities, "aspect": list(fit.scales)}
     coords |= {"topic": problem.aspects, "row": problem.table.rows[fit.counted]}
+    if (reviews := problem.reviews) is not None:
+        coords["named_aspect"] = reviews.aspects
+        for name, rows in pointwise.review_rows(problem).items():
+            coords[f"{name}_row"] = reviews.frame.index[rows].to_numpy()
+    if (stars := corpus.term("stars")) is not None:
+        coords["star_level"] = stars.values
     dataset = xr.Dataset(variables)
     return dataset.assign_coords({k: v for k, v in coords.items() if k in dataset.dims})
 
@@ -79,7 +86,7 @@ def to_datatree(fit: Fit, log_likelihood: bool, predictive: bool) -> xr.DataTree
 
     groups = {k: v.isel(draw=slice(None, None, posterior.stride)) for k, v in groups.items()}
     draws = list(complete_draws(posterior.draws, posterior.stride))
-    rows = fit.counted.sum() + sum(term.observations for term in fit.other_terms)
+    rows = fit.counted.sum() + sum(term.rows for term in fit.other_terms)
     # ArviZ makes several copies.
     limits.check_memory(len(draws) * rows * 32, "A value for every row and draw")
     if log_likelihood:

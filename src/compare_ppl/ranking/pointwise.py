@@ -6,6 +6,8 @@ import numpy as np
 
 from compare_ppl.arrays import log_outcomes
 from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.opinions import OpinionTerm, speaking
+from compare_ppl.modelling.stars import StarTerm
 from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
@@ -22,6 +24,15 @@ def corpus_of(problem: Problem, rows: np.ndarray) -> Corpus:
     tally = vote_wins(problem.table)[rows] if problem.reader is None else term.tally
     term = replace(term, tally=tally, weight=np.ones(len(rows), np.float32))
     return replace(problem.corpus, terms=(term,))
+
+
+def review_rows(problem: Problem) -> dict[str, np.ndarray]:
+    """For the stars and the opinions, the position among the reviews of each row of the term."""
+    if (reviews := problem.reviews) is None:
+        return {}
+    rated = np.flatnonzero(reviews.counted & ~np.isnan(reviews.stars))
+    rows = {StarTerm.name: rated, OpinionTerm.name: speaking(reviews.channels)}
+    return {name: own for name, own in rows.items() if problem.corpus.term(name) is not None}
 
 
 def _without_owner_rate(problem: Problem, corpus: Corpus) -> Corpus:
@@ -68,7 +79,7 @@ def log_likelihoods(fit: Fit, draws: list[Sites]) -> Sites:
         times = 1 if counts is None else counts[rows]
         found["comparison"] = times * log_likelihood(fit.problem, rows, draws)
     for term in fit.other_terms:
-        found[term.name] = untied(np.array([term.pointwise(draw) for draw in draws]))
+        found[term.name] = untied(np.array([term.log_likelihood(draw) for draw in draws]))
     return found
 
 

@@ -7,14 +7,12 @@ it are `Record`s, each with a kind and a version of its own, so a new one needs 
 from dataclasses import asdict
 from typing import Any
 
-import jax
-from numpyro.distributions import Distribution
-
 from compare_ppl.errors import InputError
 from compare_ppl.files.records import decode, encode
 from compare_ppl.files.storage import FilePath, load_archive, save_archive
 from compare_ppl.inference.posterior import Posterior
 from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.distributions import for_saving
 from compare_ppl.modelling.priors import Priors
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.format_1 import from_format_1
@@ -32,18 +30,13 @@ _OF_RUN = ("objective", "converged", "stride", "sample_stats")
 
 
 def _contents(fit: Fit) -> dict[str, Any]:
-    problem, priors = fit.problem, fit.problem.priors
-    # A user's model and distributions are code, and a file holds none. Their draws are kept.
-    corpus = jax.tree.map(
-        lambda leaf: None if isinstance(leaf, Distribution) else leaf,
-        problem.corpus,
-        is_leaf=lambda leaf: isinstance(leaf, Distribution),
-    )
+    problem = fit.problem
+    (corpus, priors), whole = for_saving((problem.corpus, vars(problem.priors)))
     return {
         "engine": fit.engine,
         "preset": fit.preset,
-        "priors": {k: v for k, v in vars(priors).items() if k not in priors.distributions},
-        "model_is_lost": fit.model_is_lost or bool(fit.model or priors.distributions),
+        "priors": {name: value for name, value in priors.items() if value is not None},
+        "model_is_lost": fit.model_is_lost or fit.model is not None or not whole,
         "own_model": fit.own_model,
         "in_log_odds": fit.in_log_odds,
         "entities": problem.table.entities,
