@@ -13,13 +13,24 @@ import numpy as np
 import pandas as pd
 from common import show
 from reviews_data import ASPECTS, mean_ratings, rated_reviews, sedans, split_half
+from reviews_enumerated import enumerated_scores
 from reviews_measures import agreement, calls, mean_stars, vader_script
 
 import compare_ppl
+from compare_ppl.ranking.result import fit_of
 
 
-def ours(reviews, task, seed, evidence=None):
-    ranking = compare_ppl.rank(reviews, aspects=task.aspects, evidence=evidence, seed=seed)
+def fit(reviews, task, seed, evidence=None):
+    return compare_ppl.rank(reviews, aspects=task.aspects, evidence=evidence, seed=seed)
+
+
+def enumerated(ranking, task):
+    read = fit_of(ranking).reviews
+    scores = enumerated_scores(read.opinions, task.reviews["product"], read.aspects)
+    return agreement(scores, task.truth)
+
+
+def judged(ranking, task):
     names = task.truth.columns
     draws = {name: ranking.scores(name if name in ranking.aspects else "overall") for name in names}
     scores = pd.DataFrame({name: table.mean() for name, table in draws.items()})
@@ -32,14 +43,16 @@ def on_a_pile(task, seed):
     text, starred = reviews[["product", "text"]], reviews[["product", "text", "stars"]]
     fifth = reviews.copy()
     fifth.loc[np.random.default_rng(seed).random(len(fifth)) >= 0.2, aspects] = np.nan
+    from_text = fit(text, task, seed)
     return {
         "VADER script": agreement(vader_script(text, task.aspects), task.truth),
-        "ours, text": ours(text, task, seed),
+        "enumerated contests": enumerated(from_text, task),
+        "ours, text": judged(from_text, task),
         "mean stars": agreement(mean_stars(reviews, aspects), task.truth),
-        "ours, stars": ours(starred, task, seed, "stars"),
-        "ours, text and stars": ours(starred, task, seed),
+        "ours, stars": judged(fit(starred, task, seed, "stars"), task),
+        "ours, text and stars": judged(fit(starred, task, seed), task),
         "mean aspect stars on a fifth": agreement(mean_ratings(fifth, aspects), task.truth),
-        "ours, and aspect stars on a fifth": ours(fifth, task, seed),
+        "ours, and aspect stars on a fifth": judged(fit(fifth, task, seed), task),
         "ceiling": agreement(mean_ratings(reviews, aspects), task.truth),
     }
 
@@ -48,10 +61,12 @@ def on_sedans(seeds):
     task = sedans()
     script = {"VADER script": agreement(vader_script(task.reviews, task.aspects), task.truth)}
     kinds = ("comparisons", "opinions", "comparisons,opinions")
-    return [
-        script | {f"ours, {kind}": ours(task.reviews, task, seed, kind) for kind in kinds}
-        for seed in seeds
-    ]
+    runs = []
+    for seed in seeds:
+        fits = {kind: fit(task.reviews, task, seed, kind) for kind in kinds}
+        peer = {"enumerated contests": enumerated(fits["opinions"], task)}
+        runs.append(script | peer | {f"ours, {k}": judged(one, task) for k, one in fits.items()})
+    return runs
 
 
 def stars_alone():
