@@ -111,7 +111,8 @@ def test_labels_teach_beyond_their_clauses(read):
     labels = sheet(*((text, "noise", "complaint") for text in taught))
     before, after = (read(["The spout whistles."], "price,noise", labels=x) for x in (None, labels))
     assert (before["aspects"].item(), after["aspects"].item()) == (set(), {"noise"})
-    assert after["tone"].item() < before["tone"].item() - 0.3
+    assert before["p_praise"].item() == pytest.approx(0.5)
+    assert after["p_praise"].item() < 0.45
 
 
 @pytest.mark.parametrize(

@@ -175,6 +175,8 @@ def discover(
 
     groups = [g for g in groups if len({*in_review[:, g.members].indices}) >= _FEWEST_REVIEWS]
     groups.sort(key=strength, reverse=True)
+    leaders = [group.members[0] for group in groups[: wanted or _MOST_ASPECTS]]
+    is_noun = is_noun & ~np.isin(np.arange(len(is_noun)), leaders)  # no noun is in two names
     if wanted is None:
         groups = [g for g in groups if strength(g) >= _LEAST_SHARE * strength(groups[0])]
     return {

@@ -22,6 +22,7 @@ _USES_TO_DOUBT = 30
 _STRAY_GAP = 0.25
 _STRAY = 0.1  # the cosine below which a theme's word must mean something else in this corpus
 _FAINTEST = 0.1
+_ADVERB_ENDINGS = ("ly", "mente", "aiment", "mement", "llement", "alement")  # "extremely" fits all
 
 
 def _entry(phrase: str, language: str) -> list[str]:
@@ -121,5 +122,6 @@ def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarr
     near = [_NEAR_WITH_THEME if _THEME in known.values() else _NEAR for known in starts]
     nearness = terms.vectors @ unit(centres).T
     nearest = nearness >= nearness.max(axis=1, keepdims=True, initial=0) - 0.03
-    guess = _NEIGHBOUR * expit(12 * (nearness - near)) * nearest * ~judging[:, None]
+    is_adverb = np.array([word.endswith(_ADVERB_ENDINGS) for word in terms.words], bool)
+    guess = _NEIGHBOUR * expit(12 * (nearness - near)) * nearest * ~(judging | is_adverb)[:, None]
     return np.where(claims > 0, chance, guess * (guess > _FAINTEST))

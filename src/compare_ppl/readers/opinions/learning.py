@@ -142,7 +142,7 @@ def notes_on(reader: OpinionReader, guidance: Guidance) -> list[str]:
         elif code in reader.readers and reader.readers[code].polarity is None:
             notes.append(
                 f"Reviews in {language_name(code)} are not read: it takes {FEWEST_STARRED} of them "
-                "with stars, both high and low, to learn its words for good and bad."
+                "with stars, both high and low, to learn its words for good and bad, or --encoder."
             )
     read = {
         code: own

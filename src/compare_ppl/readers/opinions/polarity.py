@@ -23,7 +23,7 @@ _TRUSTED_STARS = 0.4  # their correlation with the text from which stars teach i
 _SILENT_CLAUSES = 2  # of the corpus's mean tone, which steady a short review's
 _STRONGEST_REVIEW = 3.0
 _NEUTRAL_SHIFT = 0.2  # with no lexicon: from the usual review's stars towards the middling
-_LABEL_TONE = 1.5
+_LABEL_TONE = 0.7  # a label tells the side, not the degree, so no clause is pushed past this
 _LABEL_PENALTY = 1.0
 
 
