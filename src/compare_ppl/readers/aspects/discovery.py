@@ -125,7 +125,7 @@ def _by_adjectives(terms: Terms, promise: np.ndarray, groups: list[_Group]) -> l
     free = promise > 0
     for group in groups:
         free[group.members + _places(terms, group.theme.words if group.theme else ())] = False
-    found = []
+    found: list[_Group] = []
     while True:
         own = [[n for n in _places(terms, theme.words) if free[n]] for theme in themes()]
         best = int(np.argmax([promise[places].sum() for places in own]))
