@@ -10,6 +10,7 @@ from typing import ClassVar
 import jax.numpy as jnp
 import numpyro
 import numpyro.distributions as dist
+from numpyro.distributions.transforms import ParameterFreeTransform
 
 from compare_ppl.arrays import Array, namespace
 from compare_ppl.modelling.term import Sites, Term, learned, part
@@ -27,12 +28,26 @@ SHARED_SCALE = (0.1, 1.0)
 """How far all products drift together over the whole span, and the size of their seasons."""
 
 
+class _Arcsinh(ParameterFreeTransform):
+    """Draws in the tails, so that one step size suits a sampler for both drift and breaks."""
+
+    def __call__(self, x: Array) -> Array:
+        return jnp.arcsinh(x)
+
+    def _inverse(self, y: Array) -> Array:
+        return jnp.sinh(y)
+
+    def log_abs_det_jacobian(self, x: Array, y: Array, intermediates: object = None) -> Array:
+        return -jnp.log1p(x**2) / 2
+
+
 def _steps(name: str, drift: Array, rate: Array, jump: Array, periods: int) -> Array:
     """A walk's steps ``[period, ...]``, with the choice between drift and break summed out."""
     scales = jnp.stack([jnp.ones_like(drift), jnp.hypot(1, jump / drift)], axis=-1)
     chances = jnp.broadcast_to(jnp.stack([1 - rate, rate], axis=-1), scales.shape)
     step = dist.MixtureSameFamily(dist.Categorical(chances), dist.Normal(0.0, scales))
-    return drift * numpyro.sample(name, step.expand((periods, *drift.shape)).to_event())
+    squeezed = dist.TransformedDistribution(step.expand((periods, *drift.shape)), _Arcsinh())
+    return drift * jnp.sinh(numpyro.sample(name, squeezed.to_event()))
 
 
 @part

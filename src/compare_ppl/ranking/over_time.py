@@ -15,7 +15,9 @@ from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.opinion_tables import clause_table
 from compare_ppl.ranking.problem import Problem
 from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.result import Opinions
+from compare_ppl.readers.voices import LIKELY
 from compare_ppl.trends import AUTO, Dated, WholeScores, dated_reviews, fit_segments, fit_trends
 
 
@@ -87,15 +89,20 @@ def _warn(reviews: ReviewEvidence, message: str) -> None:
     warnings.warn(f"{source_of(reviews.frame)}: {message}", DataWarning, stacklevel=4)
 
 
-def _clauses(reviews: ReviewEvidence, opinions: Opinions, rows: np.ndarray) -> pd.DataFrame:
+def _clauses(
+    reviews: ReviewEvidence, opinions: Opinions, rows: np.ndarray, aspect: str
+) -> pd.DataFrame:
     """The clauses of the reviews at `rows`, as `account_for` takes them."""
     rows = rows.astype(opinions.review.dtype)
     starts, stops = (np.searchsorted(opinions.review, rows, side) for side in ("left", "right"))
     lengths = stops - starts
     clause = np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
+    if aspect != OVERALL:
+        clause = clause[opinions.p_aspect[clause, reviews.aspects.index(aspect)] >= LIKELY]
     own = opinions.take(clause[~opinions.about_rival[clause]])
     about = pd.DataFrame({"review_row": reviews.frame.index})
     table = clause_table(own, reviews.texts, reviews.aspects, about)
+    table = table if aspect == OVERALL else table[table["aspect"] == aspect]
     review = own.review[table.index]
     return table.assign(
         review=review, quotable=own.quotable[table.index], language=own.language[review]

@@ -36,21 +36,22 @@ def surprise(before: Any, after: Any, read: tuple[int, int]) -> Any:
 
 
 def shifted_phrases(
-    clauses: pd.DataFrame, read: tuple[int, int], language: str
+    clauses: pd.DataFrame, read: tuple[int, int], vocabulary: Vocabulary
 ) -> tuple[list[Phrase], list[Phrase]]:
     """The phrases that most clearly rose with a change, and those that fell.
 
-    `clauses` has `text`, `review`, `after`, and `sureness`: the probability that the clause is on
-    the side that the change went to. `read` counts the reviews before and after.
+    `clauses` has `text`, `review`, `language`, `after`; `sureness`, the probability that the
+    clause is on the side that the change went to; and `leads`, whether it is about the aspect that
+    moved most, whose phrases are preferred. `read` counts the reviews before and after.
     """
-    text = split_text(clauses["text"], Vocabulary(), language)
+    text = split_text(clauses["text"].tolist(), vocabulary, clauses["language"].mode().iloc[0])
     clause = text.clauses.review[text.clauses.of_token]
     is_content = text.is_word & ~text.is_stop & text.vocabulary.table(_is_spelt)[text.word]
     code, first, last = _runs(text, clause, is_content)
     _, example, phrase = np.unique(code, return_index=True, return_inverse=True)
 
-    review, later, sureness = (
-        clauses[name].to_numpy()[clause[first]] for name in ("review", "after", "sureness")
+    review, later, sureness, leads = (
+        clauses[name].to_numpy()[clause[first]] for name in ("review", "after", "sureness", "leads")
     )
     once = np.unique(review.astype(np.int64) * len(example) + phrase, return_index=True)[1]
     before, after = (np.bincount(phrase[once], w[once], len(example)) for w in (~later, later))
@@ -77,6 +78,7 @@ def shifted_phrases(
         clear = np.flatnonzero(
             (merit >= _LEAST_SURPRISE) & (count >= _FEWEST_REVIEWS) & (lean >= 0)
         )
+        merit *= 1 + np.bincount(phrase, leads) / np.bincount(phrase)
         ordered = {number: words(number) for number in clear[np.argsort(-merit[clear])].tolist()}
         return list(map(described, _distinct(ordered, count)))
 

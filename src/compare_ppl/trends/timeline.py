@@ -9,7 +9,7 @@ import pandas as pd
 
 from compare_ppl.files.records import Record
 from compare_ppl.trends import wording
-from compare_ppl.trends.accounts import ClausesOf, account_for
+from compare_ppl.trends.accounts import ClausesOf, account_for, without_echoes
 from compare_ppl.trends.changes import Change, find_changes
 from compare_ppl.trends.dated import Dated
 from compare_ppl.trends.fitting import fit_paths
@@ -98,6 +98,9 @@ def fit_trends(dated: Dated, scores: WholeScores, clauses_of: ClausesOf | None =
     changes.sort(key=lambda change: (change.column > 0, -abs(change.cut.change)))
     sides = [_sides(change, dated) for change in changes]
     found = _table(changes, sides, scores, calendar)
+    accounts = account_for(found, sides, clauses_of)
+    if clauses_of is not None:
+        found, accounts = without_echoes(found, accounts)
     reviews = np.zeros(paths[0].mean.shape, np.int32)
     np.add.at(reviews, (period, dated.product), 1)
     return Trends(
@@ -110,7 +113,7 @@ def fit_trends(dated: Dated, scores: WholeScores, clauses_of: ClausesOf | None =
         reviews=reviews,
         shared=np.array([path.shared.mean - path.shared.mean[period].mean() for path in paths]),
         found=found,
-        accounts=account_for(found, sides, clauses_of),
+        accounts=accounts,
         span_warning=span_warning(dated.day, dated.product, scores.entities),
     )
 

@@ -1,0 +1,162 @@
+"""Trends: dating a known fall, false alarms, power, prediction and time.
+
+python benchmarks/trends.py [youper] [shuffled] [planted] [next] [time] [million]
+"""
+
+import resource
+import sys
+import time
+import warnings
+from functools import cache
+
+import numpy as np
+import pandas as pd
+from common import show
+from reviews_data import ASPECTS, rated_reviews
+from scipy.optimize import brentq
+from scipy.special import softmax
+
+import compare_ppl
+from compare_ppl.ranking.over_time import dated_of, with_trends
+from compare_ppl.ranking.result import fit_of
+from compare_ppl.trends import WholeScores, dated_reviews, fit_trends
+
+RUNS = 100
+START = np.datetime64("2006-01-01")
+
+
+def ranked(name, stars=True):
+    columns = ["product", "text", "date", *["stars"] * stars]
+    return compare_ppl.rank(rated_reviews(name)[columns], aspects=ASPECTS.get(name))
+
+
+@cache
+def read(name):
+    """The signal, product, date and stars of each review. Dates play no part in the reading."""
+    reviews = fit_of(ranked(name)).reviews
+    rows = reviews.counted & ~np.isnan(reviews.stars)
+    return reviews.signal[rows], reviews.product[rows], reviews.dates[rows], reviews.stars[rows]
+
+
+def followed(signal, product, dates, period="auto"):
+    """Changes do not depend on the whole-span scores, so these are left at 0."""
+    shape = signal.shape[1], product.max() + 1
+    names = tuple(map(str, range(shape[1]))), ("overall", *map(str, range(1, shape[0])))
+    scores = WholeScores(*names, np.zeros(shape), np.zeros(shape))
+    return fit_trends(dated_reviews(signal, product, dates, shape[1], period), scores)
+
+
+def youper():
+    rows = {"text": ranked("apps", False), "text and stars": ranked("apps")}
+    show("trends_youper", pd.DataFrame({k: v.changes.iloc[0, :13] for k, v in rows.items()}))
+
+
+def shuffled():
+    alarms = {}
+    for name in ("hotels", "apps"):
+        signal, product, dates, _ = read(name)
+        moved, order, alarms[name] = dates.copy(), np.argsort(product), 0
+        for seed in range(1, RUNS + 1):
+            moved[order] = dates[
+                np.argsort(product + np.random.default_rng(seed).random(len(dates)))
+            ]
+            alarms[name] += len(followed(signal, product, moved).found) > 0
+    show("trends_shuffled", pd.Series(alarms, name=f"of {RUNS} runs").to_frame())
+
+
+def planted():
+    """Products made of hotel reviews, drawn so that their expected stars are as wanted."""
+    signal, _, _, stars = read("hotels")
+
+    @cache
+    def chances(mean):
+        return softmax(stars * brentq(lambda tilt: softmax(tilt * stars) @ stars - mean, -3, 3))
+
+    def run(seed, products, months, period):
+        rng, half = np.random.default_rng(seed), months * 365 // 24
+        steady = rng.choice([3.6, 3.8, 4.0, 4.2, 4.4], products - 1).repeat(2)
+        rows = np.concatenate(
+            [rng.choice(len(stars), 200, p=chances(m)) for m in (4.25, 3.75, *steady)]
+        )
+        days = rng.integers(0, half, len(rows)) + half * (np.arange(len(rows)) // 200 % 2)
+        product = np.arange(len(rows)) // 400
+        trends = followed(signal[rows], product, START + days.astype("m8[D]"), period)
+        found = trends.found.query("entity == '0' and aspect == 'overall' and change < 0")
+        true = str(START + np.timedelta64(half + 2, "D"))
+        miss = np.searchsorted(trends.starts, [true, *found["date"]], "right")
+        return len(found) > 0, (np.abs(miss[1:] - miss[0]) <= 1).any()
+
+    settings = [(n, 24, "auto") for n in (1, 2, 5, 20)] + [(1, 12, "auto"), (1, 24, "month")]
+    shares = [np.mean([run(seed, *each) for seed in range(RUNS)], axis=0) for each in settings]
+    index = pd.MultiIndex.from_tuples(settings, names=["products", "months", "period"])
+    show("trends_planted", pd.DataFrame(shares, index, ["found", "within one period"]))
+
+
+def _forecasts(past):
+    """Each product's next stars. A straight line fitted to `past` turns scores into stars."""
+    ranking = compare_ppl.rank(past[["product", "date", "stars"]], reviews={"period": "quarter"})
+    path = ranking.trends.set_index(["entity", "period"])["score"]
+    line = np.polyfit(
+        path[pd.MultiIndex.from_frame(past[["product", "quarter"]])], past["stars"], 1
+    )
+    quarters = past.groupby(["product", "quarter"])["stars"].mean()
+    return pd.DataFrame(
+        {
+            "latest score": path.groupby("entity").last() * line[0] + line[1],
+            "all-time mean": past.groupby("product")["stars"].mean(),
+            "last period's mean": quarters.groupby("product").last(),
+        }
+    )
+
+
+def next_period():
+    """Rank the reviews before each of the last twelve quarters, and predict that quarter."""
+    errors = {}
+    for name in ("hotels", "apps"):
+        table, rounds = rated_reviews(name).dropna(subset="stars"), []
+        table["quarter"] = pd.PeriodIndex(table["date"], freq="Q").start_time.strftime("%Y-%m-%d")
+        for quarter in sorted(table["quarter"].unique())[-12:]:
+            truth = table[table["quarter"] == quarter].groupby("product")["stars"]
+            forecasts = _forecasts(table[table["quarter"] < quarter])
+            rounds.append(forecasts.sub(truth.mean(), axis=0).assign(n=truth.size()).dropna())
+        misses = pd.concat(rounds)
+        reviews = misses.pop("n")
+        errors[name, "by product"] = (misses**2).mean() ** 0.5
+        errors[name, "by review"] = ((misses**2).T @ reviews.to_numpy() / reviews.sum()) ** 0.5
+    show("trends_next", pd.DataFrame(errors).T)
+
+
+def _seconds(job):
+    start = time.process_time()
+    return job(), time.process_time() - start
+
+
+def timing():
+    read("hotels")  # so that nothing is left to compile
+    undated = rated_reviews("hotels")[["product", "text", "stars"]]
+    _, without = _seconds(lambda: compare_ppl.rank(undated, aspects=ASPECTS["hotels"]))
+    ranking, dated = _seconds(lambda: ranked("hotels"))
+    fit = fit_of(ranking)
+    _, alone = _seconds(lambda: with_trends(fit, dated_of(fit.problem, {})))
+    seconds = {"rank without dates": without, "rank with dates": dated, "the trends alone": alone}
+    show("trends_time", pd.Series(seconds, name="CPU seconds").to_frame(), 1)
+
+
+def million():
+    """20,000 products and seven columns, with a season and a break in every fiftieth product."""
+    rng, size = np.random.default_rng(0), 1_000_000
+    product, days = (20_000 * rng.random(size) ** 2).astype(int), rng.integers(0, 2190, size)
+    truth = 0.3 * np.sin(days * 2 * np.pi / 365) + (product % 50 == 0) * (days > 900)
+    signal = rng.standard_normal((size, 7), np.float32) + truth[:, None].astype(np.float32)
+    _, seconds = _seconds(lambda: followed(signal, product, START + days.astype("m8[D]")))
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    show("trends_million", pd.DataFrame({"CPU seconds": [seconds], "peak GiB": [peak]}), 1)
+
+
+JOBS = {"million": million, "youper": youper, "shuffled": shuffled, "planted": planted}
+JOBS |= {"next": next_period, "time": timing}
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", compare_ppl.DataWarning)
+    for name in sys.argv[1:] or JOBS:
+        JOBS[name]()
