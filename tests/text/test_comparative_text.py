@@ -178,8 +178,7 @@ def test_the_quick_test_of_phrases_skips_none(monkeypatch):
     word[11::12] = END
     word[-1] = END
     quick = phrases.find_phrases(word, vocabulary)
-    monkeypatch.setattr(patterns, "second", ~np.zeros_like(patterns.second))
-    monkeypatch.setattr(patterns, "furthest", ~np.zeros_like(patterns.furthest))
+    monkeypatch.setattr(patterns, "signs", ~np.zeros_like(patterns.signs))
     monkeypatch.setattr(patterns, "opens", patterns.first.any(axis=1)[:, None] | patterns.opens)
     assert len(quick.start) > 1_000
     np.testing.assert_equal(quick, phrases.find_phrases(word, vocabulary))

@@ -1,14 +1,15 @@
 """Finding the patterns of english/phrases.toml in a batch of sentences.
 
 Each word that a pattern names gets one character, so a batch is a string and a pattern is a
-regular expression. It is tried only where its first two words stand, in a sentence that also holds
-the word furthest from them.
+regular expression. It is tried only where the words beside its first one fit, in a sentence that
+also holds its two outermost words.
 """
 
 import tomllib
 from collections import defaultdict
 from functools import cache
 from importlib import resources
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -49,15 +50,15 @@ class _Patterns:
         ]
         lines.sort(key=lambda line: -sum(not part.endswith("?") for part in line[0].split()))
         signs = [self._add(line, number) for number, (line, _, _) in enumerate(lines)]
-        fits = np.zeros((3, len(self.symbols) + 1, -(-len(lines) // 64) * 64), bool)
+        fits = np.zeros((5, len(self.symbols) + 1, -(-len(lines) // 64) * 64), bool)
         for number, parts in enumerate(signs):
             for table, characters in zip(fits, parts, strict=True):
                 symbols = [ord(c) - _FIRST_CHARACTER for c in characters]
                 table[symbols or slice(None), number] = True
         self.kinds, self.polarities = (np.array([line[n] for line in lines]) for n in (1, 2))
         # For each symbol, a bit for each pattern of which it can be that word.
-        self.first, self.second, self.furthest = np.packbits(fits, axis=2).view(np.uint64)
-        self.opens = (self.first[:, None] & self.second).any(axis=2)
+        self.first, *self.signs = np.packbits(fits, axis=2).view(np.uint64)
+        self.opens = (self.first[:, None] & self.signs[0]).any(axis=2)
 
     def _character(self, word: str) -> str:
         return chr(_FIRST_CHARACTER + self.symbols.setdefault(word, len(self.symbols) + 1))
@@ -75,23 +76,30 @@ class _Patterns:
 
         return "".join(map(one, parts))
 
-    def _add(self, line: str, number: int) -> tuple[str, str, str]:
-        """Keep a pattern. Returns what its first, second and furthest word can be; "" for any."""
+    def _add(self, line: str, number: int) -> list[str]:
+        """Keep a pattern. Returns its first word, those after and before that, and the outermost.
+
+        Each is given as the characters that it can be, or as "" for any.
+        """
         pieces = regex.split(r"[][]", line if "[" in line else f"[{line}]")
         before, own, after = (piece.split() for piece in pieces)
         behind, itself, ahead = map(self._expression, (before, own, after))
         expression = f"(?P<p{number}>{itself})(?={ahead})"
-        first, second = self._characters(own[0]), ""
+        first = self._characters(own[0])
         for character in first:
             self._starting[ord(character) - _FIRST_CHARACTER].append(f"(?<={behind}){expression}")
-        for part in [*own[1:], *after, "_"]:
-            is_any = part in ("_", "_?", "...")
-            second = "" if is_any else second + self._characters(part.removesuffix("?"))
-            if is_any or not part.endswith("?"):
-                break
-        needed = [*before, *reversed(own + after)]
-        furthest = next(p for p in needed if p not in ("_", "...", "#") and not p.endswith("?"))
-        return first, second, self._characters(furthest)
+        needed = [p for p in before + own + after if p not in ("_", "...", "#") and p[-1] != "?"]
+        beside = self._nearest(own[1:] + after), self._nearest(before[::-1])
+        return [first, *beside, self._characters(needed[0]), self._characters(needed[-1])]
+
+    def _nearest(self, parts: list[str]) -> str:
+        """What the first word of `parts` can be, when some of them may be left out."""
+        characters = ""
+        for part in takewhile(lambda part: part not in ("_", "_?", "..."), parts):
+            characters += self._characters(part.removesuffix("?"))
+            if not part.endswith("?"):
+                return characters
+        return ""
 
     def symbol(self, word: str) -> int:
         return self.symbols.get(word, 0)
@@ -120,11 +128,14 @@ def find_phrases(word: np.ndarray, vocabulary: Vocabulary) -> Phrases:
     text = (np.append(symbol[-1:], symbol) + _FIRST_CHARACTER).tobytes().decode("utf-16")
     starts = np.flatnonzero(patterns.opens[symbol[:-1], symbol[1:]])
     ends = np.flatnonzero(word == vocabulary.find(MARKS[2]))
-    held = np.bitwise_or.reduceat(
-        patterns.furthest.take(symbol, axis=0), np.append(0, ends[:-1] + 1)
+    after, before, *outermost = patterns.signs
+    possible = (
+        patterns.first[symbol[starts]] & after[symbol[starts + 1]] & before[symbol[starts - 1]]
     )
-    possible = patterns.first[symbol[starts]] & patterns.second[symbol[starts + 1]]
-    starts = starts[(possible & held[np.searchsorted(ends, starts)]).any(axis=1)]
+    for table in outermost:
+        held = np.bitwise_or.reduceat(table.take(symbol, axis=0), np.append(0, ends[:-1] + 1))
+        possible &= held[np.searchsorted(ends, starts)]
+    starts = starts[possible.any(axis=1)]
     matchers = {
         first: patterns.starting_with(first).match for first in set(symbol[starts].tolist())
     }

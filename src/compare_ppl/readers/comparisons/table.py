@@ -81,6 +81,7 @@ class Comparisons:
         outcome: `FIRST_WINS`, `SECOND_WINS`, `TIE` or `UNKNOWN`.
         spans: where the two mentions are, as for `tokenize`; None for votes.
         share: how much of a mention each row stands for, if some are spread over a brand.
+        is_clean: for each row of `frame`, whether its text is known to need no cleaning.
     """
 
     frame: pd.DataFrame
@@ -97,6 +98,7 @@ class Comparisons:
     owner: np.ndarray
     spans: np.ndarray | None
     share: np.ndarray | None = None
+    is_clean: np.ndarray | None = None
 
     @property
     def sentences(self) -> list[str]:
@@ -105,16 +107,21 @@ class Comparisons:
 
     def sentences_at(self, rows: np.ndarray | slice) -> list[str]:
         """`sentences` of some usable rows."""
-        return _texts(self.frame, self.roles, self.rows[rows])
+        texts = _texts(self.frame, self.roles, self.rows[rows])
+        if self.is_clean is None:
+            return list(map(clean, texts))
+        for at in np.flatnonzero(~self.is_clean[self.rows[rows]]).tolist():
+            texts[at] = clean(texts[at])
+        return texts
 
 
 def _texts(frame: pd.DataFrame, roles: Mapping[str, str], rows: np.ndarray | slice) -> list[str]:
-    """The cleaned sentence of each row, or its clause if it has one."""
+    """The sentence of each row, or its clause if it has one."""
     texts = frame[roles["sentence"]].iloc[rows]
     if "clause" in roles:
         clauses = frame[roles["clause"]].iloc[rows]
         texts = texts.where((clauses == "").to_numpy(), clauses.to_numpy())
-    return list(map(clean, texts.tolist()))
+    return texts.tolist()
 
 
 def _shares(frame: pd.DataFrame, column: str) -> np.ndarray:
@@ -156,8 +163,11 @@ def _outcomes(
 
 def _place_mentions(
     frame: pd.DataFrame, roles: Mapping[str, str], status: np.ndarray, earliest: bool
-) -> np.ndarray:
-    """The spans ``[row, 4]`` of `first` and `second`. Marks the rows that lack one in `status`."""
+) -> tuple[np.ndarray, np.ndarray]:
+    """The spans ``[row, 4]`` of `first` and `second`, and whether each text was clean.
+
+    Marks the rows that lack a name in `status`.
+    """
     suffix = "_mention" if "first_mention" in roles else ""
     names = []
     for side in ("first", "second"):
@@ -170,10 +180,13 @@ def _place_mentions(
         for row, pair in enumerate(plain):
             if not names[0][row] and not names[1][row]:
                 names[0][row], names[1][row] = (fold(clean(name)) for name in pair)
-    spans = np.zeros((len(frame), 4), np.int32)
+    spans, is_clean = np.zeros((len(frame), 4), np.int32), np.zeros(len(frame), bool)
     for start in range(0, len(frame), BATCH):
         part = slice(start, start + BATCH)
-        texts = list(map(fold, _texts(frame, roles, part)))
+        given = _texts(frame, roles, part)
+        texts = list(map(clean, given))
+        is_clean[part] = np.fromiter(map(str.__eq__, given, texts), bool)
+        texts = list(map(fold, texts))
         firsts, seconds = names[0][part], names[1][part]
         spans[part], evident = evident_mentions(texts, firsts, seconds)
         for row in np.flatnonzero(~evident & (status[part] == 0)).tolist():
@@ -183,7 +196,7 @@ def _place_mentions(
                 status[start + row] = missing if texts[row].strip() else _EMPTY
             else:
                 spans[start + row] = found.first + found.second
-    return spans
+    return spans, is_clean
 
 
 def read_comparisons(
@@ -199,10 +212,10 @@ def read_comparisons(
         [outcome == NO_COMPARISON, (first == UNKNOWN) | (second == UNKNOWN), first == second],
         [_MARKED, _BLANK_NAME, _ITSELF],
     )
-    spans, swapped = None, np.zeros(len(frame), bool)
+    spans, is_clean, swapped = None, None, np.zeros(len(frame), bool)
     if "sentence" in roles:
         check_text_length(frame, roles["sentence"])
-        spans = _place_mentions(frame, roles, status, earliest)
+        spans, is_clean = _place_mentions(frame, roles, status, earliest)
         swapped = spans[:, 3] <= spans[:, 0]
         spans = np.where(swapped[:, None], np.roll(spans, 2, axis=1), spans)
 
@@ -236,6 +249,7 @@ def read_comparisons(
         owner=(owner == first).astype(np.int8) - (owner == second),
         spans=None if spans is None else spans[rows],
         share=_shares(frame, roles["brand_share"])[rows] if "brand_share" in roles else None,
+        is_clean=is_clean,
     )
 
 

@@ -17,7 +17,6 @@ EARLIER, LATER, END = 0, 1, 2
 
 BEFORE, BETWEEN, AFTER = 0, 1, 2
 
-_TAILS = frozenset("s d m ve re ll".split())
 _CONTROL = re.compile("[\x01\x02\x03]")
 
 
@@ -87,9 +86,6 @@ def tokenize(folded: Sequence[str], spans: np.ndarray, vocabulary: Vocabulary) -
         f"{text[:a]} \x01 {text[b:c]} \x02 {text[d:]} \x03"
         for text, a, b, c, d in zip(folded, *spans.T.tolist(), strict=True)
     ]
-    joined = " ".join(marked).replace(" - ", " — ")
-    word, _, start, *_ = vocabulary.cut(joined)
-    for at in np.flatnonzero(vocabulary.among(_TAILS)[word]).tolist():  # cut off by a mark
-        if joined[start[at] - 1] == "'":
-            word[at] = vocabulary.number("'" + vocabulary.words[word[at]])
+    # The underscore keeps "'s" a contraction where a mark or a space has cut it from its word.
+    word = vocabulary.cut(" ".join(marked).replace(" - ", " — ").replace(" '", " _'")).word
     return Tokens(word[vocabulary.table(is_read)[word]], vocabulary, spans[:, 0] == spans[:, 1])
