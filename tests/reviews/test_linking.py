@@ -192,3 +192,8 @@ def test_suggested_rivals_are_names(read):
 def test_one_rule_says_when_names_are_the_same(one, other, same):
     assert (name_key(one) == name_key(other)) == same
     assert len(number_names(pd.Series([one, other]))[1]) == 2 - same
+
+
+def test_a_line_with_models_outside_the_catalogue_is_not_guessed(pairs):
+    text = "It is quieter than my Nimbus."
+    assert pairs(text, "I had a Nimbus 20D.", "Mum has the Nimbus 30D.") == []

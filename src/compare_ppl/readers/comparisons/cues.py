@@ -88,7 +88,7 @@ def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> C
     facts = region, reach, has_standard, form != Form.PLAIN, syntax.negated[position]
     context = np.ravel_multi_index(facts, (3, 4, 2, 2, 2))
     side = np.where((tokens.word[found.mark] == EARLIER) != found.against, 1, -1)
-    side[alone & (position > later[sentence])] = -1
+    side[alone & (syntax.places(BREAK).after(position) > later[sentence])] = -1
     direction = side * found.sign
     return Cues(
         position, sentence, form, found.polarity, direction, weight, context, syntax.negated,

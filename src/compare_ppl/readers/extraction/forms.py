@@ -146,6 +146,7 @@ class NameIndex:
         )
 
         self.words = frozenset(part for name in aliases for part in _parts(name))
+        self.brands = frozenset(makers.values())
         self.forms: dict[str, Form] = {}
         self.prefixes: set[str] = set()  # the starts of keys, where a space may follow
         self._triggers: dict[str, frozenset[str]] = {}

@@ -108,6 +108,8 @@ class Linker:
                 following = sentence.word(stop)
             elif key in ("a", "i") and following.isdigit() and sentence.quote(start, stop) != "A":
                 return found  # "a 620" is no A620
+            elif key == "x" and sentence.word(start - 1).isdigit():
+                return found  # nor "16 x 20" an X20
             key, stop = joined_key(key, following.replace("'", "")), stop + 1
             is_possessive = following == "'s" and key not in self.index.forms
             if not following or (is_possessive and key not in self.index.prefixes):
@@ -146,7 +148,9 @@ class Linker:
                 return Mention(*place, Kind.AMBIGUOUS, form.products)
             return Mention(*place, Kind.BRAND if form.lead else Kind.PRODUCT, frozenset([owner]))
         if form.lead:
-            return Mention(*place, Kind.BRAND, form.products)
+            line = sentence.words[match.stop - 1]
+            is_wider = line not in self.index.brands and self.usage.has_other_models(line)
+            return Mention(*place, Kind.AMBIGUOUS if is_wider else Kind.BRAND, form.products)
         unsure = owner not in form.products and self.usage.has_other_maker(match.key)
         kind = Kind.AMBIGUOUS if unsure or len(form.products) > 1 else Kind.PRODUCT
         return Mention(*place, kind, form.products)
@@ -162,6 +166,12 @@ class Linker:
         stressed = sentence.shapes[at] == UPPER and len(word) > 3
         return not ((stressed or sentence.opens(at)) and is_ordinary(word))
 
+    def _looks_like_model(self, sentence: Sentence, at: int) -> bool:
+        """Whether a word goes on with a name, as in "Sunda Digital Rebel" and "Sunda SZ-12"."""
+        at += sentence.joins(at)
+        is_name = self._looks_like_name(sentence, at) and sentence.word(at) not in self.usage.terms
+        return is_name or sentence.word(at).isdigit()
+
     def _names_other_model(self, sentence: Sentence, match: _Match) -> bool:
         """Whether the next word makes this another product: "Galaxy S22", "5D Mark II"."""
         after, then = sentence.word(match.stop), sentence.word(match.stop + 1)
@@ -170,8 +180,8 @@ class Linker:
         if match.form.lead:
             if after and self._matches(sentence, match.stop):
                 return False
-            is_term = after.isalpha() and (after in self.usage.terms or after in self.index.words)
-            is_term |= after in self.usage.editions
+            is_term = after in self.usage.terms or after in self.index.words
+            is_term &= after.isalpha() and not self._looks_like_model(sentence, match.stop + 1)
             return (
                 (match.key, after) in self.usage.models
                 or (self._looks_like_name(sentence, match.stop) and not is_term)
@@ -209,7 +219,7 @@ class Linker:
         stranger = [Mention(left.start, right.stop, Kind.UNKNOWN, left.products)]
         if left.kind is Kind.UNKNOWN:
             # A word before a product is its maker's nickname or its line: "Chevy Malibu".
-            is_maker = right.is_known and not (hyphenated and right.stop - left.start < 4)
+            is_maker = right.is_known and not (hyphenated and len(sentence.words[left.stop - 1]) <= 3)
             return [right] if is_maker else stranger
         if right.kind is Kind.UNKNOWN and not right.products:  # an edition: "Accord EX"
             return [left]
@@ -233,7 +243,7 @@ def _share_needed(sentence: Sentence, match: _Match, matches: list[_Match], *, o
     others = [other for other in matches if not match.start <= other.start < match.stop]
     capital = any(map(sentence.has_capital, range(match.start, match.stop)))
     if capital and not sentence.opens(match.start):
-        return _PLAINLY if before in _POINTERS else _LIKELY / 2
+        return _POSSIBLY if match.plural else _PLAINLY if before in _POINTERS else _LIKELY / 2
     if after == "of" or match.key in FUNCTION_WORDS or (before == "this" and not own):
         return _NEVER
     if match.plural:

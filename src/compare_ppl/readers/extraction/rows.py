@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from enum import StrEnum
 from itertools import product
+from math import isqrt
 from typing import NamedTuple
 
 from compare_ppl.language.words import AUXILIARIES, word_set
@@ -155,7 +156,9 @@ class RowMaker:
         if any(m.stop and m.start < self._sentence.first for m in (first, second)):
             start = self._start
         text = " ".join(self._sentence.text[start:end].split())
-        pairs = list(product(self._products(first), self._products(second)))
+        sides = [self._products(first), self._products(second)]
+        most = isqrt(MOST_OF_A_BRAND) if min(map(len, sides)) > 1 else MOST_OF_A_BRAND
+        pairs = list(product(*(side[:most] for side in sides)))
         typed = self._typed(first), self._typed(second)
         for names in pairs:
             yield Row(

@@ -29,7 +29,7 @@ _THEM = word_set("them those both either rest competition others")
 _NOT_PRODUCTS = word_set("""
     time year month week day days morning summer winter price point class category segment range
     size review reason way purpose area regard respect case type kind level problem issue feature
-    much many far money market past last cost budget problems issues brands companies two
+    much many far money market past last cost budget problems issues means scenario situation brands companies two
 """)
 
 
@@ -76,7 +76,11 @@ def _pronoun(sentence: Sentence, at: int, starts: dict[int, Mention]) -> Mention
         return None
     before, after = sentence.word(at - 1), sentence.word(at + 1)
     is_standard = before in ("than", "then", "as", "over")
-    if word in ("it", "this") and before in ("does", "did", "do") and after in _AFTER_DOING:
+    if (
+        word in ("it", "this")
+        and before in ("does", "did", "do", "doing")
+        and after in _AFTER_DOING
+    ):
         return None  # "the Titan does it better"
     if word in ("it", "they") or (word == "its" and before not in PREPOSITIONS):
         return None if is_standard and is_verb(after) else Mention(at, at + 1, Kind.IT)

@@ -13,7 +13,7 @@ from compare_ppl.language.english.lexicon import NO_STANDARDS, STOP_WORDS
 from compare_ppl.language.names import name_key
 from compare_ppl.language.stream import SPACE
 from compare_ppl.language.tokeniser import LOWER, UPPER
-from compare_ppl.language.words import FUNCTION_WORDS, is_ordinary, is_verb, word_set
+from compare_ppl.language.words import FUNCTION_WORDS, is_code, is_ordinary, is_verb, word_set
 from compare_ppl.readers.extraction.forms import NameIndex
 from compare_ppl.readers.extraction.sentence import Page
 
@@ -32,7 +32,6 @@ class Usage:
 
     Attributes:
         models: a brand, and a word that names one of its models outside the catalogue.
-        editions: words that follow the name of a model: "XL".
         terms: frequent words that things are seldom compared with: features, not rivals.
         common: dictionary words that have a capital only now and then.
     """
@@ -47,6 +46,7 @@ class Usage:
         self._seen: Counter[tuple[str, bool]] = Counter()
         self._capitalised: Counter[tuple[str, bool]] = Counter()
         self._makers: Counter[tuple[str, bool]] = Counter()
+        self._other_models: Counter[str] = Counter()
         followers: Counter[tuple[str, str, bool]] = Counter()
         after_model = np.zeros(len(text.word), bool)
         is_form = np.array([word in index.forms for word in spellings], bool)
@@ -60,6 +60,8 @@ class Usage:
                 after_model[at + 1] = text.gap[at + 1] == SPACE
             elif after in index.forms:
                 self._makers[after, form.products.isdisjoint(index.forms[after].products)] += 1
+            elif is_code(after) and after not in index.prefixes:
+                self._other_models[key] += 1
             elif _is_content(after) and after not in index.words and text.gap[at + 1] == SPACE:
                 followers[key, after, bool(capital[at + 1])] += 1
         self.models = _models(followers)
@@ -76,7 +78,7 @@ class Usage:
         is_short = np.array([len(word) <= 3 and word.isalpha() for word in spellings], bool)
         is_term |= is_short & (count(text.shape == UPPER) > 0) & (count(standard) == 0)  # "the UI"
         self.terms = frozenset(spellings[is_term])
-        self.editions = frozenset(spellings[count(after_model & capital) >= 2 + 0.05 * uses])
+        is_edition = count(after_model & capital) >= 2 + 0.05 * uses  # "XL"
         is_common = (count(telling & ~capital) > marked) & (marked > 0)
         self.common = frozenset(filter(is_ordinary, spellings[is_common]))
 
@@ -86,7 +88,7 @@ class Usage:
         before_noun = before_noun[capital[before_noun]]
         kinds = count(np.roll(text.is_in(_BEFORE_KINDS), 1))
         qualifies = count(before_noun) >= 1 + 0.35 * count(capital)
-        self._no_names = frozenset(spellings[qualifies | (kinds >= 2 + 0.08 * uses)])
+        self._no_names = frozenset(spellings[qualifies | is_edition | (kinds >= 2 + 0.08 * uses)])
 
     def name_share(self, key: str, *, own: bool) -> float:
         """How often a word has a capital in mid-sentence; one half if it was never seen.
@@ -103,10 +105,14 @@ class Usage:
         """Whether a model name mostly follows a brand that the catalogue does not give it."""
         return self._makers[key, True] >= max(2, self._makers[key, False])
 
+    def has_other_models(self, key: str) -> bool:
+        """Whether a line of products is followed by model numbers that the catalogue lacks."""
+        return self._other_models[key] >= 2
+
     def may_be_rival(self, name: str) -> bool:
         """Whether something that products are compared with is used as a name is."""
         key = name_key(name)
-        is_word = not {key, key.removesuffix("s")}.isdisjoint(self._no_names | self.editions)
+        is_word = not {key, key.removesuffix("s")}.isdisjoint(self._no_names)
         return len(key) > 2 and not is_word and key not in NO_STANDARDS | STOP_WORDS
 
 
