@@ -16,15 +16,11 @@ from compare_ppl.evaluation.trial import has_winner, make_trials
 from compare_ppl.files import Source
 from compare_ppl.files.columns import source_of
 from compare_ppl.files.votes import WinnerValues
+from compare_ppl.language.names import name_key
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.inputs import read_input, with_labels
 from compare_ppl.ranking.presets import choose_seed
-from compare_ppl.readers.comparisons.table import (
-    Comparisons,
-    name_key,
-    read_comparisons,
-    report_unused,
-)
+from compare_ppl.readers.comparisons.table import Comparisons, read_comparisons, report_unused
 from compare_ppl.readers.guidance import OVERALL, read_guidance
 
 

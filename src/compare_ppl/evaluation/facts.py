@@ -12,10 +12,11 @@ from compare_ppl.evaluation.models import scale_scores
 from compare_ppl.evaluation.pairs import COLUMNS, concordance
 from compare_ppl.files import Source, locate, parse_numbers, read_table, require_column
 from compare_ppl.files.columns import source_of
+from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.pooling import linked_groups
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.comparisons.table import Comparisons
 
 
 def fact_pairs(

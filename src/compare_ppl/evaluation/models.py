@@ -9,12 +9,13 @@ import pandas as pd
 
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation.trial import Answer, Method, Trial
+from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import Advance, silent
 from compare_ppl.ranking.api import rank
 from compare_ppl.ranking.presets import check_choice
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.encoder import Encoder, Reading
 
 _OPTIONS = ("engine", "preset", "aspects", "words", "encoder", "owner_bias", "priors", "effort")

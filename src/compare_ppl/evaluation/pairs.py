@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.evaluation.metrics import agreement
+from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
-from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.guidance import OVERALL
 
 COLUMNS = ["aspect", "better", "worse"]

@@ -9,8 +9,9 @@ import pandas as pd
 
 from compare_ppl.errors import InputError
 from compare_ppl.files.columns import source_of
+from compare_ppl.language.names import text_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
-from compare_ppl.readers.comparisons.table import Comparisons, text_key
+from compare_ppl.readers.comparisons.table import Comparisons
 
 
 @dataclass(frozen=True)

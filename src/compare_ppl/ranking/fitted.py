@@ -11,6 +11,7 @@ import pandas as pd
 from compare_ppl.errors import InputError
 from compare_ppl.files import with_columns
 from compare_ppl.inference.posterior import Posterior
+from compare_ppl.language.names import name_key
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
@@ -20,7 +21,7 @@ from compare_ppl.ranking.pooling import centred, linked_groups, overall_scores
 from compare_ppl.ranking.problem import Problem
 from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.aspects.reader import GENERAL
-from compare_ppl.readers.comparisons.table import TIE, Comparisons, name_key
+from compare_ppl.readers.comparisons.table import TIE, Comparisons
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.trends import Segments, Trends
 

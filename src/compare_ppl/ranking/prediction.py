@@ -9,6 +9,7 @@ import pandas as pd
 from compare_ppl.errors import InputError
 from compare_ppl.files import Source, with_columns
 from compare_ppl.inference.posterior import posterior_mean
+from compare_ppl.language.names import name_key
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.cues import owner_rate
@@ -24,12 +25,7 @@ from compare_ppl.ranking.review_model import comparison_aspects
 from compare_ppl.ranking.review_reading import open_reviews
 from compare_ppl.readers.comparisons.direction import absorbed_habit, untrained_logit
 from compare_ppl.readers.comparisons.passages import Passages
-from compare_ppl.readers.comparisons.table import (
-    Comparisons,
-    name_key,
-    read_comparisons,
-    report_unused,
-)
+from compare_ppl.readers.comparisons.table import Comparisons, read_comparisons, report_unused
 from compare_ppl.readers.encoder import Encoder
 
 

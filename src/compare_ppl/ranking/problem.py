@@ -10,6 +10,7 @@ from compare_ppl.arrays import log_outcomes, normalise
 from compare_ppl.errors import InputError
 from compare_ppl.files.columns import source_of
 from compare_ppl.language.detection import warn_unless_english
+from compare_ppl.language.names import name_key
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.cues import owner_rate
@@ -28,7 +29,7 @@ from compare_ppl.readers.comparisons.direction import (
 )
 from compare_ppl.readers.comparisons.features import FeatureSet, is_unsure
 from compare_ppl.readers.comparisons.passages import Passages
-from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.encoder import Encoder, Reading
 from compare_ppl.readers.guidance import Guidance
 

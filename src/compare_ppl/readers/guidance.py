@@ -10,7 +10,7 @@ from compare_ppl import limits
 from compare_ppl.errors import InputError
 from compare_ppl.files.opening import read_text
 from compare_ppl.language.mentions import fold
-from compare_ppl.readers.comparisons.table import name_key
+from compare_ppl.language.names import name_key
 
 OVERALL = "overall"
 """The name of the scale that pools all comparisons."""

@@ -12,12 +12,13 @@ from compare_ppl import limits
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.language.english import lexicon
 from compare_ppl.language.mentions import fold
+from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.comparisons.features import FeatureSet, topic_lemma, topic_words
 from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.phrases import comparing_verbs
 from compare_ppl.readers.comparisons.syntax import JUDGING, Role, word_role
-from compare_ppl.readers.comparisons.table import Comparisons, name_key
+from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.comparisons.topics import discover_seeds, fit_topics
 from compare_ppl.readers.guidance import OVERALL, Guidance
 

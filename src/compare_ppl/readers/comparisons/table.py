@@ -14,8 +14,7 @@ from compare_ppl.files import find_column, locate, require_column
 from compare_ppl.files.columns import check_text_length, source_of
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.mentions import evident_mentions, find_mentions, fold
-from compare_ppl.language.names import name_key as name_key
-from compare_ppl.language.names import text_key as text_key
+from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.readers.comparisons.passages import BATCH
 

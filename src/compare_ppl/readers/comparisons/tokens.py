@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import simplemma
@@ -27,6 +27,7 @@ def lemma(word: str) -> str:
     return simplemma.lemmatize(word, lang="en").lower()
 
 
+@lru_cache(maxsize=1 << 16)
 def is_read(word: str) -> bool:
     """Whether the comparison readers look at `word`. Most symbols mean nothing to them."""
     return is_word(word) or word[:1] in "\x01\x02\x03',;:.?!()<>$£€—"

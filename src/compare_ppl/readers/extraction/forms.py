@@ -165,6 +165,8 @@ class NameIndex:
             if len(spelling) == 1 and key.isalpha() and len(key) >= _SHORTEST_MISSPELT:
                 for near in _shortened(key):
                     self._near[near].add(key)
+        self.opens = self.prefixes.union(self.forms, *map(_plurals, self.forms))
+        """The words with which a name can start."""
 
     def _add_triggers(self, atoms: list[str], products: frozenset[str], uses: Counter[str]) -> None:
         """Note the words of which any spelling of a form must contain one."""

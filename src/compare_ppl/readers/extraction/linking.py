@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from compare_ppl.language.names import joined_key
-from compare_ppl.language.tokeniser import UPPER
+from compare_ppl.language.tokeniser import LOWER, UPPER
 from compare_ppl.language.words import (
     AUXILIARIES,
     FUNCTION_WORDS,
@@ -77,9 +77,13 @@ class Linker:
     def mentions(self, sentence: Sentence, owner: str) -> list[Mention]:
         """Products, brands, ambiguous and unknown names, in order. `owner` is under review."""
         known: dict[int, Mention] = {}
-        matches = [
-            m for at in range(sentence.first, sentence.stop) for m in self._matches(sentence, at)
-        ]
+        opens, words = self.index.opens, sentence.words
+        starts = (
+            at
+            for at in range(sentence.first, sentence.stop)
+            if words[at] in opens or (at + 1 < sentence.stop and words[at + 1] == "-")
+        )
+        matches = [match for at in starts for match in self._matches(sentence, at)]
         free = 0
         for match in matches:
             if match.start >= free and self._is_name(sentence, match, matches, owner):
@@ -197,7 +201,8 @@ class Linker:
         at = reached = sentence.first
         while at < sentence.stop:
             mention = known.get(at)
-            if mention is None and self._looks_like_name(sentence, at):
+            is_plain = sentence.shapes[at] == LOWER and is_ordinary(sentence.words[at])
+            if mention is None and not is_plain and self._looks_like_name(sentence, at):
                 mention = Mention(at, at + 1, Kind.UNKNOWN)
             if mention is None:
                 at += 1
@@ -219,7 +224,9 @@ class Linker:
         stranger = [Mention(left.start, right.stop, Kind.UNKNOWN, left.products)]
         if left.kind is Kind.UNKNOWN:
             # A word before a product is its maker's nickname or its line: "Chevy Malibu".
-            is_maker = right.is_known and not (hyphenated and len(sentence.words[left.stop - 1]) <= 3)
+            is_maker = right.is_known and not (
+                hyphenated and len(sentence.words[left.stop - 1]) <= 3
+            )
             return [right] if is_maker else stranger
         if right.kind is Kind.UNKNOWN and not right.products:  # an edition: "Accord EX"
             return [left]

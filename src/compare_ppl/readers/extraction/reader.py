@@ -28,6 +28,8 @@ LONGEST_SENTENCE = 1_500
 
 _MOST_WORDS = 300_000  # in the vocabulary, which is only a cache
 _PIVOTS = word_set("than as compared unlike beats outperforms superior inferior")
+_PRONOUNS = word_set("this these mine them those both either others")
+_CHOSE = word_set("chose picked decided settled went opted")
 _FILLERS = word_set("to with the a an my our") | FORMER
 # What the rules are sure of stays left out, whatever a trained detector says.
 _OPEN_TO_DETECTOR = (None, Reason.CO_MENTION)
@@ -117,13 +119,17 @@ class Reader:
 
         compares = text.vocabulary.table(word_role) & int(JUDGING & ~Role.PLAIN) != 0
         follows = np.append(False, worth[:-1] & (review[:-1] == review[1:]))
-        worth |= follows & (text.sentences.total(compares[text.word]) > 0)
+        is_subject = is_trigger[text.word] | text.is_in(_PRONOUNS)
+        for flags in (compares[text.word] | text.is_in(_CHOSE), is_subject):
+            follows &= text.sentences.total(flags) > 0
+        worth |= follows
 
         at = np.flatnonzero(text.is_in(_PIVOTS)) + 1  # a rival that the catalogue lacks
         for _ in range(4):
             after = text.at(at)
             at += after.is_in(_FILLERS) | text.vocabulary.table(str.isdigit)[after.word]
         at = at[at < len(text.word)]
+        at = at[~text.at(at).is_in(FUNCTION_WORDS)]
         is_odd = [w[0].isalnum() and not is_ordinary(w) for w in spellings[text.word[at]]]
         worth[sentence[at[(text.shape[at] > 0) | np.array(is_odd, bool)]]] = True
         return np.flatnonzero(worth)

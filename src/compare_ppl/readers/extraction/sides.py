@@ -26,6 +26,7 @@ _BEFORE_SUBJECT = word_set("but and neither that think though although while how
 _SIZES = word_set("little small tiny big new particular")
 _AFTER_DOING = word_set("better worse best for much way far so")
 _THEM = word_set("them those both either rest competition others")
+_PRONOUNS = _THEM | word_set("it its they you u your yours this these mine")
 _NOT_PRODUCTS = word_set("""
     time year month week day days morning summer winter price point class category segment range
     size review reason way purpose area regard respect case type kind level problem issue feature
@@ -57,7 +58,7 @@ def outline(sentence: Sentence, names: list[Mention]) -> Outline:
         if at in starts:
             side = _list_from(sentence, names, names.index(starts[at]))
             word, at = SIDE, _past_edition(sentence, side[-1].stop, starts)
-        elif pronoun := _pronoun(sentence, at, starts):
+        elif word in _PRONOUNS and (pronoun := _pronoun(sentence, at, starts)):
             side, word, at = [pronoun], SIDE, pronoun.stop
         else:
             word, at = "—" if word == "-" and not sentence.joins(at) else word, at + 1
@@ -72,8 +73,6 @@ def outline(sentence: Sentence, names: list[Mention]) -> Outline:
 
 def _pronoun(sentence: Sentence, at: int, starts: dict[int, Mention]) -> Mention | None:
     word = sentence.words[at]
-    if word not in FUNCTION_WORDS and word not in _THEM and word not in ("mine", "yours", "u"):
-        return None
     before, after = sentence.word(at - 1), sentence.word(at + 1)
     is_standard = before in ("than", "then", "as", "over")
     if (
