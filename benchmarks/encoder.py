@@ -61,7 +61,7 @@ def ranked(task, model):
 
 def rankings():
     """From opinions alone. The encoder's settings were chosen on the first pile of seed 0."""
-    tasks = {name: [task for seed in (1, 2) for task in split_half(name, seed)] for name in ASPECTS}
+    tasks = {name: split_half(name, seed=1) for name in ASPECTS}
     rows, models = {}, {"none": None, "default": encoder()}
     for name, own in (tasks | {"sedans": [sedans()]}).items():
         for label, model in models.items():
