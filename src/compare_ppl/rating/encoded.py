@@ -14,9 +14,9 @@ from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
 from compare_ppl.readers.encoder.model import Model
 from compare_ppl.readers.encoder.network import unit
 
-# The vector's length against that of the words. The prior is narrow for a feature that every
-# review has, so at this length the two count about equally.
-_LENGTH = 5.0
+# The vector's length against that of the words. The prior is narrow for a feature that many
+# reviews have, so at this length the two count about equally.
+_LENGTH = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,4 +65,6 @@ class EncodedNgrams:
         has_text = np.array([bool(clean(text)) for text in texts], bool)
         length = _LENGTH * np.sqrt(words.power(2).sum(axis=1) + 1) * has_text
         dense = (length[:, None] * unit(vectors - self.centre)).astype(np.float32)
-        return sparse.hstack([words, sparse.csr_array(dense)], format="csr")
+        # A column for each sign, as the prior widens for features whose presence is telling.
+        signed = (sparse.csr_array(np.maximum(side, 0)) for side in (dense, -dense))
+        return sparse.hstack([words, *signed], format="csr")
