@@ -162,7 +162,10 @@ def test_common_phrases_pool_wordings_and_count_reviews():
     ]
     clauses += ["The handle is not comfortable.", "Handle not comfortable", "A noisy spout."]
     reader = learn_opinions(clauses)
-    found = common_phrases(reader, clauses, [0, 1, 2, 2, 3, 4, 5, 6], praise=False)
-    assert found == [("flimsy lid", 3), ("handle not comfortable", 2)]
-    assert common_phrases(reader, clauses, range(8), praise=True) == []
-    assert common_phrases(reader, [], [], praise=True) == []
+    review = [0, 1, 2, 2, 3, 4, 5, 6]
+    table = pd.DataFrame({"text": clauses, "language": "en", "review": review, "group": 7})
+    assert common_phrases(reader, table, 5) == {
+        7: [("flimsy lid", 3), ("handle not comfortable", 2)]
+    }
+    assert common_phrases(reader, table.assign(group=review), 5) == {}
+    assert common_phrases(reader, table[:0], 5) == {}

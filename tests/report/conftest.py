@@ -14,9 +14,35 @@ EXAMPLES = files("compare_ppl") / "examples"
 
 
 @pytest.fixture(scope="session")
+def earbuds():
+    """The demo's ranking, by country too. examples/README.md has its truth."""
+    return compare_ppl.rank(EXAMPLES / "earbuds.csv", reviews={"by_column": "country"})
+
+
+@pytest.fixture(scope="session")
+def alone():
+    """A file about one product."""
+    table = pd.read_csv(EXAMPLES / "earbuds.csv").query("product == 'Kinetto Pulse'")
+    return compare_ppl.rank(table, aspects=["sound", "battery"], evidence=["opinions", "stars"])
+
+
+@pytest.fixture(scope="session")
 def from_reviews():
-    """The demo's ranking."""
-    return compare_ppl.rank(EXAMPLES / "reviews.csv")
+    """A ranking from the comparisons in reviews, and nothing else."""
+    return compare_ppl.rank(EXAMPLES / "reviews.csv", evidence=["comparisons"])
+
+
+@pytest.fixture(scope="session")
+def with_reviews():
+    """A copy of a ranking with some fields of its `ReviewEvidence` replaced."""
+
+    def change(ranking, **fields):
+        fit = fit_of(ranking)
+        reviews = dataclasses.replace(fit.reviews, **fields)
+        problem = dataclasses.replace(fit.problem, reviews=reviews)
+        return Ranking(dataclasses.replace(fit, problem=problem))
+
+    return change
 
 
 @pytest.fixture(scope="session")
@@ -91,16 +117,16 @@ def open_report(browser, tmp_path):
     """Open a ranking's report. A script error, a dialog or a request fails the test."""
     pages, faults = [], []
 
-    def open_page(ranking, *, width=1200, **options):
+    def open_page(ranking, address="", *, width=1200, focus=None, title=None, **options):
         path = tmp_path / f"report-{len(pages)}.html"
-        write_report(ranking, path)
+        write_report(ranking, path, focus=focus, title=title)
         page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
         pages.append(page)
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))
         page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda ask: ask.url == path.as_uri() or faults.append(ask.url))
-        page.goto(path.as_uri())
+        page.on("request", lambda ask: ask.url.startswith(path.as_uri()) or faults.append(ask.url))
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page

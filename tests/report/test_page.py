@@ -5,6 +5,7 @@ import html
 import json
 import re
 from itertools import combinations
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -12,17 +13,28 @@ import pytest
 import compare_ppl
 from compare_ppl import DataWarning
 from compare_ppl.ranking.result import fit_of
-from compare_ppl.report import certainty, pairs, quotes, render_report, standings, write_report
+from compare_ppl.report import (
+    certainty,
+    data,
+    pairs,
+    quotes,
+    render_report,
+    standings,
+    write_report,
+)
+from compare_ppl.report.figures import Figures
+
+SAVED = Path(__file__).parents[1] / "ranking" / "saved"
 
 
 def text_of(markup):
     markup = re.sub(r"<(script|style)\b.*?</\1>", "", markup, flags=re.DOTALL)
-    markup = re.sub(r"</?(?:bdi|strong|code)>", "", markup)
+    markup = re.sub(r"</?(?:bdi|strong|code|a)\b[^>]*>", "", markup)
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 
 def section(page, name):
-    return text_of(re.search(rf'<section id="{name}".*?</section>', page, re.DOTALL)[0])
+    return text_of(re.search(rf' id="{name}"[^>]*>(.*?)</section>', page, re.DOTALL)[1])
 
 
 def data_of(page):
@@ -31,7 +43,7 @@ def data_of(page):
 
 def assert_agrees_with_beats(ranking):
     data = data_of(render_report(ranking))
-    names = data["names"]
+    names = data["names"][: len(data["views"])]
     for scale in data["scales"]:
         percents = base64.b64decode(scale["percents"])
         for low, high in combinations(range(len(names)), 2):
@@ -45,12 +57,20 @@ def test_probabilities_agree_with_beats(from_reviews, two_groups, with_leads):
         assert_agrees_with_beats(ranking)
 
 
-def test_chance_of_best_agrees_with_rank_probabilities(from_reviews):
-    for standing in standings.find_standings(fit_of(from_reviews)):
-        first = from_reviews.rank_probabilities(standing.aspect)[1]
-        assert standing.answer.contenders
-        for entity, chance in standing.answer.contenders:
-            assert chance == pytest.approx(100 * first[from_reviews.entities[entity]], abs=0.501)
+def test_the_named_leader_is_listed_first_with_its_chance(from_reviews, earbuds):
+    for ranking in from_reviews, earbuds:
+        for standing in standings.find_standings(Figures(fit_of(ranking))):
+            first = ranking.rank_probabilities(ranking.aspects[standing.scale])[1]
+            assert ranking.entities[standing.answer.leader] == first.index[0]
+            assert standing.answer.chance == pytest.approx(100 * first.iloc[0], abs=0.501)
+
+
+def test_clearly_above_average_means_that_the_bar_clears_the_line(earbuds):
+    marks = re.findall(r'<tr class="(\w*)"><td>\d', render_report(earbuds))
+    table = earbuds.rankings
+    expected = np.select([table["score_low"] > 0, table["score_high"] < 0], ["above", "below"], "")
+    assert marks == expected.tolist()
+    assert set(marks) == {"above", "below", ""}
 
 
 def test_a_tie_for_the_lead_is_shared():
@@ -61,43 +81,33 @@ def test_a_tie_for_the_lead_is_shared():
 @pytest.mark.parametrize(
     ("leads", "answer"),
     [
-        ([5, 95], "p1 Clearly the best 95% sure."),
-        ([94, 6], "p0 Probably the best 94% sure."),
-        ([80, 20], "p0 Probably the best 80% sure."),
-        ([79, 21], "Not enough evidence No product stands out"),
-        ([70, 5, 20, 5], "p0, or perhaps p2 Ahead, but not settled 90% sure it is one of these."),
-        ([60, 15, 10, 5, 5, 5], "p0, or perhaps p1 or p2 Ahead, but not settled 85% sure"),
-        ([40, 45, 10, 5], "p1 or p0 Too close to call 85% sure"),
-        ([30, 30, 20, 20], "Not enough evidence No product stands out"),
+        ([2, 98], "p1 is clearly the better of the two overall (98% sure)."),
+        ([97, 3], "p0 is probably the better of the two overall (97% sure)."),
+        ([80, 15, 5], "p0 is probably the best of the 3 overall (80% sure)."),
+        ([79, 21], "p0 ranks first of 2 overall, but p1 could be the best."),
+        ([30, 45, 20, 5], "p1 ranks first of 4 overall, but p0 or p2 could be the best."),
+        ([28, *[9] * 8], "p0 ranks first of 9 overall, but no product stands out as the best."),
     ],
 )
 def test_the_answer_is_as_strong_as_the_evidence(with_leads, leads, answer):
-    assert answer in section(render_report(with_leads(leads)), "answer")
+    assert section(render_report(with_leads(leads)), "summary").startswith(answer)
 
 
 def test_two_comparisons_back_no_claim(with_leads):
-    answer = section(render_report(with_leads([100, 0], votes=2)), "answer")
-    assert "Not enough evidence There are too few comparisons" in answer
+    answer = section(render_report(with_leads([100, 0], votes=2)), "summary")
+    assert answer.startswith("There are too few votes to name the best product.")
     assert "p0" not in answer
-
-
-def test_with_no_single_winner_the_clearly_good_and_bad_are_named(rank_votes):
-    good, bad = [f"good{n}" for n in range(5)], ["bad0", "bad1"]
-    ranking = rank_votes([(one, other, "first") for one in good for other in bad] * 30)
-    answer = section(render_report(ranking), "answer")
-    assert re.search(r"above average: good\d, good\d, good\d and 2 more No single winner", answer)
-    assert re.search(r"Clearly below average: bad\d, bad\d", answer)
 
 
 def test_an_aspect_that_nobody_discusses_says_so(rank_votes):
     ranking = rank_votes([("a", "b", "first", "cost")] * 9, aspects=["cost", "size"])
-    answer = section(render_report(ranking), "answer")
-    assert "size Not enough evidence No vote is about this." in answer
+    answer = section(render_report(ranking), "summary")
+    assert "size – Not enough evidence No vote is about this." in answer
 
 
 def test_groups_are_ranked_apart(two_groups):
     page = render_report(two_groups)
-    assert "2 groups that no comparison links" in section(page, "answer")
+    assert "2 groups that no comparison links" in section(page, "summary")
     _, first, second = re.split(r"overall, group \d", section(page, "rankings"))
     assert re.findall(r"(\d) ([A-Z][a-z]+) ", first) == [("1", "Ada"), ("2", "Bo"), ("3", "Cy")]
     assert sorted(re.findall(r"[12] ([A-Z][a-z]+) ", second)) == ["Xi", "Yu"]
@@ -106,10 +116,20 @@ def test_groups_are_ranked_apart(two_groups):
 def test_the_glance_mixes_no_groups_within_an_aspect(rank_votes):
     votes = [("a", "b", "first", "x"), ("b", "c", "first", "x"), ("d", "e", "first", "x")]
     ranking = rank_votes([*votes, ("c", "d", "first", "y")] * 5, preset="paper")
-    aspects, rows = standings.at_a_glance(standings.find_standings(fit_of(ranking)))
-    ranks = {ranking.entities[one]: row[aspects.index("x")] for one, row in rows.items()}
-    ranks = {name: row and row.rank for name, row in ranks.items()}
-    assert ranks == {"a": 1, "b": 2, "c": 3, "d": None, "e": None}
+    header, *rows = re.findall(
+        r"<tr>.*?</tr>", render_report(ranking).partition('"glance"')[2], re.S
+    )
+    column = text_of(header).split().index("x") + 1
+    ranks = {(cells := text_of(row).split())[0]: cells[column] for row in rows[:5]}
+    assert ranks == {"a": "1", "b": "2", "c": "3", "d": "–", "e": "–"}
+
+
+@pytest.mark.parametrize("name", ["default", "paper", "reviews", "votes"])
+def test_a_ranking_of_format_1_gets_a_page(name):
+    ranking = compare_ppl.load(SAVED / f"{name}-1.zip")
+    page = render_report(ranking, focus=ranking.entities[1])
+    assert section(page, "summary").startswith(f"{ranking.entities[1]} ranks")
+    assert sorted(data_of(page)["names"]) == sorted(ranking.entities)
 
 
 def test_rankings_show_the_table(from_reviews):
@@ -119,16 +139,16 @@ def test_rankings_show_the_table(from_reviews):
 
 
 def test_reviews_are_accounted_for(from_reviews):
-    page, notes = render_report(from_reviews), fit_of(from_reviews).reviews
+    page, notes = render_report(from_reviews), fit_of(from_reviews).extraction
     left_out = section(page, "left-out")
     assert notes.left_out
     assert notes.unknown_rivals
     for reason, count in notes.left_out.items():
-        assert f"{reason.capitalize()} {count}" in left_out
+        assert f"{reason[0].upper()}{reason[1:]} {count}" in left_out
         assert all(example in left_out for example in notes.examples[reason][:1])
     for name, count in notes.unknown_rivals.items():
         assert f"{name} {count}" in left_out
-    assert re.search(r"A wins[a-z ]* quieter", section(page, "words"))
+    assert re.search(r"Wins:[a-z ]* quieter", section(page, "trust"))
 
 
 @pytest.mark.parametrize(
@@ -158,15 +178,15 @@ def test_unused_rows_are_listed_with_their_reason(rank_votes):
 
 
 def test_a_poor_fit_is_flagged_at_the_top(two_groups, with_posterior):
-    assert "may be off" not in section(render_report(two_groups), "answer")
+    assert "may be off" not in render_report(two_groups)
     page = render_report(with_posterior(two_groups, converged=False))
-    assert section(page, "answer").startswith("These numbers may be off.")
+    assert text_of(page.partition("<main>")[2]).startswith("These numbers may be off.")
 
 
-def test_the_same_ranking_gives_the_same_bytes(from_reviews, tmp_path):
-    from_reviews.save(tmp_path / "fit")
+def test_the_same_ranking_gives_the_same_bytes(earbuds, tmp_path):
+    earbuds.save(tmp_path / "fit")
     write_report(compare_ppl.load(tmp_path / "fit"), tmp_path / "report.html")
-    assert (tmp_path / "report.html").read_bytes() == render_report(from_reviews).encode()
+    assert (tmp_path / "report.html").read_bytes() == render_report(earbuds).encode()
 
 
 def test_a_long_sentence_is_cut_around_its_mentions():
@@ -189,17 +209,27 @@ def test_a_cut_page_says_so_and_stays_right(crowded, monkeypatch, limit):
     monkeypatch.setattr(quotes, "_MOST_BYTES", 5000)
     monkeypatch.setattr(standings, "_ROWS_IN_ALL", 45)
     page = render_report(crowded)
-    data = data_of(page)
-    names = data["names"]
+    shown = data_of(page)
+    names = shown["names"][: len(shown["views"])]
     assert 2 < len(names) < 40
     assert set(crowded.rankings.query("rank == 1")["entity"]) <= set(names)
     assert f"offers {len(names)} of the 40 products" in section(page, "head-to-head")
     among = (crowded.sentences["first"].isin(names) & crowded.sentences["second"].isin(names)).sum()
-    assert sum(sum(tally[1:]) for tally in data["tallies"]) == among
-    assert f"quotes {len(data['quotes'])} of their {among} sentences" in text_of(page)
-    assert 0 < len(json.dumps([quote[4:] for quote in data["quotes"]])) <= 5000
+    assert sum(sum(tally[1:]) for tally in shown["tallies"]) == among
+    assert 0 < len(json.dumps([quote[3:] for quote in shown["comparisons"]])) <= 5000
     assert "leaves out 75 rows" in section(page, "rankings")
     assert_agrees_with_beats(crowded)
+
+
+def test_the_focus_is_whole_on_a_page_that_is_cut(crowded, monkeypatch):
+    last = crowded.rankings.query("aspect == 'overall'")["entity"].iloc[-1]
+    whole = data_of(render_report(crowded, focus=last))["views"][0]
+    monkeypatch.setattr(pairs, "_MOST_PROBABILITIES", 100)
+    monkeypatch.setattr(data, "_MOST_LISTED", 45)
+    cut = data_of(render_report(crowded, focus=last))
+    assert len(cut["views"]) < whole["losses"][0][0]
+    assert (cut["names"][0], len(cut["names"])) == (last, 15)
+    assert cut["views"][0] == whole
 
 
 @pytest.mark.slow

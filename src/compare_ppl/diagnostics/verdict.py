@@ -1,16 +1,15 @@
-"""The short verdict on a fit. Every report shows it, so it uses only what the fit has at hand."""
+"""The short verdict on a fit: on its evidence, and on whether the engine did its job."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
+from compare_ppl.diagnostics.trust import FEW, judge_evidence, mentions, unit_of
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking import convergence
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.result import Ranking, fit_of
 from compare_ppl.readers.guidance import OVERALL
-
-_FEW_COMPARISONS = 5
 
 
 @dataclass(frozen=True)
@@ -18,8 +17,9 @@ class Verdict:
     """Whether a fit can be trusted, in plain words.
 
     Attributes:
-        ok: False if the numbers should not be used as they stand.
-        headline: one sentence.
+        ok: False if the numbers should not be used as they stand. Weak evidence is no such
+            fault, since the intervals then say so.
+        headline: a sentence or two.
         advice: what to do next, the most pressing first. A sound fit can have advice too.
     """
 
@@ -34,7 +34,7 @@ class Verdict:
 def _of_optimiser(fit: Fit) -> Verdict:
     steps = fit.posterior.objective.size
     if fit.posterior.converged:
-        return Verdict(True, f"The {fit.engine} fit converged in {steps:,} steps.", ())
+        return Verdict(True, "", ())
     return Verdict(
         False,
         f"The {fit.engine} fit had not converged after {steps:,} steps, so the scores may be off.",
@@ -58,7 +58,7 @@ def _of_sampler(fit: Fit) -> Verdict:
     return Verdict(True, f"The {fit.engine} chains agree ({figures}).", ())
 
 
-def _data_advice(fit: Fit) -> list[str]:
+def data_advice(fit: Fit) -> list[str]:
     """The limits of the data, which no engine can mend."""
     overall, advice = fit.scales[OVERALL], []
     if (groups := overall.group.max() + 1) > 1:
@@ -66,12 +66,12 @@ def _data_advice(fit: Fit) -> list[str]:
             f"The entities fall into {groups:,} groups that no comparison links, and ranks hold "
             "only within a group. Add comparisons across groups to join them."
         )
-    if thin := np.count_nonzero(overall.comparisons < _FEW_COMPARISONS):
+    if thin := np.count_nonzero(mentions(fit)[0] < FEW):
         advice.append(
             f"{thin:,} of {len(overall.group):,} entities {'has' if thin == 1 else 'have'} fewer "
-            f"than {_FEW_COMPARISONS} comparisons. Go by the intervals there, not the ranks."
+            f"than {FEW} {unit_of(fit)}s. Go by the intervals there, not the ranks."
         )
-    if (fit.problem.table.outcome == UNKNOWN).all():
+    if fit.reviews is None and (fit.problem.table.outcome == UNKNOWN).all():
         advice.append(
             "No winner is labelled, so every outcome was read from its wording. Labels would "
             "check that: --to-label 50 picks the most useful sentences, and --labels reads them."
@@ -79,11 +79,21 @@ def _data_advice(fit: Fit) -> list[str]:
     return advice
 
 
-def verdict(ranking: Ranking) -> Verdict:
-    """Judge whether the engine did its job, and say what would make the ranking firmer.
+def of_engine(fit: Fit) -> Verdict:
+    """Whether the engine did its job. An optimiser that did has nothing to say."""
+    return _of_sampler(fit) if fit.engine in convergence.SAMPLERS else _of_optimiser(fit)
 
-    This does not test the model against the data; `diagnose` does.
+
+def verdict(ranking: Ranking) -> Verdict:
+    """Say how far the evidence bears the ranking, and what would make it firmer.
+
+    A fault of the engine comes first. This does not test the model against the data; `diagnose`
+    does.
     """
     fit = fit_of(ranking)
-    found = _of_sampler(fit) if fit.engine in convergence.SAMPLERS else _of_optimiser(fit)
-    return Verdict(found.ok, found.headline, (*found.advice, *_data_advice(fit)))
+    engine, trust = of_engine(fit), judge_evidence(fit)
+    parts = (trust.headline, engine.headline) if engine.ok else (engine.headline, trust.headline)
+    cautions = [remark.text for remark in trust.remarks if remark.caution]
+    return Verdict(
+        engine.ok, " ".join(parts).strip(), (*engine.advice, *data_advice(fit), *cautions)
+    )

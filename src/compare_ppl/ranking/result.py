@@ -14,6 +14,7 @@ from compare_ppl.files.storage import FilePath
 from compare_ppl.ranking import labelling, opinion_tables, prediction, saving
 from compare_ppl.ranking.fitted import INTERVAL, Fit
 from compare_ppl.ranking.inputs import has_reviews, index_of, labelled
+from compare_ppl.ranking.quotes import quote_table
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.guidance import OVERALL
 
@@ -178,7 +179,7 @@ class Ranking:
             raise InputError(f"top is {top}; it must be 1 or more.")
         fit = self._fit
         column = self.aspects.index(fit.aspect(aspect))
-        return opinion_tables.quotes(fit.reviews, fit.entity(entity), column, top)
+        return quote_table(fit.reviews, fit.entity(entity), column, top)
 
     def telling_words(self, *, top: int = 10) -> pd.DataFrame:
         """The `top` features (30 at most) of each aspect, of three kinds.

@@ -1,18 +1,21 @@
-"""What stands behind the rankings: each aspect's words, owners' loyalty, and what was left out."""
+"""What stands behind the rankings: the source, aspects' words, owners, and what was left out."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit
 
+from compare_ppl.files.columns import source_of
 from compare_ppl.language.english import lexicon
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.result import Ranking
 from compare_ppl.readers.comparisons.table import unused
-from compare_ppl.report.wording import shorten
+from compare_ppl.wording import shorten
 
 _WORDS = 8
 _EXAMPLES = 3
@@ -39,12 +42,37 @@ class OwnerEffect(NamedTuple):
     high: int
 
 
+def source_name(fit: Fit) -> str | None:
+    """The name of the input file, without its folder."""
+    frame = fit.problem.table.frame if fit.reviews is None else fit.reviews.frame
+    name = PurePath(source_of(frame).removeprefix("the comparisons found in ")).name
+    return None if name in ("", source_of(pd.DataFrame())) else shorten(name)
+
+
+def date_range(fit: Fit) -> str | None:
+    """The first and the last day of the reviews that count."""
+    if fit.reviews is None or fit.reviews.dates is None:
+        return None
+    days = pd.DatetimeIndex(fit.reviews.dates[fit.reviews.counted]).dropna()
+    ends = [
+        f"{day.day} {day.month_name()} {day.year}" for day in (days.min(), days.max()) if len(days)
+    ]
+    return " to ".join(dict.fromkeys(ends)) or None
+
+
 def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
     """By aspect and by the kinds of `Ranking.telling_words`, the words that read well alone.
 
     For an outcome those are the words between the two mentions, as in "A is quieter than B".
     Parts of products' names are left out.
     """
+    if fit.reviews is not None:
+        leading = fit.reviews.reader.words(_WORDS + 2) if fit.reviews.reader else {}
+        return {
+            aspect: {"aspect": [shorten(word, _LONGEST_WORD) for word in own]}
+            for aspect, own in leading.items()
+            if own
+        }
     names = set(re.findall(r"\w+", " ".join(fit.problem.table.entities).lower()))
     names -= set(" ".join(fit.problem.aspects).lower().split())
     words: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -70,7 +98,21 @@ def owner_effect(ranking: Ranking) -> OwnerEffect | None:
     return OwnerEffect(*(round(100 * rate) for rate in rates))
 
 
-def left_out_of_reviews(fit: Fit) -> list[LeftOut]:
+def reviews_left_out(fit: Fit) -> list[LeftOut]:
+    """The reviews that give neither stars nor opinions."""
+    counts = {} if fit.reviews is None else fit.reviews.left_out()
+    return [LeftOut(reason, times, []) for reason, times in counts.items()]
+
+
+def only_stars(fit: Fit) -> list[LeftOut]:
+    """The reviews that count by their stars alone."""
+    if fit.reviews is None:
+        return []
+    counts = fit.reviews.unread()[fit.reviews.counted].value_counts()
+    return [LeftOut(str(reason), int(times), []) for reason, times in counts.items()]
+
+
+def sentences_left_out(fit: Fit) -> list[LeftOut]:
     """The sentences of raw reviews that did not become comparisons."""
     if fit.extraction is None:
         return []
@@ -82,7 +124,7 @@ def left_out_of_reviews(fit: Fit) -> list[LeftOut]:
     return [LeftOut(reason, times, examples.get(reason, [])) for reason, times in counts.items()]
 
 
-def left_out_of_table(fit: Fit) -> list[LeftOut]:
+def rows_left_out(fit: Fit) -> list[LeftOut]:
     """The rows of the table of comparisons that have no bearing on the scores."""
     table = fit.problem.table
 

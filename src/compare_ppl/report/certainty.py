@@ -2,14 +2,18 @@
 
 import numpy as np
 
-CLEAR = 95
-"""The probability, in whole percent, from which a product is "clearly" better or best."""
+CLEAR = 98
+"""The probability, in whole percent, from which anything is "clearly" so. It is 97.5% rounded:
+the point at which a 95% interval leaves out "no difference"."""
 
 LIKELY = 80
 """The same for "probably". Below it there is not enough evidence."""
 
 FEWEST_COMPARISONS = 3
 """With fewer on an aspect, a score is mostly the prior's or borrowed, and backs no claim."""
+
+LEANING = 0.6
+"""The probability from which a comparison is said to favour one side."""
 
 
 def percent_above(scores: np.ndarray, rivals: np.ndarray | float) -> np.ndarray:

@@ -5,7 +5,7 @@ import difflib
 from compare_ppl.errors import InputError
 from compare_ppl.language.names import name_key
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.report.wording import shorten
+from compare_ppl.wording import shorten
 
 _SUGGESTED = 5
 

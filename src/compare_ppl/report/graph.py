@@ -9,6 +9,7 @@ import numpy as np
 
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.report.pairs import times_said
 
 _MOST_NODES = 30
 _BUSIEST = 8
@@ -62,12 +63,15 @@ def comparison_graph(fit: Fit) -> Graph:
     """Who was compared with whom, among the most compared entities."""
     table, overall = fit.problem.table, fit.scales[OVERALL]
     shown = np.argsort(-overall.comparisons, kind="stable")[:_MOST_NODES]
+    shown = shown[overall.comparisons[shown] > 0]
     shown = shown[np.argsort(overall.group[shown], kind="stable")]
     hidden = len(shown)  # the place of every other entity
     place = np.full(len(table.entities), hidden)
     place[shown] = np.arange(hidden)
     pair = place[table.first] * (hidden + 1) + place[table.second]
-    counts = np.bincount(pair[fit.counted], minlength=(hidden + 1) ** 2).reshape(hidden + 1, -1)
+    counts = (
+        np.bincount(pair, times_said(fit), (hidden + 1) ** 2).astype(int).reshape(hidden + 1, -1)
+    )
     counts = np.triu(counts + counts.T)[:hidden, :hidden]
     nodes = np.column_stack([shown, overall.group[shown] + 1, overall.comparisons[shown]])
     edges = np.column_stack([*counts.nonzero(), counts[counts.nonzero()]])

@@ -2,22 +2,31 @@
 
 import base64
 import hashlib
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
+from urllib.parse import quote
 
+import numpy as np
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from scipy.special import expit
 
-from compare_ppl import __version__
-from compare_ppl.diagnostics.verdict import verdict
+from compare_ppl import __version__, wording
+from compare_ppl.diagnostics.trust import judge_evidence, unit_of
+from compare_ppl.diagnostics.verdict import data_advice, of_engine
 from compare_ppl.files.storage import FilePath, atomic_file
 from compare_ppl.ranking.fitted import INTERVAL
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.report import background, certainty, wording
+from compare_ppl.report import background, certainty, over_time
+from compare_ppl.report.data import key_of, page_data
+from compare_ppl.report.figures import Figures
+from compare_ppl.report.findings import findings
+from compare_ppl.report.focus import find_focus
 from compare_ppl.report.graph import comparison_graph
-from compare_ppl.report.pairs import head_to_head
+from compare_ppl.report.pairs import times_said
 from compare_ppl.report.standings import at_a_glance, find_standings
+
+_SCRIPTS = ("parts.js", "chart.js", "product.js", "head_to_head.js", "address.js")
+_STYLES = ("page.css", "views.css")
 
 
 def _source(name: str) -> str:
@@ -39,6 +48,9 @@ def _environment() -> Environment:
         counted=wording.counted,
         percent=wording.percent,
         shorten=wording.shorten,
+        share=wording.share,
+        on_aspect=wording.on_aspect,
+        quoted=partial(quote, safe=""),
         signed=wording.signed,
         thousands="{:,}".format,
     )
@@ -46,40 +58,58 @@ def _environment() -> Environment:
 
 
 def render_report(ranking: Ranking, *, focus: str | None = None, title: str | None = None) -> str:
-    """`ranking` as one HTML page that needs no network. The same ranking gives the same text."""
+    """`ranking` as one HTML page that needs no network. The same ranking gives the same text.
+
+    Args:
+        ranking: From `rank` or `load`.
+        focus: The product to open on: its name, or a part that only its name has.
+        title: The page's heading.
+    """
     fit = fit_of(ranking)
-    standings = find_standings(fit)
-    pairs = head_to_head(fit, standings)
-    script = _source("report.js")
+    figures, entity = Figures(fit), find_focus(fit, focus)
+    standings, glance = find_standings(figures), at_a_glance(figures, entity)
+    is_alone, trends, segments = len(figures.names) == 1, fit.trends, fit.segments
+    usual_title = "What do the reviews say?" if is_alone else "Which is better at what?"
+    script = "\n".join(['"use strict";', *map(_source, _SCRIPTS)])
     template = _environment().get_template("page.html")
     return template.render(
-        title=title or "Which is better at what?",
         version=__version__,
-        style=_source("report.css"),
+        style="\n".join(map(_source, _STYLES)),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        data=page_data(figures, standings, entity),
+        title=(title or "").strip() or usual_title,
+        source=background.source_name(fit),
+        dates=background.date_range(fit),
+        fit=fit,
+        figures=figures,
+        key_of=partial(key_of, figures),
+        is_alone=is_alone,
+        unit=unit_of(fit),
+        noun="vote" if fit.problem.reader is None else "comparison",
+        comparisons=int(times_said(fit).sum()),
         rule=certainty,
         interval=f"{INTERVAL:.0%}",
         win_rate=round(100 * expit(1 if fit.in_log_odds else fit.problem.priors.sensitivity)),
-        names=[wording.shorten(name) for name in ranking.entities],
-        aspects=ranking.aspects,
-        unranked=[name for name, scale in fit.scales.items() if not scale.listed.any()],
-        groups=int(fit.scales[OVERALL].group.max()) + 1,
-        comparisons=int(fit.counted.sum()),
-        noun="vote" if fit.problem.reader is None else "comparison",
-        reviews=fit.extraction,
-        verdict=verdict(ranking),
+        findings=findings(figures, standings, entity),
         standings=standings,
-        reach=max(max(-row.low, row.high, 0.1) for one in standings for row in one.rows),
-        rows_cut=len(fit.rankings) - sum(len(one.rows) for one in standings),
-        glance=at_a_glance(standings),
-        pairs=pairs,
-        offered={entity: place for place, entity in enumerate(pairs.entities)},
+        reach=max(0.1, *(np.abs(figures.interval[s.scale, s.rows]).max() for s in standings)),
+        glance=glance,
         graph=comparison_graph(fit),
+        changes=over_time.changes(fit, trends, entity) if trends else [],
+        grid=segments
+        and over_time.segment_grid(over_time.segment_ranks(fit, segments, np.array(glance))),
+        trust=judge_evidence(fit),
+        engine=of_engine(fit),
+        advice=data_advice(fit),
         words=background.aspect_words(fit),
         owners=background.owner_effect(ranking),
-        left_out_of_reviews=background.left_out_of_reviews(fit),
-        left_out_of_table=background.left_out_of_table(fit),
+        left_out={
+            "Reviews that do not count": background.reviews_left_out(fit),
+            "Reviews that count by their stars alone": background.only_stars(fit),
+            "Sentences not taken as comparisons": background.sentences_left_out(fit),
+            "Rows that were not used": background.rows_left_out(fit),
+        },
     )
 
 

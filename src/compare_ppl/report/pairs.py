@@ -1,127 +1,105 @@
 """The data of the head-to-head view, cut to a size that a browser opens at once."""
 
-import base64
 import math
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from compare_ppl.ranking.fitted import Fit, Leaderboard
-from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.report.certainty import CLEAR, FEWEST_COMPARISONS, LIKELY, percent_above
-from compare_ppl.report.quotes import MOST_QUOTES, quote_rows
-from compare_ppl.report.standings import Standing
-from compare_ppl.report.wording import shorten
+from compare_ppl.report.certainty import LEANING, percent_above
+from compare_ppl.report.quotes import comparison_quotes
 
 _MOST_PROBABILITIES = 500_000  # pairs times scales; each takes a byte
 _MOST_WORK = 300_000_000  # the same times draws
 _MOST_TALLIES = 40_000  # pairs compared directly, times aspects
-_LEANING = 0.6  # the probability from which a sentence is said to favour one side
 
 
-class HeadToHead(NamedTuple):
-    """What the page's script reads, and how much of the fit that is.
+class Direct(NamedTuple):
+    """The comparisons among the first `offered` entities of the page.
+
+    A pair is ``high > low`` in the page's order, and is seen from `high`. A cell is a pair on a
+    scale, numbered ``(high * (high - 1) / 2 + low) * scales + scale``.
 
     Attributes:
-        entities: those on offer; `data` numbers them by their place here.
-        comparisons: how many compare two of those.
-        quotes: how many of those are quoted.
+        tallies: a cell, and its counts of three sides: for `high`, for `low`, and neither.
+        quotes: a cell, a side, the entity mentioned first, and then the fields of a `Quote`.
     """
 
-    data: dict[str, Any]
-    entities: list[int]
-    comparisons: int
-    quotes: int
+    offered: int
+    tallies: list[list[int]]
+    quotes: list[list[Any]]
 
 
-def _by_interest(fit: Fit, standings: list[Standing]) -> np.ndarray:
-    """All entities: the named leaders, then the best ranked and the most compared in turn."""
-    overall = fit.scales[OVERALL]
-    place = np.argsort(np.argsort(-overall.comparisons, kind="stable"))
-    for standing in standings:
-        np.minimum.at(place, [row.entity for row in standing.rows], np.arange(len(standing.rows)))
-        if standing.answer:
-            place[[one.entity for one in standing.answer.contenders]] = -1
-    return np.argsort(place, kind="stable")
+def times_said(fit: Fit) -> np.ndarray:
+    """How often each usable row counts."""
+    return fit.counted * (1 if fit.problem.counts is None else fit.problem.counts)
 
 
-def _pair_percents(scale: Leaderboard, entities: np.ndarray) -> np.ndarray:
-    """`percent_above` for each entity against each earlier one; 0 for a pair in two groups."""
+def _scale_of_rows(fit: Fit) -> np.ndarray:
+    scales = list(fit.scales)
+    numbers = np.array([scales.index(name) for name in fit.problem.aspects])
+    return numbers[fit.aspect_probability.argmax(axis=1)]
+
+
+def _side(favours: np.ndarray) -> np.ndarray:
+    return np.select([favours >= LEANING, favours <= 1 - LEANING], [0, 1], 2)
+
+
+def records(fit: Fit) -> np.ndarray:
+    """``[2, scale, entity]``: the comparisons won and lost against anyone. Scale 0 has them all."""
+    table, side, shape = fit.problem.table, _side(fit.first_wins), (3, len(fit.scales), -1)
+    entities, scale, times = len(table.entities), _scale_of_rows(fit), times_said(fit)
+    counts = np.zeros(3 * len(fit.scales) * entities)
+    for entity, result in ((table.first, side), (table.second, np.array([1, 0, 2])[side])):
+        counts += np.bincount((result * shape[1] + scale) * entities + entity, times, len(counts))
+    found = counts.reshape(shape)[:2].astype(int)
+    found[:, 0] = found.sum(axis=1)
+    return found
+
+
+def most_offered(fit: Fit) -> int:
+    """How many entities' pairs the page has room and time for."""
+    draws = len(next(iter(fit.scales.values())).draws)
+    pairs = min(_MOST_PROBABILITIES, _MOST_WORK // draws) // len(fit.scales)
+    return min(len(fit.problem.table.entities), max(math.isqrt(2 * pairs), 2))
+
+
+def pair_percents(scale: Leaderboard, entities: np.ndarray) -> np.ndarray:
+    """`percent_above` for each of the `entities` against each; 50 for a pair in two groups."""
     scores, group = scale.draws.T[entities], scale.group[entities]
-    table = np.zeros((len(entities), len(entities)), np.uint8)
+    table = np.full((len(entities), len(entities)), 50, np.uint8)
     for number in np.unique(group):
         members = np.flatnonzero(group == number)
         own = scores[members]
         for place in range(1, len(members)):
-            table[members[place], members[:place]] = percent_above(own[place], own[:place])
-    return table[np.tril_indices(len(entities), -1)]
+            above = percent_above(own[place], own[:place])
+            table[members[place], members[:place]] = above
+            table[members[:place], members[place]] = 100 - above
+    return table
 
 
-def _cells_among(entities: int, scales: int) -> int:
-    return math.comb(entities, 2) * scales
-
-
-def _scale_data(name: str, scale: Leaderboard, entities: np.ndarray) -> dict[str, Any]:
-    return {
-        "name": shorten(name),
-        "group": scale.group[entities].tolist(),
-        "comparisons": scale.comparisons[entities].tolist(),
-        "percents": base64.b64encode(_pair_percents(scale, entities)).decode(),
-    }
-
-
-def head_to_head(fit: Fit, standings: list[Standing]) -> HeadToHead:
-    """Probabilities, tallies and sentences for every pair of as many entities as fit.
-
-    A pair is ``high > low`` in the order of `HeadToHead.entities`, and is seen from `high`. A cell
-    is a pair on an aspect, numbered ``(high * (high - 1) / 2 + low) * scales + scale``.
-    Its tally counts three sides: for `high`, for `low`, and neither. A quote is its cell, its side,
-    the percent for `high`, the entity mentioned first, and then the fields of a `Quote`.
-    """
-    table, scales = fit.problem.table, list(fit.scales)
-    order = _by_interest(fit, standings)
-    place = np.argsort(order)
-    draws = len(fit.scales[OVERALL].draws)
-    pairs = min(_MOST_PROBABILITIES, _MOST_WORK // draws) // len(scales)
-    count = min(len(order), max(math.isqrt(2 * pairs), 2))
-
-    rows = np.flatnonzero(
-        fit.counted & (place[table.first] < count) & (place[table.second] < count)
-    )
+def direct_comparisons(fit: Fit, order: np.ndarray, count: int) -> Direct:
+    """Tallies and sentences for the first `count` entities in `order`, or for as many as fit."""
+    table, scales, place = fit.problem.table, len(fit.scales), np.argsort(order)
+    among = (place[table.first] < count) & (place[table.second] < count)
+    rows = np.flatnonzero(fit.counted & among)
     first, second = place[table.first[rows]], place[table.second[rows]]
     high, low = np.maximum(first, second), np.minimum(first, second)
-    scale_of = np.array([scales.index(name) for name in fit.problem.aspects])
-    scale = scale_of[fit.aspect_probability[rows].argmax(axis=1)]
-    cell = (high * (high - 1) // 2 + low) * len(scales) + scale
-    favours = np.where(first == high, fit.first_wins[rows], 1 - fit.first_wins[rows])
-    side = np.select([favours >= _LEANING, favours <= 1 - _LEANING], [0, 1], 2)
+    cell = (high * (high - 1) // 2 + low) * scales + _scale_of_rows(fit)[rows]
+    side = _side(np.where(first == high, fit.first_wins[rows], 1 - fit.first_wins[rows]))
 
     slot = cell * 3 + side
-    tally = np.bincount(slot, minlength=3 * _cells_among(count, len(scales))).reshape(-1, 3)
+    tally = np.bincount(slot, times_said(fit)[rows], 3 * math.comb(count, 2) * scales)
+    tally = tally.astype(int).reshape(-1, 3)
     cells = np.flatnonzero(tally.any(axis=1))
     if len(cells) > _MOST_TALLIES:  # cells are in order of `high`, so the last entities go
         count = int(high[cell >= cells[_MOST_TALLIES]].min())
-        cells = cells[cells < _cells_among(count, len(scales))]
+        cells = cells[cells < math.comb(count, 2) * scales]
     kept = np.flatnonzero(high < count)
-
-    quotes: list[list[Any]] = []
-    if table.spans is not None:
-        # One sentence for each side of each cell, then a second for each, and so on.
-        turn = pd.Series(kept).groupby(slot[kept], sort=False).cumcount().to_numpy()
-        chosen = kept[np.argsort(turn * count + high[kept], kind="stable")[:MOST_QUOTES]]
-        percents = np.rint(100 * favours[chosen]).astype(int)
-        heads = np.column_stack([cell[chosen], side[chosen], percents, first[chosen]]).tolist()
-        texts = quote_rows(fit, rows[chosen])
-        quotes = [[*head, *text] for head, text in zip(heads, texts, strict=False)]
-
-    entities = order[:count]
-    data = {
-        "rule": {"clear": CLEAR, "likely": LIKELY, "fewest": FEWEST_COMPARISONS},
-        "hasText": table.spans is not None,
-        "names": [shorten(table.entities[entity]) for entity in entities],
-        "scales": [_scale_data(name, scale, entities) for name, scale in fit.scales.items()],
-        "tallies": np.column_stack([cells, tally[cells]]).tolist(),
-        "quotes": quotes,
-    }
-    return HeadToHead(data, entities.tolist(), len(kept), len(quotes))
+    heads = np.column_stack([cell, side, first])[kept]
+    quotes = comparison_quotes(fit, rows[kept], slot[kept])
+    return Direct(
+        count,
+        np.column_stack([cells, tally[cells]]).tolist(),
+        [[*heads[number].tolist(), *quote] for number, quote in quotes.items()],
+    )

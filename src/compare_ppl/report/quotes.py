@@ -1,17 +1,20 @@
-"""Sentences as the head-to-head view quotes them."""
+"""Comparative sentences as the head-to-head view quotes them."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from jinja2.utils import htmlsafe_json_dumps
 
 from compare_ppl.files import find_column
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.report.wording import shorten
+from compare_ppl.ranking.quotes import unlike_each_other, words_of
+from compare_ppl.report.excerpts import Origin, origins
+from compare_ppl.wording import shorten
 
-MOST_QUOTES = 6000
+_MOST_QUOTES, _IN_A_SLOT = 6000, 12
+_SURE = 0.85  # of the side and the aspect together
 _MOST_BYTES = 1_200_000
 _CONTEXT = 200  # characters kept on each side of a mention
 
@@ -23,14 +26,14 @@ class Quote(NamedTuple):
         parts: the text before, of, between, of and after the two mentions. They are cut here
             because JavaScript counts characters differently. An implicit mention is empty.
         reviewed: the product under review, or "" if that is not known.
-        row: the row of the user's file.
-        labelled: whether the file names the winner.
+        stars, date, row: as in `Origin`.
     """
 
     parts: list[str]
     reviewed: str
+    stars: str
+    date: str
     row: str
-    labelled: bool
 
 
 def split_at_mentions(sentence: str, span: list[int]) -> list[str]:
@@ -46,26 +49,57 @@ def split_at_mentions(sentence: str, span: list[int]) -> list[str]:
     ]
 
 
-def _quotes(fit: Fit, rows: np.ndarray) -> Iterator[Quote]:
+def _origins(fit: Fit, frame: pd.DataFrame) -> list[Origin]:
+    column = find_column(frame, "review_row")
+    rows = [str(row) for row in (frame[column] if column else frame.index).tolist()]
+    if (reviews := fit.reviews) is None or column is None:
+        return [Origin("", "", shorten(row)) for row in rows]
+    known, asked = [reviews.frame.index], [pd.to_numeric(frame[column])]
+    if reviews.files is not None:
+        known, asked = [*known, reviews.files], [*asked, frame["file"]]
+    return origins(
+        reviews, pd.MultiIndex.from_arrays(known).get_indexer(pd.MultiIndex.from_arrays(asked))
+    )
+
+
+def _shortlist(fit: Fit, rows: np.ndarray, slot: np.ndarray) -> np.ndarray:
+    """Places in `rows`: the surest sentence of each slot, then the next of each, and so on."""
     table = fit.problem.table
     assert table.spans is not None
-    frame = table.frame.iloc[table.rows[rows]]
-    owner, origin = table.roles.get("owner"), find_column(frame, "review_row")
-    for sentence, span, reviewed, row, outcome in zip(
-        table.sentences_at(rows),
-        table.spans[rows].tolist(),
-        frame[owner].tolist() if owner else [""] * len(rows),
-        (frame[origin] if origin else frame.index).tolist(),
-        table.outcome[rows].tolist(),
-        strict=True,
-    ):
-        parts = split_at_mentions(sentence, span)
-        yield Quote(parts, shorten(reviewed), shorten(str(row)), outcome != UNKNOWN)
+    sure = np.maximum(fit.first_wins[rows], 1 - fit.first_wins[rows])
+    sure = np.where(table.outcome[rows] == UNKNOWN, sure, 1)
+    sure *= fit.aspect_probability[rows].max(axis=1)
+    order = np.argsort(-sure, kind="stable")
+    if fit.reviews is not None:  # the reviews' own words are quoted too, so none need be doubtful
+        order = order[sure[order] >= _SURE]
+    turn = pd.Series(order).groupby(slot[order], sort=False).cumcount().to_numpy()
+    return order[np.lexsort((slot[order], turn))[: min(_MOST_QUOTES, np.sum(turn < _IN_A_SLOT))]]
 
 
-def quote_rows(fit: Fit, rows: np.ndarray) -> list[Quote]:
-    """Quote the usable `rows` in order, as far as the page has room."""
-    quotes = list(_quotes(fit, rows))
+def comparison_quotes(fit: Fit, rows: np.ndarray, slot: np.ndarray) -> dict[int, Quote]:
+    """Quotes of the usable `rows`, by place among them, as far as the page has room.
+
+    Rows of one `slot` are shown together, so they come surest first and without near copies.
+    """
+    table = fit.problem.table
+    if table.spans is None or not len(rows):
+        return {}
+    places = _shortlist(fit, rows, slot)
+    rows, owner = rows[places], table.roles.get("owner")
+    frame, sentences = table.frame.iloc[table.rows[rows]], table.sentences_at(rows)
+    reviewed, sources = frame[owner].tolist() if owner else [""] * len(rows), _origins(fit, frame)
+    kept: list[int] = []
+    for own in pd.Series(places).groupby(slot[places]).indices.values():
+        words = [words_of(sentences[number]) for number in own]
+        kept += own[unlike_each_other(words, [sources[n].row for n in own], len(own))].tolist()
+    quotes = [
+        Quote(
+            split_at_mentions(sentences[n], table.spans[rows[n]].tolist()),
+            shorten(reviewed[n]),
+            *sources[n],
+        )
+        for n in sorted(kept)
+    ]
     while (size := len(htmlsafe_json_dumps(quotes))) > _MOST_BYTES:
         quotes = quotes[: int(0.98 * len(quotes) * _MOST_BYTES / size)]
-    return quotes
+    return dict(zip(places[sorted(kept)].tolist(), quotes, strict=False))

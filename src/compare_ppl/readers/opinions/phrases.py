@@ -1,6 +1,6 @@
-"""The short phrases that sum up a set of complaints, or of praise."""
+"""The short phrases that sum up a set of complaints."""
 
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from hashlib import blake2b
 
 import numpy as np
@@ -16,45 +16,47 @@ _LENGTHS = (2, 3, 4, 5)
 _OPENERS = word_set("no not too never")
 _FILLERS = word_set("bit little lot quite rather somewhat pretty extremely kind")
 _DENIAL = word_set("n't")
-_SHORTLIST = 30
+_SHORTLIST = 10
 
 
 def common_phrases(
-    reader: OpinionReader,
-    clauses: Sequence[str],
-    review: Sequence[int] | np.ndarray,
-    praise: bool,
-    most: int = 5,
-) -> list[tuple[str, int]]:
-    """The commonest phrases of praise or complaint in `clauses`, with how many reviews use each.
+    reader: OpinionReader, clauses: pd.DataFrame, most: int
+) -> dict[int, list[tuple[str, int]]]:
+    """Each group's `most` commonest phrases of complaint, with how many reviews use each.
 
-    "Small rooms" and "the room was very small" count as one, which is shown in its commonest
-    wording. A phrase needs two reviews. `review` tells which review each clause is from.
+    `clauses` has the columns `text`, `language`, `review` and `group`. "Small rooms" and "the room
+    was very small" count as one, which is shown in its commonest wording. A phrase needs two
+    reviews.
     """
-    clauses, review = list(clauses), np.asarray(review)
-    codes, tables = reader.languages.detect(clauses), []
+    texts, tables = clauses["text"].tolist(), []
     for code, own in reader.readers.items():
-        if own.polarity and len(rows := np.flatnonzero(codes == code)):
-            text = split_text([clauses[row] for row in rows], own.vocabulary, code)
+        if own.polarity and len(rows := np.flatnonzero(clauses["language"] == code)):
+            text = split_text([texts[row] for row in rows], own.vocabulary, code)
             term = own.terms.find(text)
             wording = own.wording(text, own.terms.named(text, term))
-            value = own.polarity.word_tones(wording) * (1 if praise else -1)
+            value = -own.polarity.word_tones(wording)
             table = _candidates(wording, value, own.terms.strongest(term) > 0.5)
             tables.append(table.assign(clause=rows[table["clause"]]))
     if not tables:
-        return []
+        return {}
     table = pd.concat(tables, ignore_index=True)
-    table["review"] = review[table["clause"]]
-    groups = table.groupby("meaning")
-    counts = groups["review"].nunique()
-    worth = (counts * groups["worth"].mean())[counts >= 2].nlargest(_SHORTLIST * most)
-    found, used = list[tuple[str, int]](), set[int]()
-    for meaning in worth.index:
-        uses = groups.get_group(meaning)
-        if uses["clause"].isin(used).mean() < 0.5 and len(found) < most:
-            used.update(uses["clause"])
-            found.append((min(uses["phrase"].mode(), key=len), int(counts[meaning])))
-    return sorted(found, key=lambda entry: (-entry[1], entry[0]))
+    table = table.assign(**{k: clauses[k].to_numpy()[table["clause"]] for k in ("review", "group")})
+    table = table[table.duplicated(["group", "meaning"], keep=False)].reset_index(drop=True)
+    table["phrase"] = table.groupby(["group", "meaning"]).ngroup()
+    phrases = table.groupby("phrase").agg(
+        group=("group", "first"), reviews=("review", "nunique"), worth=("worth", "mean")
+    )
+    phrases = phrases.assign(worth=phrases["worth"] * phrases["reviews"]).query("reviews >= 2")
+    phrases = phrases.sort_values("worth", ascending=False, kind="stable")
+    uses, spans = table.groupby("phrase").indices, table[["clause", "start", "end"]].to_numpy()
+    found, used = defaultdict[int, list[tuple[str, int]]](list), np.zeros(len(texts), bool)
+    for phrase, group, reviews, _ in phrases.groupby("group").head(_SHORTLIST * most).itertuples():
+        own_spans = spans[uses[phrase]]
+        if len(found[group]) < most and used[own_spans[:, 0]].mean() < 0.5:
+            used[own_spans[:, 0]] = True
+            wordings = Counter(texts[row][a:b].lower() for row, a, b in own_spans.tolist())
+            found[group].append((min(wordings, key=lambda w: (-wordings[w], len(w), w)), reviews))
+    return {group: sorted(own, key=lambda e: (-e[1], e[0])) for group, own in found.items()}
 
 
 def _candidates(wording: Wording, value: np.ndarray, is_term: np.ndarray) -> pd.DataFrame:
@@ -89,12 +91,11 @@ def _candidates(wording: Wording, value: np.ndarray, is_term: np.ndarray) -> pd.
     lemma = text.lemma  # which may add to the vocabulary
     spelling = text.vocabulary.table(_spelling_code).take(lemma)
     meaning = total(spelling * (1 + 2 * (negated & judges)).astype(np.uint64) * content)
-    worth = np.where(total(is_term) > 0, 1, np.where(total(topical) > 0, 0.7, 0.3))
+    worth = np.where(total(is_term) > 0, 1, np.where(total(topical) > 0, 0.7, 0.15))
     table = pd.DataFrame({"meaning": meaning, "worth": worth * np.where(words > 2, 1.2, 1)})[kept]
     start, stop = start[kept], stop[kept]
-    table["clause"] = text.clauses.review[clause[start]]
-    spans = zip(table["clause"], text.start[start], text.end[stop - 1], strict=True)
-    return table.assign(phrase=[text.reviews[row][a:b].lower() for row, a, b in spans])
+    rows = text.clauses.review[clause[start]]
+    return table.assign(clause=rows, start=text.start[start], end=text.end[stop - 1])
 
 
 def _spelling_code(word: str) -> np.uint64:

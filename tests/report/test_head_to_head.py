@@ -1,13 +1,23 @@
-"""The page in a real browser. `open_report` also fails a test on any error or request."""
+"""Votes and comparisons in a real browser. `open_report` fails a test on any error or request."""
 
 import re
 
 import pytest
 
+from compare_ppl.language.cleaning import clean
+
 
 def compare(page, one, other):
-    page.select_option("#one", label=one)
-    page.select_option("#other", label=other)
+    page.click("nav a[data-view=head-to-head]")
+    for menu, name in (("#one", one), ("#other", other)):
+        settle(page).select_option(menu, label=name)
+    settle(page)
+
+
+def settle(page):
+    """Let the page follow its new address."""
+    page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
+    return page
 
 
 def texts(page, selector):
@@ -25,14 +35,17 @@ def test_probabilities_and_sentences_agree_with_the_ranking(open_report, from_re
             assert int(whole) == pytest.approx(exact, abs=0.501)
         for number in (1, 0):
             page.locator("#scales input").nth(number).check()
+            settle(page)
             rows = from_reviews.evidence(one, other, from_reviews.aspects[number])
             assert number or len(rows)
             sides = {"for": rows["p_favours"] >= 0.6, "against": rows["p_favours"] <= 0.4}
             sides["neither"] = ~(sides["for"] | sides["against"])
             for side, chosen in sides.items():
-                assert sorted(texts(page, f".{side} blockquote")) == sorted(
-                    rows["sentence"][chosen]
-                )
+                quoted, said = texts(page, f".{side} blockquote"), rows["sentence"][chosen].tolist()
+                assert bool(quoted) == bool(said)
+                assert all(any(quote in sentence for sentence in said) for quote in quoted)
+                for count in texts(page, f".{side} h4 small"):
+                    assert int(count.split()[0]) == len(said)
 
 
 def test_an_implicit_side_is_named(open_report, from_reviews):
@@ -58,8 +71,9 @@ def test_mentions_are_marked_whatever_their_order(open_report, rank_sentences):
     compare(page, "Java", "JavaScript")
     assert texts(page, ".for mark") == ["JavaScript", "java"]
     assert texts(page, "mark.one") == ["java", "Java", "Java"]
-    assert texts(page, ".neither .note")[0].startswith("a tie")
+    assert texts(page, ".neither blockquote") == ["Java is as good as JavaScript."]
     page.click("#swap")
+    settle(page)
     assert texts(page, ".for blockquote") == ["Java is slower than JavaScript."]
     assert texts(page, "mark.one") == ["JavaScript"] * 3
 
@@ -70,10 +84,11 @@ def test_claims_on_votes(open_report, two_groups):
     assert page.inner_text("#outcome") == "Ada is clearly better than Cy."
     assert page.inner_text("#basis").startswith("No vote compares them directly")
     compare(page, "Cy", "Bo")
-    assert texts(page, "#evidence h3") == ["For Cy 0 votes", "For Bo 20 votes"]
+    assert texts(page, "tr:has-text('Wins when') td") == ["0", "20"]
+    assert texts(page, "tr:has-text('against anyone') td") == ["0 – 20", "20 – 20"]
     compare(page, "Xi", "Yu")
     assert page.inner_text("#outcome").startswith("Not enough evidence")
-    assert texts(page, ".neither h3") == ["Ties 6 votes"]
+    assert texts(page, "tr:has-text('Ties') td") == ["6", "6"]
     compare(page, "Ada", "Yu")
     assert page.inner_text("#basis").startswith("No chain of comparisons links these two")
     assert "%" not in page.inner_text("#duel")
@@ -84,20 +99,21 @@ def test_claims_on_votes(open_report, two_groups):
 @pytest.mark.parametrize(
     ("leads", "votes", "outcome"),
     [
-        ([95, 5], 3, "p0 is clearly better than p1."),
-        ([6, 94], 3, "p1 is probably better than p0."),
+        ([98, 2], 3, "p0 is clearly better than p1."),
+        ([3, 97], 3, "p1 is probably better than p0."),
         ([80, 20], 3, "p0 is probably better than p1."),
         ([79, 21], 3, "Not enough evidence to say which is better."),
         ([100, 0], 2, "Not enough evidence to say which is better."),
     ],
 )
 def test_the_claim_is_as_strong_as_the_evidence(open_report, with_leads, leads, votes, outcome):
-    assert open_report(with_leads(leads, votes)).inner_text("#outcome") == outcome
+    assert open_report(with_leads(leads, votes), "#head-to-head").inner_text("#outcome") == outcome
 
 
 def test_a_single_row(open_report, rank_sentences):
     page = open_report(rank_sentences([("Ada is better than Bo.", "Ada", "Bo", "")]))
-    assert page.inner_text(".answer .winner") == "Not enough evidence"
+    assert page.inner_text(".leaders .badge") == "Not enough evidence"
+    compare(page, "Ada", "Bo")
     assert page.inner_text("#outcome").startswith("Not enough evidence")
     assert texts(page, ".for blockquote") == ["Ada is better than Bo."]
 
@@ -108,32 +124,38 @@ def test_markup_stays_text(open_report, rank_sentences):
     aspect = "<!--<script></style><u>"
     sentence = f"{one} is <u>better</u> than {other} ]]> \u2028 </SCRIPT><script>alert(1)</script>"
     rows = [(sentence, one, other, "first", name) for name in (aspect, "__proto__")] * 8
-    page = open_report(rank_sentences([*rows, ("<u>unused</u>", one, one, "", "")]))
+    page = open_report(rank_sentences([*rows, ("<u>unused</u>", one, one, "", "")]), title=other)
+    assert page.inner_text("h1") == page.title() == other
+    page.click(".findings a")
+    assert settle(page).inner_text("#product h2 bdi") == one
+    compare(page, one, other)
     assert page.locator("u").count() == 0
     assert page.locator("script").count() == 2
     assert page.inner_text("#outcome") == f"{one} is clearly better than {other} overall."
-    assert texts(page, ".answer .winner bdi") == [one] * 3
-    assert texts(page, ".answer h2 a") == ["overall", aspect, "__proto__"]
-    assert set(texts(page, "blockquote")) == {sentence}
+    assert texts(page, ".leaders td:nth-child(2) bdi") == [one] * 3
+    assert texts(page, ".leaders th a") == ["overall", aspect, "__proto__"]
+    assert set(texts(page, "blockquote")) == {clean(sentence)}
     assert page.locator(".arcs li").last.get_attribute("title") == other
     assert "<u>unused</u>" in page.text_content("#left-out")
 
 
 def test_the_keyboard_is_enough(open_report, from_reviews):
-    page = open_report(from_reviews)
-    link = page.locator("[data-pair]").nth(2)
+    page = open_report(from_reviews, "#head-to-head")
+    link = page.locator("#most-compared a").nth(2)
     link.press("Enter")
+    settle(page)
     chosen = texts(page, "#duel option:checked")
     assert chosen == texts(link, "bdi")
     page.focus("#one")
     for key in ("Tab", "Space", "Tab", "Tab", "ArrowDown"):  # swap, then the second aspect
         page.keyboard.press(key)
+        settle(page)
     assert texts(page, "#duel option:checked") == chosen[::-1]
     assert from_reviews.aspects[1] in page.inner_text("#outcome")
 
 
 def test_the_graph_joins_the_pairs_that_met(open_report, two_groups):
-    page = open_report(two_groups)
+    page = open_report(two_groups, "#head-to-head")
     names = texts(page, ".arcs li span")
     arcs = {
         frozenset(names[int(end)] for end in arc.get_attribute("data-ends").split()): texts(
@@ -153,13 +175,36 @@ def test_the_graph_joins_the_pairs_that_met(open_report, two_groups):
 def test_it_reads_without_javascript(open_report, from_reviews):
     page = open_report(from_reviews, java_script_enabled=False)
     assert all(name in page.inner_text("#rankings") for name in from_reviews.entities)
-    assert page.locator(".answer .winner").first.is_visible()
+    assert page.locator(".findings li").first.is_visible()
     assert page.locator(".arcs svg").is_visible()
     assert not page.locator("#duel").is_visible()
 
 
-def test_nothing_sticks_out_on_a_phone(open_report, from_reviews, rank_votes):
+def test_nothing_sticks_out_on_a_phone(open_report, earbuds, rank_votes):
     long = [("W" * 300, "M" * 90, "first", f"{'aspect' * 9}{n}") for n in range(6)] * 4
-    for ranking in from_reviews, rank_votes(long):
+    for ranking in earbuds, rank_votes(long):
         page = open_report(ranking, width=340)
-        assert page.evaluate("document.documentElement.scrollWidth") == 340
+        for tab in page.locator("nav a").all():
+            page.mouse.wheel(0, 5000)
+            assert 0 <= settle(page).locator("nav").bounding_box()["y"] < 400
+            tab.click()
+            assert settle(page).evaluate("document.documentElement.scrollWidth") == 340
+
+
+def test_a_verdict_against_the_direct_votes_says_why(open_report, rank_votes):
+    votes = [("Ada", "Cy", "first"), ("Cy", "Bo", "first")] * 30 + [("Bo", "Ada", "first")] * 2
+    page = open_report(rank_votes(votes), "#first=Bo&second=Ada")
+    assert page.inner_text("#outcome") == "Ada is clearly better than Bo."
+    assert "lean the other way, by 2 to 0" in page.inner_text("#basis")
+
+
+def test_names_with_signs_survive_the_address(open_report, rank_votes):
+    votes = [("C++", "R & D=1", "first"), ("C#", "100% é", "first"), ("C#", "C++", "tie")] * 4
+    ranking = rank_votes(votes)
+    page = open_report(ranking, "#product=c++")
+    assert page.inner_text("#product h2 bdi") == "C++"
+    for name in ranking.entities:
+        page.fill("#search input", name)
+        page.keyboard.press("Enter")
+        page.reload()
+        assert page.inner_text("#product h2 bdi") == name

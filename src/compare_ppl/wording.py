@@ -1,0 +1,42 @@
+"""Numbers, lists and users' text as sentences print them."""
+
+from collections.abc import Sequence
+
+_LONGEST_NAME = 100
+
+
+def shorten(text: str, most: int = _LONGEST_NAME) -> str:
+    """`text` with its middle cut out, if it is longer than `most`."""
+    return text if len(text) <= most else f"{text[: most // 2]} … {text[-(most // 2 - 3) :]}"
+
+
+def counted(count: int, noun: str) -> str:
+    """Such as "1 product" and "1,200 products"."""
+    return f"{count:,} {noun}{'s' * int(count != 1)}"
+
+
+def listed(items: Sequence[str], most: int = 3) -> str:
+    """Such as "a, b and c", and past `most` items "a, b, c and 2 more"."""
+    shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else [*items]
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def on_aspect(aspect: str) -> str:
+    """Such as "on price", or "overall"."""
+    return aspect if aspect == "overall" else f"on {shorten(aspect)}"
+
+
+def percent(whole: int) -> str:
+    """A probability in whole percent. A finite number of draws cannot show 0% or 100%."""
+    return "<1%" if whole < 1 else ">99%" if whole > 99 else f"{whole}%"
+
+
+def share(part: int, total: int) -> str:
+    """`part` of `total` in whole percent, with a half rounded up. Only none is "0%"."""
+    whole = (200 * part + total) // (2 * total) if total else 0
+    return "<1%" if part and not whole else f"{whole}%"
+
+
+def signed(score: float) -> str:
+    """A score with its sign, rounded from the four decimals that the CSV files have."""
+    return f"{round(float(score), 4):+z.2f}".replace("-", "−")
