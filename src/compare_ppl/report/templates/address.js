@@ -47,7 +47,7 @@ function follow() {
     section.hidden = !section.classList.toggle("shown", section.id === view);
   }
   for (const each of document.querySelectorAll("nav a")) each.ariaCurrent = each === tab(view) ? "page" : null;
-  if (view !== shownView || target?.id === view) scrollTo(0, 0);
+  if (view !== shownView) scrollTo(0, 0);
   if (view === "product" && shownView !== view) shownProduct = null;
   shownView = view;
 
@@ -78,8 +78,6 @@ function setUpSearch() {
 for (const each of document.querySelectorAll("nav a")) {
   each.dataset.view = each.hash.slice(1);
   each.hidden = false;
-  // A view's own tab would otherwise scroll to its section, past the heading.
-  each.addEventListener("click", () => requestAnimationFrame(() => scrollTo(0, 0)));
 }
 if (!isAlone) {
   setUpSearch();
