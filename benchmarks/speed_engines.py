@@ -1,9 +1,10 @@
 """SVI and NUTS on the paper's model, ours or as a NumPyro textbook would write it.
 
-    python benchmarks/speed_engines.py svi|nuts ours|peer
+    python benchmarks/speed_engines.py svi|nuts|gradient ours|peer
 
 Prints one line of JSON. Both sides fit the same corpus with the same priors, and the time to
 make its features counts for neither. `cold_seconds` includes the imports and compilation.
+`gradient` sets `summed_model` against `model`, whose discrete sites NumPyro enumerates.
 """
 
 import time
@@ -12,6 +13,7 @@ STARTED = time.perf_counter()
 
 import json  # noqa: E402
 import sys  # noqa: E402
+from functools import partial  # noqa: E402
 
 import jax  # noqa: E402
 import jax.numpy as jnp  # noqa: E402
@@ -23,11 +25,14 @@ from numpyro.infer import MCMC, NUTS, SVI, TraceEnum_ELBO  # noqa: E402
 from numpyro.infer.autoguide import AutoNormal  # noqa: E402
 from speed_data import compsent_by_domain  # noqa: E402
 
-from compare_ppl.comparegem import nuts, svi  # noqa: E402
-from compare_ppl.comparegem.start import Start, find_start  # noqa: E402
+from compare_ppl.inference import nuts, svi  # noqa: E402
 from compare_ppl.inference.posterior import Effort  # noqa: E402
+from compare_ppl.inference.target import Target  # noqa: E402
+from compare_ppl.modelling.model import model as declared_model  # noqa: E402
+from compare_ppl.modelling.model import summed_model  # noqa: E402
 from compare_ppl.progress import silent  # noqa: E402
 from compare_ppl.ranking.building import Request, build  # noqa: E402
+from compare_ppl.ranking.engines import Method, plan_of, run_engine  # noqa: E402
 
 IMPORTS = time.perf_counter() - STARTED
 numpyro.enable_validation(False)  # its simplex check fails on thousands of features in float32
@@ -73,14 +78,18 @@ def our_svi(problem, work):
     corpus, times = problem.corpus, []
     for _ in range(1 + OUR_WARM_RUNS):
         began = time.perf_counter()
-        start = find_start(corpus, work.guess, work.trusted)
-        guide, bounds, converged = svi.optimise(
-            corpus, start, svi.MOST_STEPS, np.random.default_rng(0), silent
-        )
+        plan = plan_of(corpus, work.reading)
+        climber = svi._Climber(plan, None, np.random.default_rng(0))
+        guide, bounds, converged = climber.run(svi.MOST_STEPS, silent)
         times.append(time.perf_counter() - began)
     # The bound again without the padding, which only adds the divergence of unused variables.
-    guide = Start(*({k: v[: len(start.loc[k])] for k, v in part.items()} for part in guide))
-    bound = svi.bound(corpus.for_jax(), guide, jax.random.split(jax.random.key(0), 200))
+    target, rng = Target.of(summed_model, corpus.for_jax()), np.random.default_rng(0)
+    loc, scale = (
+        np.concatenate([sites[one.name][: one.shape[0]].ravel() for one in target.latents])
+        for sites in map(plan.target.split, guide)
+    )
+    energy, entropy = jax.jit(target.energy), dist.Normal(loc, scale).entropy().sum()
+    bound = np.array([entropy - energy(rng.normal(loc, scale)) for _ in range(200)])
     figures = {"bound": float(bound.mean()), "steps": len(bounds), "converged": converged}
     return [times[0], float(np.median(times[1:]))], figures
 
@@ -119,8 +128,7 @@ def sampled(score, diverging, seconds):
 
 def our_nuts(problem, work):
     began = time.perf_counter()
-    start = find_start(problem.corpus, work.guess, work.trusted)
-    found = nuts.fit(problem.corpus, start, Effort(draws=OUR_DRAWS), 0, silent)
+    found = run_engine(problem.corpus, work.reading, Method("nuts", Effort(draws=OUR_DRAWS)), 0)
     seconds = time.perf_counter() - began
     score, diverging = found.draws["score"], found.sample_stats["diverging"]
     early = sampled(score[:, : nuts.DRAWS], diverging, seconds)["r_hat"]
@@ -150,7 +158,25 @@ def peer_nuts(problem, _):
     return [ended - began, ended - warm], figures
 
 
-JOBS = {"svi": {"ours": our_svi, "peer": peer_svi}, "nuts": {"ours": our_nuts, "peer": peer_nuts}}
+def gradient(model, problem, _):
+    """Processor time for a first gradient of `model`'s density, and for each later one."""
+    began, target = time.process_time(), Target.of(model, problem.corpus.for_jax())
+    slope, point = jax.jit(jax.grad(Target.energy, 1)), jnp.zeros(target.size)
+    slope(target, point).block_until_ready()
+    compiled = time.process_time()
+    for _ in range(200):
+        slope(target, point).block_until_ready()
+    return [compiled - began, (time.process_time() - compiled) / 200], {}
+
+
+JOBS = {
+    "svi": {"ours": our_svi, "peer": peer_svi},
+    "nuts": {"ours": our_nuts, "peer": peer_nuts},
+    "gradient": {
+        "ours": partial(gradient, summed_model),
+        "peer": partial(gradient, declared_model),
+    },
+}
 
 if __name__ == "__main__":
     job = JOBS[sys.argv[1]][sys.argv[2]]
