@@ -172,15 +172,17 @@ class _Climber:
 
         Such turns creep when they learn a hierarchical prior, so they have Nesterov's momentum.
         """
-        evaluations = 20 if self.plan.cost >= _LARGE else 100
+        evaluations, probes = (
+            (20, 3) if self.plan.cost >= _LARGE else (100, max(8 // self.pairs, 2))
+        )
         guide, signs = self.rescale(self.rescale(guide, 2), 2), self.signs()
         if not np.isfinite(self.slope(guide, 0 * signs)[0]):
             raise InputError("The model's density or its gradient is not finite where it starts.")
         speed, run = self.zeros, 0
         for turn in range(_MOST_TURNS):
             ahead = guide._replace(loc=guide.loc + run / (run + 3) * speed)
-            if turn < 3 or turn % 4 == 0 or self.plan.structure is None:
-                ahead = self.rescale(ahead, max(8 // self.pairs, 2))
+            if turn < 2 or turn % 4 == 0 or self.plan.structure is None:
+                ahead = self.rescale(ahead, probes)
             steps = self.noise.mixed(signs[:2])
             ahead, self.noise = fit_entities(self.plan, ahead, self.noise, steps)
             flat = 0.02 if self.plan.structure else 0.002  # an unknown model may have long ridges
@@ -223,8 +225,9 @@ class _Climber:
     def run(self, most_steps: int, advance: Advance) -> tuple[Gaussian, np.ndarray, bool]:
         """The guide averaged over the last window, the bounds, and whether it converged."""
         start, window = self.near_answer(), max(_WINDOW // self.pairs, _WINDOW // 4)
-        if self.plan.work >= _LARGE and self.free.all() and self.plan.close:
-            start = self.climb(start, self.signs(), evaluations=60, flat=0.1, gain=1e-6)
+        if self.plan.work >= _LARGE and self.free.all():
+            if self.plan.close:
+                start = self.climb(start, self.signs(), evaluations=60, flat=0.1, gain=1e-6)
             window = _SHORT_WINDOW
         return self.settle(start, window, most_steps, advance)
 
