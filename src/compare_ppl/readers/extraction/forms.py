@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 
 from compare_ppl.language.names import joined_key, name_key
 from compare_ppl.language.words import FUNCTION_WORDS, is_code, is_ordinary, word_set
@@ -104,6 +104,7 @@ def _base(key: str, products: set[str]) -> set[str]:
     return {shortest} if is_base else products
 
 
+@lru_cache(maxsize=1 << 16)
 def _halves(part: str) -> list[str]:
     """A name made of two words, which people also write apart: "Skullcandy", "OneLeaf"."""
     cuts = range(3, len(part) - 2) if not is_ordinary(part) else ()
