@@ -197,3 +197,9 @@ def test_one_rule_says_when_names_are_the_same(one, other, same):
 def test_a_line_with_models_outside_the_catalogue_is_not_guessed(pairs):
     text = "It is quieter than my Nimbus."
     assert pairs(text, "I had a Nimbus 20D.", "Mum has the Nimbus 30D.") == []
+
+
+def test_a_rival_is_suggested_once_with_its_brand(read):
+    names = ["Hexley", "Sunda Hexley", "Sunda Hexley", "Ixon", "Ixon", "V6 Ixon"]
+    found = read(*(f"Faster than the {name}." for name in names))
+    assert dict(found.unknown_rivals) == {"Sunda Hexley": 3, "Ixon": 3}

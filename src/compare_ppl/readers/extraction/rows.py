@@ -159,10 +159,10 @@ class RowMaker:
         sides = [self._products(first), self._products(second)]
         most = isqrt(MOST_OF_A_BRAND) if min(map(len, sides)) > 1 else MOST_OF_A_BRAND
         pairs = list(product(*(side[:most] for side in sides)))
-        typed = self._typed(first), self._typed(second)
+        row = Row(self._sentence.review, text, "", "", self._typed(first), self._typed(second))
         for names in pairs:
-            yield Row(
-                self._sentence.review, text, *names, *typed, "", 1 / len(pairs), False, reason
+            yield row._replace(
+                first=names[0], second=names[1], share=1 / len(pairs), left_out=reason
             )
 
 

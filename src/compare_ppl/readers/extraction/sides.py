@@ -30,7 +30,8 @@ _PRONOUNS = _THEM | word_set("it its they you u your yours this these mine")
 _NOT_PRODUCTS = word_set("""
     time year month week day days morning summer winter price point class category segment range
     size review reason way purpose area regard respect case type kind level problem issue feature
-    much many far money market past last cost budget problems issues means scenario situation brands companies two
+    much many far money market past last cost budget problems issues means scenario situation
+    brands companies two
 """)
 
 

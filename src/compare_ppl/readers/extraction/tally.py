@@ -53,12 +53,13 @@ class Tally:
             if self._usage.may_be_rival(name):
                 singular = key.removesuffix("s") if key.removesuffix("s") in spellings else key
                 counts[spellings.setdefault(singular, name)] += count
-        for name in list(counts):
-            model = spellings.get(name_key(name.partition(" ")[2]))
-            if model in counts and name.islower():  # two names with no comma between them
-                del counts[name]
-            elif model in counts:  # "Explorer" is the "Ford Explorer"
-                counts[name] += counts.pop(model)
+        for name in list(counts):  # "Explorer" is the "Ford Explorer", and so is a "V6 Explorer"
+            first, _, rest = name.partition(" ")
+            short = spellings.get(name_key(rest), "")
+            if short in counts and name in counts:
+                has_brand = first.isalpha() and not first.islower() and counts[name] > 1
+                kept, merged = (name, short) if has_brand else (short, name)
+                counts[kept] += counts.pop(merged)
         return {name: n for name, n in counts.most_common(_RIVALS_LISTED) if n >= at_least}
 
     def draft_catalog(self, catalog: Catalog, reviews: Counter[str]) -> pd.DataFrame:
