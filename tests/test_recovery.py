@@ -9,14 +9,14 @@ import pytest
 
 KILLED_AS_WORKERS_START = """
 import os, psutil
-from compare_ppl.readers.workers import map_in_order
+from compare_ppl.readers.workers import Workers
 
 def batches():
     yield 0, (0,)
     print(*(child.pid for child in psutil.Process().children()), flush=True)
     psutil.Process().kill()
 
-list(map_in_order(abs, batches(), 2))
+list(Workers(2).map(abs, batches(), characters=0))
 """
 
 

@@ -14,9 +14,9 @@ from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
 from compare_ppl.files import read_table
 from compare_ppl.language.cleaning import clean
-from compare_ppl.readers import workers
-from compare_ppl.readers.extraction import job, reader
-from compare_ppl.readers.extraction.extraction import find_comparisons
+from compare_ppl.readers.extraction import reader
+from compare_ppl.readers.extraction.job import ExtractionJob
+from compare_ppl.readers.extraction.survey import Reviews
 from compare_ppl.reviews import extract
 
 COLUMNS = "sentence first second winner aspect first_mention second_mention owner review_row"
@@ -83,14 +83,17 @@ def test_all_that_is_counted_as_left_out_is_written(read):
     assert len(written) == 6
 
 
-def test_reviews_in_memory():
+def test_clauses_about_rivals():
     texts = ["Fine.", "<b>Lovely</b> lid, but the B2 was quick, and it was cheap. Mine leaks.", ""]
-    found = find_comparisons(texts, ["b-2", "A1", "B2"], pd.DataFrame(index=[7, 8, 9]))
-    assert found.products[1:] == ["A1", found.products[0]]
-    assert found.extraction.comparisons.empty
-    about = [clean(texts[review])[start:end] for review, start, end in found.about_rivals]
+    products = ["b-2", "A1", "B2"]
+    reviews = Reviews(pd.DataFrame(index=[7, 8, 9]), texts, products)
+    job = ExtractionJob([reviews], catalog=None, detector=None)
+    owners = [job.names[value] for value in products]
+    assert owners[1:] == ["A1", owners[0]]
+    batch = job.reader(texts, owners)
+    assert all(row.left_out for row in batch.rows)
+    about = [clean(texts[review])[start:end] for review, start, end in batch.about_rivals]
     assert " ".join(about) == "but the B2 was quick, and it was cheap."
-    assert find_comparisons([], [], pd.DataFrame()).extraction.comparisons.empty
 
 
 def test_a_title_and_a_body_are_recognised():
@@ -146,29 +149,6 @@ def test_another_language_draws_a_warning():
     reviews = pd.DataFrame({"text": ["Das ist viel besser als der B2."], "product": ["A1"]})
     with pytest.warns(DataWarning, match="English"), pytest.raises(InputError):
         extract(reviews)
-
-
-def test_small_inputs_start_no_workers(example, monkeypatch):
-    asked = []
-
-    def spy(task, batches, count):
-        asked.append(count)
-        return workers.map_in_order(task, batches, 1)
-
-    monkeypatch.setattr(job, "map_in_order", spy)
-    monkeypatch.setattr(job, "usable_cores", lambda: 4)
-    extract(example)
-    monkeypatch.setattr(job, "_CHARACTERS_PER_WORKER", 100)
-    extract(example)
-    assert asked == [1, 4]
-
-
-def test_batches_are_read_only_a_little_ahead():
-    taken = []
-    batches = ((taken.append(number) or number, (-number,)) for number in range(50))
-    for number, (tag, result) in enumerate(workers.map_in_order(abs, batches, 2)):
-        assert tag == result == number
-        assert len(taken) <= number + 5
 
 
 def test_an_unguarded_script_gets_the_same_from_workers_without_jax(tmp_path, example_path):

@@ -13,7 +13,10 @@ from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.comparisons.direction import untrained_logit
 from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.table import find_roles, read_comparisons
-from compare_ppl.readers.extraction.extraction import find_comparisons
+from compare_ppl.readers.extraction.job import ExtractionJob
+from compare_ppl.readers.extraction.survey import Reviews
+from compare_ppl.readers.review_pass import read_batches
+from compare_ppl.readers.workers import Workers
 
 CASES = Path(__file__).with_name("cases")
 OWN, RIVAL = "Orvane Pika", "Belmont Zorax"
@@ -158,7 +161,9 @@ def test_the_corpus_teaches_what_is_wanted():
     texts = ["More snarks than the Zorax.", "Fewer blips than the Zorax."]
     texts += ["Too many snarks.", "The snarks are awful.", "I love the blips.", "Great blips!"] * 2
     products = [OWN] * (len(texts) - 1) + [RIVAL]
-    found = find_comparisons(texts, products, pd.DataFrame(index=range(len(texts))))
+    batches = [Reviews(pd.DataFrame(index=range(len(texts))), texts, products)]
+    job = ExtractionJob(batches, catalog=None, detector=None)
+    found = read_batches(batches, job, None, Workers())
     comparisons = found.extraction.comparisons
     assert winners(comparisons)["won"].tolist() == [OWN, RIVAL]
     assert winners(comparisons, found.words)["won"].tolist() == [RIVAL, RIVAL]

@@ -76,6 +76,11 @@ def add_review_options(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="processes that read reviews (default: every core, for a large file)",
     )
+    group.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        help="read reviews on a Dask cluster, such as tcp://HOST:8786 (needs the dask extra)",
+    )
 
 
 def review_inputs(args: argparse.Namespace) -> list[str]:
@@ -94,7 +99,8 @@ def review_options(args: argparse.Namespace) -> dict[str, Any]:
         raise InputError("--detector needs sentences to learn from. Add --detector-labels FILE.")
     columns = {"text_column": args.text_column, "product_column": args.product_column}
     named = {option: name for option, name in columns.items() if name}
-    return {"catalog": args.catalog, "detector": detector, "workers": args.workers, **named}
+    given = {name: getattr(args, name) for name in ("catalog", "workers", "scheduler")}
+    return {"detector": detector, **given, **named}
 
 
 def describe(
@@ -123,6 +129,7 @@ def run(args: argparse.Namespace) -> None:
     from compare_ppl.files.storage import check_outputs
     from compare_ppl.readers.extraction.extraction import start_job, unless_empty
     from compare_ppl.readers.extraction.survey import ReviewFile
+    from compare_ppl.readers.workers import open_workers
 
     outputs = [path for path in (args.out, args.draft_catalog) if path]
     if not outputs:
@@ -130,7 +137,6 @@ def run(args: argparse.Namespace) -> None:
     check_outputs(outputs, [*paths_of(args.reviews), *review_inputs(args)])
     options = review_options(args)
     columns = options.pop("text_column", None), options.pop("product_column", "product")
-    job = start_job(reviews := ReviewFile(args.reviews, *columns), **options)
 
     def then_draft() -> Iterator["pd.DataFrame"]:
         """The draft is written even if nothing compares, which is when it is needed most."""
@@ -138,11 +144,14 @@ def run(args: argparse.Namespace) -> None:
         if args.draft_catalog:
             write_table(job.tally.draft_catalog(job.catalog, job.popularity), args.draft_catalog)
 
-    with closing(job.pieces(keep_left_out=args.keep_left_out, progress=True)) as pieces:
-        if args.out:
-            write_table(unless_empty(job, then_draft()), args.out)
-        else:
-            deque(then_draft(), maxlen=0)
+    with open_workers(options.pop("workers"), options.pop("scheduler")) as workers:
+        job = start_job(reviews := ReviewFile(args.reviews, *columns), **options)
+        pieces = job.pieces(workers, keep_left_out=args.keep_left_out, progress=True)
+        with closing(pieces):
+            if args.out:
+                write_table(unless_empty(job, then_draft()), args.out)
+            else:
+                deque(then_draft(), maxlen=0)
     tally = job.tally
     lines = [
         *(reviews.columns.notes if reviews.columns else ()),

@@ -65,6 +65,27 @@ class Text(Stream):
         """The sentence that each clause is part of."""
         return np.searchsorted(self.sentences.bounds, self.clauses.bounds[:-1], side="right") - 1
 
+    def take(self, reviews: np.ndarray) -> "Text":
+        """What `split_text` would give for these `reviews` alone, whose positions must ascend."""
+        if len(reviews) == len(self.reviews):
+            return self
+        cleaned, number = [self.reviews[n] for n in reviews], np.full(len(self.reviews), -1, "i4")
+        number[reviews] = np.arange(len(reviews))
+
+        def spans(old: Spans) -> Spans:
+            kept = number[old.review] >= 0
+            bounds = np.append(0, np.cumsum(np.diff(old.bounds)[kept]))
+            return Spans(cleaned, bounds, number[old.review[kept]], old.start[kept], old.end[kept])
+
+        tokens = np.repeat(number[self.clauses.review] >= 0, np.diff(self.clauses.bounds))
+        return replace(
+            self,
+            **{n: getattr(self, n)[tokens] for n in ("word", "shape", "gap", "start", "end")},
+            reviews=cleaned,
+            sentences=spans(self.sentences),
+            clauses=spans(self.clauses),
+        )
+
     def into(self, vocabulary: Vocabulary) -> "Text":
         """The same text, numbered by another `vocabulary`, as when it comes from a worker."""
         numbers = np.fromiter(map(vocabulary.number, self.vocabulary.words), np.int32)

@@ -16,7 +16,6 @@ from compare_ppl.files.reviews import ReviewTable, read_reviews
 from compare_ppl.language.detection import Languages
 from compare_ppl.modelling.opinions import FIRST_ASPECT, STARS, TONE, in_score_units
 from compare_ppl.outcomes import UNKNOWN
-from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.review_evidence import (
     COMPARISONS,
     KINDS,
@@ -29,18 +28,20 @@ from compare_ppl.readers import voices
 from compare_ppl.readers.comparisons.table import number_names
 from compare_ppl.readers.copies import later_copies
 from compare_ppl.readers.encoder import Encoder
-from compare_ppl.readers.extraction.extraction import Findings, find_comparisons
+from compare_ppl.readers.extraction.job import ExtractionJob
+from compare_ppl.readers.extraction.survey import BATCH, Reviews
 from compare_ppl.readers.guidance import Guidance
 from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Opinions, Unread
+from compare_ppl.readers.review_pass import Findings, read_batches
+from compare_ppl.readers.workers import Workers, open_workers
 
-_OF_EXTRACTION = ("catalog", "detector", "workers")
+_OF_EXTRACTION = ("catalog", "detector", "workers", "scheduler")
 _OF_COLUMNS = ("text_column", "product_column", "stars_column", "date_column")
 _OF_TABLE = (*_OF_COLUMNS, "by_column", "scales", "zero_is_unrated", "day_first")
 REVIEW_OPTIONS = (*_OF_TABLE, "since", "until", "period", *_OF_EXTRACTION)
 
-_BATCH = 4000
 _NOTABLE = 0.02  # the share of texts in other languages that draws a warning
 _USUAL_SPREAD_OF_STARS = 0.3  # as a share of the scale's length
 
@@ -98,53 +99,12 @@ def _outside_dates(table: ReviewTable, options: Mapping[str, Any]) -> np.ndarray
     return ~inside
 
 
-def read_opinions(
-    reader: OpinionReader, texts: list[str], products: list[str], progress: bool
-) -> Opinions:
-    """`reader.read`, with a progress bar."""
-    batches = []
-    with progress_bar("reading opinions", len(texts), show=progress) as advance:
-        for part in (slice(n, n + _BATCH) for n in range(0, max(len(texts), 1), _BATCH)):
-            batches.append(reader.read(texts[part], products[part]))
-            advance(len(texts[part]))
-    return Opinions.join(batches)
-
-
-def _without_rivals(opinions: Opinions, spans: np.ndarray) -> Opinions:
-    """`opinions`, with every clause that overlaps one of `Findings.about_rivals` marked so."""
-    if not len(spans):
-        return opinions
-
-    def place(review: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        return review.astype(np.int64) << 32 | offset
-
-    starts, ends = (np.sort(place(spans[:, 0], spans[:, side])) for side in (1, 2))
-    begun = np.searchsorted(starts, place(opinions.review, opinions.end))
-    own = begun == np.searchsorted(ends, place(opinions.review, opinions.start), "right")
-    own = (own | opinions.is_labelled) & ~opinions.about_rival
-    silent = np.bincount(opinions.review, own, len(opinions.unread)) == 0
-    return replace(
-        opinions,
-        about_rival=~own,
-        **{name: getattr(opinions, name) * own for name in ("p_opinion", "tone", "quotable")},
-        review_tone=np.where(silent, np.nan, opinions.review_tone),
-        unread=np.where(
-            silent & (opinions.unread == Unread.READ), Unread.NO_OPINION, opinions.unread
-        ),
-    )
-
-
-def _find(table: ReviewTable, wanted: np.ndarray, job: ReviewJob, languages: Languages) -> Findings:
-    """The comparisons in the `wanted` rows, and the catalogue's name for every row's product."""
-    texts = [text if keep else "" for text, keep in zip(table.texts, wanted, strict=True)]
-    return find_comparisons(
-        texts,
-        table.products,
-        table.frame.drop(columns=list(table.columns.text)),
-        languages=languages,
-        progress=job.progress and any(texts),
-        **{name: job.options.get(name) for name in _OF_EXTRACTION},
-    )
+def _batches(table: ReviewTable, wanted: np.ndarray) -> list[Reviews]:
+    """The table in batches, with a blank for each text that is not `wanted`."""
+    texts = [text if keep else "" for text, keep in zip(table.texts, wanted.tolist(), strict=True)]
+    others = table.frame.drop(columns=list(table.columns.text))
+    parts = (slice(start, start + BATCH) for start in range(0, max(len(texts), 1), BATCH))
+    return [Reviews(others.iloc[part], texts[part], table.products[part]) for part in parts]
 
 
 def _status(
@@ -230,6 +190,15 @@ def read_evidence(
     source: Source, job: ReviewJob, say: Callable[[Sequence[str]], None]
 ) -> tuple[ReviewEvidence, Findings]:
     """Read the kinds of evidence that `job` asks for. `say` is told which columns are taken."""
+    with open_workers(job.options.get("workers"), job.options.get("scheduler")) as workers:
+        evidence, found = _read(source, job, say, workers)
+    _warn_of_losses(evidence, job)
+    return evidence, found
+
+
+def _read(
+    source: Source, job: ReviewJob, say: Callable[[Sequence[str]], None], workers: Workers
+) -> tuple[ReviewEvidence, Findings]:
     options = dict(job.options)
     if STAR_RATINGS not in job.kinds:
         options["stars_column"] = ""
@@ -237,8 +206,14 @@ def read_evidence(
     say(table.notes)
     languages, doubts = Languages.of(table.texts, job.language), []
     outside = _outside_dates(table, options)
-    found = _find(table, ~outside & (COMPARISONS in job.kinds), job, languages)
-    product, products = number_names(pd.Series(found.products, dtype="str"))
+    comparing = ExtractionJob(
+        _batches(table, ~outside & (COMPARISONS in job.kinds)),
+        catalog=options.get("catalog"),
+        detector=options.get("detector"),
+        languages=languages,
+    )
+    owners = [comparing.names[value] for value in table.products]
+    product, products = number_names(pd.Series(owners, dtype="str"))
     stars = np.full(len(product), np.nan) if table.stars is None else table.stars.stars
     status = _status(table, product, stars, outside)
     kept = status == Status.KEPT
@@ -248,17 +223,23 @@ def read_evidence(
         stars = np.full(len(product), np.nan)
 
     rated = list(table.aspect_stars)
-    reader, opinions, aspects = None, None, rated
+    reader, aspects = None, rated
     if (OPINIONS in job.kinds or len(job.kinds) > 1) and any(table.texts):
-        reader = _learn(table.texts, found.products, stars, job, languages)
+        reader = _learn(table.texts, owners, stars, job, languages)
         aspects = reader.aspects
         doubts += reader.notes
-        if OPINIONS in job.kinds:
-            opinions = read_opinions(reader, table.texts, found.products, job.progress)
-            opinions = _without_rivals(opinions, found.about_rivals)
     elif unrated := [name for name in job.guidance.seeds if name not in rated]:
         doubts.append(f"No column has stars for {', '.join(unrated)}, and no text is read.")
     rated = [name for name in rated if name in aspects]
+    found = read_batches(
+        _batches(table, ~outside),
+        comparing,
+        reader if OPINIONS in job.kinds else None,
+        workers,
+        compare=COMPARISONS in job.kinds,
+        has_encoder=job.encoder is not None and OPINIONS in job.kinds,
+        progress=job.progress and any(table.texts),
+    )
     evidence = ReviewEvidence(
         frame=table.frame,
         files=None if (files := files_of(table.frame)) is None else files.tolist(),
@@ -274,10 +255,9 @@ def read_evidence(
         aspects=aspects,
         rated_aspects=rated,
         reader=reader,
-        opinions=opinions,
-        channels=_channels(table, product, stars, opinions, aspects, rated, job.seed),
+        opinions=found.opinions,
+        channels=_channels(table, product, stars, found.opinions, aspects, rated, job.seed),
         notes=list(table.notes),
         doubts=doubts,
     )
-    _warn_of_losses(evidence, job)
     return evidence, found

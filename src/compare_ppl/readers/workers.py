@@ -1,23 +1,104 @@
-"""Apply one function to a stream of batches on several cores, in order and in flat memory.
+"""Applying one task to a stream of batches, in order and in flat memory, wherever it is to run.
 
-The processes come from loky, which starts fresh interpreters and does not import the caller's main
-module in them. So a notebook, a script without a ``__main__`` guard and a process that has JAX's
-threads running can all use it.
+Local processes come from joblib's executor, which starts fresh interpreters and does not import the
+caller's main module in them. So a notebook, a script without a ``__main__`` guard and a process
+that has JAX's threads running can all use it. `joblib.Parallel` would not do: it runs ahead of a
+slow consumer without limit.
 """
 
+import gc
 import os
 import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from compare_ppl.errors import InputError
+
+if TYPE_CHECKING:
+    from distributed import Client
+
+type Scheduler = Client | str | None
+type Pool = tuple[Callable[..., Any], Callable[[], int]]
+"""Workers that hold a task: a function from its arguments to a future, and one that counts them."""
 
 _BATCHES_AHEAD = 2  # per worker
+_CHARACTERS_PER_WORKER = 8_000_000  # less text than this is read before a process could start
 
 _task: Callable[..., Any]  # set in worker processes only
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where batches run: on a Dask cluster, or else in `count` processes, or as many as pay."""
+
+    count: int | None = None
+    client: "Client | None" = None
+
+    def map[Tag, Result](
+        self,
+        task: Callable[..., Result],
+        batches: Iterable[tuple[Tag, tuple[Any, ...]]],
+        *,
+        characters: int,
+        is_threaded: bool = False,
+    ) -> Generator[tuple[Tag, Result]]:
+        """Yield ``(tag, task(*arguments))`` for each ``(tag, arguments)``. Tags are not sent away.
+
+        Each worker gets `task` once and keeps it, so what it caches stays warm.
+
+        Args:
+            characters: how much text there is in all.
+            is_threaded: whether `task` already uses all of a machine's cores, as an encoder does.
+        """
+        if (opened := self._pool(task, characters, is_threaded)) is None:
+            yield from ((tag, task(*arguments)) for tag, arguments in batches)
+            return
+        waiting: deque[tuple[Tag, Any]] = deque()
+        with opened as (submit, size):
+            for tag, arguments in batches:
+                waiting.append((tag, submit(*arguments)))
+                if len(waiting) > _BATCHES_AHEAD * size():
+                    tag, future = waiting.popleft()
+                    yield tag, future.result()
+            while waiting:
+                tag, future = waiting.popleft()
+                yield tag, future.result()
+
+    def _pool(
+        self, task: Callable[..., Any], characters: int, is_threaded: bool
+    ) -> AbstractContextManager[Pool] | None:
+        if self.client is not None:
+            from compare_ppl.readers.cluster import cluster_pool
+
+            return cluster_pool(self.client, task)
+        count = self.count or min(usable_cores(), characters // _CHARACTERS_PER_WORKER)
+        return None if is_threaded or count <= 1 else _local_pool(task, count)
+
+
+@contextmanager
+def open_workers(count: int | None, scheduler: Scheduler) -> Iterator[Workers]:
+    """The user's choice of workers, checked. A client that is passed in is left open."""
+    if count is not None and count < 1:
+        raise InputError(f"The number of workers must be 1 or more, not {count}.")
+    if scheduler is None:
+        yield Workers(count)
+        return
+    if count is not None:
+        raise InputError("--workers counts local processes. Leave it out with --scheduler.")
+    try:
+        from compare_ppl.readers.cluster import connected
+    except ModuleNotFoundError as error:
+        raise InputError(
+            '--scheduler needs Dask. In the compare-ppl folder, run: pip install ".[dask]".'
+        ) from error
+    with connected(scheduler) as client:
+        yield Workers(client=client)
 
 
 def usable_cores() -> int:
@@ -27,33 +108,29 @@ def usable_cores() -> int:
     return cpu_count()
 
 
-def map_in_order[Tag, Result](
-    task: Callable[..., Result], batches: Iterable[tuple[Tag, tuple[Any, ...]]], workers: int
-) -> Iterator[tuple[Tag, Result]]:
-    """Yield ``(tag, task(*arguments))`` for each ``(tag, arguments)``. Tags are not sent away."""
-    if workers <= 1:
-        yield from ((tag, task(*arguments)) for tag, arguments in batches)
-        return
-    from joblib.externals.loky import ProcessPoolExecutor
+@contextmanager
+def _local_pool(task: Callable[..., Any], count: int) -> Iterator[Pool]:
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(task, os.getpid()))
-    waiting: deque[tuple[Tag, Future[Result]]] = deque()
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+    pool = ProcessPoolExecutor(
+        count, initializer=_start_worker, initargs=(task, os.getpid()), env=one_thread
+    )
     try:
-        for tag, arguments in batches:
-            waiting.append((tag, pool.submit(_work, *arguments)))
-            if len(waiting) > _BATCHES_AHEAD * workers:
-                tag, result = waiting.popleft()
-                yield tag, result.result()
-        while waiting:
-            tag, result = waiting.popleft()
-            yield tag, result.result()
+        yield partial(pool.submit, _work), lambda: count
+        pool.shutdown()
+    except BrokenProcessPool as error:
+        raise InputError(
+            "A worker process was ended, perhaps for lack of memory. Try fewer with --workers."
+        ) from error
     finally:
-        pool.shutdown(kill_workers=bool(waiting))
+        pool.shutdown(kill_workers=True)
 
 
 def _start_worker(task: Callable[..., Any], parent: int) -> None:
     global _task
     _task = task
+    gc.set_threshold(200_000, 50, 100)  # a batch makes many objects, and hardly a cycle
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends the pool
     threading.Thread(target=_leave_with, args=(parent,), daemon=True).start()
 

@@ -1,22 +1,21 @@
 """From a table of reviews to a table of comparisons."""
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError
 from compare_ppl.files import Source
 from compare_ppl.files.review_columns import TextColumns
-from compare_ppl.language.detection import Languages, warn_unless_english
+from compare_ppl.language.detection import warn_unless_english
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.readers.extraction.catalog import CatalogSource
 from compare_ppl.readers.extraction.job import ExtractionJob
-from compare_ppl.readers.extraction.survey import BATCH, ReviewFile, Reviews
-from compare_ppl.readers.extraction.wanted import wanted_things
+from compare_ppl.readers.extraction.survey import ReviewFile
+from compare_ppl.readers.workers import Scheduler, open_workers
 
 if TYPE_CHECKING:
     from compare_ppl.readers.extraction.detector import Detector
@@ -38,23 +37,6 @@ class Extraction:
     """Names outside the catalogue that products are often compared with, most frequent first."""
 
 
-@dataclass(frozen=True, eq=False)
-class Findings:
-    """What `find_comparisons` tells the other readers of the same reviews.
-
-    Attributes:
-        extraction: the comparisons, of which there may be none.
-        products: the catalogue's name for each review's product, or "".
-        about_rivals: ``[clause, 3]``: a review's position, and a start and end in its cleaned text.
-        words: what the reviews teach about wanted things, as own words for `Passages`.
-    """
-
-    extraction: Extraction
-    products: list[str]
-    about_rivals: np.ndarray
-    words: dict[str, float]
-
-
 def extract(
     source: Source,
     *,
@@ -64,6 +46,7 @@ def extract(
     detector: "Detector | None" = None,
     keep_left_out: bool = False,
     workers: int | None = None,
+    scheduler: Scheduler = None,
     progress: bool = False,
 ) -> Extraction:
     """Find the sentences of `source` that compare two products.
@@ -80,50 +63,24 @@ def extract(
         keep_left_out: Also give a row, with ``winner`` set to ``none``, to all that ``left_out``
             counts, so that it can be checked and labelled.
         workers: Processes to use. The default is every core, or none for a small input.
+        scheduler: Read on a Dask cluster instead: a `distributed.Client`, or an address.
         progress: Show a progress bar on standard error.
 
     Raises:
         InputError: For a mistake in the input, and for reviews with no comparison in them.
     """
     reviews = ReviewFile(source, text_column, product_column)
-    job = start_job(reviews, catalog=catalog, detector=detector, workers=workers)
-    pieces = job.pieces(keep_left_out=keep_left_out, progress=progress)
-    return _extraction(job, unless_empty(job, pieces))
-
-
-def find_comparisons(
-    texts: Sequence[str],
-    products: Sequence[str],
-    others: pd.DataFrame,
-    *,
-    catalog: CatalogSource | None = None,
-    detector: "Detector | None" = None,
-    languages: Languages | None = None,
-    workers: int | None = None,
-    progress: bool = False,
-) -> Findings:
-    """`extract` for reviews in memory. `others` is as in `Reviews`. Finding nothing is no error."""
-    parts = [slice(start, start + BATCH) for start in range(0, max(len(texts), 1), BATCH)]
-    batches = [Reviews(others.iloc[p], [*texts[p]], [*products[p]]) for p in parts]
-    job = ExtractionJob(
-        batches, catalog=catalog, detector=detector, workers=workers, languages=languages
-    )
-    spans: list[np.ndarray] = []
-    extraction = _extraction(job, job.pieces(about_rivals=spans, progress=progress))
-    names = [job.names[value] for value in products]
-    words = wanted_things(job.sample) if len(extraction.comparisons) else {}
-    return Findings(extraction, names, np.concatenate(spans), words)
+    with open_workers(workers, scheduler) as chosen:
+        job = start_job(reviews, catalog=catalog, detector=detector)
+        pieces = job.pieces(chosen, keep_left_out=keep_left_out, progress=progress)
+        return extraction_of(job, unless_empty(job, pieces))
 
 
 def start_job(
-    reviews: ReviewFile,
-    *,
-    catalog: CatalogSource | None,
-    detector: "Detector | None",
-    workers: int | None,
+    reviews: ReviewFile, *, catalog: CatalogSource | None, detector: "Detector | None"
 ) -> ExtractionJob:
     """Survey a file, and refuse one in which there is nothing to look for."""
-    job = ExtractionJob(reviews, catalog=catalog, detector=detector, workers=workers)
+    job = ExtractionJob(reviews, catalog=catalog, detector=detector)
     name = job.survey.name
     if not job.survey.reviews:
         raise InputError(f"{name} has a header, but no reviews.")
@@ -165,7 +122,8 @@ def unless_empty(job: ExtractionJob, pieces: Iterable[pd.DataFrame]) -> Generato
     raise InputError(" ".join(parts))
 
 
-def _extraction(job: ExtractionJob, pieces: Iterable[pd.DataFrame]) -> Extraction:
+def extraction_of(job: ExtractionJob, pieces: Iterable[pd.DataFrame]) -> Extraction:
+    """All the `pieces` of `job`, with its account of the rest."""
     comparisons = pd.concat(pieces, ignore_index=True)
     comparisons.attrs = {"source": f"the comparisons found in {job.survey.name}"}
     tally = job.tally

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Generator, Iterable
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from compare_ppl import limits
-from compare_ppl.errors import InputError
 from compare_ppl.files import with_columns
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.text import split_text
@@ -17,18 +15,16 @@ from compare_ppl.progress import progress_bar
 from compare_ppl.readers.extraction.catalog import Catalog, CatalogSource, read_catalog
 from compare_ppl.readers.extraction.forms import NameIndex
 from compare_ppl.readers.extraction.linking import Linker
-from compare_ppl.readers.extraction.reader import Reader
+from compare_ppl.readers.extraction.reader import Batch, Reader
 from compare_ppl.readers.extraction.rows import Row
 from compare_ppl.readers.extraction.sentence import Page
 from compare_ppl.readers.extraction.survey import Reviews, survey_reviews
 from compare_ppl.readers.extraction.tally import Tally
 from compare_ppl.readers.extraction.usage import Usage
-from compare_ppl.readers.workers import map_in_order, usable_cores
+from compare_ppl.readers.workers import Workers
 
 if TYPE_CHECKING:
     from compare_ppl.readers.extraction.detector import Detector
-
-_CHARACTERS_PER_WORKER = 8_000_000  # less text than this is read before a process could start
 
 
 class ExtractionJob:
@@ -45,11 +41,8 @@ class ExtractionJob:
         *,
         catalog: CatalogSource | None,
         detector: "Detector | None",
-        workers: int | None,
         languages: Languages | None = None,
     ) -> None:
-        if workers is not None and workers < 1:
-            raise InputError(f"The number of workers must be 1 or more, not {workers}.")
         self.catalog = Catalog() if catalog is None else read_catalog(catalog)
         self.survey = survey = survey_reviews(batches)
         self.names = self.catalog.add_reviewed(survey.products)
@@ -65,40 +58,34 @@ class ExtractionJob:
         owners = [self.names[value] for _, value in survey.sample]
         usage = Usage(index, Page(self.sample, index), owners)
         linker = Linker(index, usage)
-        self._reader = Reader(linker, self.popularity, self.languages, vocabulary, detector)
-        if detector is not None and detector.uses_encoder:
-            workers = 1  # the encoder spreads its own work over the cores
-        elif workers is None:
-            workers = max(1, min(usable_cores(), survey.characters // _CHARACTERS_PER_WORKER))
-        self._batches, self._workers = batches, workers
+        self.reader = Reader(linker, self.popularity, self.languages, vocabulary, detector)
+        self.has_encoder = detector is not None and detector.uses_encoder
+        self._batches = batches
         self.tally = Tally(usage)
 
     def pieces(
-        self,
-        *,
-        keep_left_out: bool = False,
-        about_rivals: list[np.ndarray] | None = None,
-        progress: bool,
+        self, workers: Workers, *, keep_left_out: bool = False, progress: bool
     ) -> Generator[pd.DataFrame]:
-        """Yield the table of comparisons, batch by batch, and count what is left out.
-
-        `about_rivals` gains the review, start and end of each clause that is about a rival.
-        """
+        """Yield the table of comparisons, batch by batch."""
         tasks = (
             ((others, owners := [self.names[value] for value in products]), (texts, owners))
             for others, texts, products in self._batches
         )
-        done = 0
+        results = workers.map(
+            self.reader, tasks, characters=self.survey.characters, is_threaded=self.has_encoder
+        )
         with progress_bar("finding comparisons", self.survey.reviews, show=progress) as advance:
-            for (others, owners), batch in map_in_order(self._reader, tasks, self._workers):
-                self.tally.add(batch)
-                if about_rivals is not None:
-                    spans = np.array(batch.about_rivals, np.int32).reshape(-1, 3)
-                    about_rivals.append(spans + np.array([done, 0, 0], np.int32))
-                rows = [row for row in batch.rows if keep_left_out or not row.left_out]
-                yield _table(others, owners, rows, keep_left_out)
-                done += len(owners)
+            for (others, owners), batch in results:
+                yield self.table(others, owners, batch, keep_left_out)
                 advance(len(owners))
+
+    def table(
+        self, others: pd.DataFrame, owners: list[str], batch: Batch, keep_left_out: bool = False
+    ) -> pd.DataFrame:
+        """The next `batch` as a table. What it leaves out is counted."""
+        self.tally.add(batch)
+        rows = [row for row in batch.rows if keep_left_out or not row.left_out]
+        return _table(others, owners, rows, keep_left_out)
 
 
 def _table(

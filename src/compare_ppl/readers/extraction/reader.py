@@ -1,4 +1,4 @@
-"""Read a batch of reviews. This is all the work that a worker process does."""
+"""Read a batch of reviews."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 LONGEST_SENTENCE = 1_500
 """Characters. Anything longer is a table, a script or text without stops, and is not read."""
 
-_MOST_WORDS = 300_000  # in the vocabulary, which is only a cache
+MOST_WORDS = 300_000
+"""The size at which a vocabulary, which is only a cache, starts afresh."""
+
 _PIVOTS = word_set("than as compared unlike beats outperforms superior inferior")
 _PRONOUNS = word_set("this these mine them those both either others")
 _CHOSE = word_set("chose picked decided settled went opted")
@@ -64,9 +66,13 @@ class Reader:
 
     def __call__(self, texts: Sequence[str], owners: Sequence[str]) -> Batch:
         """Read `texts`, each a review of its owner."""
-        if len(self.vocabulary) > _MOST_WORDS:
+        if len(self.vocabulary) > MOST_WORDS:
             self.vocabulary = Vocabulary()
-        page = Page(split_text(texts, self.vocabulary), self.linker.index)
+        return self.read(split_text(texts, self.vocabulary), owners)
+
+    def read(self, text: Text, owners: Sequence[str], codes: np.ndarray | None = None) -> Batch:
+        """The same for a `text` that is already cut. `codes` has each review's language."""
+        page = Page(text, self.linker.index)
         batch, reviews = Batch(), enumerate(zip(page.text.reviews, owners, strict=True))
         batch.rows = [
             Row(n, "", owner, left_out=Reason.EMPTY) for n, (t, owner) in reviews if not t
@@ -74,7 +80,9 @@ class Reader:
         worth = self.worth_reading(page, owners)
         review = page.text.sentences.review[worth]
         named = np.unique(review)
-        foreign = named[self.languages.detect(page.text.reviews[n] for n in named) != ENGLISH]
+        reviewed = (text.reviews[n] for n in named)
+        language = self.languages.detect(reviewed) if codes is None else codes[named]
+        foreign = named[language != ENGLISH]
         for n in foreign.tolist():
             quoted = page.text.reviews[n][:LONGEST_SENTENCE]
             batch.rows.append(Row(n, quoted, owners[n], left_out=Reason.LANGUAGE))
@@ -87,7 +95,7 @@ class Reader:
                 batch.rows.append(Row(sentence.review, quoted, owner, left_out=Reason.TOO_LONG))
             else:
                 outlines[number] = outline(sentence, self.linker.mentions(sentence, owner))
-        parses = parse([shape.words for shape in outlines.values()], self.vocabulary)
+        parses = parse([shape.words for shape in outlines.values()], text.vocabulary)
         makers: dict[int, RowMaker] = {}
         for (number, shape), parsed in zip(outlines.items(), parses, strict=True):
             owner = owners[shape.sentence.review]

@@ -1,0 +1,130 @@
+"""Reading on a real Dask scheduler and workers, each a process on loopback."""
+
+import os
+import socket
+import subprocess
+import sys
+from contextlib import contextmanager
+from importlib.resources import files
+
+import pandas as pd
+import psutil
+import pytest
+
+import compare_ppl as cp
+from compare_ppl.cli import main
+from compare_ppl.ranking import review_reading
+from compare_ppl.readers.extraction import job, survey
+from compare_ppl.readers.workers import Workers
+
+distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.slow
+
+EARBUDS = str(files("compare_ppl") / "examples" / "earbuds.csv")
+LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
+
+
+@contextmanager
+def cluster(folder, threads):
+    """A client, the scheduler's process, and a function that starts one more worker."""
+    processes, file = [], str(folder / "scheduler.json")
+
+    def start(*words):
+        command = [sys.executable, "-m", "dask", *words, *LOOPBACK, "--scheduler-file", file]
+        processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
+        return processes[-1]
+
+    def add_worker(threads=1):
+        return start("worker", "--no-nanny", f"--nthreads={threads}")
+
+    try:
+        scheduler = start("scheduler", "--port=0")
+        for count in threads:
+            add_worker(count)
+        with distributed.Client(scheduler_file=file, timeout=120, set_as_default=False) as client:
+            if threads:
+                client.wait_for_workers(len(threads), timeout=120)
+            yield client, scheduler, add_worker
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.fixture(scope="module")
+def client(tmp_path_factory):
+    with cluster(tmp_path_factory.mktemp("cluster"), [1, 2]) as (client, _, _):
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(survey, "BATCH", 10)
+    monkeypatch.setattr(review_reading, "BATCH", 100)
+
+
+def after_first_batch(monkeypatch, action):
+    table, pending = job.ExtractionJob.table, [action]
+
+    def spy(*arguments):
+        while pending:
+            pending.pop()()
+        return table(*arguments)
+
+    monkeypatch.setattr(job.ExtractionJob, "table", spy)
+
+
+@pytest.mark.parametrize("command", ["rank", "extract"])
+def test_a_command_writes_what_a_local_run_does(client, tmp_path, command):
+    def written(name, *flags):
+        (folder := tmp_path / name).mkdir()
+        assert main([command, EARBUDS, "--out", str(folder / "out"), *flags]) == 0
+        return {f.name: f.read_bytes() for f in folder.rglob("*") if f.is_file()}
+
+    def batches_done():
+        return client.run(lambda dask_worker: dask_worker.state.executed_count)
+
+    before = batches_done()
+    assert written("cluster", "--scheduler", client.scheduler.address) == written("local")
+    assert all(count > before[worker] for worker, count in batches_done().items())
+
+
+def test_a_client_is_left_open_and_clean(client, example):
+    found = cp.extract(example, scheduler=client)
+    pd.testing.assert_frame_equal(found.comparisons, cp.extract(example).comparisons)
+    plugins = client.run(lambda dask_worker: list(dask_worker.plugins))
+    assert not [name for names in plugins.values() for name in names if "compare" in name]
+
+
+def test_a_worker_killed_midway_loses_nothing(tmp_path, example, monkeypatch):
+    """The only worker dies with batches in hand, so one that joins later must do the rest."""
+    expected = cp.extract(example)
+    with cluster(tmp_path, [1]) as (client, _, add_worker):
+        (pid,) = client.run(os.getpid).values()
+        after_first_batch(monkeypatch, lambda: (psutil.Process(pid).kill(), add_worker()))
+        found = cp.extract(example, scheduler=client)
+        assert pid not in client.run(os.getpid).values()
+    pd.testing.assert_frame_equal(found.comparisons, expected.comparisons)
+    assert found.left_out == expected.left_out
+
+
+def test_a_cluster_that_starts_empty_and_then_is_lost(tmp_path, example, monkeypatch):
+    with cluster(tmp_path, []) as (client, scheduler, add_worker):
+        batches = ((add_worker(), (-1,)) for _ in range(1))
+        with pytest.warns(cp.DataWarning, match="no workers yet"):
+            ((_, result),) = Workers(client=client).map(abs, batches, characters=0)
+        assert result == 1
+        after_first_batch(monkeypatch, scheduler.kill)
+        with pytest.raises(cp.InputError, match="was lost"):
+            cp.extract(example, scheduler=client.scheduler.address)
+        client.close(timeout=2)
+
+
+def test_an_unreachable_scheduler_is_refused(tmp_path, capsys):
+    with socket.socket() as held:  # bound, so that nothing else has the port, but not listening
+        held.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{held.getsockname()[1]}"
+        status = main(["rank", EARBUDS, "--out", str(tmp_path / "out"), "--scheduler", address])
+    assert status == 2
+    assert capsys.readouterr().err.startswith(f"error: No Dask scheduler answers at {address}.")
+    assert not (tmp_path / "out").exists()
