@@ -110,20 +110,23 @@ def test_saving_keeps_everything(examples, tmp_path, table, name, options):
     pd.testing.assert_frame_equal(loaded.predict(new), ranking.predict(new))
     with zipfile.ZipFile(tmp_path / "fit.zip") as archive:
         assert {Path(name).suffix for name in archive.namelist()} == {".json", ".npy"}
+        assert str(examples).encode() not in archive.read("manifest.json")
 
 
 @pytest.mark.parametrize(
     ("name", "rows", "best", "score", "p_first"),
     [
-        ("reviews", 52, "Norvik Breeze 300", 0.8118, 0.1093),
-        ("default", 50, "Elvan", 0.2728, 0.0746),
-        ("paper", 50, "Dalmi", 0.7506, 0.1469),
-        ("votes", 120, "Aurelo", 0.6852, 0.5),
+        ("reviews-1", 52, "Norvik Breeze 300", 0.8118, 0.1093),
+        ("default-1", 50, "Elvan", 0.2728, 0.0746),
+        ("paper-1", 50, "Dalmi", 0.7506, 0.1469),
+        ("votes-1", 120, "Aurelo", 0.6852, 0.5),
+        ("default-2", 50, "Elvan", 0.3004, 0.0836),
+        ("reviews-2", 8, "Velora Aria", 1.1440, 0.0832),
     ],
 )
-def test_version_1_files_still_open(name, rows, best, score, p_first):
+def test_files_of_every_version_still_open(name, rows, best, score, p_first):
     """Fits of the made-up examples with 20 draws, and the answers that they gave when saved."""
-    ranking = cp.load(Path(__file__).parent / "saved" / f"{name}-1.zip")
+    ranking = cp.load(Path(__file__).parent / "saved" / f"{name}.zip")
     top = ranking.rankings.iloc[0]
     assert (len(ranking.sentences), top["entity"]) == (rows, best)
     assert top["score"] == pytest.approx(score, abs=1e-3)
@@ -131,6 +134,7 @@ def test_version_1_files_still_open(name, rows, best, score, p_first):
     found = ranking.predict(pd.DataFrame(new))
     assert found["p_first"].iloc[0] == pytest.approx(p_first, abs=1e-3)
     assert best in render_report(ranking)
+    assert len(cp.diagnose(ranking, side_by_side=False).influential)
 
 
 def test_damaged_and_newer_files_are_refused(coffee, tmp_path, monkeypatch):

@@ -106,6 +106,11 @@ def run(args: argparse.Namespace) -> None:
             args.facts, lower_is_better=args.lower_is_better, margins=dict(args.margin)
         )
     model = fit_options(args)
+    if model.pop("evidence") not in (None, "comparisons") or model.pop("language"):
+        raise InputError(
+            "evaluate measures how comparisons in English are read, so --evidence and --language "
+            "do not apply. Leave them out."
+        )
     shared = {
         name: model.pop(name) for name in ("labels", "columns", "winner_values", "reviews", "seed")
     }

@@ -13,15 +13,26 @@ from compare_ppl.evaluation.models import model_method
 from compare_ppl.evaluation.protocol import run_trials
 from compare_ppl.evaluation.result import Evaluation
 from compare_ppl.evaluation.trial import has_winner, make_trials
-from compare_ppl.files import Source
+from compare_ppl.files import Source, rereadable
 from compare_ppl.files.columns import source_of
 from compare_ppl.files.votes import WinnerValues
 from compare_ppl.language.names import name_key
 from compare_ppl.progress import progress_bar
-from compare_ppl.ranking.inputs import read_input, with_labels
-from compare_ppl.ranking.presets import choose_seed
-from compare_ppl.readers.comparisons.table import Comparisons, read_comparisons, report_unused
+from compare_ppl.ranking.inputs import Pairs, has_reviews, read_compared
+from compare_ppl.ranking.label_sheets import split_labels, with_labels
+from compare_ppl.ranking.presets import check_choice, choose_seed
+from compare_ppl.ranking.review_evidence import COMPARISONS
+from compare_ppl.ranking.review_reading import REVIEW_OPTIONS
+from compare_ppl.readers.comparisons.table import (
+    Comparisons,
+    find_roles,
+    read_comparisons,
+    report_unused,
+)
 from compare_ppl.readers.guidance import OVERALL, read_guidance
+from compare_ppl.reviews import extract
+
+_OF_EXTRACT = ("catalog", "text_column", "product_column", "detector", "workers")
 
 
 def read_labelled(
@@ -34,9 +45,17 @@ def read_labelled(
     need_labels: bool = True,
     progress: bool = False,
 ) -> Comparisons:
-    """Read `source` as `rank` does."""
-    pairs, _ = read_input(source, columns or {}, winner_values, reviews or {}, progress)
-    sheets = labels if isinstance(labels, list | tuple) else [] if labels is None else [labels]
+    """Read the comparisons in `source` as `rank` does."""
+    source, columns, options = rereadable(source), columns or {}, reviews or {}
+    for name in options:
+        check_choice("option for reviews", name, REVIEW_OPTIONS)
+    if has_reviews(source, columns, options):
+        own = {name: value for name, value in options.items() if name in _OF_EXTRACT}
+        found = extract(source, progress=progress, **own).comparisons
+        pairs = Pairs(found, find_roles(found, {}))
+    else:
+        pairs = read_compared(source, columns, winner_values, options, frozenset([COMPARISONS]))
+    sheets, _ = split_labels(labels)
     frame, roles = with_labels(pairs.frame, pairs.roles, sheets)
     if pairs.counts is not None:  # each vote is then shown or hidden on its own
         limits.check_memory(1000 * pairs.counts.sum(), "A row for each count")
