@@ -51,9 +51,10 @@ class TextReader(Record):
         owner_base: the log odds added to the reading of an owner's sentence.
         owner_rate: the `owner_rate` of the fitted corpus, before its words were adapted.
         encoder: the name of the pretrained model, if one was used.
+        less_habit: whether its fit took `absorbed_habit` off each reading. Version 1 did not.
     """
 
-    kind = "comparison_reader"
+    kind, version = "comparison_reader", 2
 
     style: Style
     words: list[str]
@@ -65,6 +66,7 @@ class TextReader(Record):
     owner_base: float
     owner_rate: float
     encoder: str | None
+    less_habit: bool = True
 
     def state(self) -> dict[str, Any]:
         direction, topics = self.direction, self.topics
@@ -87,6 +89,8 @@ class TextReader(Record):
         def with_features(part: dict[str, Any]) -> dict[str, Any]:
             return part | {"features": FeatureSet(part["features"])}
 
+        if version == 1:
+            state = state | {"less_habit": False}
         direction = Direction(**with_features(state["direction"]))
         topics = AspectWords(**with_features(state["topics"]))
         return cls(**with_features(state | {"direction": direction, "topics": topics}))
