@@ -110,3 +110,21 @@ def test_a_text_too_long_for_a_workbook_is_refused_and_not_cut(tmp_path):
 @given(st.lists(st.floats()))
 def test_a_column_of_numbers_is_written_as_each_number_would_be(values):
     assert column_as_text(pd.Series(values * 2, dtype=float)) == list(map(as_text, values * 2))
+
+
+def test_recurring_values_are_written_as_single_ones_are(tmp_path):
+    table = pd.DataFrame(
+        {
+            "whole": [3, -1, 0, 3],
+            "real": [0.1, float("nan"), 2.0, -1e-30],
+            "single": pd.array([0.1, None, 2.5, 7], "float32"),
+            "text": pd.array(['a "b", c', None, "=1+1", "x;\ty\n"], "str"),
+            "mixed": [1, True, 1.5, None],
+            "flag": pd.array([True, False, None, True], "boolean"),
+            "day": pd.to_datetime(["2024-01-02", None, "2024-01-02", "2025-03-04"]),
+        }
+    )
+    table = pd.concat([table] * 5)
+    write_table(table, tmp_path / "together.csv")
+    write_table((table.iloc[[row]] for row in range(len(table))), tmp_path / "singly.csv")
+    assert (tmp_path / "together.csv").read_bytes() == (tmp_path / "singly.csv").read_bytes()

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from compare_ppl.files.cells import column_as_text
@@ -15,6 +16,8 @@ from compare_ppl.files.storage import atomic_file
 from compare_ppl.files.workbooks import write_workbook
 
 _ROWS_AT_A_TIME = 20_000
+_PROBED_ROWS = 2_000
+_NEED_QUOTES = ',"\n\r;\t'  # also separators that are not ours, since a spreadsheet may use any
 
 
 def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
@@ -79,20 +82,30 @@ def _delimited(pieces: Iterable[pd.DataFrame], separator: str) -> Iterator[str]:
     for count, piece in enumerate(pieces):
         if count == 0:
             yield separator.join(_quoted(guard([str(name) for name in piece.columns]))) + "\n"
-        columns = [_quoted(guard(column_as_text(column))) for _, column in piece.items()]
+        columns = [_cells(column) for _, column in piece.items()]
         if len(columns) == 1:  # a bare blank would be an empty line, which readers skip
             columns = [[cell or '""' for cell in columns[0]]]
         if len(piece):
             yield "\n".join(map(separator.join, zip(*columns, strict=True))) + "\n"
 
 
-def _needs_quotes(text: str) -> bool:
-    # Also for separators that are not ours, since a spreadsheet may split on any of them.
-    return "," in text or '"' in text or "\n" in text or "\r" in text or ";" in text or "\t" in text
+def _cells(column: pd.Series) -> Sequence[str]:
+    """A column as it is written. Where values recur, each is spelled out once."""
+    head = column.iloc[:_PROBED_ROWS]
+    # In a column of objects, 1, 1.0 and True would count as one value.
+    if column.dtype == object or head.nunique() > 0.9 * len(head):
+        return _quoted(guard(column_as_text(column)))
+    code, values = pd.factorize(column, use_na_sentinel=False)
+    return np.array(_quoted(guard(column_as_text(pd.Series(values)))), object)[code].tolist()
 
 
 def _quoted(cells: Sequence[str]) -> Sequence[str]:
     """Quote a column at a time, which is several times faster than the csv module's writer."""
-    if not _needs_quotes("".join(cells)):
-        return cells
-    return ['"' + cell.replace('"', '""') + '"' if _needs_quotes(cell) else cell for cell in cells]
+    together = "".join(cells)
+    rows = {
+        n for sign in _NEED_QUOTES if sign in together for n, c in enumerate(cells) if sign in c
+    }
+    quoted = list(cells)
+    for row in rows:
+        quoted[row] = '"' + cells[row].replace('"', '""') + '"'
+    return quoted

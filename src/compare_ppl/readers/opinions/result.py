@@ -72,8 +72,11 @@ class Opinions:
         chosen = slice(None) if clauses is None else clauses
         review, start, end = (a[chosen].tolist() for a in (self.review, self.start, self.end))
         cleaned = {number: clean(reviews[number]) for number in set(review)}
-        spans = zip(review, start, end, strict=True)
-        return [" ".join(cleaned[number][a:b].split()) for number, a, b in spans]
+        untidy = {n for n, t in cleaned.items() if "  " in t or "\n" in t or "\t" in t}
+        return [
+            " ".join(cleaned[n][a:b].split()) if n in untidy else cleaned[n][a:b]
+            for n, a, b in zip(review, start, end, strict=True)
+        ]
 
     @classmethod
     def unreadable(cls, language: np.ndarray, aspects: int) -> "Opinions":
