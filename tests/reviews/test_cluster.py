@@ -2,9 +2,6 @@
 
 import os
 import socket
-import subprocess
-import sys
-from contextlib import contextmanager
 from importlib.resources import files
 
 import pandas as pd
@@ -17,42 +14,14 @@ from compare_ppl.ranking import review_reading
 from compare_ppl.readers.extraction import job, survey
 from compare_ppl.readers.workers import Workers
 
-distributed = pytest.importorskip("distributed")
+pytest.importorskip("distributed")
 pytestmark = pytest.mark.slow
 
 EARBUDS = str(files("compare_ppl") / "examples" / "earbuds.csv")
-LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"]
-
-
-@contextmanager
-def cluster(folder, threads):
-    """A client, the scheduler's process, and a function that starts one more worker."""
-    processes, file = [], str(folder / "scheduler.json")
-
-    def start(*words):
-        command = [sys.executable, "-m", "dask", *words, *LOOPBACK, "--scheduler-file", file]
-        processes.append(subprocess.Popen(command, cwd=folder, stderr=subprocess.DEVNULL))
-        return processes[-1]
-
-    def add_worker(threads=1):
-        return start("worker", "--no-nanny", f"--nthreads={threads}")
-
-    try:
-        scheduler = start("scheduler", "--port=0")
-        for count in threads:
-            add_worker(count)
-        with distributed.Client(scheduler_file=file, timeout=120, set_as_default=False) as client:
-            if threads:
-                client.wait_for_workers(len(threads), timeout=120)
-            yield client, scheduler, add_worker
-    finally:
-        for process in processes:
-            process.kill()
-            process.wait()
 
 
 @pytest.fixture(scope="module")
-def client(tmp_path_factory):
+def client(cluster, tmp_path_factory):
     with cluster(tmp_path_factory.mktemp("cluster"), [1, 2]) as (client, _, _):
         yield client
 
@@ -96,7 +65,7 @@ def test_a_client_is_left_open_and_clean(client, example):
     assert not [name for names in plugins.values() for name in names if "compare" in name]
 
 
-def test_a_worker_killed_midway_loses_nothing(tmp_path, example, monkeypatch):
+def test_a_worker_killed_midway_loses_nothing(cluster, tmp_path, example, monkeypatch):
     """The only worker dies with batches in hand, so one that joins later must do the rest."""
     expected = cp.extract(example)
     with cluster(tmp_path, [1]) as (client, _, add_worker):
@@ -108,7 +77,7 @@ def test_a_worker_killed_midway_loses_nothing(tmp_path, example, monkeypatch):
     assert found.left_out == expected.left_out
 
 
-def test_a_cluster_that_starts_empty_and_then_is_lost(tmp_path, example, monkeypatch):
+def test_a_cluster_that_starts_empty_and_then_is_lost(cluster, tmp_path, example, monkeypatch):
     with cluster(tmp_path, []) as (client, scheduler, add_worker):
         batches = ((add_worker(), (-1,)) for _ in range(1))
         with pytest.warns(cp.DataWarning, match="no workers yet"):
