@@ -17,6 +17,7 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 import compare_ppl
+from compare_ppl.modelling.stars import log_chances
 from compare_ppl.ranking.over_time import dated_of, with_trends
 from compare_ppl.ranking.result import fit_of
 from compare_ppl.trends import WholeScores, dated_reviews, fit_trends
@@ -93,16 +94,22 @@ def planted():
 
 
 def _forecasts(past):
-    """Each product's next stars. A straight line fitted to `past` turns scores into stars."""
+    """Each product's next stars, from the reviews so far."""
     ranking = compare_ppl.rank(past[["product", "date", "stars"]], reviews={"period": "quarter"})
-    path = ranking.trends.set_index(["entity", "period"])["score"]
-    line = np.polyfit(
-        path[pd.MultiIndex.from_frame(past[["product", "quarter"]])], past["stars"], 1
-    )
+    fit, path = fit_of(ranking), ranking.trends.set_index(["entity", "period"])["score"]
+    latest = path.groupby("entity").last()
+    # As the model has it: ordered logistic in the whole-span score, and linear in the deviation.
+    sites = {name: draws.mean(axis=(0, 1)) for name, draws in fit.posterior.draws.items()}
+    usual = np.exp(log_chances(sites)) @ np.unique(past["stars"])
+    stars, signal = (v[fit.reviews.counted] for v in (fit.reviews.stars, fit.reviews.signal[:, 0]))
+    deviation = (latest - ranking.scores().mean()) * stars.std() / signal.std()
+    then = path[pd.MultiIndex.from_frame(past[["product", "quarter"]])]
+    slope, intercept = np.polyfit(then, past["stars"], 1)
     quarters = past.groupby(["product", "quarter"])["stars"].mean()
     return pd.DataFrame(
         {
-            "latest score": path.groupby("entity").last() * line[0] + line[1],
+            "latest score": pd.Series(usual, ranking.entities) + deviation,
+            "by a straight line": intercept + slope * latest,
             "all-time mean": past.groupby("product")["stars"].mean(),
             "last period's mean": quarters.groupby("product").last(),
         }

@@ -163,3 +163,13 @@ def test_a_stray_date_neither_coarsens_the_period_nor_fills_decades():
 def test_a_period_that_cannot_be_had_is_refused(period, message):
     with pytest.raises(InputError, match=message):
         dated_reviews(np.ones((900, 1)), np.zeros(900, int), days(900, 6000), 1, period)
+
+
+@pytest.mark.parametrize("empty", [0, 1])
+def test_a_column_that_no_review_has_keeps_its_whole_span_score(follow, empty):
+    product, month, noise = reviews(11, 2, 400)
+    signal = np.column_stack([noise - (month >= 12) * (product == 0)] * 2)
+    signal[:, empty] = np.nan
+    trends = follow(signal, product, month)
+    assert not trends.score[empty].any()
+    assert listed(trends, "entity", "aspect") == [["P0", trends.aspects[1 - empty]]]

@@ -84,3 +84,13 @@ def test_a_column_that_only_groups_the_products_keeps_their_scores(by):
     assert overall["rank"].tolist() == [2, 1, 3, 2, 1]
     assert segments.table.notna().all(axis=None)
     assert segments.differences.empty
+
+
+@pytest.mark.parametrize("empty", [0, 1])
+def test_a_column_that_no_review_has_gives_no_difference(by, empty):
+    product, country, noise = reviews(5, 300)
+    signal = np.column_stack([noise, noise])
+    signal[:, empty] = np.nan
+    segments = by(signal, product, country)
+    assert segments.table.notna().all(axis=None)
+    assert segments.differences.empty

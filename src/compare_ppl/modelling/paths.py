@@ -22,7 +22,7 @@ DRIFT_SPREAD = 0.8
 """Of the log of a product's drift, around the typical one."""
 BREAKS = (0.15, 1.3)
 """How many breaks a product has over the whole span."""
-JUMP = 0.7
+JUMP = 0.6
 """The standard deviation of a break."""
 SHARED_SCALE = (0.1, 1.0)
 """How far all products drift together over the whole span, and the size of their seasons."""

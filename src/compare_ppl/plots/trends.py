@@ -98,7 +98,7 @@ def _mark_changes(axes: Axes, changes: pd.DataFrame) -> None:
         if place < _MOST_NUMBERED:
             axes.annotate(
                 f"{row.change:+.2f}",
-                (day, 1),  # type: ignore[arg-type]
+                (day, 1),
                 (3, -10 - 11 * place),
                 xycoords=axes.get_xaxis_transform(),
                 textcoords="offset points",

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_BORROWED = 20  # reviews' worth of the wider group's variance that goes into each estimate
+_BORROWED = 40  # reviews' worth of the wider group's variance that goes into each estimate
 
 
 class Column(NamedTuple):
