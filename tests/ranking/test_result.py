@@ -132,7 +132,9 @@ def test_files_of_every_version_still_open(name, rows, best, score, p_first):
     assert top["score"] == pytest.approx(score, abs=1e-3)
     new = {"sentence": ["The Aro is not quieter than the Bex"], "first": "Aro", "second": "Bex"}
     found = ranking.predict(pd.DataFrame(new))
-    assert found["p_first"].iloc[0] == pytest.approx(p_first, abs=1e-3)
+    # A file keeps its weights, but new sentences are parsed by the grammar of today.
+    room = 0.015 if name in ("reviews-1", "default-1") else 1e-3
+    assert found["p_first"].iloc[0] == pytest.approx(p_first, abs=room)
     assert best in render_report(ranking)
     assert len(cp.diagnose(ranking, side_by_side=False).influential)
 

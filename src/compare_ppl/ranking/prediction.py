@@ -44,9 +44,9 @@ def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corp
         table = replace(table, owner=np.zeros_like(table.owner))
     encoder = None if reader.encoder is None else encoder or Encoder(reader.encoder)
     reading = encode(encoder, passages, progress=False)
-    logit = untrained_logit(passages, reading, table.owner) + reader.owner_base * table.owner
-    if reader.less_habit:
-        logit -= absorbed_habit(problem.table, table)
+    logit = untrained_logit(passages, reading, table.owner, reader.weights)
+    logit += reader.owner_base * table.owner
+    logit -= absorbed_habit(problem.table, table, reader.weights)
     logit = reader.per_aspect(passages, logit + reader.direction.correction(passages, reading))
     topics = reader.topics.evidence(passages) if shared is None else shared.evidence
     rate, fitted = reader.owner_rate, problem.corpus.words

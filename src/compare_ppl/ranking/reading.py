@@ -16,7 +16,7 @@ from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.votes import vote_term
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.readers.comparisons.aspects import AspectWords
-from compare_ppl.readers.comparisons.direction import LEXICON_WEIGHT, Direction
+from compare_ppl.readers.comparisons.direction import WEIGHTS, Direction, Weights
 from compare_ppl.readers.comparisons.features import (
     FeatureSet,
     cue_words,
@@ -51,7 +51,6 @@ class TextReader(Record):
         owner_base: the log odds added to the reading of an owner's sentence.
         owner_rate: the `owner_rate` of the fitted corpus, before its words were adapted.
         encoder: the name of the pretrained model, if one was used.
-        less_habit: whether its fit took `absorbed_habit` off each reading. Version 1 did not.
     """
 
     kind, version = "comparison_reader", 2
@@ -66,7 +65,7 @@ class TextReader(Record):
     owner_base: float
     owner_rate: float
     encoder: str | None
-    less_habit: bool = True
+    weights: Weights = WEIGHTS
 
     def state(self) -> dict[str, Any]:
         direction, topics = self.direction, self.topics
@@ -90,17 +89,18 @@ class TextReader(Record):
             return part | {"features": FeatureSet(part["features"])}
 
         if version == 1:
-            state = state | {"less_habit": False}
+            state = state | {"weights": (2.8, 0.2, 0.0)}  # the constants of that time
         direction = Direction(**with_features(state["direction"]))
         topics = AspectWords(**with_features(state["topics"]))
-        return cls(**with_features(state | {"direction": direction, "topics": topics}))
+        parts = {"direction": direction, "topics": topics, "weights": Weights(*state["weights"])}
+        return cls(**with_features(state | parts))
 
     def per_aspect(self, passages: Passages, logit: np.ndarray) -> np.ndarray:
         """A reading ``[sentence]`` as ``[sentence, aspect]``, under each aspect's own words."""
         table = np.repeat(logit[:, None].astype(np.float32), len(self.aspect_words), axis=1)
         for aspect, words in enumerate(self.aspect_words):
             if words:
-                table[:, aspect] += LEXICON_WEIGHT * (passages.lean(words) - passages.lean())
+                table[:, aspect] += self.weights.lexicon * (passages.lean(words) - passages.lean())
         return table
 
     def evidence(

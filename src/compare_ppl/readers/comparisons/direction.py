@@ -1,7 +1,7 @@
 """Which way a sentence points, before the ranking has its say: lexicon, labels and encoder."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,13 +22,20 @@ from compare_ppl.readers.comparisons.tokens import Tokens
 from compare_ppl.readers.encoder import Reading
 from compare_ppl.readers.logistic import Block, learn
 
-LEXICON_WEIGHT = 3.2
-"""The log odds that one clear comparative is worth."""
+_FIRST_MENTION_LEAN = 0.25  # what `Passages.lean` holds of it
 
+
+class Weights(NamedTuple):
+    """The constants of a reading. A fit keeps its own, since what it learns is added to them."""
+
+    lexicon: float = 3.2  # the log odds that one clear comparative is worth
+    first_mention: float = _FIRST_MENTION_LEAN  # in comparatives
+    habit: float = 0.7  # the log odds that the earlier mention wins, whatever the words
+
+
+WEIGHTS = Weights()
 _SHARES_WITH_ENCODER = (0.25, 0.95)  # of the lexicon and of the encoder, which mostly agree
 _STRUCTURE_SCALE, _WORDING_SCALE, _VECTOR_SCALE = 0.5, 0.15, 2.0
-_FIRST_MENTION_LEAN = 0.25
-_HABIT = 0.7  # the log odds that the earlier mention wins, whatever the words
 _MOST_LABELS = 100_000
 
 
@@ -41,18 +48,23 @@ def _all_features(tokens: Tokens, cues: Cues) -> Entries:
     return join([structure(tokens, cues), _wording(tokens, cues)])
 
 
-def untrained_logit(passages: Passages, reading: Reading | None, owner: np.ndarray) -> np.ndarray:
+def untrained_logit(
+    passages: Passages, reading: Reading | None, owner: np.ndarray, weights: Weights = WEIGHTS
+) -> np.ndarray:
     """The log odds that the earlier mention wins, with no label seen.
 
     The habit of naming the winner first is left out where `owner` tells more.
     """
-    logit = LEXICON_WEIGHT * (passages.lean() - _FIRST_MENTION_LEAN * (owner != 0))
+    lean = passages.lean() - _FIRST_MENTION_LEAN + weights.first_mention * (owner == 0)
+    logit = weights.lexicon * lean
     if reading is None or not reading.lean.any():
         return logit
     return _SHARES_WITH_ENCODER[0] * logit + _SHARES_WITH_ENCODER[1] * reading.lean
 
 
-def absorbed_habit(fitted: Comparisons, table: Comparisons) -> np.ndarray:
+def absorbed_habit(
+    fitted: Comparisons, table: Comparisons, weights: Weights = WEIGHTS
+) -> np.ndarray:
     """The log odds to take off each reading in `table`, so that no habit is counted twice.
 
     Writers tend to name the winner first, and a reading allows for that. But where the `fitted`
@@ -66,7 +78,7 @@ def absorbed_habit(fitted: Comparisons, table: Comparisons) -> np.ndarray:
         zip(map(name_key, fitted.entities), (first - second) / (first + second + 6), strict=True)
     )
     leads = np.array([lead.get(name_key(name), 0.0) for name in table.entities])
-    return _HABIT * (leads[table.first] - leads[table.second]) * (table.owner == 0)
+    return weights.habit * (leads[table.first] - leads[table.second]) * (table.owner == 0)
 
 
 @dataclass(frozen=True)
