@@ -95,3 +95,12 @@ def test_a_rater_rates_words_that_it_has_not_seen(onnx, tmp_path):
     assert rater.explain(["The bed was awful"])["lowered_by"][0][0] in ("awful", "was awful")
     with pytest.raises(InputError, match="X is a matrix"):
         OrdinalRater(encoder=onnx).fit(np.eye(60), [1, 5] * 30)
+
+
+@pytest.mark.parametrize("aspects", [1, ["price"], None])
+@pytest.mark.parametrize("texts", [[""], ["👍", "", "!!!"], ["Lovely."], ["x" * 5000, "Awful"]])
+def test_scant_text_gives_finite_opinions(onnx, texts, aspects):
+    *_, reader = helped(onnx, [texts], aspects)
+    read = reader.read([*texts, "The price is awful."])
+    assert np.isfinite(np.c_[read.tone, read.p_praise, read.quotable, read.p_aspect]).all()
+    assert read.p_praise[-1] < 0.5
