@@ -86,12 +86,11 @@ def raters():
 
 def speed():
     """All the hotels with stars, as `rank --encoder` reads them, with no cache."""
-    reviews, times = rated_reviews("hotels")[["product", "text", "stars"]], {}
-    for label, model in {"default": DEFAULT_ENCODER, "light": LIGHT}.items():
-        start = np.array([time.process_time(), time.perf_counter()])
-        compare_ppl.rank(reviews, aspects=ASPECTS["hotels"], encoder=model)
-        times[label] = [time.process_time(), time.perf_counter()] - start
-        show("encoder_speed", pd.DataFrame(times, ["CPU seconds", "seconds"]).T, digits=0)
+    reviews = rated_reviews("hotels")[["product", "text", "stars"]]
+    start = np.array([time.process_time(), time.perf_counter()])
+    compare_ppl.rank(reviews, aspects=ASPECTS["hotels"], encoder=DEFAULT_ENCODER)
+    spent = [time.process_time(), time.perf_counter()] - start
+    show("encoder_speed", pd.DataFrame({"hotels": spent}, ["CPU seconds", "seconds"]), digits=0)
 
 
 if __name__ == "__main__":
