@@ -1,4 +1,4 @@
-"""Remake report.png: the answers and the head-to-head view of the demo's report.
+"""Remake report.png: the top of one product's view in the demo's report.
 
 Run it as ``python docs/make_report_picture.py``, with Playwright installed and Chromium on PATH.
 """
@@ -15,22 +15,22 @@ from playwright.sync_api import sync_playwright
 import compare_ppl
 from compare_ppl.report import render_report
 
-TWO_PARTS_ONLY = """
-    section:not(#answer, #head-to-head), #answer > :not(.answers), footer,
-    #evidence details, .quotes li:nth-child(n+3) { display: none; }
+TOP_ONLY = """
+    #losses, #trend, footer, .quotes li:nth-child(n+3), .lifts tr:nth-child(n+4),
+    .phrases tr:nth-child(n+5) { display: none; }
     body { padding-bottom: 1.5rem; }
-    section > h2 { margin-top: 1.8rem; }
 """
 
 
 def main():
     chromium = shutil.which("chromium") or sys.exit("There is no chromium on PATH.")
-    report = render_report(compare_ppl.rank(files("compare_ppl") / "examples" / "reviews.csv"))
+    ranking = compare_ppl.rank(files("compare_ppl") / "examples" / "earbuds.csv")
+    report = render_report(ranking, focus="Kinetto Pulse", title="Pulse against its rivals")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1100, "height": 800}, device_scale_factor=1.5)
         page.set_content(report)
-        page.add_style_tag(content=TWO_PARTS_ONLY)
+        page.add_style_tag(content=TOP_ONLY)
         picture = Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB")
     small = picture.quantize(256, Image.Quantize.MAXCOVERAGE, dither=Image.Dither.NONE)
     small.save(Path(__file__).with_name("report.png"), optimize=True)

@@ -10,6 +10,11 @@ def shorten(text: str, most: int = _LONGEST_NAME) -> str:
     return text if len(text) <= most else f"{text[: most // 2]} … {text[-(most // 2 - 3) :]}"
 
 
+def printable(text: str) -> str:
+    """A user's text on one line, with nothing that a terminal would act on."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))
+
+
 def counted(count: int, noun: str) -> str:
     """Such as "1 product" and "1,200 products"."""
     return f"{count:,} {noun}{'s' * int(count != 1)}"

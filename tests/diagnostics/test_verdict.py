@@ -76,7 +76,7 @@ def test_limits_of_the_data_are_advice_and_no_fault(votes):
     found = verdict(cp.rank(pd.concat([votes, apart])))
     assert found.ok
     assert "2 groups" in found.advice[0]
-    assert "2 of 8 entities have fewer than 5" in found.advice[1]
+    assert "2 of 8 products have fewer than 5" in found.advice[1]
 
 
 def test_the_verdict_on_an_optimiser_loads_no_heavy_library(by_svi, tmp_path):

@@ -14,19 +14,15 @@ from compare_ppl.report.findings import findings
 from compare_ppl.report.focus import find_focus
 from compare_ppl.report.sentences import plain
 from compare_ppl.report.standings import find_standings
-from compare_ppl.wording import counted, listed, share
+from compare_ppl.wording import counted, listed, printable, share
 
 _SHOWN, _SHOWN_OF_AN_ASPECT = 10, 3
 _WIDTH, _LONGEST_NAME = 100, 40
 
 
-def _printable(text: str) -> str:
-    return "".join(filter(str.isprintable, " ".join(text.split())))
-
-
 def _wrapped(text: str, bullet: str = "") -> str:
-    indents = {"initial_indent": bullet, "subsequent_indent": " " * len(bullet)}
-    return textwrap.fill(_printable(text), _WIDTH, break_on_hyphens=False, **indents)
+    lines = textwrap.wrap(printable(text), _WIDTH - len(bullet), break_on_hyphens=False)
+    return bullet + f"\n{' ' * len(bullet)}".join(lines)
 
 
 def _ranking(aspect: str, table: pd.DataFrame, counts: list[str], focus: str | None) -> list[str]:
@@ -34,8 +30,8 @@ def _ranking(aspect: str, table: pd.DataFrame, counts: list[str], focus: str | N
     most = _SHOWN_OF_AN_ASPECT if "praise" in counts and aspect != "overall" else _SHOWN
     top = table[table["group"] == table["group"].min()].head(most + (len(table) == most + 1))
     top = table[table.index.isin(top.index) | (table["entity"] == focus)]
-    names = [_printable(name)[:_LONGEST_NAME] for name in top["entity"]]
-    title, places = _printable(aspect)[:_LONGEST_NAME], max(len(str(top["rank"].max())), 2)
+    names = [printable(name)[:_LONGEST_NAME] for name in top["entity"]]
+    title, places = printable(aspect)[:_LONGEST_NAME], max(len(str(top["rank"].max())), 2)
     width = max(map(len, [*names, title]))
     lines = [f"{title:<{width + places + 2}}  score     95% interval  {'  '.join(counts)}"]
     lines += [
@@ -53,7 +49,7 @@ def _ranking(aspect: str, table: pd.DataFrame, counts: list[str], focus: str | N
 
 def _shares(figures: Figures) -> list[str]:
     """The one product's praise and complaints."""
-    names = [_printable(name)[:_LONGEST_NAME] for name in figures.aspects]
+    names = [printable(name)[:_LONGEST_NAME] for name in figures.aspects]
     width, total = max(map(len, names)), figures.reviews[0]
     rows = zip(names, figures.praise[:, 0], figures.complaints[:, 0], strict=True)
     return [f"{'':<{width}}{'praise':>16}{'complaints':>16}"] + [

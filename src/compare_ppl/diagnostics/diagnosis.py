@@ -19,6 +19,7 @@ from compare_ppl.ranking import convergence
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.ranking.result import Ranking, fit_of
+from compare_ppl.wording import printable
 
 _SHOWN, _CELL_WIDTH = 5, 70
 
@@ -81,15 +82,10 @@ class Diagnosis:
         return "\n\n".join([*parts, *map(_wrapped, self.notes)])
 
 
-def _printable(text: str) -> str:
-    """A user's text on one line, with nothing that a terminal would act on."""
-    return "".join(filter(str.isprintable, " ".join(text.split())))
-
-
 def _wrapped(*lines: str) -> str:
     return "\n".join(
         textwrap.fill(
-            _printable(line),
+            printable(line),
             100,
             subsequent_indent="  " * line.startswith("- "),
             break_on_hyphens=False,
@@ -102,7 +98,7 @@ def _section(title: str, table: pd.DataFrame) -> str:
     def short(cell: object) -> object:
         if not isinstance(cell, str):
             return cell
-        text = _printable(cell)
+        text = printable(cell)
         return text if len(text) <= _CELL_WIDTH else text[: _CELL_WIDTH - 3] + "..."
 
     return f"{title}\n{table.map(short).to_string(index=False, float_format='{:.2f}'.format)}"

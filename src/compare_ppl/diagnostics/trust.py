@@ -143,13 +143,13 @@ def _kinds(fit: Fit, reviews: ReviewEvidence) -> Iterator[Remark]:
         text += _conflicts(fit, found, "the stars", "the text says")
         yield Remark("Stars and text", text, bool(found.conflicts))
     if len(odd := disagreement.at_odds_with_their_stars(reviews)):
-        rated = np.count_nonzero(~np.isnan(reviews.stars))
+        rated = int(np.count_nonzero(~np.isnan(reviews.stars)))
         rows = [str(row) for row in reviews.frame.index[odd[:_EXAMPLES]]]
         text = (
             f"In {counted(len(odd), 'review')} ({share(len(odd), rated)}) the text says the "
             f"opposite of the stars, as in row{'s' * (len(rows) > 1)} {listed(rows)}."
         )
-        yield Remark("Stars and text", text, bool(len(odd) > 0.1 * rated))
+        yield Remark("Stars and text", text, len(odd) > 0.1 * rated)
     if found := disagreement.comparisons_and_reviews(fit, reviews):
         text = (
             "Where writers often compare two products, the comparisons and the two products' own "

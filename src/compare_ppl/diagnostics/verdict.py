@@ -63,12 +63,12 @@ def data_advice(fit: Fit) -> list[str]:
     overall, advice = fit.scales[OVERALL], []
     if (groups := overall.group.max() + 1) > 1:
         advice.append(
-            f"The entities fall into {groups:,} groups that no comparison links, and ranks hold "
+            f"The products fall into {groups:,} groups that no comparison links, and ranks hold "
             "only within a group. Add comparisons across groups to join them."
         )
     if thin := np.count_nonzero(mentions(fit)[0] < FEW):
         advice.append(
-            f"{thin:,} of {len(overall.group):,} entities {'has' if thin == 1 else 'have'} fewer "
+            f"{thin:,} of {len(overall.group):,} products {'has' if thin == 1 else 'have'} fewer "
             f"than {FEW} {unit_of(fit)}s. Go by the intervals there, not the ranks."
         )
     if fit.reviews is None and (fit.problem.table.outcome == UNKNOWN).all():

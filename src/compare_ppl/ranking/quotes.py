@@ -12,7 +12,7 @@ from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.voices import LIKELY
 
-_SHORTLIST = 4  # clauses weighed for each that is quoted
+_SHORTLIST = 3  # clauses weighed for each that is quoted
 _MOST_OVERLAP = 0.5  # the share of words that two quotes may have in common
 _WORD = re.compile(r"\w+")
 
@@ -75,7 +75,8 @@ def best_clauses(
 ) -> tuple[Opinions, dict[Cell, list[int]]]:
     """Some clauses, and the places among them of up to `count` quotes for each cell, best first.
 
-    Only clauses that are worth more than `least` are quoted. Column 0 has those on no aspect.
+    Only clauses that are worth more than `least` are quoted, and the bar rises with the worth of
+    a cell's best. Column 0 has the clauses on no aspect.
     """
     every = reviews.opinions
     assert every is not None
@@ -90,7 +91,8 @@ def best_clauses(
     cells = cells.iloc[order].groupby(list(cells)).head(_SHORTLIST * count)
     opinions, worth = opinions.take(cells.index.to_numpy()), worth[cells.index]
     texts, found = opinions.texts(reviews.texts), {}
-    for (entity, number, praise), rows in cells.groupby(list(cells)).indices.items():
+    for (entity, number, praise), own in cells.groupby(list(cells)).indices.items():
+        rows = own[worth[own] >= least + least * (worth[own].max() - least)]
         review = opinions.review[rows].tolist()
         best = _most_typical([texts[row] for row in rows], worth[rows], review, count)
         found[int(entity), int(number), bool(praise)] = rows[best].tolist()

@@ -24,7 +24,7 @@ KIND, VERSION = "ranking", 2
 
 _OF_TABLE = (
     *("frame", "roles", "status", "rows", "first", "second", "swapped", "outcome"),
-    *("aspect_names", "aspect", "owner", "spans"),
+    *("aspect_names", "aspect", "owner", "spans", "share"),
 )
 _OF_RUN = ("objective", "converged", "stride", "sample_stats")
 

@@ -61,6 +61,7 @@ def _scale(
     scores = map(_rounded, figures.interval[scale, listed].T)
     return {
         "name": figures.aspects[scale],
+        "isAspect": bool(figures.is_aspect[scale]),
         **{name: getattr(figures, name)[scale, listed].tolist() for name in names},
         **dict(zip(("score", "low", "high"), scores, strict=True)),
         **dict(

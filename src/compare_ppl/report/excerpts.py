@@ -16,9 +16,9 @@ from compare_ppl.readers.voices import LIKELY
 from compare_ppl.wording import shorten
 
 _QUOTES = 3
-_LEAST_WORTH = 0.4
+_LEAST_WORTH = 0.5
 _CONTEXT, _LONGEST_CLAUSE = 110, 300  # characters
-_SENTENCE_END = re.compile(r"[.!?…]\s|\n")
+_SENTENCE_END = re.compile(r"[.!?…](?:\s|(?=[A-Z(-]))|(?<=\.)\.(?=\w)|\n")
 _PHRASES, _LONGEST_PHRASE = 8, 60
 _MOST_CLAUSES, _MOST_OF_FOCUS = 40_000, 100_000  # that are searched for phrases
 
@@ -51,7 +51,8 @@ def origins(reviews: ReviewEvidence, rows: np.ndarray) -> list[Origin]:
 
 def in_context(text: str, start: int, end: int) -> list[str]:
     """The text before, of and after a clause, as far as its sentence goes and there is room."""
-    *earlier, before = _SENTENCE_END.split(text[max(start - _CONTEXT, 0) : start])
+    *earlier, before = _SENTENCE_END.split(text[max(start - _CONTEXT, 0) : start + 1])
+    before = before[:-1]  # the clause's first letter shows whether a stop ends a sentence
     if not earlier and start > _CONTEXT:
         before = "… " + before.partition(" ")[2]
     rest = text[end - 1 : end + _CONTEXT]  # the clause itself may end its sentence

@@ -8,8 +8,12 @@ import pandas as pd
 
 from compare_ppl.diagnostics.trust import FEW, mentions
 from compare_ppl.ranking.fitted import Fit
+from compare_ppl.readers.aspects.reader import GENERAL
+from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.report.certainty import FEWEST_COMPARISONS
 from compare_ppl.wording import shorten
+
+_BORNE_OUT = 1.5  # standard errors
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +29,11 @@ class Figures:
     @cached_property
     def aspects(self) -> list[str]:
         return [shorten(name) for name in self.fit.scales]
+
+    @cached_property
+    def is_aspect(self) -> np.ndarray:
+        """``[scale]``: all but the overall scale, and that of comparisons on no aspect."""
+        return np.array([name not in (OVERALL, GENERAL) for name in self.fit.scales])
 
     @cached_property
     def _cells(self) -> tuple[np.ndarray, np.ndarray]:
@@ -112,18 +121,19 @@ class Figures:
 
     @cached_property
     def trait(self) -> np.ndarray:
-        """`side`, where the counts bear it out: 1 for a strength and -1 for a weakness.
+        """`side` on an aspect, if the counts bear it out: 1 for a strength, -1 for a weakness.
 
         A review's overall tone counts weakly on every aspect, so a well-liked product can score
         above average on an aspect for which it gets no more praise than its rivals do.
         """
+        side = self.side * self.is_aspect[:, None]
         if (reviews := self.fit.reviews) is None or reviews.opinions is None:
-            return self.side
+            return side
         net, own = self.praise - self.complaints, np.maximum(self.reviews, 1)
         gap = net / own - self.of_rivals(net) / np.maximum(self.of_rivals(self.reviews), 1)
         spoken = (self.praise + self.complaints).sum(axis=1, keepdims=True) / own.sum()
-        rated = np.array([True, *(name in reviews.rated_aspects for name in reviews.aspects)])
-        return self.side * (rated[:, None] | (self.side * gap > np.sqrt(spoken / own)))
+        rated = np.array([False, *(name in reviews.rated_aspects for name in reviews.aspects)])
+        return side * (rated[:, None] | (side * gap > _BORNE_OUT * np.sqrt(spoken / own)))
 
     def in_order(self, scale: int, group: int = 0) -> np.ndarray:
         """The entities of a group as ``rankings.csv`` lists them."""

@@ -64,7 +64,7 @@ def _is_borne_out(figures: Figures, scale: int, leader: int) -> bool:
 def _spread(figures: Figures, answer: Answer) -> Iterator[Sentence]:
     if len(figures.names) == 2:
         return
-    above, below = (np.count_nonzero(figures.side[0] == side) for side in (1, -1))
+    above, below = (int(np.sum(figures.side[0] == side)) for side in (1, -1))
     if not above + below:
         yield ["No product is clearly above or below average overall."]
         return
@@ -78,13 +78,19 @@ def _spread(figures: Figures, answer: Answer) -> Iterator[Sentence]:
 def _aspect_leaders(figures: Figures, answers: dict[int, Answer]) -> Iterator[Sentence]:
     led: dict[int, list[int]] = defaultdict(list)
     for scale, answer in answers.items():
-        if scale and answer.is_settled and _is_borne_out(figures, scale, answer.leader):
+        if (
+            figures.is_aspect[scale]
+            and answer.is_settled
+            and _is_borne_out(figures, scale, answer.leader)
+        ):
             led[answer.leader].append(scale)
     cases: list[Sentence] = []
     for leader in sorted(led, key=lambda one: -len(led[one]))[:_LEADERS]:
-        is_clear = all(answers[scale].strength == "clear" for scale in led[leader])
-        aspects = listed([figures.aspects[scale] for scale in led[leader]], 4)
-        cases.append([leader, f" {'clearly' if is_clear else 'probably'} leads on {aspects}"])
+        claims: list[str] = []
+        for strength, adverb in _ADVERBS.items():
+            if own := [figures.aspects[n] for n in led[leader] if answers[n].strength == strength]:
+                claims.append(f"{adverb} {'on' if claims else 'leads on'} {listed(own, 4)}")
+        cases.append([leader, f" {', and '.join(claims)}"])
     if cases:
         yield [*joined(cases, "; ", "; "), "."]
     elif figures.has_opinions:
@@ -101,7 +107,6 @@ def _most_said(figures: Figures, side: int) -> Iterator[Sentence]:
         usual = counts.sum(axis=1, keepdims=True) / total
         excess = (counts - usual * figures.reviews) / (figures.reviews + _PRIOR_REVIEWS)
         excess *= figures.trait == side
-        excess[0] = 0
         scale, entity = map(int, np.unravel_index(excess.argmax(), excess.shape))
         if excess.max() > _NOTABLE:
             part = share(counts[scale, entity], figures.reviews[entity])

@@ -122,7 +122,7 @@ class Fixes:
         by_shares, is_alone = figures.has_opinions, len(figures.names) == 1
         if figures.thin[0, entity] or (by_shares and figures.reviews[entity] < figures.fewest):
             return []
-        for scale in range(1, len(figures.aspects)):
+        for scale in np.flatnonzero(figures.is_aspect).tolist():
             rival = self.best_rival(scale, entity)
             if by_shares and (is_alone or rival is not None):
                 lift, variance = self._by_shares(scale, entity, rival)

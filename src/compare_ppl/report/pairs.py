@@ -47,12 +47,12 @@ def _side(favours: np.ndarray) -> np.ndarray:
 
 def records(fit: Fit) -> np.ndarray:
     """``[2, scale, entity]``: the comparisons won and lost against anyone. Scale 0 has them all."""
-    table, side, shape = fit.problem.table, _side(fit.first_wins), (3, len(fit.scales), -1)
+    table, side, scales = fit.problem.table, _side(fit.first_wins), len(fit.scales)
     entities, scale, times = len(table.entities), _scale_of_rows(fit), times_said(fit)
-    counts = np.zeros(3 * len(fit.scales) * entities)
+    counts = np.zeros(3 * scales * entities)
     for entity, result in ((table.first, side), (table.second, np.array([1, 0, 2])[side])):
-        counts += np.bincount((result * shape[1] + scale) * entities + entity, times, len(counts))
-    found = counts.reshape(shape)[:2].astype(int)
+        counts += np.bincount((result * scales + scale) * entities + entity, times, len(counts))
+    found = counts.reshape(3, scales, -1)[:2].astype(int)
     found[:, 0] = found.sum(axis=1)
     return found
 
@@ -89,8 +89,8 @@ def direct_comparisons(fit: Fit, order: np.ndarray, count: int) -> Direct:
     side = _side(np.where(first == high, fit.first_wins[rows], 1 - fit.first_wins[rows]))
 
     slot = cell * 3 + side
-    tally = np.bincount(slot, times_said(fit)[rows], 3 * math.comb(count, 2) * scales)
-    tally = tally.astype(int).reshape(-1, 3)
+    said = np.bincount(slot, times_said(fit)[rows], 3 * math.comb(count, 2) * scales)
+    tally = said.astype(int).reshape(-1, 3)
     cells = np.flatnonzero(tally.any(axis=1))
     if len(cells) > _MOST_TALLIES:  # cells are in order of `high`, so the last entities go
         count = int(high[cell >= cells[_MOST_TALLIES]].min())

@@ -8,8 +8,7 @@ from compare_ppl.report.fixes import Fix
 from compare_ppl.report.sentences import Sentence, ordinal
 from compare_ppl.wording import counted, listed, share
 
-_SIDES = {1: "clearly above average", 0: "not clearly above or below average"}
-_SIDES[-1] = "clearly below average"
+_SIDES = {1: "clearly above", 0: "not clearly above or below", -1: "clearly below"}
 _NAMED = 3
 
 
@@ -20,7 +19,7 @@ def _standing(figures: Figures, entity: int) -> Sentence:
         basis = counted(figures.mentions[0, entity], unit)
         return [entity, f" ranks {ordinal(rank)} of {size:,} overall, but {basis} cannot place it."]
     side = _SIDES[figures.side[0, entity]]
-    return [entity, f" ranks {ordinal(rank)} of {size:,} overall, and is {side}."]
+    return [entity, f" ranks {ordinal(rank)} of {size:,} overall, and is {side} average."]
 
 
 def _grounds(figures: Figures, scale: int, entity: int, side: int) -> str:
@@ -33,14 +32,15 @@ def _grounds(figures: Figures, scale: int, entity: int, side: int) -> str:
         count, theirs = counts[scale, entity], counts[scale].sum() - counts[scale, entity]
         shares = share(count, own), share(theirs, rivals)
         gap = side * sign * (count / own - theirs / rivals) * (shares[0] != shares[1])
-        cases.append((gap, f"{shares[0]} of its reviews {verb} that, against {shares[1]}"))
+        only = "only " * (side * sign < 0)
+        cases.append((gap, f"{only}{shares[0]} of its reviews {verb} that, against {shares[1]}"))
     gap, words = max(cases)
     return f": {words} for its rivals" if gap > 0 else ""
 
 
 def _traits(figures: Figures, entity: int, side: int) -> Sentence:
     one, several = ("strength", "strengths") if side > 0 else ("weakness", "weaknesses")
-    scales = np.flatnonzero(figures.trait[1:, entity] == side) + 1
+    scales = np.flatnonzero(figures.trait[:, entity] == side)
     if not len(scales):
         return [f"It has no clear {one}."]
     first, *others = scales[np.argsort(-side * figures.interval[scales, entity, 0], kind="stable")]
@@ -79,7 +79,7 @@ def _alone(figures: Figures) -> list[Sentence]:
     text = "." if np.isnan(stars) else f", with {stars:.2f} stars on average."
     if figures.has_opinions:
         praise, complaints = (share(n[0, 0], total) for n in (figures.praise, figures.complaints))
-        text += f" On balance {praise} of them praise and {complaints} complain."
+        text += f" On balance {praise} praise it and {complaints} complain."
     return [
         [f"There {'is' if total == 1 else 'are'} {counted(total, 'review')}{text}"],
         *most_said(figures, figures.praise[:, 0], total, "praise"),

@@ -7,14 +7,20 @@ import pandas as pd
 from jinja2.utils import htmlsafe_json_dumps
 
 from compare_ppl.files import find_column
+from compare_ppl.language.cleaning import clean
+from compare_ppl.language.english import lexicon
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.quotes import unlike_each_other, words_of
+from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.comparisons.table import TIE
 from compare_ppl.report.excerpts import Origin, origins
 from compare_ppl.wording import shorten
 
-_MOST_QUOTES, _IN_A_SLOT = 6000, 12
+_MOST_QUOTES, _IN_A_SLOT = 6000, 8
 _SURE = 0.85  # of the side and the aspect together
+_MOST_WORDS = 24
+_CUES = frozenset([*lexicon.COMPARATIVES, *lexicon.VERDICTS, *lexicon.SUPERLATIVES, "than"])
 _MOST_BYTES = 1_200_000
 _CONTEXT = 200  # characters kept on each side of a mention
 
@@ -54,12 +60,45 @@ def _origins(fit: Fit, frame: pd.DataFrame) -> list[Origin]:
     rows = [str(row) for row in (frame[column] if column else frame.index).tolist()]
     if (reviews := fit.reviews) is None or column is None:
         return [Origin("", "", shorten(row)) for row in rows]
-    known, asked = [reviews.frame.index], [pd.to_numeric(frame[column])]
-    if reviews.files is not None:
-        known, asked = [*known, reviews.files], [*asked, frame["file"]]
-    return origins(
-        reviews, pd.MultiIndex.from_arrays(known).get_indexer(pd.MultiIndex.from_arrays(asked))
-    )
+    known, asked = [reviews.frame.index], [pd.to_numeric(frame[column], errors="coerce")]
+    if reviews.files is not None and (file_column := reviews.frame.columns[-1]) in frame:
+        known, asked = [*known, reviews.files], [*asked, frame[file_column]]
+    place = pd.Series(np.arange(len(reviews.frame)), pd.MultiIndex.from_arrays(known))
+    place = place[~place.index.duplicated(keep=False)]
+    found = place.reindex(pd.MultiIndex.from_arrays(asked), fill_value=UNKNOWN).to_numpy()
+    return [
+        Origin("", "", shorten(row)) if review == UNKNOWN else origin
+        for row, review, origin in zip(rows, found, origins(reviews, found), strict=True)
+    ]
+
+
+def _is_plain(fit: Fit, reviews: ReviewEvidence, rows: np.ndarray) -> np.ndarray:
+    """Whether each row is short, has a winner and a word for it, and shows its aspect.
+
+    It must name a product, and not a brand that has several.
+    """
+    table = fit.problem.table
+    plain = (table.outcome[rows] != TIE) & (table.share is None or table.share[rows] == 1)
+    words = map(words_of, table.sentences_at(rows[plain]))
+    plain[plain] = [len(own) <= _MOST_WORDS and not own.isdisjoint(_CUES) for own in words]
+    if reviews.reader is not None and reviews.aspects and plain.any():
+        chance = reviews.reader.aspects_of(table.sentences_at(rows[plain]))
+        chance = np.column_stack([1 - chance.max(axis=1), chance])
+        aspect = fit.aspect_probability[rows[plain]].argmax(axis=1)
+        plain[plain] = chance[np.arange(len(chance)), aspect] >= _SURE
+    return plain
+
+
+def _as_written(sentence: str, read: str, span: list[int]) -> list[str]:
+    """`Quote.parts` of a `sentence`, of which a part or a rewording was `read`."""
+    if (start := sentence.find(read)) >= 0:
+        return split_at_mentions(sentence, [start + place for place in span])
+    found: list[int] = []
+    for mention in (read[span[0] : span[1]], read[span[2] : span[3]]):
+        after = found[-1] if found else 0
+        start = sentence.find(mention, after)
+        found += [after, after] if start < 0 else [start, start + len(mention)]
+    return split_at_mentions(sentence, found)
 
 
 def _shortlist(fit: Fit, rows: np.ndarray, slot: np.ndarray) -> np.ndarray:
@@ -71,7 +110,8 @@ def _shortlist(fit: Fit, rows: np.ndarray, slot: np.ndarray) -> np.ndarray:
     sure *= fit.aspect_probability[rows].max(axis=1)
     order = np.argsort(-sure, kind="stable")
     if fit.reviews is not None:  # the reviews' own words are quoted too, so none need be doubtful
-        order = order[sure[order] >= _SURE]
+        order = order[sure[order] >= _SURE][: 2 * _MOST_QUOTES]
+        order = order[_is_plain(fit, fit.reviews, rows[order])]
     turn = pd.Series(order).groupby(slot[order], sort=False).cumcount().to_numpy()
     return order[np.lexsort((slot[order], turn))[: min(_MOST_QUOTES, np.sum(turn < _IN_A_SLOT))]]
 
@@ -88,13 +128,14 @@ def comparison_quotes(fit: Fit, rows: np.ndarray, slot: np.ndarray) -> dict[int,
     rows, owner = rows[places], table.roles.get("owner")
     frame, sentences = table.frame.iloc[table.rows[rows]], table.sentences_at(rows)
     reviewed, sources = frame[owner].tolist() if owner else [""] * len(rows), _origins(fit, frame)
+    written = frame[table.roles["sentence"]].tolist()
     kept: list[int] = []
     for own in pd.Series(places).groupby(slot[places]).indices.values():
         words = [words_of(sentences[number]) for number in own]
         kept += own[unlike_each_other(words, [sources[n].row for n in own], len(own))].tolist()
     quotes = [
         Quote(
-            split_at_mentions(sentences[n], table.spans[rows[n]].tolist()),
+            _as_written(clean(written[n]), sentences[n], table.spans[rows[n]].tolist()),
             shorten(reviewed[n]),
             *sources[n],
         )

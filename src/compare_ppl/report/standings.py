@@ -98,7 +98,8 @@ def by_interest(figures: Figures, standings: list[Standing], wanted: list[int]) 
     for standing in standings:
         np.minimum.at(place, standing.rows, np.arange(len(standing.rows)))
         if answer := standing.answer:
-            place[[answer.leader, *answer.close, *[answer.last] * (answer.last is not None)]] = -1
+            named = (answer.leader, *answer.close, answer.last)
+            place[[one for one in named if one is not None]] = -1
     first = list(dict.fromkeys(wanted))
     place[first] = np.arange(len(first)) - len(first) - 1
     return np.argsort(place, kind="stable")

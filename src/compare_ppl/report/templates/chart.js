@@ -45,7 +45,8 @@ function chart(products, scale) {
     const [left, right] = [Math.max(x(period - 0.5), 0), Math.min(x(period + 0.5), 1)];
     svg.append(shape("rect", { x: left, width: right - left, height: 1 }, title));
   }
-  const periods = [...new Set([0, 1, 2, 3, 4].map((place) => Math.round(first + ((last - first) * place) / 4)))];
+  const stride = Math.ceil((last - first) / 4);
+  const periods = [...[0, 1, 2, 3].map((place) => first + place * stride).filter((period) => period + stride <= last), last];
   return element(
     "div.chart",
     element("div.levels", levels.map((level) => placed(level ? signed(level) : "0", "top", y(level)))),

@@ -4,13 +4,15 @@ let shownProduct = null;
 
 const card = (id, title, ...children) => having(element("div.panel", element("h3", title), ...children), { id });
 
+const isBorrowed = (scale, product) => scales[scale].isAspect && scales[scale].side[product] !== scales[scale].trait[product];
+
 function verdictOn(scale, product) {
   const { side, trait } = scales[scale];
   if (isThin(scale, product)) return element("span.badge", "Too little evidence");
-  if (!side[product]) return element("small", "Near average");
+  if (!side[product]) return element("small", "No clear gap");
   const [good, tone] = side[product] > 0 ? [true, "above"] : [false, "below"];
-  if (scale !== OVERALL && trait[product]) return element(`b.badge.${tone}`, good ? "Strength" : "Weakness");
-  return element("small", `${good ? "Above" : "Below"} average${trait[product] ? "" : "*"}`);
+  if (trait[product]) return element(`b.badge.${tone}`, good ? "Strength" : "Weakness");
+  return element("small", `${good ? "Above" : "Below"} average${isBorrowed(scale, product) ? "*" : ""}`);
 }
 
 function sharesCell(scale, product, kind) {
@@ -39,11 +41,12 @@ function aspectTable(product) {
     ),
   );
   const titles = [...(isAlone ? [] : ["", "Rank", "Against the average", "Score"]), ...(hasShares ? ["Praised by", "Faulted by"] : [])];
-  const borrowed = scales.some(({ side, trait }) => side[product] !== trait[product]);
+  const borrowed = scales.some((_, scale) => isBorrowed(scale, product));
   return card(
     "aspects",
     isAlone ? "Praise and complaints" : "Where it stands",
     element("table.aspects", tableHead("", ...titles), element("tbody", rows)),
+    scales.some(({ name }) => name === "general") && element("p.note", "“general” has what names no aspect."),
     borrowed && element("p.note", "* Mostly through its reviews' overall tone: what they say of this aspect hardly sets it apart."),
   );
 }
@@ -61,8 +64,9 @@ function fixesCard(product) {
       stars !== null && element("td", `${signed(stars)} ★`),
     ),
   );
+  const isClear = fixes.some(([, , [, low]]) => low > 0);
   const what = isAlone ? "having no complaints on an aspect" : "matching the best rival on an aspect";
-  const note = `The rise in overall score that goes with ${what}. It is an association, not a promise.`;
+  const note = `The rise in overall score that goes with ${what}. It is an association, not a promise.${isClear ? "" : " None of these is clear."}`;
   return card("fixes", "What to fix first", element("p.note", note), element("table.list.lifts", rows));
 }
 
