@@ -4,12 +4,15 @@
 
 Every measurement is a process of its own. Cold is a first run, with imports and compilation; warm
 is a second run of the command, which finds its compiled code in the cache. Memory is the peak of
-the process and its workers together. All jobs take about 40 minutes on two cores, half of it nuts.
+the process and its workers together. `others_cores` tells how busy the rest of the machine was.
+
+arena-rank pins its own NumPy and JAX, so `votes` needs ARENA_PYTHON: a Python that has it.
 """
 
 import argparse
 import json
 import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -26,114 +29,134 @@ from common import data_path, show
 HERE = Path(__file__).parent
 
 
-def run(folder, *arguments):
+def busy_seconds():
+    times = psutil.cpu_times()
+    return times.user + times.system + getattr(times, "nice", 0)
+
+
+def run(folder, *arguments, python=sys.executable):
     """Run Python with `arguments`. Returns its time, memory and cores, and any last JSON line."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("JAX_", "PYTHONDONT"))}
     environment["XDG_CACHE_HOME"] = str(folder / "cache")
     with (folder / "log").open("w+") as log:
-        start, peak = time.perf_counter(), 0
-        command = [sys.executable, *map(str, arguments)]
+        start, peak, busy, own = time.perf_counter(), 0, busy_seconds(), os.times()
+        command = [python, *map(str, arguments)]
         process = psutil.Popen(command, stdout=log, stderr=log, env=environment)
-        family, polls, cpu = [process], 0, {}
+        family, polls = [process], 0
         while process.poll() is None:
             with suppress(psutil.Error):  # a process can end between two questions
-                if polls % 25 == 0:
+                if polls % 20 == 0:
                     family = [process, *process.children(recursive=True)]
-                    cpu |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             polls += 1
-            time.sleep(0.02)
+            time.sleep(0.05)
         seconds = time.perf_counter() - start
         log.seek(0)
         lines = log.read().splitlines()
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, command, "\n".join(lines))
     figures = next((json.loads(line) for line in reversed(lines) if line.startswith('{"')), {})
-    cores = sum(cpu.values()) / seconds
-    return {"seconds": seconds, "peak_gib": peak / 2**30, "busy_cores": cores, **figures}
-
-
-def summed_up(runs):
-    """The first of `runs` as cold, and the median of the others as warm."""
-    cold, *warm = (one["seconds"] + one.get("skipped_seconds", 0) for one in runs)
+    spent = [after - before for after, before in zip(os.times(), own, strict=True)]
     return {
-        "cold_seconds": cold,
-        "warm_seconds": statistics.median(warm),
-        "peak_gib": max(one["peak_gib"] for one in runs),
+        "seconds": seconds,
+        "cpu_seconds": sum(spent[2:4]),
+        "peak_gib": peak / 2**30,
+        "others_cores": (busy_seconds() - busy - sum(spent[:4])) / seconds,
+        **figures,
     }
 
 
-def twice(folder, *arguments, warm_runs=1):
-    return summed_up([run(folder, *arguments) for _ in range(1 + warm_runs)])
+def summed_up(runs):
+    """The first of `runs`, which is cold, and the median time of any others as warm."""
+    cold, *warm = runs
+    if not warm:
+        return cold
+    return cold | {"warm_seconds": statistics.median(one["seconds"] for one in warm)}
 
 
-def ranked(folder, table, truth, *, peer=None, flags=(), warm_runs=1):
-    """Time `rank` or a peer on `table`, and check its scores against the `truth`."""
-    path, out = folder / "input.csv", folder / "out"
-    table.to_csv(path, index=False)
-    if peer:
-        figures = twice(folder, HERE / "speed_peers.py", peer, path, out, warm_runs=warm_runs)
-    else:
-        command = ("-m", "compare_ppl", "rank", path, "--out", out, *flags)
-        figures = twice(folder, *command, warm_runs=warm_runs)
-        figures["report_mb"] = (out / "report.html").stat().st_size / 1e6
+def saved(folder, table):
+    table.to_csv(path := folder / "input.csv", index=False)
+    return path
+
+
+def with_truth(figures, out, truth):
+    if truth is None:
+        return figures
     scores = pd.read_csv(out / "rankings.csv").drop_duplicates("entity").set_index("entity")
     return figures | {"spearman_with_truth": scores["score"].corr(truth, method="spearman")}
 
 
-def million(folder):
-    data = speed_data.sentences(1_000_000)
-    ours = ranked(folder, *data, warm_runs=3)
-    return {"ours": ours, "peer": ranked(folder, *data, peer="pipeline", warm_runs=3)}
+def ours(folder, path, *flags, truth=None, runs=1):
+    """Time `rank`, from an empty cache, and check its scores against any `truth`."""
+    shutil.rmtree(folder / "cache", ignore_errors=True)
+    command = ("-m", "compare_ppl", "rank", path, "--out", out := folder / "ours", *flags)
+    figures = summed_up([run(folder, *command) for _ in range(runs)])
+    figures["report_mb"] = (out / "report.html").stat().st_size / 1e6
+    return with_truth(figures, out, truth)
 
 
-def aspects(folder):
+def peer(folder, name, path, *more, truth=None, python=sys.executable):
+    command = (HERE / "speed_peers.py", name, path, out := folder / "peer", *more)
+    return with_truth(run(folder, *command, python=python), out, truth)
+
+
+def cars(folder):
+    """The script takes one review after another, so it is timed on the smaller file only."""
+    aspects = data_path("reviews/car_aspects.toml")
+    path = saved(folder, speed_data.car_reviews(1_000_000))
+    figures = {"1,000,000": ours(folder, path, "--aspects", aspects)}
+    path = saved(folder, speed_data.car_reviews(100_000))
+    figures["100,000"] = ours(folder, path, "--aspects", aspects)
+    return figures | {"script, 100,000": peer(folder, "vader", path, aspects)}
+
+
+def sedans(folder):
+    path, aspects = data_path("reviews/sedans.csv.gz"), data_path("reviews/car_aspects.toml")
     return {
-        f"{rows:,}": ranked(folder, *speed_data.sentences(rows), flags=["--aspects", "4"])
-        for rows in (100_000, 1_000_000)
+        "ours": ours(folder, path, "--aspects", aspects, runs=2),
+        "script": peer(folder, "vader", path, aspects),
+    }
+
+
+def shop(folder):
+    table, truth = speed_data.shop_reviews(1_000_000)
+    path = saved(folder, table)
+    del table
+    return {"ours": ours(folder, path, truth=truth)}
+
+
+def sentences(folder):
+    table, truth = speed_data.sentences(1_000_000)
+    path = saved(folder, table)
+    return {
+        "ours": ours(folder, path, truth=truth),
+        "peer": peer(folder, "pipeline", path, truth=truth),
     }
 
 
 def votes(folder):
-    data = speed_data.votes(1_000_000)
-    ours = ranked(folder, *data, flags=["--engine", "cavi"])
-    return {"ours": ours, "peer": ranked(folder, *data, peer="bootstrap")}
+    table, truth = speed_data.votes(1_000_000)
+    path, python = saved(folder, table), os.environ.get("ARENA_PYTHON", sys.executable)
+    return {
+        "ours": ours(folder, path, truth=truth, runs=2),
+        "arena-rank": peer(folder, "arena", path, truth=truth, python=python),
+    }
 
 
 def both_sides(script, *arguments):
     return lambda folder: {s: run(folder, HERE / script, *arguments, s) for s in ("ours", "peer")}
 
 
-def extract(folder):
-    figures, path = {}, folder / "reviews.csv"
-    for count in (100_000, 1_000_000):
-        speed_data.write_reviews(path, count)
-        command = ("-m", "compare_ppl", "extract", path, "--out", folder / "comparisons.csv")
-        figures[f"{count:,}"] = run(folder, *command)
-    return figures
-
-
-def usual(folder):
-    command, data = ("-m", "compare_ppl"), data_path("comparisons/compsent.csv.gz")
-    commands = {
-        "rank": (*command, "rank", data, "--out", folder / "out"),
-        "import jax, numpyro": ("-c", "import jax, numpyro"),
-        "--help": (*command, "--help"),
-    }
-    # In turns, so that a slow spell of the machine falls on all alike.
-    rounds = [{name: run(folder, *words) for name, words in commands.items()} for _ in range(10)]
-    return {name: summed_up([one[name] for one in rounds]) for name in commands}
-
-
 JOBS = {
-    "usual": usual,
-    "million": million,
-    "aspects": aspects,
+    "cars": cars,
+    "sedans": sedans,
+    "shop": shop,
+    "sentences": sentences,
     "votes": votes,
+    "gradient": both_sides("speed_engines.py", "gradient"),
     "svi": both_sides("speed_engines.py", "svi"),
     "nuts": both_sides("speed_engines.py", "nuts"),
     "rating": both_sides("speed_rating.py"),
-    "extract": extract,
 }
 
 

@@ -61,12 +61,42 @@ def votes(rows, entities=100):
     return pd.DataFrame({"first": first, "second": second, "winner": winner}), truth
 
 
-def write_reviews(path, count):
-    """The sedan reviews, repeated as often as needed."""
-    reviews = read("reviews/sedans.csv.gz")
-    with path.open("w", encoding="utf-8", newline="") as file:
-        for start in range(0, count, len(reviews)):
-            reviews.head(count - start).to_csv(file, header=not start, index=False)
+def car_reviews(count):
+    """Distinct reviews: sedan reviews with each sentence redrawn from those of the same car.
+
+    One in five ends in a made-up word, so that the vocabulary grows as it would.
+    """
+    rng = np.random.default_rng(0)
+    real = read("reviews/sedans.csv.gz").sort_values("product", kind="stable", ignore_index=True)
+    parts = real["text"].str.split(r"(?<=[.!?])\s+").explode()
+    pool, car = parts.to_numpy(object), real["product"][parts.index].to_numpy(object)
+    model = rng.integers(len(real), size=count)
+    product = real["product"].to_numpy(object)[model]
+    sizes = np.maximum(np.bincount(parts.index)[model], 3)
+    low, high = (
+        np.repeat(np.searchsorted(car, real["product"], side)[model], sizes)
+        for side in ("left", "right")
+    )
+    drawn, ends = pool[rng.integers(low, high)].tolist(), np.cumsum(sizes).tolist()
+    texts = [" ".join(drawn[end - size : end]) for end, size in zip(ends, sizes, strict=True)]
+    letters = rng.integers(ord("a"), ord("z") + 1, (len(texts[::5]), 7), np.uint8)
+    for row, word in enumerate(letters.view("S7").ravel().tolist()):
+        texts[5 * row] += f" {word.decode()}"
+    return pd.DataFrame({"product": product, "text": texts}, dtype=object).drop_duplicates()
+
+
+def shop_reviews(count, products=20_000):
+    """Those texts as a shop's reviews of made-up products, with stars and dates, and the truth.
+
+    The stars follow the true scores. The texts are dealt out at random.
+    """
+    rng = np.random.default_rng(0)
+    texts = car_reviews(count)["text"].to_numpy()
+    product, _, truth = _contests(rng, len(texts), products)
+    stars = np.clip(np.round(3.8 + 0.6 * truth[product] + rng.normal(size=len(texts))), 1, 5)
+    date = np.datetime64("2020-01-01") + rng.integers(5 * 365, size=len(texts))
+    columns = {"product": product, "text": texts, "stars": stars.to_numpy(int), "date": date}
+    return pd.DataFrame(columns), truth
 
 
 def compsent_by_domain():

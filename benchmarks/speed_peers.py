@@ -1,17 +1,14 @@
 """What a user would write in place of ``compare-ppl rank``. Each job reads a file and writes files.
 
-python benchmarks/speed_peers.py pipeline|bootstrap FILE FOLDER
+python benchmarks/speed_peers.py pipeline|arena|vader FILE FOLDER [ASPECTS]
 """
 
-import json
 import sys
-import time
+import tomllib
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-
-BOOTSTRAP_ROUNDS, TIMED_ROUNDS = 1000, 20
 
 
 def pipeline(rows, folder):
@@ -43,34 +40,31 @@ def pipeline(rows, folder):
     design = sparse.csr_matrix((signs, sides, starts))
     scores = LogisticRegression(fit_intercept=False, max_iter=1000).fit(design, wins).coef_[0]
     rows.assign(p_first=wins.astype(int)).to_csv(folder / "sentences.csv", index=False)
-    return pd.DataFrame({"entity": names, "score": scores}), 0.0
+    return pd.DataFrame({"entity": names, "score": scores})
 
 
-def bootstrap(rows, folder):
-    """evalica's Bradley-Terry with percentile intervals. Some rounds are run, the rest scaled."""
-    import evalica
+def arena(rows, folder):
+    """arena-rank's Bradley-Terry with its default intervals, which are in closed form."""
+    from arena_rank.models.bradley_terry import BradleyTerry
+    from arena_rank.utils.data_utils import PairDataset
 
-    sides, names = pd.factorize(rows[["first", "second"]].to_numpy().ravel())
-    first, second = sides.reshape(-1, 2).T
-    outcomes = {"first": evalica.Winner.X, "second": evalica.Winner.Y, "tie": evalica.Winner.Draw}
-    winners, index = rows["winner"].map(outcomes).to_numpy(np.uint8), pd.Index(range(len(names)))
+    outcomes = {"first": 1.0, "second": 0.0, "tie": 0.5}
+    votes = PairDataset.from_pandas(rows, ["first", "second"], outcome_map=outcomes.get)
+    found = BradleyTerry(len(votes.competitors)).compute_ratings_and_cis(votes)
+    return pd.DataFrame(found).rename(columns={"competitors": "entity", "ratings": "score"})
 
-    def fit(chosen):
-        found = evalica.bradley_terry(first[chosen], second[chosen], winners[chosen], index=index)
-        return np.log(found.scores.sort_index())
 
-    score, rng = fit(slice(None)), np.random.default_rng(0)
-    start = time.perf_counter()
-    draws = [fit(rng.integers(len(rows), size=len(rows))) for _ in range(TIMED_ROUNDS)]
-    skipped = (time.perf_counter() - start) * (BOOTSTRAP_ROUNDS / TIMED_ROUNDS - 1)
-    low, high = np.quantile(draws, [0.025, 0.975], axis=0)
-    return pd.DataFrame({"entity": names, "score": score, "low": low, "high": high}), skipped
+def vader(rows, folder, aspects):
+    """The VADER script. It writes the products' means, and no clauses, intervals or report."""
+    from reviews_measures import vader_script
+
+    means = vader_script(rows, tomllib.loads(Path(aspects).read_text(encoding="utf-8")))
+    return means.rename(columns={"overall": "score"}).rename_axis("entity").reset_index()
 
 
 if __name__ == "__main__":
-    job, path, folder = sys.argv[1], sys.argv[2], Path(sys.argv[3])
-    folder.mkdir(exist_ok=True)
+    job, path, folder, *more = sys.argv[1:]
+    Path(folder).mkdir(exist_ok=True)
     table = pd.read_csv(path, dtype=str, keep_default_na=False)
-    rankings, skipped = {"pipeline": pipeline, "bootstrap": bootstrap}[job](table, folder)
-    rankings.to_csv(folder / "rankings.csv", index=False)
-    print(json.dumps({"skipped_seconds": skipped}))
+    peer = {"pipeline": pipeline, "arena": arena, "vader": vader}[job]
+    peer(table, Path(folder), *more).to_csv(Path(folder, "rankings.csv"), index=False)
