@@ -207,5 +207,6 @@ def test_fits_in_threads_equal_fits_in_turn_and_change_no_setting():
     cp.rank(VOTES)  # so that every library is loaded
     with numpyro.validation_enabled(True), ThreadPoolExecutor(4) as pool:
         before, together = settings(), list(pool.map(fit, range(1, 5)))
-        assert settings()[0] and settings()[1][: len(before[1])] == before[1]
+        assert settings()[0]
+        assert settings()[1][: len(before[1])] == before[1]
     assert all(found.equals(fit(size)) for size, found in enumerate(together, 1))

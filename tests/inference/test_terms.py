@@ -75,7 +75,7 @@ def test_a_gaussian_term_gives_the_closed_form_and_a_whole_ranking(own, tmp_path
     # The rest of the package takes it with no comparison at all.
     votes = fit_of(cp.rank(pd.DataFrame({"first": ["A"], "second": "B", "winner": "A"})))
     table, none = votes.problem.table, np.zeros(0, int)
-    empty = {name: none for name in ("rows", "first", "second", "outcome", "aspect", "owner")}
+    empty = dict.fromkeys(("rows", "first", "second", "outcome", "aspect", "owner"), none)
     table = dataclasses.replace(table, entities=list("ABCDEFG"), swapped=none > 0, **empty)
     problem = dataclasses.replace(
         votes.problem, table=table, corpus=corpus, aspect=none, row_of=none
