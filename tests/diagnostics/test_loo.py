@@ -101,7 +101,7 @@ def test_compare_chooses_the_number_of_aspects(true):
 def test_a_log_likelihood_too_large_for_memory_is_refused(by_svi, monkeypatch):
     check = limits.check_memory
     monkeypatch.setattr(limits, "check_memory", lambda size, job: check(size * 10**9, job))
-    with pytest.raises(cp.InputError, match="log likelihood"):
+    with pytest.raises(cp.InputError, match="every row and draw needs"):
         by_svi.to_datatree(log_likelihood=True)
 
 

@@ -42,7 +42,7 @@ class Measurements(Term):
 class Following(ScorePrior):
     """Every later column follows the first, by a learned amount and with a learned spread."""
 
-    kind = "following_scores"
+    kind = "scores_that_follow_in_a_test"
 
     def sample(self):
         later = (self.columns - 1,)

@@ -89,7 +89,7 @@ def test_an_interruption_leaves_earlier_results_whole(here, monkeypatch, trouble
     main(["rank", "comparisons.csv", "--out", "a"])
     before = contents(here / "a")
 
-    def fail(_):
+    def fail(*_, **__):
         raise trouble
 
     monkeypatch.setattr(report, "render_report", fail)

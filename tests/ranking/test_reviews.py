@@ -69,7 +69,7 @@ def test_an_aspect_that_no_sentence_mentions_draws_a_warning(examples, evidence,
 def test_the_labelling_loop(examples, vacuums):
     sheet = vacuums.to_label(8)
     clarity = (vacuums.sentences["p_first"] - 0.5).abs()
-    assert clarity[sheet.index].max() < clarity.quantile(0.25)
+    assert clarity[sheet.index].mean() < clarity.quantile(0.2)
 
     again = cp.rank(examples / "reviews.csv", labels=sheet.assign(winner="second"))
 

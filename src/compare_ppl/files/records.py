@@ -27,6 +27,9 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         if "kind" in vars(cls):
+            taken = _KINDS.get(cls.kind, cls)
+            if taken.__module__ != cls.__module__ and taken.__module__.startswith("compare_ppl."):
+                raise InputError(f"The kind {cls.kind!r} is {taken.__name__}'s. Choose another.")
             _KINDS[cls.kind] = cls
 
     def state(self) -> dict[str, Any]:

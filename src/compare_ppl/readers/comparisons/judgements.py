@@ -12,6 +12,7 @@ import numpy as np
 from compare_ppl.language.english import lexicon
 from compare_ppl.readers.comparisons.attachment import attach
 from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role, Syntax
+from compare_ppl.readers.comparisons.tokens import LATER
 
 # What a word of amount says when nothing tells of what: "more" is mostly good, "smaller" either.
 _BARE_AMOUNT = {"smaller": 0.1, "shorter": -0.2, "most": 0.0, "least": 0.0}
@@ -83,6 +84,18 @@ def _unknown_comparers(syntax: Syntax, compares: np.ndarray) -> np.ndarray:
     return word[(word > since) & (known <= since)]
 
 
+def _unknown_verbs(syntax: Syntax, compares: np.ndarray) -> np.ndarray:
+    """The same where a sentence is given as comparing two marked sides: "#1 outfoxes #2"."""
+    later = np.flatnonzero(syntax.word == LATER)
+    ends = syntax.places(Role.END)
+    counts = np.searchsorted(compares, [ends.before(later), ends.after(later)])
+    later = later[counts[0] == counts[1]]
+    content, earlier = syntax.places(Role.CONTENT), syntax.places(Role.MARK).before(later)
+    word = content.before(later)
+    is_alone = (word > earlier) & (content.before(content.before(word)) < earlier)
+    return word[is_alone & ~syntax.has(JUDGING | Role.PIVOT | Role.STOP | Role.NEGATOR, word)]
+
+
 def _known_words(syntax: Syntax) -> np.ndarray:
     """The position, form, polarity and sign, ``[4, word]``, of known words and phrases."""
     at = np.flatnonzero(syntax.has(JUDGING | Role.AMOUNT))
@@ -122,7 +135,9 @@ def _judging_words(syntax: Syntax) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     """Each judgement's position, form, polarity, and sign before negation."""
     known = _known_words(syntax)
     at = known[0].astype(int)
-    unknown = _unknown_comparers(syntax, np.sort(at[known[1] != Form.PLAIN]))
+    compares = np.sort(at[known[1] != Form.PLAIN])
+    unknown = _unknown_comparers(syntax, compares)
+    unknown = np.append(unknown, _unknown_verbs(syntax, np.sort(np.append(compares, unknown))))
     guess = syntax.polarity[unknown] + _UNKNOWN_WORD * (syntax.polarity[unknown] == 0)
     denial, lack = _denials(syntax, np.sort(np.append(at, unknown)))
     kinds = (unknown, Form.COMPARATIVE, guess, 1), known, (denial, Form.PLAIN, lack, 1)
