@@ -11,6 +11,11 @@ from compare_ppl.readers.extraction.pairing import Claim
 from compare_ppl.readers.extraction.parsing import Parse
 from compare_ppl.readers.extraction.sides import Outline
 
+# As plain numbers, since arithmetic on flags is slow.
+_CUTS = int(Role.STOP), int(Role.JOINT), int(Role.PAUSE)
+_TOPIC = int((Role.CONTENT | Role.MEASURE | JUDGING) & ~Role.VERDICT)
+_NEGATOR, _BREAK = int(Role.NEGATOR), int(BREAK)
+
 
 class Clause(NamedTuple):
     """The words of an outline from `start` up to `stop`, and the claims that they make."""
@@ -28,7 +33,7 @@ def split_claims(outline: Outline, parse: Parse, claims: list[Claim]) -> list[Cl
     for one, other in pairwise(claim.judgement for claim in claims):
         cut = _cut(parse, one.position, other.position)
         # "Not as quiet or as quick": the second half would lose its negation.
-        denied = any(role & Role.NEGATOR for role in parse.roles[cut : other.position])
+        denied = any(role & _NEGATOR for role in parse.roles[cut : other.position])
         if cut and (denied or not other.negated):
             start, stop, last = clauses[-1]
             left, right = _topics(outline, parse, start, cut), _topics(outline, parse, cut, stop)
@@ -42,7 +47,7 @@ def split_claims(outline: Outline, parse: Parse, claims: list[Claim]) -> list[Cl
 
 def _cut(parse: Parse, one: int, other: int) -> int:
     """The position of the strongest break between two judgements, or 0."""
-    for role in (Role.STOP, Role.JOINT, Role.PAUSE):
+    for role in _CUTS:
         for at in range(other - 1, one, -1):
             if parse.roles[at] & role:
                 return at
@@ -51,12 +56,13 @@ def _cut(parse: Parse, one: int, other: int) -> int:
 
 def _topics(outline: Outline, parse: Parse, start: int, stop: int) -> set[str]:
     words = zip(outline.words[start:stop], parse.roles[start:stop], strict=True)
-    wanted = (Role.CONTENT | Role.MEASURE | JUDGING) & ~Role.VERDICT
-    return {topic_lemma(word) for word, role in words if role & wanted} - {""}
+    return {topic_lemma(word) for word, role in words if role & _TOPIC} - {""}
 
 
 def own_clause(outline: Outline, parse: Parse, claim: Claim) -> Clause | None:
     """The part of a sentence to read, if the whole names the claim's subject more than once."""
+    if claim.has_standard or not claim.other[0].stop:
+        return None
     at, position = claim.judgement.mark, claim.judgement.position
     products = outline.sides[at][0].products
     mentions = [m for side in outline.sides.values() for m in side if m.products == products]
@@ -65,9 +71,9 @@ def own_clause(outline: Outline, parse: Parse, claim: Claim) -> Clause | None:
     is_repeated = len(mentions) > 1 or (
         claim.other[0].start < outline.sentence.first and typed in earlier
     )
-    if claim.has_standard or not products or not claim.other[0].stop or not is_repeated:
+    if not products or not is_repeated:
         return None
-    breaks = [n for n, role in enumerate(parse.roles) if role & BREAK]
+    breaks = [n for n, role in enumerate(parse.roles) if role & _BREAK]
     start = max((n + 1 for n in breaks if n < min(at, position)), default=0)
     stop = min(n for n in breaks if n > max(at, position))
     return Clause(start, stop, [claim])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 from compare_ppl.language.names import joined_key
-from compare_ppl.language.tokeniser import LOWER, UPPER
+from compare_ppl.language.tokeniser import UPPER
 from compare_ppl.language.words import (
     AUXILIARIES,
     FUNCTION_WORDS,
@@ -23,6 +23,7 @@ FORMER = word_set("old older previous prior former last earlier first other orig
 
 LINKS = word_set(", / & and or nor")
 _POINTERS = word_set("the my our his her this that a an new than 's") | FORMER
+_BEFORE_PLURAL = _POINTERS | LINKS
 _THAN = word_set("than then vs versus unlike")
 _TAKES_NAME = word_set("to for with from over like on prefer use using try buy get recommend")
 _INSIDE_NAME = word_set("- . / & : ! , ( ) —")
@@ -77,12 +78,7 @@ class Linker:
     def mentions(self, sentence: Sentence, owner: str) -> list[Mention]:
         """Products, brands, ambiguous and unknown names, in order. `owner` is under review."""
         known: dict[int, Mention] = {}
-        opens, words = self.index.opens, sentence.words
-        starts = (
-            at
-            for at in range(sentence.first, sentence.stop)
-            if words[at] in opens or (at + 1 < sentence.stop and words[at + 1] == "-")
-        )
+        starts = sentence.where(sentence.notable.opens_name)
         matches = [match for at in starts for match in self._matches(sentence, at)]
         free = 0
         for match in matches:
@@ -191,30 +187,27 @@ class Linker:
                 or (self._looks_like_name(sentence, match.stop) and not is_term)
                 or (after.isdigit() and (stands_alone or len(after) > 2))
             )
-        if after in VARIANTS - {"se"}:
+        if after in VARIANTS and after != "se":
             return sentence.has_capital(match.stop) or ends or then in AUXILIARIES
         return stands_alone and len(after) == 1
 
     def _merged(self, sentence: Sentence, known: dict[int, Mention]) -> list[Mention]:
         """Add the runs of capitals and model numbers outside `known`, and join names that touch."""
         found: list[Mention] = []
-        at = reached = sentence.first
-        while at < sentence.stop:
-            mention = known.get(at)
-            is_plain = sentence.shapes[at] == LOWER and is_ordinary(sentence.words[at])
-            if mention is None and not is_plain and self._looks_like_name(sentence, at):
-                mention = Mention(at, at + 1, Kind.UNKNOWN)
-            if mention is None:
-                at += 1
+        reached = sentence.first
+        for at in sorted({*known, *sentence.where(sentence.notable.is_odd)}):
+            if at < reached or not (at in known or self._looks_like_name(sentence, at)):
                 continue
+            mention = known.get(at) or Mention(at, at + 1, Kind.UNKNOWN)
             if found and (at == reached or (at == reached + 1 and sentence.joins(reached))):
                 found[-1:] = self._joined(sentence, found[-1], mention, hyphenated=at > reached)
             else:
                 found.append(mention)
-            at = reached = mention.stop
-            if found[-1].kind is Kind.UNKNOWN and sentence.word(at).isdigit() and at not in known:
-                at = reached = at + 1
-                found[-1] = replace(found[-1], stop=at)
+            reached = mention.stop
+            is_numbered = sentence.word(reached).isdigit() and reached not in known
+            if found[-1].kind is Kind.UNKNOWN and is_numbered:
+                reached += 1
+                found[-1] = replace(found[-1], stop=reached)
         return found
 
     def _joined(
@@ -254,7 +247,7 @@ def _share_needed(sentence: Sentence, match: _Match, matches: list[_Match], *, o
     if after == "of" or match.key in FUNCTION_WORDS or (before == "this" and not own):
         return _NEVER
     if match.plural:
-        return _DOUBTFULLY if capital or before in _POINTERS | LINKS else _NEVER
+        return _DOUBTFULLY if capital or before in _BEFORE_PLURAL else _NEVER
     ends_phrase = not after.isalnum() or after in FUNCTION_WORDS
     if match.form.whole or match.form.lead:  # these stand with no article, as a noun would not
         if before in _THAN:

@@ -178,6 +178,8 @@ class Pairing:
 
     def _opposed(self) -> Iterator[Claim]:
         """Read "The Titan was noisy, and this one is lovely"."""
+        if len(self._sides) < 2:
+            return
         clear = [
             j
             for j in self._parse.judgements

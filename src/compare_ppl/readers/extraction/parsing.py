@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -38,8 +38,9 @@ def parse(sentences: Sequence[Sequence[str]], vocabulary: Vocabulary) -> list[Pa
     """Parse sentences given as words, in which a mark stands for each side."""
     if not sentences:
         return []
-    words = (word for sentence in sentences for word in (*sentence, MARKS[2]))
-    syntax = Syntax(np.fromiter(map(vocabulary.number, words), np.int32), vocabulary, {})
+    words = list(chain.from_iterable((*sentence, MARKS[2]) for sentence in sentences))
+    numbered = {word: vocabulary.number(word) for word in dict.fromkeys(words)}
+    syntax = Syntax(np.fromiter(map(numbered.__getitem__, words), np.int32), vocabulary, {})
     found = find_judgements(syntax)
     starts = np.cumsum([0, *(len(sentence) + 1 for sentence in sentences)])
     roles, bounds = syntax.roles.tolist(), starts.tolist()

@@ -87,8 +87,8 @@ class Reader:
             quoted = page.text.reviews[n][:LONGEST_SENTENCE]
             batch.rows.append(Row(n, quoted, owners[n], left_out=Reason.LANGUAGE))
         outlines: dict[int, Outline] = {}
-        for number in worth[~np.isin(review, foreign)].tolist():
-            sentence = page.sentence(number)
+        worth = worth[~np.isin(review, foreign)]
+        for number, sentence in zip(worth.tolist(), page.sentences(worth), strict=True):
             owner, (start, end) = owners[sentence.review], sentence.span
             if end - start > LONGEST_SENTENCE:
                 quoted = sentence.text[start : start + LONGEST_SENTENCE]
@@ -99,7 +99,8 @@ class Reader:
         makers: dict[int, RowMaker] = {}
         for (number, shape), parsed in zip(outlines.items(), parses, strict=True):
             owner = owners[shape.sentence.review]
-            makers[number] = RowMaker(shape, parsed, owner, self.popularity, makers.get(number - 1))
+            before, is_asked = makers.get(number - 1), self.detector is not None
+            makers[number] = RowMaker(shape, parsed, owner, self.popularity, before, is_asked)
             batch.about_rivals += _about_rivals(page.text, shape, parsed, owner)
             self._count_names(batch, shape, parsed)
         sentences = [maker.rows for maker in makers.values()]
@@ -160,15 +161,18 @@ def _about_rivals(
 ) -> Iterator[tuple[int, int, int]]:
     """The clauses that name a rival, and those that go on about it until the subject turns."""
     clauses, sentence = text.clauses, shape.sentence
+    bounds, clause_of = clauses.bounds.data, clauses.of_token.data
     named: dict[int, list[tuple[int, Mention]]] = {}
     for at, side in shape.sides.items():
         for mention in side:
-            named.setdefault(clauses.of_token[mention.start], []).append((at, mention))
+            named.setdefault(clause_of[mention.start], []).append((at, mention))
     goes_on = False
-    for clause in range(clauses.of_token[sentence.first], clauses.of_token[sentence.stop - 1] + 1):
+    for clause in range(clause_of[sentence.first], clause_of[sentence.stop - 1] + 1):
+        if clause not in named and not goes_on:
+            continue
         here = named.get(clause, [])
         rivals = [at for at, m in here if m.products and owner not in m.products]
-        turns = sentence.words[clauses.bounds[clause]] in lexicon.CONTRASTS
+        turns = sentence.words[bounds[clause]] in lexicon.CONTRASTS
         own = any(m.kind is Kind.THIS or owner in m.products for _, m in here)
         goes_on &= not (own or turns)
         if rivals or goes_on:

@@ -64,7 +64,10 @@ def is_question(words: list[str]) -> bool:
 
 
 class RowMaker:
-    """Makes the `rows` of one sentence. `previous` did so for the one before, if any."""
+    """Makes the `rows` of one sentence. `previous` did so for the one before, if any.
+
+    Rivals that are only named give one row, to be counted, or with `all_pairs` one for each pair.
+    """
 
     def __init__(
         self,
@@ -73,6 +76,7 @@ class RowMaker:
         owner: str,
         popularity: Counter[str],
         previous: "RowMaker | None",
+        all_pairs: bool,
     ) -> None:
         self._outline, self._sentence, self._parse = outline, outline.sentence, parse
         self._owner, self._popularity = owner, popularity
@@ -95,7 +99,8 @@ class RowMaker:
             own = (m for m in mentions if m.kind is Kind.THIS or m.products == {owner})
             anchor = next(own, IMPLICIT) if owner else self._rivals[0]
             others = [m for m in self._rivals if m.products != anchor.products] or [IMPLICIT]
-            self.rows = [row for other in others for row in self._pair(anchor, other, reason)]
+            rows = (row for other in others for row in self._pair(anchor, other, reason))
+            self.rows = list(rows) if all_pairs else [next(rows)]
 
     def _rows_of(self, clause: Clause, *, apart: bool) -> Iterator[Row]:
         """One row for each pair of products, made from the claim that is surest of them."""
@@ -113,9 +118,9 @@ class RowMaker:
                     )
                     text = quote_clause(self._outline, part, subject, other)
                 tie = claim.judgement.form == Form.LEVEL
-                for row in self._pair(subject, other, self._reason(claim, subject, other)):
-                    key = frozenset((row.first, row.second)), row.left_out
-                    seen.setdefault(key, row._replace(clause=text, tie=tie))
+                reason = self._reason(claim, subject, other)
+                for row in self._pair(subject, other, reason, text, tie):
+                    seen.setdefault((frozenset((row.first, row.second)), reason), row)
         yield from seen.values()
 
     def _within(self, clause: Clause, mention: Mention) -> Mention:
@@ -125,32 +130,40 @@ class RowMaker:
         return IMPLICIT if is_own and not start <= mention.start < stop else mention
 
     def _reason(self, claim: Claim, subject: Mention, other: Mention) -> Reason | None:
-        kinds, products = (
-            (subject.kind, other.kind),
-            (self._products(subject), self._products(other)),
-        )
-        reasons = {
-            Reason.QUESTION: is_question(self._outline.words),
-            Reason.WISH: claim.judgement.wished,
-            Reason.AMBIGUOUS: Kind.AMBIGUOUS in kinds,
-            Reason.UNKNOWN: Kind.UNKNOWN in kinds,
-            Reason.UNCLEAR: not claim.subject or [""] in products,
-            Reason.ITSELF: not set(products[0]).isdisjoint(products[1]),
-        }
-        return next((reason for reason, holds in reasons.items() if holds), None)
+        if is_question(self._outline.words):
+            return Reason.QUESTION
+        if claim.judgement.wished:
+            return Reason.WISH
+        if Kind.AMBIGUOUS in (kinds := (subject.kind, other.kind)):
+            return Reason.AMBIGUOUS
+        if Kind.UNKNOWN in kinds:
+            return Reason.UNKNOWN
+        products = self._products(subject), self._products(other)
+        if not claim.subject or [""] in products:
+            return Reason.UNCLEAR
+        return None if set(products[0]).isdisjoint(products[1]) else Reason.ITSELF
 
     def _products(self, mention: Mention) -> list[str]:
         if mention.kind in (Kind.THIS, Kind.IT):
             return [self._owner]
         if not mention.is_known:
             return [self._typed(mention)]
+        if len(mention.products) == 1:
+            return list(mention.products)
         ranked = sorted(mention.products, key=lambda name: (-self._popularity[name], name))
         return ranked[:MOST_OF_A_BRAND]
 
     def _typed(self, mention: Mention) -> str:
         return self._sentence.quote(mention.start, mention.stop) if mention.stop else ""
 
-    def _pair(self, one: Mention, other: Mention, reason: Reason | None) -> Iterator[Row]:
+    def _pair(
+        self,
+        one: Mention,
+        other: Mention,
+        reason: Reason | None,
+        clause: str = "",
+        tie: bool = False,
+    ) -> Iterator[Row]:
         first, second = sorted((one, other), key=lambda mention: (mention.start, mention.stop))
         start, end = self._sentence.span
         if any(m.stop and m.start < self._sentence.first for m in (first, second)):
@@ -159,11 +172,8 @@ class RowMaker:
         sides = [self._products(first), self._products(second)]
         most = isqrt(MOST_OF_A_BRAND) if min(map(len, sides)) > 1 else MOST_OF_A_BRAND
         pairs = list(product(*(side[:most] for side in sides)))
-        row = Row(self._sentence.review, text, "", "", self._typed(first), self._typed(second))
-        for names in pairs:
-            yield row._replace(
-                first=names[0], second=names[1], share=1 / len(pairs), left_out=reason
-            )
+        rest = self._typed(first), self._typed(second), clause, 1 / len(pairs), tie, reason
+        return (Row(self._sentence.review, text, one, other, *rest) for one, other in pairs)
 
 
 def _doubt(claim: Claim) -> tuple[bool, bool, bool]:

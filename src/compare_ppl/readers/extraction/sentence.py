@@ -1,14 +1,28 @@
 """A batch of text as plain lists, for the rules that go through a sentence word by word."""
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
 
 from compare_ppl.language.names import name_key
 from compare_ppl.language.stream import JOINED
 from compare_ppl.language.text import Text
 from compare_ppl.language.tokeniser import LOWER
-from compare_ppl.language.words import FUNCTION_WORDS
+from compare_ppl.language.words import FUNCTION_WORDS, is_ordinary
+from compare_ppl.readers.comparisons.tokens import is_read
 from compare_ppl.readers.extraction.forms import NameIndex
+
+
+class Notable(NamedTuple):
+    """A flag for each token of a page, so that a rule need not visit the others."""
+
+    opens_name: bytes  # a name in the catalogue may start with it
+    is_odd: bytes  # it has a capital or is not in the dictionary, and so may be some other name
+    is_unread: bytes  # a symbol that the grammar passes over
 
 
 class Page:
@@ -19,24 +33,37 @@ class Page:
             plain = word if not word[0].isalnum() or "'" in word else name_key(word)
             return [index.respelt(plain), None]
 
-        self.text = text
+        self.text, self._index = text, index
         self.spellings = text.vocabulary.table(spelling, key=index)[:, 0]
 
-    @cached_property
-    def columns(self) -> tuple[list[str], list[int], list[int], list[int], list[int]]:
-        """Each token's word, shape, gap, start and end."""
-        text = self.text
-        numbers = (column.tolist() for column in (text.shape, text.gap, text.start, text.end))
-        return self.spellings[text.word].tolist(), *numbers
+    def _notable(self, numbers: np.ndarray) -> Notable:
+        """The flags, which hold within the sentences `numbers`."""
+        text, wanted = self.text, np.zeros(len(self.text.sentences), bool)
+        wanted[numbers] = True
+        used = np.flatnonzero(np.bincount(text.word[wanted[text.sentences.of_token]]))
 
-    def sentence(self, number: int) -> "Sentence":
-        spans = self.text.sentences
-        review, (first, stop) = (
-            int(spans.review[number]),
-            spans.bounds[number : number + 2].tolist(),
-        )
-        span = int(spans.start[number]), int(spans.end[number])
-        return Sentence(review, self.text.reviews[review], span, first, stop, *self.columns)
+        def flags(holds: Callable[[str], bool]) -> np.ndarray:
+            table = np.zeros(len(self.spellings), bool)
+            table[used] = list(map(holds, self.spellings[used]))
+            return table.take(text.word)
+
+        opens = flags(self._index.opens.__contains__) | np.roll(flags("-".__eq__), -1)
+        is_odd = ((text.shape != LOWER) | ~flags(is_ordinary)) & flags(_may_be_name)
+        return Notable(opens.tobytes(), is_odd.tobytes(), (~flags(is_read)).tobytes())
+
+    def sentences(self, numbers: np.ndarray) -> Iterator["Sentence"]:
+        """The sentences at `numbers`."""
+        text, spans = self.text, self.text.sentences
+        words, notable = self.spellings[text.word].tolist(), self._notable(numbers)
+        shapes, gaps, starts, ends = (a.data for a in (text.shape, text.gap, text.start, text.end))
+        columns = spans.review, spans.start, spans.end, spans.bounds, spans.bounds[1:]
+        for n, start, end, first, stop in np.transpose([c[numbers] for c in columns]).tolist():
+            place = n, text.reviews[n], (start, end), first, stop
+            yield Sentence(*place, words, shapes, gaps, starts, ends, notable)
+
+
+def _may_be_name(word: str) -> bool:
+    return word[:1].isalnum() and word not in FUNCTION_WORDS
 
 
 @dataclass
@@ -49,10 +76,15 @@ class Sentence:
     first: int
     stop: int
     words: list[str]
-    shapes: list[int]
-    gaps: list[int]
-    starts: list[int]
-    ends: list[int]
+    shapes: Sequence[int]
+    gaps: Sequence[int]
+    starts: Sequence[int]
+    ends: Sequence[int]
+    notable: Notable
+
+    def where(self, flags: bytes) -> Iterator[int]:
+        """The positions in the sentence that have one of the `notable` flags."""
+        return compress(range(self.first, self.stop), flags[self.first : self.stop])
 
     def word(self, at: int) -> str:
         """The word at `at`, or "" outside the sentence."""

@@ -1,6 +1,7 @@
 """A sentence reduced to its outline, where each pronoun or list of names is a single side."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 from compare_ppl.language.english import lexicon
 from compare_ppl.language.vocabulary import MARKS
@@ -22,6 +23,8 @@ type Side = list[Mention]
 SIDE = MARKS[0]
 
 _LIST_FILLERS = word_set("the a an my our even also new newer current both ( )") | FORMER
+_IN_LISTS = LINKS | _LIST_FILLERS
+_BEFORE_NAME = _LIST_FILLERS - {"("}
 _BEFORE_SUBJECT = word_set("but and neither that think though although while however")
 _SIZES = word_set("little small tiny big new particular")
 _AFTER_DOING = word_set("better worse best for much way far so")
@@ -53,22 +56,28 @@ def outline(sentence: Sentence, names: list[Mention]) -> Outline:
     """Reduce a sentence, given the `names` in it."""
     found = Outline(sentence, [], [], {})
     starts = {mention.start: mention for mention in names}
-    at = sentence.first
-    while at < sentence.stop:
-        word, start = sentence.words[at], at
-        if at in starts:
-            side = _list_from(sentence, names, names.index(starts[at]))
+    words, at, stop = sentence.words, sentence.first, sentence.stop
+    pronouns = compress(range(at, stop), map(_PRONOUNS.__contains__, words[at:stop]))
+    for start in sorted({*starts, *pronouns, *sentence.where(sentence.notable.is_unread)}):
+        if start < at:
+            continue
+        found.words.extend(words[at:start])
+        found.tokens.extend(range(at, start))
+        word, at = words[start], start + 1
+        if start in starts:
+            side = _list_from(sentence, names, names.index(starts[start]))
             word, at = SIDE, _past_edition(sentence, side[-1].stop, starts)
-        elif word in _PRONOUNS and (pronoun := _pronoun(sentence, at, starts)):
+        elif word in _PRONOUNS and (pronoun := _pronoun(sentence, start, starts)):
             side, word, at = [pronoun], SIDE, pronoun.stop
-        else:
-            word, at = "—" if word == "-" and not sentence.joins(at) else word, at + 1
+        elif word == "-" and not sentence.joins(start):
+            word = "—"
         if word == SIDE:
             found.sides[len(found.words)] = side
         if is_read(word):
             found.words.append(word)
             found.tokens.append(start)
-    found.tokens.append(sentence.stop)
+    found.words.extend(words[at:stop])
+    found.tokens.extend((*range(at, stop), stop))
     return found
 
 
@@ -125,7 +134,7 @@ def _list_from(sentence: Sentence, names: list[Mention], first: int) -> Side:
         start = _past_edition(sentence, side[-1].stop, {following.start: following})
         between = sentence.between(start, following.start)
         links = LINKS.intersection(between)
-        others = [w for w in between if w not in LINKS | _LIST_FILLERS and not _is_detail(w)]
+        others = [w for w in between if w not in _IN_LISTS and not _is_detail(w)]
         if len(others) > len(links) + (not between[1:]) or not all(map(_is_descriptive, others)):
             break
         if not links and between != others:
@@ -153,6 +162,6 @@ def _is_descriptive(word: str) -> bool:
 def _is_object(sentence: Sentence, mention: Mention) -> bool:
     """Whether a name follows a verb or preposition, so that it cannot start a subject."""
     at = mention.start - 1
-    while sentence.word(at) in _LIST_FILLERS - {"("} or sentence.word(at)[:1].isdigit():
+    while sentence.word(at) in _BEFORE_NAME or sentence.word(at)[:1].isdigit():
         at -= 1
     return sentence.word(at).isalnum() and sentence.word(at) not in _BEFORE_SUBJECT

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.text import Text, split_text
@@ -147,11 +148,12 @@ class OpinionReader:
 
     def aspects_of(self, texts: Sequence[str]) -> np.ndarray:
         """``[text, aspect]``: the probability that each short text is about each aspect."""
-        texts = list(texts)
+        which, distinct = pd.factorize(np.array(texts, object))
+        texts = distinct.tolist()
         codes, missed = self.languages.detect(texts), np.ones((len(texts), len(self.aspects)), "f4")
         for code, reader in self.readers.items():
             own = np.flatnonzero(codes == code)
             for rows in np.array_split(own, len(own) // (5 * _BATCH) + 1) if len(own) else ():
                 text = split_text([texts[row] for row in rows], reader.vocabulary, code)
                 np.multiply.at(missed, rows[text.clauses.review], 1 - reader.terms.named(text))
-        return 1 - missed
+        return 1 - missed[which]
