@@ -9,6 +9,8 @@ import pandas as pd
 import pytest
 
 import compare_ppl as cp
+from compare_ppl.errors import InputError
+from compare_ppl.files.records import Record
 from compare_ppl.inference import curvature, linear
 from compare_ppl.inference.noise import Noise
 from compare_ppl.inference.plan import Gaussian, Plan
@@ -110,3 +112,8 @@ def test_svi_learns_a_hierarchical_prior_as_nuts_does(own, compared):
     ours, theirs = (d["score"][0] - d["score"][0].mean(1, keepdims=True) for d in (quick, exact))
     assert (np.abs(ours.mean(0) - theirs.mean(0)) / theirs.std(0)).max() < 0.5
     assert np.abs(np.log(ours.std(0) / theirs.std(0))).max() < np.log(1.3)
+
+
+def test_a_part_cannot_take_the_saved_name_of_one_of_ours():
+    with pytest.raises(InputError, match="'comparison' is ComparisonTerm's"):
+        type("Mine", (Record,), {"kind": "comparison"})

@@ -7,6 +7,8 @@ import pytest
 from compare_ppl import DataWarning, InputError
 from compare_ppl.language.detection import Languages, warn_unless_english
 from compare_ppl.language.languages import UNSPACED
+from compare_ppl.language.text import split_text
+from compare_ppl.language.vocabulary import Vocabulary
 
 ENGLISH = "The Brisk boils faster than the Hob."
 OTHER_LANGUAGES = [
@@ -107,3 +109,13 @@ def test_the_public_data_sets_are_in_their_languages(shared_data):
             assert (codes == expected.get(path.name, "en")).mean() > 0.97, path.name
             checked += 1
     assert checked
+
+
+@pytest.mark.parametrize("name", ["sedans", "hotels", "apps"])
+def test_detecting_in_cut_text_equals_detecting_in_raw_text(shared_data, name):
+    reviews = pd.read_csv(shared_data / "reviews" / f"{name}.csv.gz", nrows=3000)
+    texts = [*reviews["text"].fillna(""), *OTHER_LANGUAGES, *STILL_ENGLISH, ""]
+    languages = Languages.of(texts)
+    found = languages.detect_cut(split_text(texts, Vocabulary()))
+    assert len(set(found)) > 1
+    np.testing.assert_array_equal(found, languages.detect(texts))

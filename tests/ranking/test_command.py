@@ -11,7 +11,7 @@ import pytest
 import compare_ppl as cp
 from compare_ppl import report
 from compare_ppl.cli import main
-from compare_ppl.files import read_table
+from compare_ppl.files import read_table, write_table
 
 OUTPUTS = ["rankings.csv", "report.html", "sentences.csv"]
 
@@ -25,6 +25,22 @@ def here(examples, tmp_path, monkeypatch):
 
 def contents(folder):
     return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
+
+
+def test_the_opinions_written_during_the_fit_are_the_rankings(examples, here):
+    flags = ["--out", "new/a", "--evidence", "opinions", "--save", "fit.zip"]
+    assert main(["rank", str(examples / "reviews.csv"), *flags]) == 0
+    write_table(cp.load("fit.zip").opinions.round(3), "plain.csv")
+    assert contents(here / "new" / "a")["opinions.csv"] == (here / "plain.csv").read_bytes()
+
+
+def test_a_fit_that_fails_leaves_no_opinions_behind(examples, here, monkeypatch):
+    def fail(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("compare_ppl.ranking.api.run_engine", fail)
+    assert main(["rank", str(examples / "reviews.csv"), "--out", "a"]) == 130
+    assert [path.name for path in here.iterdir()] == ["comparisons.csv"]
 
 
 def test_demo(here, capsys):

@@ -12,6 +12,7 @@ from compare_ppl.errors import DataWarning, InputError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from compare_ppl.ranking.problem import Problem
     from compare_ppl.ranking.result import Ranking
 
 _ALWAYS = ("rankings.csv", "sentences.csv", "report.html")
@@ -54,14 +55,8 @@ def rounded(table: "pd.DataFrame", decimals: int) -> "pd.DataFrame":
 
 
 def _tables(ranking: "Ranking", args: argparse.Namespace) -> dict[str, Any]:
-    """The tables that this ranking has, whole or in pieces, by the names of their files."""
-    from compare_ppl.ranking.opinion_tables import opinion_pieces
-    from compare_ppl.ranking.result import fit_of
-
-    reviews = fit_of(ranking).reviews
+    """The tables that this ranking has, but for its opinions, by the names of their files."""
     tables: dict[str, Any] = {"rankings.csv": rounded(ranking.rankings, 4)}
-    if reviews is not None and reviews.opinions is not None:
-        tables["opinions.csv"] = (piece.round(3) for piece in opinion_pieces(reviews))
     tables["sentences.csv"] = ranking.sentences.round(6)
     for name in ("trends", "changes", "segments", "segment_differences"):
         if (table := getattr(ranking, name)) is not None:
@@ -109,27 +104,36 @@ def run(args: argparse.Namespace) -> None:
     """Fit, then write every output or none."""
     inputs = _check(args)
 
+    from compare_ppl.cli.spool import Spool
     from compare_ppl.cli.summary import summary
     from compare_ppl.files import write_table
     from compare_ppl.files.storage import atomic_files, check_outputs
-    from compare_ppl.ranking.api import rank
+    from compare_ppl.ranking.api import ranked
+    from compare_ppl.ranking.opinion_tables import opinion_pieces
     from compare_ppl.report import render_report
 
+    def begin_opinions(problem: "Problem") -> None:
+        if problem.reviews is not None and problem.reviews.opinions is not None:
+            opinions.start(piece.round(3) for piece in opinion_pieces(problem.reviews))
+
     source = args.file[0] if len(args.file) == 1 else args.file
-    ranking = rank(source, progress=True, **fit_options(args))
-    tables = _tables(ranking, args)
-    check_outputs([Path(args.out, name) for name in tables if name in earlier.OPTIONAL], inputs)
-    names = [*tables, "report.html"]
-    outputs = [Path(args.out, name) for name in names] + ([Path(args.save)] if args.save else [])
-    leftovers = earlier.find_leftovers(args.out, outputs)
-    focus = _focus(ranking, args.focus)
-    with atomic_files(args.out, names) as files:
-        for name, table in tables.items():
-            write_table(table, files[name])
-        page = render_report(ranking, focus=focus, title=args.title)
-        files["report.html"].write_text(page, encoding="utf-8")
-        if args.save:
-            ranking.save(args.save)
+    with Spool(args.out) as opinions:
+        ranking = ranked(source, begin_opinions, progress=True, **fit_options(args))
+        tables, focus = _tables(ranking, args), _focus(ranking, args.focus)
+        names = [*tables, *["opinions.csv"] * opinions.is_started, "report.html"]
+        check_outputs([Path(args.out, name) for name in names if name in earlier.OPTIONAL], inputs)
+        outputs = [Path(args.out, name) for name in names]
+        outputs += [Path(args.save)] if args.save else []
+        leftovers = earlier.find_leftovers(args.out, outputs)
+        with atomic_files(args.out, names) as files:
+            for name, table in tables.items():
+                write_table(table, files[name])
+            page = render_report(ranking, focus=focus, title=args.title)
+            files["report.html"].write_text(page, encoding="utf-8")
+            if opinions.is_started:
+                opinions.copy_to(files["opinions.csv"])
+            if args.save:
+                ranking.save(args.save)
     earlier.clear_leftovers(leftovers, inputs)
     print(summary(ranking, focus))
     print(f"Wrote {', '.join(map(str, outputs))}")

@@ -130,7 +130,7 @@ def _method_options(args: argparse.Namespace) -> dict[str, Any]:
     if "encoder" in options:
         from compare_ppl.readers.encoder import DEFAULT_ENCODER, Encoder
 
-        options["encoder"] = Encoder(options["encoder"] or DEFAULT_ENCODER)
+        options["encoder"] = Encoder(args.encoder or DEFAULT_ENCODER)
     if args.method != "majority":
         options |= {"random_state": args.seed, "verbose": True}
     return options

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -84,11 +84,8 @@ def check_text_length(frame: pd.DataFrame, column: str) -> None:
         )
 
 
-def with_columns(frame: pd.DataFrame, new: Mapping[str, ArrayLike]) -> pd.DataFrame:
-    """The columns of `frame`, then `new`, matched by position.
-
-    A new column always gets its name. An old one of that name is kept as ``input_<name>``.
-    """
+def make_way(frame: pd.DataFrame, new: Iterable[str]) -> pd.DataFrame:
+    """`frame`, in which a column with one of the `new` names becomes ``input_<name>``."""
     ours = {name_key(name) for name in new}
     taken = ours | {name_key(str(column)) for column in frame.columns}
     renamed = {}
@@ -99,7 +96,12 @@ def with_columns(frame: pd.DataFrame, new: Mapping[str, ArrayLike]) -> pd.DataFr
                 name = f"input_{name}"
             taken.add(name_key(name))
             renamed[column] = name
-    result = frame.rename(columns=renamed)
+    return frame.rename(columns=renamed)
+
+
+def with_columns(frame: pd.DataFrame, new: Mapping[str, ArrayLike]) -> pd.DataFrame:
+    """The columns of `frame`, then `new`, matched by position. A new one always gets its name."""
+    result = make_way(frame, new)
     for name, values in new.items():
         result[name] = np.asarray(values) if isinstance(values, pd.Series) else values
     return result

@@ -42,6 +42,11 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Pat
             _write_text(blocks, temporary, compress=name.endswith(".gz"))
 
 
+def csv_blocks(pieces: Iterable[pd.DataFrame]) -> Iterator[bytes]:
+    """What `write_table` would put in a CSV file."""
+    return (block.encode(errors="replace") for block in _delimited(_in_pieces(pieces), ","))
+
+
 def _in_pieces(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     names = None
     for frame in frames:
@@ -93,7 +98,7 @@ def _cells(column: pd.Series) -> Sequence[str]:
     """A column as it is written. Where values recur, each is spelled out once."""
     head = column.iloc[:_PROBED_ROWS]
     # In a column of objects, 1, 1.0 and True would count as one value.
-    if column.dtype == object or head.nunique() > 0.9 * len(head):
+    if column.dtype == object or head.nunique() > 0.8 * len(head):
         return _quoted(guard(column_as_text(column)))
     code, values = pd.factorize(column, use_na_sentinel=False)
     return np.array(_quoted(guard(column_as_text(pd.Series(values)))), object)[code].tolist()

@@ -10,7 +10,7 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,11 +20,13 @@ import regex
 from compare_ppl.errors import DataWarning
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.languages import ENGLISH, is_known, language_code, language_name
+from compare_ppl.language.text import Text
 
 _SAMPLE = 3_000
 _CHARACTERS = 200  # of each review
 _SURE_WORDS = 7
 _FAMILIAR = 0.7  # the share of a text's words, in use in a main language, that overrules CLD2
+_SURELY_FAMILIAR = 0.85  # the same for tokens, which are not quite its words
 _MAIN_SHARE = 0.01  # of the reviews, where long ones show the language
 _MAIN_SHARE_IF_SHORT = 0.2
 _STANDARD_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr", "sco": ENGLISH}
@@ -79,6 +81,23 @@ class Languages:
         if self.is_given:
             return np.array([self.main[0] for _ in texts], "U3")
         return np.array([self._settle(_guess(text)) for text in texts], "U3")
+
+    def detect_cut(self, text: Text) -> np.ndarray:
+        """`detect` for reviews that are already cut, which is quicker in a file of one language.
+
+        There a review of familiar words has that language, whatever CLD2 makes of it.
+        """
+        codes = np.full(len(text.reviews), self.main[0], "U3")
+        asked = np.ones(len(codes), bool)
+        if len(self.word_counts) == 1 and len(text.word):
+            seen = np.flatnonzero(text.start < _CHARACTERS)
+            tokens, review = text.at(seen), text.sentences.review[text.sentences.of_token[seen]]
+            known = tokens.is_in(frozenset(filter(str.isascii, self.word_counts[0])))
+            lettered = text.vocabulary.table(_has_letter)[tokens.word]
+            familiar, words = (np.bincount(review, f, len(codes)) for f in (known, lettered))
+            asked = familiar < np.maximum(_SURELY_FAMILIAR * words, _SURE_WORDS)
+        codes[asked] = self.detect(compress(text.reviews, asked))
+        return codes
 
     def _settle(self, guess: _Guess) -> str:
         if guess.code in self.main:
@@ -163,6 +182,10 @@ def _is_main(code: str, guesses: list[_Guess], words: Counter[str], total: int) 
     if code == ENGLISH:
         return len(known) > _FAMILIAR * words.total()
     return sum(not is_known(word, ENGLISH) for word in known) > 0.2 * words.total()
+
+
+def _has_letter(word: str) -> bool:
+    return any(map(str.isalpha, word))
 
 
 def _words(text: str) -> list[str]:

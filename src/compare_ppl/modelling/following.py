@@ -41,7 +41,8 @@ class FollowingScores(ScorePrior):
     def sample(self) -> Sites:
         learn = dist.LogNormal(np.log(USUAL_SCALE), _SCALE_DOUBT)
         sites = learned(score_scale=learn if self.scale is None else self.scale)
-        spread, following = jnp.atleast_1d(sites.get("score_scale", self.scale)), jnp.zeros(1)
+        scale: Array = sites.get("score_scale", self.scale)
+        spread, following = jnp.atleast_1d(scale), jnp.zeros(1)
         if aspects := self.columns - 1:
             follows = dist.Normal(self.usual_following, _FOLLOWING_DOUBT)
             departs = dist.LogNormal(np.log(USUAL_SPREAD), _SCALE_DOUBT)

@@ -151,7 +151,9 @@ class OpinionTerm(Term):
             _, one, merged = np.unique(key, return_index=True, return_inverse=True)
             weight = np.bincount(merged, self.weight)
             means = [np.bincount(merged, self.weight * each) / weight for each in self.value.T]
-            term = replace(self.take(one), value=np.float32(means).T, weight=np.float32(weight))
+            term = replace(
+                self.take(one), value=np.array(means, "f4").T, weight=weight.astype("f4")
+            )
         return Term.for_jax(term, padded=padded)
 
 

@@ -125,16 +125,26 @@ def rank(
     Raises:
         InputError: For a mistake in the input or the options.
     """
-    method = Method(engine, effort or Effort(), model, guide, optimiser, nuts)
-    seed = choose_seed(seed)
-    given = locals()
-    request = Request(**{one.name: given[one.name] for one in dataclasses.fields(Request)})
+    return ranked(**locals())
+
+
+def ranked(
+    source: Source, once_read: Callable[[Problem], None] = lambda _: None, **options: Any
+) -> Ranking:
+    """`rank`, which shows the problem to `once_read` before it fits it."""
+
+    def made[T](kind: type[T]) -> T:
+        return kind(**{k: v for k, v in options.items() if k in kind.__annotations__})
+
+    options |= {"effort": options["effort"] or Effort(), "seed": choose_seed(options["seed"])}
+    method, request = made(Method), made(Request)
     problem, work, notes = build(source, request)
-    dated = dated_of(problem, reviews)
+    once_read(problem)
+    dated = dated_of(problem, request.reviews)
     posterior = run_engine(
-        problem.corpus, work.reading, method, seed, progress, problem.priors.levels
+        problem.corpus, work.reading, method, request.seed, request.progress, problem.priors.levels
     )
-    telling = NOTHING
+    telling, preset, engine, model = NOTHING, request.preset, method.engine, method.model
     if work.passages is not None:
         telling = telling_features(
             problem, work.passages, posterior.responsibility, negation=preset != "paper"

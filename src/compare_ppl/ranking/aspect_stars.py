@@ -21,7 +21,7 @@ def _readings(texts: Sequence[str], levels: np.ndarray, seed: int) -> np.ndarray
     rated = np.flatnonzero((levels != UNRATED).any(axis=1))
     if len(rated) < _FEWEST_FOR_RATER:
         return readings
-    content = pd.util.hash_array(np.array([texts[row] for row in rated], object))
+    content = pd.util.hash_array(np.array([texts[row] for row in rated.tolist()], "O"))
     taught = rated[np.argsort(content, kind="stable")[:_MOST_FOR_RATER]]
     ngrams, features = Ngrams.learn([texts[row] for row in taught], rich=True)
     if not features.nnz:
@@ -52,7 +52,7 @@ def _filled(ratings: np.ndarray, voice: np.ndarray, others: np.ndarray) -> np.nd
     gram = features[known].T @ features[known] + _PRIOR_REVIEWS * np.eye(len(prior))
     weights = np.linalg.solve(gram, features[known].T @ ratings[known] + _PRIOR_REVIEWS * prior)
     guess = features @ weights
-    gain = min((np.count_nonzero(~np.isnan(voice)) / max(known.sum(), 1)) ** 0.25, 2)
+    gain = min((np.count_nonzero(~np.isnan(voice)) / max(int(known.sum()), 1)) ** 0.25, 2)
     return np.where(np.isnan(voice), ratings, guess + gain * np.nan_to_num(ratings - guess))
 
 

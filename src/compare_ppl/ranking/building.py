@@ -170,7 +170,7 @@ def build(source: Source, request: Request) -> tuple[Problem, Leftovers, ReviewN
             seed=request.seed,
             progress=request.progress,
             counts=None if pairs.counts is None else pairs.counts[table.rows],
-            aspects=reviews and comparison_aspects(table, reviews, strict=True),
+            aspects=comparison_aspects(table, reviews, strict=True) if reviews else None,
         )
         problem, work = (
             (one_voice_each(problem), work) if style == "cues" else written_out(problem, work)

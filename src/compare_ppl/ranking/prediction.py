@@ -35,7 +35,7 @@ def _corpus(fit: Fit, table: Comparisons, encoder: Encoder | None) -> tuple[Corp
     keys = [name_key(name) for name in problem.aspects]
     known = [keys.index(k) if (k := name_key(n)) in keys else UNKNOWN for n in table.aspect_names]
     aspect = np.array([*known, UNKNOWN])[table.aspect]
-    shared = problem.reviews and comparison_aspects(table, problem.reviews, strict=False)
+    shared = comparison_aspects(table, problem.reviews, strict=False) if problem.reviews else None
     aspect = aspect if shared is None else shared.label
     if reader is None or table.spans is None:
         return vote_corpus(table, aspect, len(keys), problem.priors)

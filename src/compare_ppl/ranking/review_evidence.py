@@ -137,7 +137,7 @@ class ReviewEvidence(Record):
     @classmethod
     def from_state(cls, state: dict[str, Any], version: int) -> Self:
         reader, opinions = state["reader"], state["opinions"]
-        parts = {
+        parts: dict[str, Any] = {
             "reader": reader and restore_reader(*reader),
             "opinions": opinions and Opinions(**opinions),
         }

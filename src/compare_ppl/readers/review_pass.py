@@ -61,7 +61,8 @@ def _read_together(
 ) -> tuple[Batch, Opinions]:
     """What each reader gives by itself, with English cleaned, cut and recognised only once."""
     english = reader.readers[ENGLISH]
-    text, codes = split_text(texts, english.vocabulary), reader.languages.detect(texts)
+    text = split_text(texts, english.vocabulary)
+    codes = reader.languages.detect_cut(text)
     own, rest = np.flatnonzero(codes == ENGLISH), np.flatnonzero(codes != ENGLISH)
     parts = [reader.read([texts[n] for n in rest], [owners[n] for n in rest])]
     if len(own):

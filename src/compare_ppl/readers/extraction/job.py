@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from compare_ppl import limits
-from compare_ppl.files import with_columns
+from compare_ppl.files.columns import make_way
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.text import split_text
 from compare_ppl.language.vocabulary import Vocabulary
@@ -108,5 +108,7 @@ def _table(
     if left_out:
         ours["left_out"] = [str(row.left_out or "") for row in rows]
     # A column called "text" would make the table look like reviews again.
-    table = with_columns(reviews, {**ours, "text": ""}).drop(columns="text")
-    return table[[*ours, *(column for column in table.columns if column not in ours)]].astype("str")
+    rest = make_way(reviews, [*ours, "text"]).astype("str")
+    table = pd.concat([pd.DataFrame(ours, reviews.index, dtype="str"), rest], axis=1)
+    table.attrs = reviews.attrs
+    return table

@@ -149,11 +149,11 @@ class OpinionReader:
     def aspects_of(self, texts: Sequence[str]) -> np.ndarray:
         """``[text, aspect]``: the probability that each short text is about each aspect."""
         which, distinct = pd.factorize(np.array(texts, object))
-        texts = distinct.tolist()
-        codes, missed = self.languages.detect(texts), np.ones((len(texts), len(self.aspects)), "f4")
+        codes = self.languages.detect(distinct)
+        missed = np.ones((len(distinct), len(self.aspects)), np.float32)
         for code, reader in self.readers.items():
             own = np.flatnonzero(codes == code)
             for rows in np.array_split(own, len(own) // (5 * _BATCH) + 1) if len(own) else ():
-                text = split_text([texts[row] for row in rows], reader.vocabulary, code)
+                text = split_text(distinct[rows], reader.vocabulary, code)
                 np.multiply.at(missed, rows[text.clauses.review], 1 - reader.terms.named(text))
         return 1 - missed[which]
