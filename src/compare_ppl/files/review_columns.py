@@ -17,6 +17,7 @@ from compare_ppl.files.columns import (
     source_of,
 )
 from compare_ppl.files.sources import TABLE_SUFFIXES
+from compare_ppl.wording import listed
 
 type TextColumns = str | Sequence[str] | None
 """One column, several as "A,B" or as a list, or None for those that look like a review's text."""
@@ -75,7 +76,8 @@ class ReviewColumns:
 
 def note(role: str, taken: Sequence[str], others: Sequence[str]) -> str:
     """Say which columns play `role`, which others could, and how to choose."""
-    said = f"{role.capitalize()}: column{'s' * (len(taken) > 1)} {' and '.join(map(repr, taken))}."
+    quoted = listed([repr(name) for name in taken], most=len(taken))
+    said = f"{role.capitalize()}: column{'s' * (len(taken) > 1)} {quoted}."
     if others:
         said += f" To use {' or '.join(map(repr, others))}, name it with --{role}-column."
     return said
