@@ -103,3 +103,8 @@ def test_it_may_mean_the_rival_of_the_sentence_before(pairs):
 
 def test_without_a_reviewed_product_both_sides_must_be_named(pairs):
     assert pairs("Faster than the KT-9.", "The Zephyr beats the KT-9.", owner="") == [(ZEPHYR, KT9)]
+
+
+def test_a_pronoun_is_never_a_product(pairs):
+    found = pairs("I am trading this in for a either a Zephyr or a KT-9.")
+    assert {name for pair in found for name in pair} <= {OVIA, ZEPHYR, KT9}

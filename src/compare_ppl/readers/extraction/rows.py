@@ -139,7 +139,7 @@ class RowMaker:
         if Kind.UNKNOWN in kinds:
             return Reason.UNKNOWN
         products = self._products(subject), self._products(other)
-        if not claim.subject or [""] in products:
+        if not claim.subject or [""] in products or Kind.THEM in kinds:
             return Reason.UNCLEAR
         return None if set(products[0]).isdisjoint(products[1]) else Reason.ITSELF
 
