@@ -52,7 +52,7 @@ def test_aspects_are_discovered_with_no_aspect_label(simulated, preset):
     assert matches.max(axis=1).sum() / len(table) > 0.9
 
 
-@pytest.mark.parametrize("preset", ["paper", "default"])
+@pytest.mark.parametrize("preset", [pytest.param("paper", marks=pytest.mark.slow), "default"])
 def test_svi_agrees_with_nuts(preset):
     """Tolerance: means within 0.3 posterior standard deviations, widths within 20%."""
     table = cp.simulate(sentences=500, aspects=2, features=45, priors=EVEN, seed=4).comparisons
@@ -114,6 +114,7 @@ def test_two_entities_match_the_posterior_on_a_grid(engine):
     assert ranking.beats("A", "B") == pytest.approx(weight[lead > 0].sum() / weight.sum(), abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_enumerated_model_runs_in_numpyros_own_svi_and_mcmc():
     table = cp.simulate(sentences=120, entities=4, aspects=2, features=12, seed=0).comparisons
     corpus, entities, aspects = cp.prepare(table)
@@ -154,7 +155,7 @@ def live_bytes():
 
 
 @pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
-@pytest.mark.parametrize("engine", ["svi", "cavi", "nuts"])
+@pytest.mark.parametrize("engine", ["svi", "cavi", pytest.param("nuts", marks=pytest.mark.slow)])
 def test_refitting_compiles_nothing_and_keeps_no_arrays(engine):
     table = cp.simulate(sentences=200, features=30, labelled=1, seed=0).comparisons
     effort = cp.Effort(steps=100, draws=20, chains=1) if engine == "nuts" else None

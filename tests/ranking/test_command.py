@@ -123,6 +123,7 @@ def test_help_and_wrong_flags_import_no_jax(flags):
     assert run.returncode == (2 if "--wrong" in flags else 0)
 
 
+@pytest.mark.slow
 def test_a_second_process_finds_all_its_compiled_code_in_the_cache(examples, tmp_path):
     """Python orders a set of strings anew in each process, and that must not reach the code."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("JAX_COMP")}
