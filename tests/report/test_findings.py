@@ -75,7 +75,7 @@ def test_the_terminal_leads_with_the_findings_of_the_page(earbuds, focus):
     assert said.startswith(" ".join(f"- {finding}" for finding in found))
     row = next(earbuds.rankings.query("aspect == 'price'").itertuples())
     assert f"{row.score_high:.2f} {row.reviews} {row.praise} {row.complaints} 2 " in said
-    assert "Used 860 of 860 reviews" in said
+    assert "Used the stars and opinions in 860 of 860 reviews" in said
 
 
 def test_the_terminal_gives_one_product_its_shares(alone):

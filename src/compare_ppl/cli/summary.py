@@ -74,10 +74,12 @@ def _account(fit: Fit) -> Iterator[str]:
     """What was read, and what was left out."""
     if (reviews := fit.reviews) is not None:
         used, left_out = int(reviews.counted.sum()), reviews.left_out()
-        also = f", and {counted(int(fit.counted.sum()), 'comparison')}" * bool(fit.counted.any())
         reasons = listed([f"{count:,} ({reason})" for reason, count in left_out.items()], 5)
-        text = f"Used {used:,} of {counted(len(reviews.status), 'review')}{also}."
-        yield _wrapped(f"{text} Left out: {reasons}." if left_out else text)
+        kinds = ["stars"] * reviews.has_stars + ["opinions"] * (reviews.opinions is not None)
+        text = f"Used the {listed(kinds)} in {used:,} of {counted(len(reviews.status), 'review')}."
+        text += f" The rest: {reasons}." * bool(left_out)
+        text += f" Used {counted(int(fit.counted.sum()), 'comparison')}." * bool(fit.counted.any())
+        yield _wrapped(text)
     elif notes := fit.extraction:
         found = len(fit.problem.table.frame)
         yield describe(found, notes.reviews, notes.left_out, notes.unknown_rivals)

@@ -13,6 +13,7 @@ from typing import IO
 
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.files.opening import InputFile
+from compare_ppl.wording import listed
 
 type Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -32,8 +33,8 @@ class TableFiles:
 
 def are_paths(source: object) -> bool:
     """Whether `source` is a path, or a list of them."""
-    listed = source if isinstance(source, list | tuple) and source else [source]
-    return all(isinstance(each, str | os.PathLike) for each in listed)
+    named = source if isinstance(source, list | tuple) and source else [source]
+    return all(isinstance(each, str | os.PathLike) for each in named)
 
 
 def paths_of(source: object) -> list[Path]:
@@ -50,8 +51,8 @@ def paths_of(source: object) -> list[Path]:
 def find_files(source: Paths) -> TableFiles:
     """Open folders and zips, and take in what pipes hold. A file named twice is read once."""
     files: dict[str, InputFile] = {}
-    listed = list(dict.fromkeys(_listed(source)))
-    for given in listed:
+    named = list(dict.fromkeys(_listed(source)))
+    for given in named:
         if given == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise InputError("'-' stands for standard input, and nothing is piped in.")
@@ -63,8 +64,8 @@ def find_files(source: Paths) -> TableFiles:
         for file in found:
             files.setdefault(os.path.realpath(file.name), file)
     first, *others = files.values()
-    name = first.name if not others else str(listed[0])
-    if others and len(listed) > 1:
+    name = first.name if not others else str(named[0])
+    if others and len(named) > 1:
         name = f"{first.name} with {len(others)} more file{'s' * (len(others) > 1)}"
     return TableFiles(name, (first, *others))
 
@@ -100,10 +101,9 @@ def _chosen(names: Sequence[PurePath], container: str) -> list[PurePath]:
             f"A table's name ends in one of {', '.join(TABLE_SUFFIXES)}."
         )
     if others:
-        listed = ", ".join(map(str, others[:3])) + ", ..." * (len(others) > 3)
         warnings.warn(
             f"{container}: {len(others):,} file(s) were not read, being no tables or deeper down "
-            f"than the others: {listed}. To read one, name it as well.",
+            f"than the others: {listed(list(map(str, others)))}. To read one, name it as well.",
             DataWarning,
             stacklevel=2,
         )

@@ -19,6 +19,7 @@ from compare_ppl.readers.comparisons.aspects import Aspects, without_words
 from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.copies import copy_groups
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.wording import listed
 
 _STRAY = 0.002  # the chance that a comparison is about an aspect of which it has no word
 
@@ -101,7 +102,7 @@ def with_reviews(
     if lost := [name for name, n in zip(reviews.products, numbers, strict=True) if n == UNKNOWN]:
         warnings.warn(
             f"{len(lost):,} of {len(numbers):,} products are not ranked, since nothing could be "
-            f"read in their reviews: {', '.join(lost[:5])}{', ...' * (len(lost) > 5)}.",
+            f"read about them: {listed(lost, 5)}.",
             DataWarning,
             stacklevel=4,
         )

@@ -16,6 +16,7 @@ from compare_ppl.readers.extraction.catalog import CatalogSource
 from compare_ppl.readers.extraction.job import ExtractionJob
 from compare_ppl.readers.extraction.survey import ReviewFile
 from compare_ppl.readers.workers import Scheduler, open_workers
+from compare_ppl.wording import listed
 
 if TYPE_CHECKING:
     from compare_ppl.readers.extraction.detector import Detector
@@ -106,7 +107,7 @@ def unless_empty(job: ExtractionJob, pieces: Iterable[pd.DataFrame]) -> Generato
     if any_rows:
         return
     survey, products = job.survey, list(job.catalog.aliases)
-    names = ", ".join(products[:3]) + (", ..." if len(products) > 3 else "")
+    names = listed(products)
     parts = [
         f"{survey.name}: no comparison was found in {survey.reviews:,} "
         f"review{'s' * (survey.reviews != 1)}. A comparison sets one known product ({names}) "
