@@ -89,8 +89,10 @@ def test_with_no_label_shown_only_clustering_baselines_run(labelled):
     assert found.loc["majority", "purity"] == pytest.approx(max(always_first, 1 - always_first))
 
 
-def test_facts_stand_in_for_labels(labelled, facts):
+@pytest.mark.parametrize("ties", [0, 3])
+def test_facts_stand_in_for_labels(labelled, facts, ties):
     speed = labelled.query("aspect == 'speed'")[["sentence", "first", "second"]]
+    speed = speed.assign(winner=np.where(np.arange(len(speed)) < ties, "tie", ""))
     pairs = fact_pairs(facts, aspects={"overall": ["speed"]})
     found = evaluate(speed, models=CAVI, baselines=[], pairs=pairs, splits=1)
     assert found.summary.to_dict() == {"specification": {"model": 1}}

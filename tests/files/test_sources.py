@@ -78,7 +78,7 @@ def test_a_message_names_the_rows_own_file(tmp_path):
 
 def test_earlier_results_in_a_folder_are_not_read_and_are_named(tmp_path):
     paths = write(tmp_path, FILES | {"out/rankings.csv": b"entity\nPika\n", "notes.txt": b"Hi"})
-    with pytest.warns(DataWarning, match="2 file.s. were not read.*notes.txt, out.rankings.csv"):
+    with pytest.warns(DataWarning, match="2 file.s. were not read.*notes.txt and out.rankings.csv"):
         assert len(read_table(tmp_path)) == 3
     assert paths_of([tmp_path, "-"]) == paths[:2]
 

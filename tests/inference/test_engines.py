@@ -189,3 +189,11 @@ def test_too_few_steps_draw_a_warning():
     with pytest.warns(cp.FitWarning, match="had not converged"):
         ranking = cp.rank(table, effort=cp.Effort(steps=5))
     assert not fit_of(ranking).posterior.converged
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tie_does_not_stop_the_lexicon_from_starting_the_papers_model(seed):
+    sentences = ["Ax is better than Bo.", "Bo is worse than Ax.", "Ax is faster than Bo."] * 10
+    table = pd.DataFrame({"sentence": [*sentences, "Ax is as good as Bo."], "first": "Ax"})
+    table = table.assign(second="Bo", winner=[""] * len(sentences) + ["tie"])
+    assert cp.rank(table, preset="paper", engine="cavi", seed=seed).beats("Ax", "Bo") > 0.9

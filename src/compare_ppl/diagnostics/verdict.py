@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from compare_ppl.diagnostics.trust import FEW, judge_evidence, mentions, unit_of
-from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.outcomes import has_winner
 from compare_ppl.ranking import convergence
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.result import Ranking, fit_of
@@ -71,7 +71,8 @@ def data_advice(fit: Fit) -> list[str]:
             f"{thin:,} of {len(overall.group):,} products {'has' if thin == 1 else 'have'} fewer "
             f"than {FEW} {unit_of(fit)}s. Go by the intervals there, not the ranks."
         )
-    if fit.reviews is None and (fit.problem.table.outcome == UNKNOWN).all():
+    is_read = fit.reviews is None and fit.problem.reader is not None
+    if is_read and not has_winner(fit.problem.table.outcome).any():
         advice.append(
             "No winner is labelled, so every outcome was read from its wording. Labels would "
             "check that: --to-label 50 picks the most useful sentences, and --labels reads them."

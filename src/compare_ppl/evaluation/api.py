@@ -12,11 +12,12 @@ from compare_ppl.evaluation.facts import comparable_pairs
 from compare_ppl.evaluation.models import model_method
 from compare_ppl.evaluation.protocol import run_trials
 from compare_ppl.evaluation.result import Evaluation
-from compare_ppl.evaluation.trial import has_winner, make_trials
+from compare_ppl.evaluation.trial import make_trials
 from compare_ppl.files import Source, rereadable
 from compare_ppl.files.columns import source_of
 from compare_ppl.files.votes import WinnerValues
 from compare_ppl.language.names import name_key
+from compare_ppl.outcomes import has_winner
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.inputs import Pairs, has_reviews, read_compared
 from compare_ppl.ranking.label_sheets import split_labels, with_labels

@@ -11,9 +11,9 @@ from compare_ppl.errors import InputError
 from compare_ppl.evaluation import metrics
 from compare_ppl.evaluation.pairs import concordance, crowd_pairs
 from compare_ppl.evaluation.result import Evaluation
-from compare_ppl.evaluation.trial import Answer, Method, Trial, has_winner
+from compare_ppl.evaluation.trial import Answer, Method, Trial
 from compare_ppl.language.names import name_key
-from compare_ppl.outcomes import FIRST_WINS, UNKNOWN
+from compare_ppl.outcomes import FIRST_WINS, UNKNOWN, has_winner
 from compare_ppl.progress import Advance, silent
 from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.guidance import OVERALL

@@ -10,7 +10,7 @@ import pandas as pd
 from compare_ppl.errors import InputError
 from compare_ppl.files.columns import source_of
 from compare_ppl.language.names import text_key
-from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
+from compare_ppl.outcomes import UNKNOWN, has_winner
 from compare_ppl.readers.comparisons.table import Comparisons
 
 
@@ -45,13 +45,7 @@ class Answer(NamedTuple):
 type Method = Callable[[Trial], Answer]
 
 
-def has_winner(outcome: np.ndarray) -> np.ndarray:
-    """Which outcomes are neither unknown nor a tie."""
-    return (outcome == FIRST_WINS) | (outcome == SECOND_WINS)
-
-
-def _shown_count(table: Comparisons, shown: float) -> int:
-    labelled = int(np.sum(table.outcome != UNKNOWN))
+def _shown_count(table: Comparisons, labelled: int, shown: float) -> int:
     if not (0 <= shown < 1 or (shown >= 1 and float(shown).is_integer())):
         raise InputError(f"shown is {shown}; give a share below 1, such as 0.5, or a count.")
     count = int(shown if shown >= 1 else np.ceil(shown * labelled - 1e-9))
@@ -73,8 +67,8 @@ def make_trials(
     """
     if splits < 1 or seed < 0:
         raise InputError(f"splits is {splits} and seed is {seed}; the least are 1 and 0.")
-    count, labelled = _shown_count(table, shown), np.flatnonzero(table.outcome != UNKNOWN)
-    group = np.arange(len(labelled))
+    labelled = np.flatnonzero((table.outcome != UNKNOWN) & has_winner(table.outcome).any())
+    count, group = _shown_count(table, len(labelled), shown), np.arange(len(labelled))
     if table.spans is not None:
         group = pd.factorize(pd.Series(table.sentences).iloc[labelled].map(text_key))[0]
     trials = []

@@ -15,7 +15,7 @@ from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.cues import owner_rate
 from compare_ppl.modelling.priors import Priors
-from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.outcomes import UNKNOWN, has_winner
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.engines import FirstReading
 from compare_ppl.ranking.reading import EXTRACTORS, Style, TextReader, sentence_corpus, vote_corpus
@@ -196,7 +196,7 @@ def build_problem(
     hint = rng.normal(0, 0.01, corpus.evidence.shape).astype(np.float32)
     if style == "paper" and np.isin(range(corpus.aspects), aspects.label, invert=True).any():
         hint += aspects.evidence[:, :, None]
-    if style == "paper" and (table.outcome == UNKNOWN).all():
+    if style == "paper" and not has_winner(table.outcome).any():
         hint += log_outcomes(logit)
     first = first_reading(corpus, reader, normalise(corpus.evidence + hint))
     return problem, Leftovers(first, passages, aspects.discovered)
