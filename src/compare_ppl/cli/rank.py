@@ -1,13 +1,12 @@
 """``compare-ppl rank``: from reviews, comparisons or votes to rankings and a report."""
 
 import argparse
-import warnings
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compare_ppl.cli import earlier
 from compare_ppl.cli.fit_options import add_fit_options, fit_inputs, fit_options
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,7 +94,7 @@ def _focus(ranking: "Ranking", name: str | None) -> str | None:
     try:
         find_focus(fit_of(ranking), name)
     except InputError as error:
-        warnings.warn(f"{error} The report opens on its summary.", DataWarning, stacklevel=1)
+        warn(f"{error} The report opens on its summary.")
         return None
     return name
 

@@ -1,13 +1,12 @@
 """The specification benchmark (§6.1.1): rankings judged against facts from outside the text."""
 
-import warnings
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
 from compare_ppl import limits
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.evaluation.models import scale_scores
 from compare_ppl.evaluation.pairs import COLUMNS, concordance
 from compare_ppl.files import Source, locate, parse_numbers, read_table, require_column
@@ -87,7 +86,7 @@ def comparable_pairs(source: Source, table: Comparisons, scales: Collection[str]
         )
     if not kept.all():
         message = f"{np.sum(~kept):,} of the facts' {len(kept):,} pairs were not used ({account})."
-        warnings.warn(message, DataWarning, stacklevel=3)
+        warn(message)
     pairs = pd.DataFrame({"aspect": aspect.to_numpy(), "better": better, "worse": worse})
     return pairs[kept].reset_index(drop=True)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.evaluation import metrics
 from compare_ppl.evaluation.pairs import concordance, crowd_pairs
 from compare_ppl.evaluation.result import Evaluation
@@ -80,7 +80,7 @@ def _warning_once(name: str, warned: set[tuple[str, type]]) -> Iterator[None]:
     for warning in caught:
         if (name, warning.category) not in warned:
             warned.add((name, warning.category))
-            warnings.warn(f"{name}: {warning.message}", warning.category, stacklevel=5)
+            warn(f"{name}: {warning.message}", warning.category)
 
 
 def run_trials(

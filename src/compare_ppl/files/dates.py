@@ -1,14 +1,13 @@
 """Dates as people have them. A time of day and its zone are dropped: the date is as written."""
 
 import re
-import warnings
 from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.columns import locate, source_of
 
 _TIME = (
@@ -82,7 +81,7 @@ def read_dates(frame: pd.DataFrame, column: str, *, day_first: bool | None = Non
         )
         if unread.sum() > max(_MOST_UNREADABLE * filled.sum(), 1) or np.isnat(dates).all():
             raise InputError(f"{problem} Write dates as in 2024-05-03.")
-        warnings.warn(f"{problem} Those rows count as undated.", DataWarning, stacklevel=2)
+        warn(f"{problem} Those rows count as undated.")
     return dates
 
 
@@ -150,9 +149,5 @@ def _order_shown(parts: pd.DataFrame, cell: Callable[[int], str]) -> bool:
     problem = f"{cell(unclear[0])} could have the day or the month first, and no other row tells."
     if not parts.loc[unclear, "dotted"].all():
         raise InputError(f"{problem} Say which with {_FLAGS}.")
-    warnings.warn(
-        f"{problem} The day is taken to be first, as is usual with dots. Say which with {_FLAGS}.",
-        DataWarning,
-        stacklevel=3,
-    )
+    warn(f"{problem} The day is taken to be first, as is usual with dots. Say which with {_FLAGS}.")
     return True

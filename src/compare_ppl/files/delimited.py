@@ -3,13 +3,12 @@
 import csv
 import io
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.cells import Piece
 from compare_ppl.files.formulas import unguard
 from compare_ppl.files.grid import TOP_ROWS, Row, count_expected, extent, find_header, split_grid
@@ -46,11 +45,9 @@ def read_delimited(file: InputFile, expect: Sequence[str], rows: int) -> Iterato
         yield Piece(unguard(piece.names), list(map(unguard, piece.columns)), piece.row_numbers)
     if strays:
         more = f" {len(strays) - 1:,} more cell(s) are like it." * (len(strays) > 1)
-        warnings.warn(
+        warn(
             f"{file.name}, {strays[0]} If the quote is part of the text, put the whole cell in "
-            f'quotes and write that one as "".{more}',
-            DataWarning,
-            stacklevel=2,
+            f'quotes and write that one as "".{more}'
         )
 
 

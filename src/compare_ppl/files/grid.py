@@ -1,12 +1,11 @@
 """From rows of cells, as a CSV file or a worksheet has them, to a header and columns."""
 
-import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, islice
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.cells import Piece
 from compare_ppl.files.columns import name_key
 
@@ -73,11 +72,9 @@ def split_grid(
         raise InputError(f"{source} is empty. It needs a header and at least one row.")
     header, below = top[position], top[position + 1 :]
     if skipped := sum(extent(row) > 0 for row in top[:position]):
-        warnings.warn(
+        warn(
             f"{source}: the header is in row {position + 1}; "
-            f"{skipped} row(s) of text above it were left out.",
-            DataWarning,
-            stacklevel=2,
+            f"{skipped} row(s) of text above it were left out."
         )
     if separator is None:
         header = [*header, *[""] * (max(map(len, top)) - len(header))]
@@ -128,11 +125,9 @@ def split_grid(
                 if cell.strip():
                     raise _ragged(source, number, column + 1, width, None)
         if repeats and len(numbers) < rows:
-            warnings.warn(
+            warn(
                 f"{source}: {len(repeats):,} row(s) that repeat the header were left out, the "
-                f"first being row {repeats[0]}.",
-                DataWarning,
-                stacklevel=2,
+                f"first being row {repeats[0]}."
             )
         if 0 < len(numbers) < rows:
             _warn_of_total(cells[-width:], f"{source}, row {numbers[-1]}")
@@ -159,11 +154,7 @@ def _warn_of_total(last_row: Row, place: str) -> None:
     label, *others = (cell.strip() for cell in last_row)
     has_only_figures = any(others) and not any(map(str.isalpha, "".join(others)))
     if has_only_figures and label.rstrip(":").casefold() in _LABELS_OF_TOTALS:
-        warnings.warn(
-            f"{place} ({label!r}) was read as data. If it sums up the other rows, delete it.",
-            DataWarning,
-            stacklevel=2,
-        )
+        warn(f"{place} ({label!r}) was read as data. If it sums up the other rows, delete it.")
 
 
 def _ragged(source: str, number: int, cells: int, width: int, separator: str | None) -> InputError:

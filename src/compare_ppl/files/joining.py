@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import DataWarning, InputError, warn
 from compare_ppl.files import column_names as names
 from compare_ppl.files.columns import name_key
 from compare_ppl.files.opening import InputFile
@@ -81,11 +81,9 @@ def _match_columns(headers: Mapping[str, Sequence[str]]) -> tuple[list[str], dic
                     layout[likeliest] = its_own[0]
                     stand_ins.setdefault(its_own[0], label)
             for own_name, label in stand_ins.items():
-                warnings.warn(
+                warn(
                     f"The files' columns differ: {own_name!r}, as in {label}, is read as "
-                    f"{likeliest!r}.",
-                    DataWarning,
-                    stacklevel=2,
+                    f"{likeliest!r}."
                 )
     (first, first_layout), *others = layouts.items()
     for label, layout in others:

@@ -4,7 +4,6 @@ import codecs
 import gzip
 import io
 import os
-import warnings
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -15,7 +14,7 @@ from typing import IO, cast
 
 import chardet
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 
 _BLOCK_BYTES = 1 << 20
 # Given more single-byte encodings to choose from, a detector misjudges files with few accents.
@@ -95,11 +94,9 @@ class InputFile:
 
     def warn_unless_unicode(self) -> None:
         if self.encoding == "cp1252":
-            warnings.warn(
+            warn(
                 f"{self.name} is not UTF-8 and was read as Windows-1252. "
-                "If accents look wrong, save it as UTF-8.",
-                DataWarning,
-                stacklevel=2,
+                "If accents look wrong, save it as UTF-8."
             )
 
 

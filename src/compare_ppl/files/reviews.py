@@ -1,13 +1,12 @@
 """A table of reviews as it was exported: each row's text, product, stars and date."""
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import column_names as names
 from compare_ppl.files.column_names import columns_called
 from compare_ppl.files.columns import files_of, find_column, require_column, source_of
@@ -182,7 +181,7 @@ def _first_readable[T](
             cells = frame[column][frame[column] != ""].head(1000)
             if names.PLAINLY_NAMED.search(column) or cells.str.contains(r"\d").mean() > 0.5:
                 message = f"The column {column!r} is not used as the {role}. {error}"
-                warnings.warn(message, DataWarning, stacklevel=4)
+                warn(message)
     return None, None, []
 
 

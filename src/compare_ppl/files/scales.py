@@ -2,14 +2,13 @@
 
 import math
 import re
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.columns import locate, require_column, source_of
 from compare_ppl.files.stars import read_stars, word_key
 from compare_ppl.limits import MAX_LEVELS, check_count
@@ -131,7 +130,7 @@ def _whole(values: np.ndarray | float) -> np.ndarray:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=5)
+    warn(message)
 
 
 def _levels(table: pd.DataFrame, column: str, stars: np.ndarray, scale: RatingScale) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +10,7 @@ from functools import partial
 from pathlib import Path, PurePath
 from typing import IO
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.opening import InputFile
 from compare_ppl.wording import listed
 
@@ -101,11 +100,9 @@ def _chosen(names: Sequence[PurePath], container: str) -> list[PurePath]:
             f"A table's name ends in one of {', '.join(TABLE_SUFFIXES)}."
         )
     if others:
-        warnings.warn(
+        warn(
             f"{container}: {len(others):,} file(s) were not read, being no tables or deeper down "
-            f"than the others: {listed(list(map(str, others)))}. To read one, name it as well.",
-            DataWarning,
-            stacklevel=2,
+            f"than the others: {listed(list(map(str, others)))}. To read one, name it as well."
         )
     return tables
 

@@ -1,13 +1,12 @@
 """Stars as people write them: 4, "4/5", "4.0 out of 5 stars", "★★★★☆", or a word of a scale."""
 
 import re
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.columns import locate
 from compare_ppl.files.numbers import number_or_nan, parse_numbers
 
@@ -89,11 +88,9 @@ def read_stars(
         "to best, as in --scale 'poor<fair<good' (in Python, scales=).",
     )
     if not_rated:
-        warnings.warn(
+        warn(
             f"{place(not_rated[0])} is read as not rated "
-            f"({np.isin(codes, not_rated).sum():,} of {len(codes):,} rows).",
-            DataWarning,
-            stacklevel=2,
+            f"({np.isin(codes, not_rated).sum():,} of {len(codes):,} rows)."
         )
     if zero_is_unrated:
         minus_one_is_stray = (stars > 1).any() and not (stars < -1).any()

@@ -1,14 +1,13 @@
 """Votes and comparisons as other tools write them: their columns, their codes, their counts."""
 
 import re
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import column_names as names
 from compare_ppl.files.cells import as_text
 from compare_ppl.files.column_names import columns_called, loose_key
@@ -193,7 +192,7 @@ def _find_counts(frame: pd.DataFrame, named: str | None) -> tuple[np.ndarray | N
         try:
             return _counts(frame, column), column
         except InputError as error:
-            warnings.warn(f"Each row counts once. {error}", DataWarning, stacklevel=3)
+            warn(f"Each row counts once. {error}")
     return None, None
 
 

@@ -1,7 +1,6 @@
 """Reading workbooks (xlsx, xls and ods), and writing xlsx."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.cells import Piece, as_text, column_as_text
 from compare_ppl.files.grid import TOP_ROWS, Row, count_expected, extent, split_grid
 from compare_ppl.files.opening import InputFile
@@ -43,11 +42,7 @@ def read_workbook(file: InputFile, expect: Sequence[str], rows: int) -> Iterator
         return
     sheet = sheets[max(found, key=found.__getitem__)]
     if len(found) > 1:
-        warnings.warn(
-            f"{file.name} has {len(found)} sheets with content; only {sheet.name!r} was read.",
-            DataWarning,
-            stacklevel=2,
-        )
+        warn(f"{file.name} has {len(found)} sheets with content; only {sheet.name!r} was read.")
     yield from split_grid(_sheet_rows(sheet), file.name, expect, rows, separator=None)
 
 

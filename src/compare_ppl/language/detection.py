@@ -5,7 +5,6 @@ of the file's main languages uses its words most.
 """
 
 import math
-import warnings
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -17,7 +16,7 @@ import numpy as np
 import pycld2
 import regex
 
-from compare_ppl.errors import DataWarning
+from compare_ppl.errors import warn
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.languages import ENGLISH, is_known, language_code, language_name
 from compare_ppl.language.text import Text
@@ -136,11 +135,9 @@ class Languages:
 def warn_unless_english(texts: Sequence[str], source: str) -> None:
     """Warn if most of `texts` are in some other language."""
     if (main := Languages.of(texts).main[0]) != ENGLISH:
-        warnings.warn(
+        warn(
             f"{source}: most of the text does not look like English, but {language_name(main)}. "
-            "Comparisons are read by English words and grammar, so results may be poor.",
-            DataWarning,
-            stacklevel=2,
+            "Comparisons are read by English words and grammar, so results may be poor."
         )
 
 

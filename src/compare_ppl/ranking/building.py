@@ -2,14 +2,13 @@
 
 import os
 import sys
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import Source, rereadable
 from compare_ppl.files.columns import source_of
 from compare_ppl.files.votes import WinnerValues
@@ -135,11 +134,9 @@ def build(source: Source, request: Request) -> tuple[Problem, Leftovers, ReviewN
         _say(pairs.notes, request)
     else:
         if request.evidence is None and style != "cues":
-            warnings.warn(
+            warn(
                 f"{request.paper_option} keeps to the paper, so it uses the reviews' comparisons "
-                "alone, and not their opinions or stars.",
-                DataWarning,
-                stacklevel=3,
+                "alone, and not their opinions or stars."
             )
         reviews, found = read_evidence(source, job, lambda notes: _say(notes, request))
         extraction = found.extraction

@@ -4,13 +4,12 @@ The limits below mark a fit as poor. They are looser than the usual targets for 
 (1.01 and 400), since the worst of hundreds of scores misses those by chance.
 """
 
-import warnings
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import FitWarning
+from compare_ppl.errors import FitWarning, warn
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.guidance import OVERALL
@@ -128,4 +127,4 @@ def warn_if_poor(fit: Fit) -> None:
     """Raise a `FitWarning`, as from the caller of `rank`, if a sampler's chains are poor."""
     if faults := sampler_faults(fit):
         opening = f"Do not rely on this {fit.engine} fit yet."
-        warnings.warn(" ".join([opening, *faults]), FitWarning, stacklevel=3)
+        warn(" ".join([opening, *faults]), FitWarning)

@@ -1,6 +1,5 @@
 """Running the engine that a user names."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from compare_ppl.comparegem import cavi, gibbs, turns
 from compare_ppl.comparegem.alignment import align_chains
 from compare_ppl.comparegem.equals import levelled
 from compare_ppl.comparegem.start import close_start, constrain
-from compare_ppl.errors import FitWarning, InputError
+from compare_ppl.errors import FitWarning, InputError, warn
 from compare_ppl.inference import guided, nuts, svi
 from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort, Posterior
@@ -105,12 +104,11 @@ def _run_gibbs(
     posterior = gibbs.fit(corpus, guess, effort, seed, advance, levels=levels)
     step = np.diff(gibbs.level_scores(levels, np.sqrt(corpus.score_covariance[0, 0])))[0]
     if np.median(posterior.draws["score"].std(axis=1)) < step / 2:
-        warnings.warn(
+        warn(
             f"The gibbs engine's {levels} levels lie {step:.2f} apart, too coarse for this much "
             f"data, so the intervals are unreliable. Use another engine, or "
             f"--prior levels={min(10 * levels, _MOST_LEVELS)}.",
             FitWarning,
-            stacklevel=4,
         )
     return posterior
 
@@ -181,10 +179,9 @@ def run_engine(
         score = levelled(corpus, posterior.draws["score"])
         posterior = replace(posterior, draws=posterior.draws | {"score": score})
     if not posterior.converged:
-        warnings.warn(
+        warn(
             f"The {engine} engine had not converged after {posterior.objective.size:,} steps, so "
             "the scores may still be off. Allow more with --steps, or use --engine nuts.",
             FitWarning,
-            stacklevel=3,
         )
     return posterior

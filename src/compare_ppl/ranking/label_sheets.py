@@ -1,12 +1,11 @@
 """The user's labels: one sheet may hold them for comparisons and for opinions."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import Source, find_column, locate, read_table, require_column
 from compare_ppl.files.columns import source_of
 from compare_ppl.language.names import name_key, text_key
@@ -102,7 +101,7 @@ def with_labels(
             )
             if len(strays) == len(labels):
                 raise InputError(message)
-            warnings.warn(message, DataWarning, stacklevel=4)
+            warn(message)
         for role in (role for role in ("winner", "aspect") if role in theirs):
             given = zip(their_keys, labels[theirs[role]], strict=True)
             filled = {key: value for key, value in given if value.strip()}

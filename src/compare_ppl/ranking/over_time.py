@@ -1,6 +1,5 @@
 """Joining trends and segments to a ranking of reviews."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -9,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files.columns import source_of
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.opinion_tables import clause_table
@@ -86,7 +85,7 @@ def with_trends(fit: Fit, dated: Dated | None) -> Fit:
 
 
 def _warn(reviews: ReviewEvidence, message: str) -> None:
-    warnings.warn(f"{source_of(reviews.frame)}: {message}", DataWarning, stacklevel=4)
+    warn(f"{source_of(reviews.frame)}: {message}")
 
 
 def _clauses(

@@ -1,12 +1,11 @@
 """Joining a table's stars and opinions to its comparisons, in one model."""
 
-import warnings
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.language.names import name_key
 from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.priors import Priors
@@ -71,11 +70,9 @@ def one_voice_each(problem: Problem) -> Problem:
     group = copy_groups(rows[table.roles["sentence"]].tolist(), pair)
     listed = np.bincount(group)[group]
     if copies := round(np.sum((1 - 1 / listed)[listed > said])):
-        warnings.warn(
+        warn(
             f"{copies:,} comparison{'s are copies' if copies > 1 else ' is a copy'} of another, "
-            "word for word. Each such sentence counts once.",
-            DataWarning,
-            stacklevel=4,
+            "word for word. Each such sentence counts once."
         )
     weight = term.weight / np.maximum(said, listed) * (1 if table.share is None else table.share)
     return replace(problem, corpus=problem.corpus.with_comparisons(weight=weight.astype("f4")))
@@ -100,11 +97,9 @@ def with_reviews(
         list(map(name_key, reviews.products))
     )
     if lost := [name for name, n in zip(reviews.products, numbers, strict=True) if n == UNKNOWN]:
-        warnings.warn(
+        warn(
             f"{len(lost):,} of {len(numbers):,} products are not ranked, since nothing could be "
-            f"read about them: {listed(lost, 5)}.",
-            DataWarning,
-            stacklevel=4,
+            f"read about them: {listed(lost, 5)}."
         )
     product = np.append(numbers, UNKNOWN)[reviews.product]
     reviews = replace(reviews, products=table.entities, product=product)

@@ -1,6 +1,5 @@
 """Running every reader over a table of reviews."""
 
-import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import Source, read_table
 from compare_ppl.files.columns import files_of, source_of
 from compare_ppl.files.review_columns import expected_names
@@ -183,7 +182,7 @@ def _warn_of_losses(reviews: ReviewEvidence, job: ReviewJob) -> None:
     if job.kinds != set(KINDS):
         lost += [f"No {kind} were found." for kind in has if kind in job.kinds and not has[kind]]
     for message in lost if reviews.counted.any() else ():
-        warnings.warn(f"{source_of(reviews.frame)}: {message}", DataWarning, stacklevel=5)
+        warn(f"{source_of(reviews.frame)}: {message}")
 
 
 def read_evidence(

@@ -1,6 +1,5 @@
 """What all raters share: scikit-learn's conventions, from texts and stars to arrays and back."""
 
-import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
@@ -12,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import find_column, require_column
 from compare_ppl.files.columns import source_of
 from compare_ppl.files.scales import Declared, RatingScale
@@ -283,4 +282,4 @@ def _count(reviews: list[str] | sparse.csr_array) -> int:
 
 
 def _warn(message: str) -> None:
-    warnings.warn(message, DataWarning, stacklevel=3)
+    warn(message)

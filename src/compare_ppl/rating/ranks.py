@@ -1,11 +1,9 @@
 """From a table of stars to the ranks that the raters learn, and the aspects that can agree."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning
+from compare_ppl.errors import warn
 from compare_ppl.files.columns import source_of
 from compare_ppl.files.scales import Declared, RatingScale, declared_scales, read_ratings
 from compare_ppl.goodgrief.meta_models import Group
@@ -39,10 +37,8 @@ def read_ranks(
     ]
     for ratings in aspects:
         if (lowest := np.nanmin(ratings.stars)) == np.nanmax(ratings.stars):
-            warnings.warn(
+            warn(
                 f"{source_of(table)}, column {ratings.column!r}: every rating is {lowest:g}, "
-                "so the text cannot tell the levels apart.",
-                DataWarning,
-                stacklevel=4,
+                "so the text cannot tell the levels apart."
             )
     return np.column_stack([each.levels for each in aspects]), [each.scale for each in aspects]

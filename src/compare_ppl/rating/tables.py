@@ -1,14 +1,13 @@
 """From a table of reviews to a fitted rater, and to that table with predictions added."""
 
 import re
-import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import (
     Source,
     find_column,
@@ -83,11 +82,9 @@ def predicted_table(
             yield with_columns(table, columns)
             advance(len(table))
     if unread:
-        warnings.warn(
+        warn(
             f"{unread:,} of {rows:,} texts are empty or have no word that the model knows, the "
-            f"first in {first_unread}. They get the typical rating.",
-            DataWarning,
-            stacklevel=2,
+            f"first in {first_unread}. They get the typical rating."
         )
 
 
@@ -95,11 +92,9 @@ def _check_language(rater: Rater, texts: list[str], source: str) -> None:
     learned = rater._ngrams and rater._ngrams.language
     found = Languages.of(texts)
     if learned and found.is_evident and learned not in found.main:
-        warnings.warn(
+        warn(
             f"{source}: the text is in {language_name(found.main[0])}, but the model learned from "
-            f"{language_name(learned)}, so predictions will be poor.",
-            DataWarning,
-            stacklevel=3,
+            f"{language_name(learned)}, so predictions will be poor."
         )
 
 

@@ -3,7 +3,6 @@
 import pickle
 import threading
 import uuid
-import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
@@ -13,7 +12,7 @@ from typing import Any
 from distributed import Client, Future, KilledWorker, Worker, WorkerPlugin, get_worker
 from distributed.comm import CommClosedError
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 
 _SECONDS_TO_CONNECT = 5
 
@@ -83,7 +82,7 @@ def cluster_pool(
     try:
         if not client.nthreads():
             message = f"The scheduler at {address} has no workers yet. Waiting for one."
-            warnings.warn(message, DataWarning, stacklevel=2)
+            warn(message)
         client.register_plugin(_Task(task), name)
         yield submit, threads
     except ModuleNotFoundError as error:

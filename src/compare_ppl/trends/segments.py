@@ -1,6 +1,5 @@
 """`fit_segments` and its result: a ranking within each value of a column."""
 
-import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr
 
-from compare_ppl.errors import DataWarning
+from compare_ppl.errors import warn
 from compare_ppl.files.records import Record
 from compare_ppl.trends import search, wording
 from compare_ppl.trends.cells import Column, columns_of, pooled_variance
@@ -101,12 +100,10 @@ def _segments(values: Sequence[str], column: str) -> tuple[np.ndarray, list[str]
     sizes = cells.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     names = sizes.index.tolist()
     if len(names) > MAX_SEGMENTS:
-        warnings.warn(
+        warn(
             f"The column {column!r} has {len(names):,} values. The {MAX_SEGMENTS} commonest are "
             f"segments, and the other {sizes.iloc[MAX_SEGMENTS:].sum():,} reviews make up "
-            f"{OTHERS!r}. A column of broader groups would tell more.",
-            DataWarning,
-            stacklevel=3,
+            f"{OTHERS!r}. A column of broader groups would tell more."
         )
         names = [*names[:MAX_SEGMENTS], OTHERS]
     return np.minimum(sizes.index.get_indexer(cells), MAX_SEGMENTS), names

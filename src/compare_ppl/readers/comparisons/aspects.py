@@ -1,7 +1,6 @@
 """Which aspects there are, what they are called, and what each sentence's words say of them."""
 
 import re
-import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -9,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from compare_ppl import limits
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.language.english import lexicon
 from compare_ppl.language.mentions import fold
 from compare_ppl.language.names import name_key
@@ -196,7 +195,7 @@ def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidan
     for number, (name, group) in enumerate(zip(names, groups, strict=True)):
         if not counts[:, group].nnz and number not in label:
             message = f"No sentence has a word of the aspect {name!r}. Give it seed words."
-            warnings.warn(message, DataWarning, stacklevel=4)
+            warn(message)
 
     given, anchors = len(names), _columns([])
     if discover:

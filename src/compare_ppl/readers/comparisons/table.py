@@ -1,6 +1,5 @@
 """A user's table of comparisons or votes, checked and turned into arrays."""
 
-import warnings
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl import limits
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import find_column, locate, require_column
 from compare_ppl.files.columns import check_text_length, source_of
 from compare_ppl.language.cleaning import clean
@@ -266,9 +265,7 @@ def report_unused(table: Comparisons, *, need_one: bool) -> None:
         problem = f"no usable comparison ({account})" if reasons else "no rows"
         raise InputError(f"{source} has {problem}, so there is nothing to rank.")
     if reasons:
-        warnings.warn(
+        warn(
             f"{sum(reasons.values()):,} of {len(table.frame):,} rows of {source} were not used "
-            f"({account}). The status column names them.",
-            DataWarning,
-            stacklevel=4,
+            f"({account}). The status column names them."
         )

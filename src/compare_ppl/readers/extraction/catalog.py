@@ -4,12 +4,11 @@ import os
 import re
 import tomllib
 import unicodedata
-import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import Source, find_column, locate, read_table
 from compare_ppl.files.opening import read_text
 from compare_ppl.language.names import name_key
@@ -159,9 +158,7 @@ def _warn_of_shared_aliases(catalog: Catalog, label: str) -> None:
         if holders.setdefault(name_key(alias), name) != name
     ]
     if shared:
-        warnings.warn(
+        warn(
             f"{label}: an alias of two products is ambiguous, and links to neither. "
-            f"Found {len(shared):,}, such as {', '.join(shared[:3])}.",
-            DataWarning,
-            stacklevel=4,
+            f"Found {len(shared):,}, such as {', '.join(shared[:3])}."
         )

@@ -1,11 +1,9 @@
 """Read the sentences that a detector learns from, or is asked about."""
 
-import warnings
-
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError, warn
 from compare_ppl.files import Source, find_column, locate, read_table, require_column
 from compare_ppl.files.columns import check_text_length
 
@@ -40,11 +38,9 @@ def read_labels(source: Source) -> tuple[list[str], list[tuple[str, str]], np.nd
         )
     rows = [at for at, text in enumerate(sentences) if text.strip() and labels[at] is not None]
     if len(rows) < len(frame):
-        warnings.warn(
+        warn(
             f"{name}: {len(frame) - len(rows):,} of {len(frame):,} rows lack a sentence or a "
-            "label, and do not train the detector.",
-            DataWarning,
-            stacklevel=3,
+            "label, and do not train the detector."
         )
     is_comparison = np.array([labels[at] for at in rows], bool)
     yes, no = (len({sentences[at] for at in rows if labels[at] == kind}) for kind in (True, False))
