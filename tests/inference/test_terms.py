@@ -104,8 +104,9 @@ def test_svi_learns_a_hierarchical_prior_as_nuts_does(own, compared):
         mask, priors = label_mask(aspect, lost * 1, 3), Priors(sensitivity=dist.LogNormal(0, 1))
         terms.append(ComparisonTerm.of(first, second, mask, priors=priors))
     corpus = Corpus(own.Following(entities=40, columns=3), tuple(terms))
+    # A chain of 1,500 draws can itself misjudge the worst of these 120 spreads by 30%.
     quick, exact = (
-        run_engine(corpus, None, Method(engine, cp.Effort(draws=1500, chains=1)), 0).draws
+        run_engine(corpus, None, Method(engine, cp.Effort(draws=8000, chains=1)), 0).draws
         for engine in ("svi", "nuts")
     )
     np.testing.assert_allclose(quick["follow"][0].mean(0), exact["follow"][0].mean(0), atol=0.08)
