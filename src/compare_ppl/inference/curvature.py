@@ -149,9 +149,8 @@ def _given_shared(
         order = np.arange(len(blocks) + 1)
         own = sparse.bsr_array(((axes * strength).mT.copy(), order[:-1], order), (size, size))
         root = sparse.vstack([root, own.tocsr()], format="csr")
-    precision, follow = (root.T @ root).tocsr(), np.zeros(edge.shape)
-    for part in (slice(first, first + 32) for first in range(0, shared, 32)):
-        follow[:, part] = -linear.solve(precision, edge[:, part], 1e-4)
+    precision = (root.T @ root).tocsr()
+    follow = -linear.solve(precision, edge, 1e-4) if shared else np.zeros(edge.shape)
     return linear.root_noise(root, precision, draws, rng), follow, corner + edge.T @ follow
 
 

@@ -10,6 +10,7 @@ DENSE_LIMIT = 1500
 """Unknowns, up to which a dense matrix is quicker than iterating."""
 
 _LANCZOS_STEPS = 48
+_AT_ONCE = 4_000_000  # numbers solved for together; conjugate gradients hold seven times as many
 
 
 def conjugate_gradients(
@@ -44,8 +45,12 @@ def solve(matrix: sparse.csr_array, targets: np.ndarray, tolerance: float = 1e-3
     """``matrix⁻¹ targets`` for a positive definite `matrix`, in the precision of `targets`."""
     if matrix.shape[0] <= DENSE_LIMIT:
         return linalg.cho_solve(linalg.cho_factor(matrix.toarray()), targets)
-    alike = matrix.astype(targets.dtype)
-    return conjugate_gradients(alike.dot, matrix.diagonal(), targets, tolerance)
+    multiply, diagonal = matrix.astype(targets.dtype).dot, matrix.diagonal()
+    solution, width = np.empty_like(targets), max(_AT_ONCE // len(targets), 8)
+    for part in (slice(first, first + width) for first in range(0, targets.shape[1], width)):
+        columns = np.ascontiguousarray(targets[:, part])
+        solution[:, part] = conjugate_gradients(multiply, diagonal, columns, tolerance)
+    return solution
 
 
 def positive(eigenvalues: np.ndarray) -> np.ndarray:
