@@ -1,4 +1,4 @@
-"""The one deterministic optimiser: SciPy's L-BFGS."""
+"""The two deterministic solvers: SciPy's L-BFGS, and conjugate gradients."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -60,3 +60,33 @@ def minimise(
     options = {"gtol": flat, "ftol": gain, "maxfun": evaluations, "maxls": 6, "maxcor": 15}
     found = optimize.minimize(checked, np.zeros(size), jac=True, method="L-BFGS-B", options=options)
     return found.x, found.status != 1
+
+
+def conjugate_gradients(
+    multiply: Callable[[np.ndarray], np.ndarray],
+    diagonal: np.ndarray,
+    targets: np.ndarray,
+    tolerance: float,
+    steps: int = 2000,
+) -> np.ndarray:
+    """Solve a positive definite system for all columns of `targets` at once.
+
+    `diagonal` is the matrix's, or that of each column's own matrix.
+    SciPy's solver takes one column at a time, which reads the matrix once per column.
+    """
+    inverse = (1 / diagonal).reshape(len(targets), -1).astype(targets.dtype)
+    solution, residual = np.zeros_like(targets), targets.copy()
+    direction = residual * inverse
+    size = np.einsum("ij,ij->j", residual, direction)
+    goal = tolerance**2 * size
+    for _ in range(steps):
+        if (size <= goal).all():
+            break
+        image = multiply(direction)
+        step = size / np.maximum(np.einsum("ij,ij->j", direction, image), 1e-30)
+        solution += step * direction
+        residual -= step * image
+        scaled = residual * inverse
+        size, before = np.einsum("ij,ij->j", residual, scaled), size
+        direction = scaled + size / np.maximum(before, 1e-30) * direction
+    return solution

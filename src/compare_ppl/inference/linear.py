@@ -6,39 +6,13 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import linalg, sparse
 
+from compare_ppl.optimiser import conjugate_gradients
+
 DENSE_LIMIT = 1500
 """Unknowns, up to which a dense matrix is quicker than iterating."""
 
 _LANCZOS_STEPS = 48
 _AT_ONCE = 4_000_000  # numbers solved for together; conjugate gradients hold seven times as many
-
-
-def conjugate_gradients(
-    multiply: Callable[[np.ndarray], np.ndarray],
-    diagonal: np.ndarray,
-    targets: np.ndarray,
-    tolerance: float,
-) -> np.ndarray:
-    """Solve a positive definite system for all columns of `targets` at once.
-
-    SciPy's solver takes one column at a time, which reads the matrix once per column.
-    """
-    inverse = (1 / diagonal)[:, None].astype(targets.dtype)
-    solution, residual = np.zeros_like(targets), targets.copy()
-    direction = residual * inverse
-    size = np.einsum("ij,ij->j", residual, direction)
-    goal = tolerance**2 * size
-    for _ in range(2000):
-        if (size <= goal).all():
-            break
-        image = multiply(direction)
-        step = size / np.maximum(np.einsum("ij,ij->j", direction, image), 1e-30)
-        solution += step * direction
-        residual -= step * image
-        scaled = residual * inverse
-        size, before = np.einsum("ij,ij->j", residual, scaled), size
-        direction = scaled + size / np.maximum(before, 1e-30) * direction
-    return solution
 
 
 def solve(matrix: sparse.csr_array, targets: np.ndarray, tolerance: float = 1e-3) -> np.ndarray:

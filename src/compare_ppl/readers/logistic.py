@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, log_expit
+from scipy.special import log_expit
 
-from compare_ppl.optimiser import minimise
+from compare_ppl.regression import logistic
 
 _FOLDS = 4
 _FEWEST_TO_TUNE = 60
@@ -27,25 +27,9 @@ def _fit(
     blocks: Sequence[Block], offset: np.ndarray, label: np.ndarray, counted: np.ndarray
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """The most probable weights given the `counted` rows, and every row's logit."""
-    cuts = np.cumsum([block.matrix.shape[1] for block in blocks])
-    sign = np.where(label, 1.0, -1.0)
-    transposed = [block.matrix.T for block in blocks]
-
-    def weights(point: np.ndarray) -> list[np.ndarray]:
-        parts = np.split(point, cuts[:-1])
-        return [(b.scale * part).astype(np.float32) for b, part in zip(blocks, parts, strict=True)]
-
-    def logits(point: np.ndarray) -> np.ndarray:
-        return offset + sum(b.matrix @ w for b, w in zip(blocks, weights(point), strict=True))
-
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        margin = sign * logits(point)
-        error = (counted * sign * expit(-margin)).astype(np.float32)
-        pull = [b.scale * (matrix @ error) for b, matrix in zip(blocks, transposed, strict=True)]
-        return point @ point / 2 - counted @ log_expit(margin), point - np.concatenate(pull)
-
-    point = minimise(loss, cuts[-1], evaluations=250, flat=1e-5, gain=1e-4)[0]
-    return weights(point), logits(point)
+    matrices, scales = [block.matrix for block in blocks], [block.scale for block in blocks]
+    weights = logistic(matrices, label, scales, offset, counted)
+    return weights, offset + sum(m @ w for m, w in zip(matrices, weights, strict=True))
 
 
 def _held_out(
