@@ -70,5 +70,7 @@ def _pretrained() -> tuple[Any, np.ndarray]:
 
     folder = distribution("wordllama").locate_file("wordllama")
     tokeniser = Tokenizer.from_file(f"{folder}/tokenizers/l2_supercat_tokenizer_config.json")
+    if hasattr(tokeniser, "compile"):  # from tokenizers 1.0 on, only a compiled one encodes
+        tokeniser = tokeniser.compile()
     weights = load_file(f"{folder}/weights/l2_supercat_256.safetensors")
     return tokeniser, weights["embedding.weight"]

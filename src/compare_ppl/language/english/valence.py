@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from compare_ppl.language.languages import ENGLISH, is_known, lemmatiser
+from compare_ppl.language.negators import negators
 from compare_ppl.language.phrases import find_phrases
 from compare_ppl.language.text import Text
 from compare_ppl.language.tokeniser import is_emoji
@@ -22,8 +23,6 @@ _WISH_REACH = 8
 _FAR = 1000
 _REPEATED, _STRETCHED = re.compile(r"(.)\1+"), re.compile(r"(.)\1\1")
 
-_NEGATORS = word_set("""un not n't no never nothing none neither nor nowhere nobody hardly barely
-    scarcely rarely seldom without cannot""")
 _SHORT_NEGATORS = word_set("less least zero lack lacks lacked lacking")
 _RELIEF = word_set("""help helps helped helping reduce reduces reduced relieve relieves relieved
     relief eliminate eliminates eliminated cure cures cured prevent prevents ease eases eased rid
@@ -102,7 +101,8 @@ def _by_skeleton() -> dict[str, float]:
     return {_skeleton(word): value for word, value in _tables()["words"].items() if value}
 
 
-def _amount(word: str) -> float:
+def word_amount(word: str) -> float:
+    """1 for a word that says there is much of something, -1 for little, and 0 for any other."""
     return _tables()["amounts"].get(word, 0.0)
 
 
@@ -154,7 +154,7 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     first = within[np.diff(phrase[within], prepend=-1) | (np.diff(within, prepend=-9) > 2) != 0]
     value[first] = phrase_values[phrase[first]]
 
-    amount, plain = _of_tokens(text, _amount) * free, text.is_in(FUNCTION_WORDS)
+    amount, plain = _of_tokens(text, word_amount) * free, text.is_in(FUNCTION_WORDS)
     places, sides = _amounts(text, amount, plain)
     value[places] = 1.4 * sides
     excess = after(text.is_in(word_set("too overly"))) & text.is_word & ~plain & (value < 1.8)
@@ -167,7 +167,7 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     value[after(text.is_in(_STRONGER))] *= 1.3
     value[after(text.is_in(_WEAKER)) & (value > 0)] *= 0.75
 
-    negator = text.is_in(_NEGATORS) & free
+    negator = text.is_in(negators(ENGLISH)) & free
     barrier = opens | text.is_in(_JOINS) & ~after(negator)
     negated = (_since(negator, barrier) <= _NEGATION_REACH) & ~negator
     negated |= after(text.is_in(_SHORT_NEGATORS) & free)

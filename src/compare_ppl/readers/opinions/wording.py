@@ -11,8 +11,9 @@ from scipy import sparse
 from compare_ppl.language.english.headings import heading_side
 from compare_ppl.language.english.valence import Valence, valence
 from compare_ppl.language.languages import ENGLISH, lemmatiser
+from compare_ppl.language.negators import negators
 from compare_ppl.language.text import Text
-from compare_ppl.language.words import FUNCTION_WORDS, word_set
+from compare_ppl.language.words import FUNCTION_WORDS
 from compare_ppl.readers.aspects.terms import presence
 
 _USER_STRENGTH = 2.4
@@ -23,23 +24,6 @@ _PAIR_WEIGHT = 0.7
 _FEWEST_USES = 3
 _MOST_FEATURES = 150_000
 _NEGATION_REACH = 3
-_NEGATORS = {
-    "ca": "no mai sense",
-    "da": "ikke aldrig ingen",
-    "de": "nicht kein keine keinen keiner nie nichts ohne",
-    "es": "no nunca nada sin ni poco tampoco",
-    "fr": "ne n pas jamais aucun aucune rien sans ni peu",
-    "id": "tidak bukan kurang",
-    "it": "non mai niente senza poco",
-    "nl": "niet geen nooit niets zonder",
-    "no": "ikke aldri ingen",
-    "pl": "nie nigdy bez",
-    "pt": "não nunca nada sem nem pouco",
-    "ro": "nu niciodată fără",
-    "ru": "не нет никогда без",
-    "sv": "inte aldrig ingen",
-    "uk": "не ніколи без",
-}
 _EMOJI = {
     emoji: value
     for value, emojis in {
@@ -88,7 +72,7 @@ class Wording:
     @cached_property
     def is_negator(self) -> np.ndarray:
         """Whether each token is a word for "not", in a language that has no rules of its own."""
-        return self.text.is_in(word_set(_NEGATORS.get(self.text.language, "")))
+        return self.text.is_in(negators(self.text.language))
 
     @cached_property
     def valence(self) -> Valence:
