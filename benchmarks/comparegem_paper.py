@@ -90,7 +90,7 @@ def from_random_start(table):
 
     def method(trial):
         fit = fit_of(cp.rank(visible_table(table, trial), **PAPER))
-        corpus, rng = fit.problem.corpus, np.random.default_rng(trial.seed)
+        corpus, rng = fit.corpus, np.random.default_rng(trial.seed)
         guess = normalise(corpus.evidence + rng.gumbel(size=corpus.evidence.shape))
         posterior = cavi.fit(corpus, guess, cp.Effort(), trial.seed, silent)
         return answer_of(cp.Ranking(replace(fit, posterior=posterior)), table)

@@ -31,19 +31,22 @@ from compare_ppl.inference.target import Target  # noqa: E402
 from compare_ppl.modelling.model import model as declared_model  # noqa: E402
 from compare_ppl.modelling.model import summed_model  # noqa: E402
 from compare_ppl.progress import silent  # noqa: E402
-from compare_ppl.ranking.building import Request, build  # noqa: E402
+from compare_ppl.ranking.corpus import corpus_of  # noqa: E402
 from compare_ppl.ranking.engines import Method, plan_of, run_engine  # noqa: E402
+from compare_ppl.ranking.reading import read_evidence  # noqa: E402
+from compare_ppl.ranking.request import Request  # noqa: E402
 
 IMPORTS = time.perf_counter() - STARTED
 numpyro.enable_validation(False)  # its simplex check fails on thousands of features in float32
 PEER_WINDOW, PEER_WARMUP, PEER_DRAWS, PEER_CHAINS = 200, 50, 60, 2
 OUR_WARM_RUNS = 5  # of SVI, since one is too short to time
 OUR_DRAWS = 3 * nuts.DRAWS  # the worst of 528 R-hats needs more than the default
+PAPER = Request.of(preset="paper")
 
 
 def textbook(problem):
     """The model with a padded plate of words, and its continuous part for the guide."""
-    corpus, priors = problem.corpus, problem.priors
+    corpus, priors = problem.corpus, PAPER.priors
     counts = corpus.words.counts
     lengths = counts.sum(axis=1).astype(int)
     is_word = np.arange(lengths.max()) < lengths[:, None]
@@ -74,11 +77,11 @@ def textbook(problem):
     return model, continuous
 
 
-def our_svi(problem, work):
+def our_svi(problem):
     corpus, times = problem.corpus, []
     for _ in range(1 + OUR_WARM_RUNS):
         began = time.perf_counter()
-        plan = plan_of(corpus, work.reading)
+        plan = plan_of(corpus, problem.start)
         climber = svi._Climber(plan, None, np.random.default_rng(0))
         guide, bounds, converged = climber.run(svi.MOST_STEPS, silent)
         times.append(time.perf_counter() - began)
@@ -94,7 +97,7 @@ def our_svi(problem, work):
     return [times[0], float(np.median(times[1:]))], figures
 
 
-def peer_svi(problem, _):
+def peer_svi(problem):
     """AutoNormal and Adam, stopped as ours is: when a window's bound is no better than the last."""
     began = time.perf_counter()
     model, continuous = textbook(problem)
@@ -126,16 +129,16 @@ def sampled(score, diverging, seconds):
     return figures
 
 
-def our_nuts(problem, work):
+def our_nuts(problem):
     began = time.perf_counter()
-    found = run_engine(problem.corpus, work.reading, Method("nuts", Effort(draws=OUR_DRAWS)), 0)
+    found = run_engine(problem.corpus, problem.start, Method("nuts", Effort(draws=OUR_DRAWS)), 0)
     seconds = time.perf_counter() - began
     score, diverging = found.draws["score"], found.sample_stats["diverging"]
     early = sampled(score[:, : nuts.DRAWS], diverging, seconds)["r_hat"]
     return [seconds, None], sampled(score, diverging, seconds) | {"r_hat_at_default_draws": early}
 
 
-def peer_nuts(problem, _):
+def peer_nuts(problem):
     """A short run, since a long one takes hours. Its warm-up is not charged to its rate."""
     began = time.perf_counter()
     chain_method = "parallel" if jax.local_device_count() >= PEER_CHAINS else "vectorized"
@@ -158,7 +161,7 @@ def peer_nuts(problem, _):
     return [ended - began, ended - warm], figures
 
 
-def gradient(model, problem, _):
+def gradient(model, problem):
     """Processor time for a first gradient of `model`'s density, and for each later one."""
     began, target = time.process_time(), Target.of(model, problem.corpus.for_jax())
     slope, point = jax.jit(jax.grad(Target.energy, 1)), jnp.zeros(target.size)
@@ -182,5 +185,5 @@ if __name__ == "__main__":
     job = JOBS[sys.argv[1]][sys.argv[2]]
     if job is peer_nuts:
         numpyro.set_host_device_count(PEER_CHAINS)  # a core for each chain, as ours have
-    (cold, warm), figures = job(*build(compsent_by_domain(), Request(preset="paper"))[:2])
+    (cold, warm), figures = job(corpus_of(read_evidence(compsent_by_domain(), PAPER), PAPER))
     print(json.dumps({"cold_seconds": IMPORTS + cold, "warm_seconds": warm, **figures}))

@@ -144,7 +144,7 @@ def timing():
     _, without = _seconds(lambda: compare_ppl.rank(undated, aspects=ASPECTS["hotels"]))
     ranking, dated = _seconds(lambda: ranked("hotels"))
     fit = fit_of(ranking)
-    _, alone = _seconds(lambda: with_trends(fit, dated_of(fit.problem, {})))
+    _, alone = _seconds(lambda: with_trends(fit, dated_of(fit, {})))
     seconds = {"rank without dates": without, "rank with dates": dated, "the trends alone": alone}
     show("trends_time", pd.Series(seconds, name="CPU seconds").to_frame(), 1)
 

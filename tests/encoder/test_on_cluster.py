@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import compare_ppl as cp
-from compare_ppl.ranking.building import Request, build
+from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.request import Request
 from compare_ppl.readers import cluster_encoder
 
 pytestmark = pytest.mark.slow
@@ -36,8 +37,8 @@ def test_comparisons_are_read_as_they_are_locally(client, folder, monkeypatch):
 
 def test_opinions_are_read_as_they_are_locally(client, folder):
     def opinions(**reviews):
-        request = Request(evidence="opinions", encoder=folder, reviews=reviews)
-        return build(str(EXAMPLES / "reviews.csv"), request)[0].reviews.opinions
+        request = Request.of(evidence="opinions", encoder=folder, reviews=reviews)
+        return read_evidence(str(EXAMPLES / "reviews.csv"), request).opinions
 
     found = opinions(scheduler=client)
     for name, expected in vars(opinions()).items():

@@ -18,8 +18,10 @@ from scipy.special import expit
 import compare_ppl as cp
 from compare_ppl.inference import svi
 from compare_ppl.modelling.model import sample_sites
-from compare_ppl.ranking.building import Request, build
+from compare_ppl.ranking.corpus import corpus_of
 from compare_ppl.ranking.engines import plan_of
+from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.request import Request
 from compare_ppl.ranking.result import fit_of
 
 EVEN = {"aspect_concentration": 20}  # so that no aspect is nearly empty
@@ -68,8 +70,8 @@ def test_svi_agrees_with_nuts(preset):
 def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
     table = simulated.comparisons.head(200).drop(columns="aspect")
     table["sentence"] = table["first"] + " is better than " + table["second"]
-    problem, work, _ = build(table, Request())
-    plan, rng = plan_of(problem.corpus, work.reading), np.random.default_rng(0)
+    corpus, _, start = corpus_of(read_evidence(table, Request()), Request())
+    plan, rng = plan_of(corpus, start), np.random.default_rng(0)
     start, climber = plan.start(), svi._Climber(plan, None, rng)
 
     def guide(corpus):

@@ -76,13 +76,14 @@ def test_a_gaussian_term_gives_the_closed_form_and_a_whole_ranking(own, tmp_path
 
     # The rest of the package takes it with no comparison at all.
     votes = fit_of(cp.rank(pd.DataFrame({"first": ["A"], "second": "B", "winner": "A"})))
-    table, none = votes.problem.table, np.zeros(0, int)
+    table, none = votes.comparisons, np.zeros(0, int)
     empty = dict.fromkeys(("rows", "first", "second", "outcome", "aspect", "owner"), none)
     table = dataclasses.replace(table, entities=list("ABCDEFG"), swapped=none > 0, **empty)
-    problem = dataclasses.replace(
-        votes.problem, table=table, corpus=corpus, aspect=none, row_of=none
+    evidence = dataclasses.replace(votes.evidence, comparisons=table)
+    fit = dataclasses.replace(
+        votes, evidence=evidence, corpus=corpus, row_of=none, posterior=posterior
     )
-    Ranking(dataclasses.replace(votes, problem=problem, posterior=posterior)).save(tmp_path / "fit")
+    Ranking(fit).save(tmp_path / "fit")
     ranking = cp.load(tmp_path / "fit")
     np.testing.assert_allclose(ranking.scores().mean(), mean[:-1] - mean[:-1].mean(), atol=0.02)
     tree = ranking.to_datatree(log_likelihood=True, predictive=True)

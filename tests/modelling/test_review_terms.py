@@ -15,6 +15,7 @@ from compare_ppl.modelling.opinions import NOISE, OpinionTerm, in_score_units, n
 from compare_ppl.modelling.reviews import review_corpus
 from compare_ppl.modelling.stars import SLOPE, StarTerm
 from compare_ppl.progress import silent
+from compare_ppl.readers.evidence import Reviews
 
 SHARES = np.array([0.1, 0.25, 0.65])
 STAR_VALUES = np.array([-2.0, -0.5, 0.8])
@@ -137,7 +138,9 @@ def test_the_fit_learns_how_aspects_follow_and_covers_the_truth():
     voices = score[entity, 1:] + 0.4 * mood[:, None] + 0.86 * rng.standard_normal((len(entity), 2))
     channels = np.column_stack([stars - stars.mean(), np.full(len(stars), np.nan), voices])
 
-    corpus = review_corpus(entity, stars, channels, entities)
+    corpus = review_corpus(
+        Reviews(None, entity, None, stars, channels, np.ones(len(stars))), entities
+    )
     draws = {k: v[0] for k, v in svi.fit(Plan.of(corpus), Effort(), 0, silent).draws.items()}
 
     # The standard error is up to 0.055, and the prior pulls by up to 0.06.

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 import compare_ppl as cp
-from compare_ppl.ranking.building import Request, build
+from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.request import Request
 from compare_ppl.ranking.result import fit_of
 
 HERE = Path(__file__).parent
@@ -28,7 +29,7 @@ def gadgets(each=40, seed=0):
 
 def read(source, **options):
     """The evidence in `source`, without a fit."""
-    return build(source, Request(**{"aspects": ASPECTS} | options))[0]
+    return read_evidence(source, Request.of(**{"aspects": ASPECTS} | options))
 
 
 @pytest.fixture(scope="module")
@@ -83,7 +84,7 @@ def test_one_sheet_labels_opinions(ranking):
     assert len(sheet) == 4
     assert (sheet["second"] == "").all()
     sheet = sheet.head(1).assign(sentence="The screen is great.", aspect="general")
-    opinions = read(gadgets(), labels=sheet.assign(opinion="complaint")).reviews.opinions
+    opinions = read(gadgets(), labels=sheet.assign(opinion="complaint")).opinions
     labelled = opinions.take(opinions.is_labelled)
     assert len(labelled) == gadgets()["text"].str.contains("screen is great").sum()
     assert (labelled.p_praise == 0).all()
@@ -114,9 +115,9 @@ def test_a_comparison_about_no_named_aspect_is_general():
     reviews = gadgets(10)
     reviews.loc[0, "text"] = "It is the best, and far better than the Bex."
     reviews.loc[1, "text"] = "Its screen is better than the Bex."
-    problem = read(reviews)
-    assert problem.corpus.evidence.max(axis=2).argmax(axis=1).tolist() == [0, 2]
-    assert problem.reviews.opinions.about_rival.any()
+    evidence = read(reviews)
+    assert evidence.comparisons.reading.topics.argmax(axis=1).tolist() == [0, 2]
+    assert evidence.opinions.about_rival.any()
 
 
 def test_the_papers_engines_use_the_comparisons_alone(examples):
@@ -151,10 +152,11 @@ def test_every_row_counts_or_has_a_reason():
         ("", "The screen is awful.", 1),
     ]
     with pytest.warns(cp.DataWarning) as caught:
-        reviews = read(pd.DataFrame(rows, columns=["product", "text", "stars"])).reviews
+        evidence = read(pd.DataFrame(rows, columns=["product", "text", "stars"]))
+    reviews = evidence.reviews
     assert any("2 of 12 reviews are copies" in str(one.message) for one in caught)
     assert reviews.counted.tolist() == [True, False, False, *[True] * 6, False, False, False]
-    assert reviews.left_out() == {
+    assert evidence.left_out() == {
         "a copy of another review of the same product": 2,
         "no text": 1,
         "no opinion in the text": 1,
@@ -166,8 +168,8 @@ def test_a_long_review_is_not_many_voices():
     reviews = gadgets().drop(columns="stars")
     for row, clauses in enumerate([100, 10, 1]):
         reviews.loc[row, "text"] = " ".join(f"The screen is superb at {n}." for n in range(clauses))
-    evidence = read(reviews).reviews
-    endless, long, short = evidence.signal[:3, 2]
+    evidence = read(reviews)
+    endless, long, short = evidence.reviews.signal[:3, 2]
     assert short < long
     assert endless == pytest.approx(long, rel=0.1)
     assert evidence.sides[:2, 2].tolist() == [1, 1]
@@ -228,8 +230,8 @@ def test_three_reviewers_outweigh_one_fan():
 
 def test_a_copied_comparison_has_the_weight_of_one():
     with pytest.warns(cp.DataWarning, match="9 comparisons are copies"):
-        corpus = read(HERE / "cases/copied_review.csv", aspects=1).corpus
-    assert corpus.comparisons.weight.sum() == pytest.approx(1)
+        table = read(HERE / "cases/copied_review.csv", aspects=1).comparisons
+    assert table.weight.sum() == pytest.approx(1)
 
 
 @pytest.mark.slow

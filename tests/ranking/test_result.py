@@ -77,7 +77,7 @@ def test_predict_reads_a_fitted_sentence_as_the_fit_did(examples, preset):
 def test_the_shortcut_for_large_corpora_is_close_to_averaging(monkeypatch):
     fit = fit_of(cp.rank(cp.simulate(sentences=2000).comparisons))
     monkeypatch.setattr(responsibility, "_AVERAGING_BUDGET", 0)
-    quick = responsibility.responsibilities(fit.problem.corpus.comparisons, fit.posterior.draws, 1)
+    quick = responsibility.responsibilities(fit.corpus.comparisons, fit.posterior.draws, 1)
     assert np.abs(quick - fit.posterior.responsibility).mean() < 0.01
 
 

@@ -34,13 +34,14 @@ def from_reviews():
 
 @pytest.fixture(scope="session")
 def with_reviews():
-    """A copy of a ranking with some fields of its `ReviewEvidence` replaced."""
+    """A copy of a ranking with some fields of its `Reviews` replaced."""
 
     def change(ranking, **fields):
         fit = fit_of(ranking)
+        opinions = fields.pop("opinions", fit.evidence.opinions)
         reviews = dataclasses.replace(fit.reviews, **fields)
-        problem = dataclasses.replace(fit.problem, reviews=reviews)
-        return Ranking(dataclasses.replace(fit, problem=problem))
+        evidence = dataclasses.replace(fit.evidence, reviews=reviews, opinions=opinions)
+        return Ranking(dataclasses.replace(fit, evidence=evidence))
 
     return change
 

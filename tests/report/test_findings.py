@@ -23,7 +23,9 @@ def test_a_lift_is_the_planted_cost_of_the_gap_in_complaints(earbuds, with_revie
     fit, rng = fit_of(earbuds), np.random.default_rng(0)
     battery, entity = earbuds.aspects.index("battery"), fit.entity("Zephrin Halo")
     channels = fit.reviews.channels.copy()
-    channels[:, STARS] = rng.normal(0, 0.1, len(channels)) - 2 * (fit.reviews.sides[:, battery] < 0)
+    channels[:, STARS] = rng.normal(0, 0.1, len(channels)) - 2 * (
+        fit.evidence.sides[:, battery] < 0
+    )
     first, *others = Fixes(Figures(fit_of(with_reviews(earbuds, channels=channels)))).of(entity)
     table = earbuds.rankings.query("aspect == 'battery'").set_index("entity")
     faults = table["complaints"] / table["reviews"]
@@ -118,7 +120,7 @@ def test_a_clause_is_shown_within_its_sentence(text, before, after):
 
 
 def test_complaints_in_a_large_file_are_sampled_but_not_for_the_focus(earbuds, monkeypatch):
-    reviews, everyone = fit_of(earbuds).reviews, np.arange(6)
+    reviews, everyone = fit_of(earbuds).evidence, np.arange(6)
     whole = excerpts.complaints_of(reviews, everyone, None)
     assert all(one.sampled is None for one in whole.values())
     monkeypatch.setattr(excerpts, "_MOST_CLAUSES", 300)

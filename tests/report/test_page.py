@@ -139,7 +139,7 @@ def test_rankings_show_the_table(from_reviews):
 
 
 def test_reviews_are_accounted_for(from_reviews):
-    page, notes = render_report(from_reviews), fit_of(from_reviews).extraction
+    page, notes = render_report(from_reviews), fit_of(from_reviews).comparisons.search
     left_out = section(page, "left-out")
     assert notes.left_out
     assert notes.unknown_rivals

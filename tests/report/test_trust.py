@@ -11,7 +11,7 @@ from compare_ppl.diagnostics.halves import halves_agree
 from compare_ppl.diagnostics.trust import judge_evidence
 from compare_ppl.modelling.opinions import NOISE, STARS, TONE
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.ranking.review_evidence import Status
+from compare_ppl.readers.evidence import Status
 from compare_ppl.readers.opinions.result import Unread
 from compare_ppl.report import render_report
 
@@ -66,11 +66,13 @@ def test_reviews_whose_stars_are_upside_down_are_counted(earbuds, with_reviews):
 def test_comparisons_that_disagree_with_the_reviews_are_named(earbuds):
     fit = fit_of(earbuds)
     best, worst = fit.entity("Velora Aria"), fit.entity("Zephrin Halo")
-    rows = np.ones_like(fit.problem.table.first)
+    rows = np.ones_like(fit.comparisons.first)
     table = dataclasses.replace(
-        fit.problem.table, first=worst * rows, second=best * rows, owner=0 * rows, outcome=0 * rows
+        fit.comparisons, first=worst * rows, second=best * rows, owner=0 * rows, outcome=0 * rows
     )
-    changed = dataclasses.replace(fit, problem=dataclasses.replace(fit.problem, table=table))
+    changed = dataclasses.replace(
+        fit, evidence=dataclasses.replace(fit.evidence, comparisons=table)
+    )
     changed.__dict__["first_wins"] = 1.0 * rows
     (found,) = remarks(Ranking(changed), "Comparisons")
     assert found.caution
@@ -83,12 +85,15 @@ def test_thin_aspects_copies_languages_and_rows_left_out_are_told(earbuds, with_
         x.copy() for x in (reviews.status, reviews.product, reviews.channels)
     )
     status[:30], product[:30], channels[:30] = Status.COPY, -1, np.nan
-    language, unread = reviews.opinions.language.copy(), reviews.opinions.unread.copy()
+    language, unread = (
+        fit_of(earbuds).evidence.opinions.language.copy(),
+        fit_of(earbuds).evidence.opinions.unread.copy(),
+    )
     language[30:70], language[70:90], unread[70:90] = "fr", "ja", Unread.LANGUAGE
     channels[70:90, TONE:] = channels[70:75] = np.nan
-    p_aspect = reviews.opinions.p_aspect * np.not_equal(reviews.aspects, "comfort")
+    p_aspect = fit_of(earbuds).evidence.opinions.p_aspect * np.not_equal(reviews.aspects, "comfort")
     opinions = dataclasses.replace(
-        reviews.opinions, language=language, unread=unread, p_aspect=p_aspect
+        fit_of(earbuds).evidence.opinions, language=language, unread=unread, p_aspect=p_aspect
     )
     fields = {"status": status, "product": product, "channels": channels, "opinions": opinions}
     page = " ".join(render_report(with_reviews(earbuds, **fields)).split())

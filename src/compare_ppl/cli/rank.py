@@ -11,8 +11,8 @@ from compare_ppl.errors import InputError, warn
 if TYPE_CHECKING:
     import pandas as pd
 
-    from compare_ppl.ranking.problem import Problem
     from compare_ppl.ranking.result import Ranking
+    from compare_ppl.readers.evidence import Evidence
 
 _ALWAYS = ("rankings.csv", "sentences.csv", "report.html")
 
@@ -111,9 +111,9 @@ def run(args: argparse.Namespace) -> None:
     from compare_ppl.ranking.opinion_tables import opinion_pieces
     from compare_ppl.report import render_report
 
-    def begin_opinions(problem: "Problem") -> None:
-        if problem.reviews is not None and problem.reviews.opinions is not None:
-            opinions.start(piece.round(3) for piece in opinion_pieces(problem.reviews))
+    def begin_opinions(evidence: "Evidence") -> None:
+        if evidence.has_opinions:
+            opinions.start(piece.round(3) for piece in opinion_pieces(evidence))
 
     source = args.file[0] if len(args.file) == 1 else args.file
     with Spool(args.out) as opinions:

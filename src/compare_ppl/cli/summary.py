@@ -63,25 +63,25 @@ def _tables(figures: Figures, focus: int | None) -> Iterator[list[str]]:
     if len(figures.names) == 1:
         yield from [_shares(figures)] * figures.has_opinions
         return
-    counts = ["comparisons" if fit.reviews is None else "reviews"]
+    counts = ["comparisons" if not fit.reviews else "reviews"]
     counts += ["praise", "complaints"] * figures.has_opinions
-    name = None if focus is None else fit.problem.table.entities[focus]
+    name = None if focus is None else fit.entities[focus]
     for aspect, table in list(fit.rankings.groupby("aspect", sort=False))[:_SHOWN]:
         yield _ranking(str(aspect), table, counts, name)
 
 
 def _account(fit: Fit) -> Iterator[str]:
     """What was read, and what was left out."""
-    if (reviews := fit.reviews) is not None:
-        used, left_out = int(reviews.counted.sum()), reviews.left_out()
+    if reviews := fit.reviews:
+        used, left_out = int(reviews.counted.sum()), fit.evidence.left_out()
         reasons = listed([f"{count:,} ({reason})" for reason, count in left_out.items()], 5)
-        kinds = ["stars"] * reviews.has_stars + ["opinions"] * (reviews.opinions is not None)
+        kinds = ["stars"] * reviews.has_stars + ["opinions"] * fit.evidence.has_opinions
         text = f"Used the {listed(kinds)} in {used:,} of {counted(len(reviews.status), 'review')}."
         text += f" The rest: {reasons}." * bool(left_out)
         text += f" Used {counted(int(fit.counted.sum()), 'comparison')}." * bool(fit.counted.any())
         yield _wrapped(text)
-    elif notes := fit.extraction:
-        found = len(fit.problem.table.frame)
+    elif notes := fit.comparisons.search:
+        found = len(fit.comparisons.frame)
         yield describe(found, notes.reviews, notes.left_out, notes.unknown_rivals)
 
 

@@ -74,7 +74,7 @@ def circular_triples(corpus: Corpus, contests: Contests) -> float:
 def cycle_table(fit: Fit, corpus: Corpus, rows: np.ndarray) -> pd.DataFrame:
     """The strongest cycles among `rows`, whose `corpus` it is, with each link's wins and losses."""
     contests = Contests(fit.aspect_probability[rows].argmax(axis=1), fit.first_wins[rows])
-    wins, names = wins_of(corpus, contests), fit.problem.table.entities
+    wins, names = wins_of(corpus, contests), fit.entities
     links = _links(wins)
     found: list[tuple[str, str, str, float]] = []
     while len(found) < _MOST_LISTED and (strength := _bottleneck(links)) >= 1:
@@ -87,7 +87,7 @@ def cycle_table(fit: Fit, corpus: Corpus, rows: np.ndarray) -> pd.DataFrame:
         steps = list(zip([winner, *path], path, strict=False))
         found.append(
             (
-                fit.problem.aspects[winner % corpus.aspects],
+                fit.evidence.aspects[winner % corpus.aspects],
                 " > ".join(names[node // corpus.aspects] for node in [winner, *path]),
                 ", ".join(
                     f"{round(wins[a, b], 1):g} to {round(wins[b, a], 1):g}" for a, b in steps

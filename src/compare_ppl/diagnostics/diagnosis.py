@@ -139,7 +139,7 @@ def _of_comparisons(
             f"{fit.counted.sum():,} rows, among the entities that are compared most."
         )
     return (
-        predictive.comparison_checks(replicates, votes=fit.problem.reader is None),
+        predictive.comparison_checks(replicates, votes=fit.evidence.comparison_reader is None),
         cycle_table(fit, replicates.corpus, replicates.rows),
         influence_table(fit, top),
     )

@@ -8,7 +8,7 @@ from scipy.special import expit, ndtri
 from compare_ppl.diagnostics.halves import same_order, some_pairs
 from compare_ppl.modelling.opinions import NOISE, STARS, TONE
 from compare_ppl.ranking.fitted import INTERVAL, Fit
-from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.evidence import Evidence
 
 _CLEAR = ndtri((1 + INTERVAL) / 2)
 _FEWEST_REVIEWS, _FEWEST_COMPARISONS = 5, 8
@@ -35,11 +35,11 @@ class Agreement(NamedTuple):
     conflicts: list[Conflict]
 
 
-def _means(reviews: ReviewEvidence, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _means(evidence: Evidence, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each product's mean of `values` and its variance; NaN for a product with few."""
     known = ~np.isnan(values)
     count, total = (
-        np.bincount(reviews.product[known], each, len(reviews.products))
+        np.bincount(evidence.reviews.product[known], each, len(evidence.entities))
         for each in (None, values[known])
     )
     count = np.where(count >= _FEWEST_REVIEWS, count, np.nan)
@@ -62,9 +62,11 @@ def _conflicts(
     return list(map(Conflict._make, np.column_stack([ahead, behind, column])[found].tolist()))
 
 
-def stars_and_text(reviews: ReviewEvidence) -> Agreement | None:
+def stars_and_text(evidence: Evidence) -> Agreement | None:
     """The products' mean stars against their mean tone. In a conflict, the stars say `ahead`."""
-    stars, tone = (_means(reviews, reviews.channels[:, channel]) for channel in (STARS, TONE))
+    stars, tone = (
+        _means(evidence, evidence.reviews.channels[:, channel]) for channel in (STARS, TONE)
+    )
     pairs = some_pairs(np.flatnonzero(~np.isnan(stars[0] + tone[0])), np.random.default_rng(0))
     if not len(pairs[0]):
         return None
@@ -72,12 +74,12 @@ def stars_and_text(reviews: ReviewEvidence) -> Agreement | None:
     return Agreement(float(same_order(stars[0], tone[0], pairs).mean()), conflicts)
 
 
-def comparisons_and_reviews(fit: Fit, reviews: ReviewEvidence) -> Agreement | None:
+def comparisons_and_reviews(fit: Fit, evidence: Evidence) -> Agreement | None:
     """Pairs that are often compared on one scale, against what their own reviews say on it.
 
     Owners' favour is taken off first. In a conflict, the comparisons say `ahead`.
     """
-    table, rows = fit.problem.table, fit.counted
+    table, rows = fit.comparisons, fit.counted
     if not rows.any():
         return None
     favour = np.mean(fit.posterior.draws.get("owner_advantage", 0.0))
@@ -91,21 +93,22 @@ def comparisons_and_reviews(fit: Fit, reviews: ReviewEvidence) -> Agreement | No
     lead = 2 * np.bincount(cell, weight * surprise[rows]) / np.sqrt(count)
     one, other, column = np.unravel_index(keys, shape)
     theirs = np.full(len(keys), np.nan)
-    for number, values in enumerate(reviews.signal.T):
+    for number, values in enumerate(evidence.reviews.signal.T):
         here = (column == number) & (count >= _FEWEST_COMPARISONS)
-        theirs[here] = _lead(_means(reviews, values), one[here], other[here])
+        theirs[here] = _lead(_means(evidence, values), one[here], other[here])
     if not (both := ~np.isnan(theirs)).any():
         return None
     share = float(np.mean(1 + np.sign(lead * theirs)[both]) / 2)
     return Agreement(share, _conflicts(lead, theirs, one, other, column))
 
 
-def at_odds_with_their_stars(reviews: ReviewEvidence) -> np.ndarray:
+def at_odds_with_their_stars(evidence: Evidence) -> np.ndarray:
     """The reviews with top stars and only complaints, or with bottom stars and only praise."""
-    if (opinions := reviews.opinions) is None or not reviews.has_stars:
+    opinions = evidence.opinions
+    if not evidence.reviews.has_stars:
         return np.zeros(0, int)
-    low, high = np.nanmin(reviews.stars), np.nanmax(reviews.stars)
-    level = (reviews.stars - low) / (high - low)
+    low, high = np.nanmin(evidence.reviews.stars), np.nanmax(evidence.reviews.stars)
+    level = (evidence.reviews.stars - low) / (high - low)
     judges, sure = opinions.p_opinion >= 0.5, opinions.quotable >= 0.5
 
     def says(clauses: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from compare_ppl.inference.linear import solve
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL
 
 _MOST_SPLITS, _ROWS_IN_ALL_SPLITS = 20, 1_000_000
@@ -42,14 +42,15 @@ def _splits(rows: int) -> range:
     return range(int(np.clip(_ROWS_IN_ALL_SPLITS // max(rows, 1), 1, _MOST_SPLITS)))
 
 
-def _halves_of_reviews(
-    reviews: ReviewEvidence, rng: np.random.Generator
-) -> Iterator[list[np.ndarray]]:
+def _halves_of_reviews(evidence: Evidence, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
     """For each split, every scale's scores ``[half, entity]``."""
-    rows, entities = np.flatnonzero(reviews.counted), len(reviews.products)
-    columns = [(np.nan_to_num(each), ~np.isnan(each)) for each in reviews.signal[rows].T]
+    rows, entities = np.flatnonzero(evidence.reviews.counted), len(evidence.entities)
+    columns = [(np.nan_to_num(each), ~np.isnan(each)) for each in evidence.reviews.signal[rows].T]
     for _ in _splits(len(rows)):
-        cell, scores = reviews.product[rows] + entities * rng.integers(2, size=len(rows)), []
+        cell, scores = (
+            evidence.reviews.product[rows] + entities * rng.integers(2, size=len(rows)),
+            [],
+        )
         for values, known in columns:
             total, count = (np.bincount(cell, each, 2 * entities) for each in (values, known))
             scores.append(np.where(count, total / (count + _PRIOR_ROWS), np.nan).reshape(2, -1))
@@ -67,11 +68,11 @@ def _least_squares(pairs: Pairs, lead: np.ndarray, times: np.ndarray, entities: 
 
 
 def _halves_of_comparisons(fit: Fit, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
-    table, counts = fit.problem.table, fit.problem.counts
+    table, counts = fit.comparisons, fit.comparisons.counts
     times = fit.counted * (1 if counts is None else counts)
     lead, aspect = 2 * fit.first_wins - 1, fit.aspect_probability.argmax(axis=1)
     rows_of = [
-        slice(None) if name == OVERALL else aspect == fit.problem.aspects.index(name)
+        slice(None) if name == OVERALL else aspect == fit.evidence.aspects.index(name)
         for name in fit.scales
     ]
     for _ in _splits(len(times) + 5000 * len(rows_of)):
@@ -104,7 +105,7 @@ def halves_agree(fit: Fit) -> dict[str, float | None]:
         linked = scale.group[one] == scale.group[other]
         pairs.append((one[linked], other[linked]))
     reviews = fit.reviews
-    splits = _halves_of_reviews(reviews, rng) if reviews else _halves_of_comparisons(fit, rng)
+    splits = _halves_of_reviews(fit.evidence, rng) if reviews else _halves_of_comparisons(fit, rng)
     totals = np.zeros((len(pairs), 2))
     for scores in splits:
         for total, halves, among in zip(totals, scores, pairs, strict=True):
@@ -114,9 +115,9 @@ def halves_agree(fit: Fit) -> dict[str, float | None]:
     return dict(zip(fit.scales, shares, strict=True))
 
 
-def halves_differ(reviews: ReviewEvidence) -> float | None:
+def halves_differ(evidence: Evidence) -> float | None:
     """How far apart two halves put the shares of praise and of complaint, at most, on average."""
-    rng, sides = np.random.default_rng(0), reviews.sides[reviews.counted]
+    rng, sides = np.random.default_rng(0), evidence.sides[evidence.reviews.counted]
     said, half = np.column_stack([sides > 0, sides < 0]), len(sides) // 2
     if not half or not said.any():
         return None

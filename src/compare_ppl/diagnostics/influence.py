@@ -22,17 +22,21 @@ _MOST_DRAWS = 2000
 
 def _shortlist(fit: Fit, size: int) -> np.ndarray:
     """The rows that pull hardest on the least certain scores. Of equal votes, only the first."""
-    problem, draws = fit.problem, fit.posterior.draws
+    draws = fit.posterior.draws
     rows = np.flatnonzero(fit.counted)
-    if problem.reader is None:
-        table = problem.table
+    if fit.evidence.comparison_reader is None:
+        table = fit.comparisons
         sides = np.array([table.first, table.second])
         winner, loser = np.where(table.outcome == SECOND_WINS, sides[::-1], sides)
-        kind = pd.DataFrame(np.stack([winner, loser, problem.aspect, table.outcome == TIE], axis=1))
+        kind = pd.DataFrame(
+            np.stack([winner, loser, fit.comparisons.aspect, table.outcome == TIE], axis=1)
+        )
         rows = rows[~kind.iloc[rows].duplicated().to_numpy()]
-    corpus, mean = corpus_of(problem, rows), posterior_mean(draws)
+    corpus, mean = corpus_of(fit, rows), posterior_mean(draws)
     pull = logit_gradient(corpus.comparisons, mean, normalise(corpus.comparisons.log_joint(mean)))
-    variance = np.stack([fit.scales[name].draws.var(axis=0) for name in problem.aspects], axis=1)
+    variance = np.stack(
+        [fit.scales[name].draws.var(axis=0) for name in fit.evidence.aspects], axis=1
+    )
     reach = (pull**2 * (variance[corpus.first] + variance[corpus.second])).sum(axis=1)
     return rows[np.argsort(-reach, kind="stable")[:size]]
 
@@ -44,10 +48,10 @@ def influence_table(fit: Fit, top: int) -> pd.DataFrame:
     `influence` is how far that would move, in its posterior standard deviations. `row` is the
     row's index in `Ranking.sentences`.
     """
-    problem, table = fit.problem, fit.problem.table
+    table = fit.comparisons
     rows, draws = _shortlist(fit, max(_SHORTLIST, top)), fit.posterior.draws
-    evidence = problem.corpus.comparisons.text_evidence(posterior_mean(draws))[problem.row_of[rows]]
-    corpus = corpus_of(problem, rows).with_comparisons(evidence=evidence, words=None)
+    evidence = fit.corpus.comparisons.text_evidence(posterior_mean(draws))[fit.row_of[rows]]
+    corpus = corpus_of(fit, rows).with_comparisons(evidence=evidence, words=None)
     aspect = fit.aspect_probability[rows].argmax(axis=1)
     turned = table.swapped[rows]
     first, second = np.where(turned, [corpus.second, corpus.first], [corpus.first, corpus.second])
@@ -67,7 +71,7 @@ def influence_table(fit: Fit, top: int) -> pd.DataFrame:
             "row": table.rows[rows],
             "first": names[first],
             "second": names[second],
-            "aspect": np.array(problem.aspects, object)[aspect],
+            "aspect": np.array(fit.evidence.aspects, object)[aspect],
             "p_first": np.where(turned, 1 - fit.first_wins[rows], fit.first_wins[rows]),
             "lead": with_row,
             "lead_without": with_row + shift,

@@ -24,7 +24,7 @@ def loo_summary(fit: Fit) -> pd.Series | None:
     if len(draws) < _FEWEST_DRAWS:
         return None
     rows, total = fit.sample_of_votes(_MOST_ROWS, np.random.default_rng(0))
-    parts = {"comparisons": (log_likelihood(fit.problem, rows, draws), total)} if total else {}
+    parts = {"comparisons": (log_likelihood(fit, rows, draws), total)} if total else {}
     for term in fit.other_terms:
         some = term.take(np.random.default_rng(0).permutation(term.rows)[:_MOST_ROWS])
         parts[term.name] = untied(np.array([some.log_likelihood(d) for d in draws])), term.rows

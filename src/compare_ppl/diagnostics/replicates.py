@@ -46,7 +46,7 @@ class Replicates:
 
 def checked_rows(fit: Fit, rng: np.random.Generator) -> np.ndarray:
     """Every row that counts. Of very many, those among the busiest entities, where pairs repeat."""
-    table = fit.problem.table
+    table = fit.comparisons
     rows, _ = fit.sample_of_votes(max(len(table.rows), 10 * _MOST_ROWS), rng)
     if len(rows) <= _MOST_ROWS:
         return rows
@@ -66,7 +66,7 @@ def _replay(corpus: Corpus, sites: Sites, aspect: np.ndarray, rng: np.random.Gen
 def replicate(fit: Fit, rng: np.random.Generator) -> Replicates:
     """Complete and replay the comparisons under draws spread over the posterior."""
     rows = checked_rows(fit, rng)
-    corpus, label = corpus_of(fit.problem, rows), fit.problem.table.outcome[rows]
+    corpus, label = corpus_of(fit, rows), fit.comparisons.outcome[rows]
     found = Replicates(rows, corpus, [], [], [])
     draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride, _DRAWS))
     for draw in draws * (_DRAWS // len(draws)):  # so that few draws still give fine p-values

@@ -33,8 +33,8 @@ def _statistics(name: str, entity: np.ndarray, values: np.ndarray) -> dict[str, 
 def replayed_reviews(fit: Fit, rng: np.random.Generator) -> dict[str, tuple[float, np.ndarray]]:
     """Each statistic of the stars and the tone: as observed, and in each posterior replay."""
     draws, found = list(complete_draws(fit.posterior.draws, fit.posterior.stride, _DRAWS)), {}
-    for name in review_rows(fit.problem) if fit.problem.corpus.entities > 1 else ():
-        term = fit.problem.corpus.term(name)
+    for name in review_rows(fit.reviews, fit.corpus) if fit.corpus.entities > 1 else ():
+        term = fit.corpus.term(name)
         term = term.take(rng.permutation(term.rows)[:_MOST_ROWS])
         replays = pd.DataFrame(
             _statistics(name, term.entity, term.simulate(draw, rng))
@@ -68,7 +68,7 @@ def influential_reviews(fit: Fit, top: int) -> pd.DataFrame:
 
     As for comparisons, the draws are weighted by one over the review's likelihood.
     """
-    if (reviews := fit.reviews) is None or fit.problem.corpus.entities < 2:
+    if not (reviews := fit.reviews) or fit.corpus.entities < 2:
         return pd.DataFrame(columns=INFLUENCE_COLUMNS)
     score, rows = fit.scales[OVERALL].draws, np.flatnonzero(reviews.counted)
     signal, product = np.nan_to_num(reviews.signal[rows, 0]), reviews.product[rows]
@@ -79,14 +79,14 @@ def influential_reviews(fit: Fit, top: int) -> pd.DataFrame:
     narrow = {name: fit.posterior.draws[name] for name in fit.small_sites}
     draws = list(complete_draws(narrow, 1, _MOST_DRAWS))
     table = np.zeros((len(draws), len(rows)))
-    for name, own in review_rows(fit.problem).items():
+    for name, own in review_rows(fit.reviews, fit.corpus).items():
         has = np.isin(rows, own)
-        term = fit.problem.corpus.term(name).take(np.searchsorted(own, rows[has]))
+        term = fit.corpus.term(name).take(np.searchsorted(own, rows[has]))
         table[:, has] += [term.log_likelihood(draw) for draw in draws]
     drawn = np.array([draw["score"][product, 0] - draw["score"][:, 0].mean() for draw in draws])
     shift = (softmax(-table, axis=0) * drawn).sum(axis=0) - drawn.mean(axis=0)
     mean = score.mean(axis=0, dtype=float)[product]
-    names, influence = np.array(reviews.products, object), np.abs(shift) / drawn.std(axis=0)
+    names, influence = np.array(fit.entities, object), np.abs(shift) / drawn.std(axis=0)
     values = reviews.frame.index[rows], names[product], mean, mean + shift, influence
     found = pd.DataFrame(dict(zip(INFLUENCE_COLUMNS, values, strict=True)))
     if reviews.files is not None:

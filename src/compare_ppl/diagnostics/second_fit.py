@@ -7,10 +7,10 @@ import pandas as pd
 from compare_ppl import limits
 from compare_ppl.inference import nuts
 from compare_ppl.inference.posterior import Effort
+from compare_ppl.ranking.corpus import first_reading
 from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.pooling import centred
-from compare_ppl.ranking.problem import first_reading
 from compare_ppl.readers.guidance import OVERALL
 
 QUICK = Effort(draws=500)
@@ -20,7 +20,7 @@ _MOST_GAP, _MOST_TYPICAL_GAP, _MOST_WIDTH_RATIO = 1.0, 0.4, 1.25
 
 def is_quick(fit: Fit) -> bool:
     """Whether the second fit should take about a minute at most."""
-    corpus = fit.problem.corpus
+    corpus = fit.corpus
     work = 4 * corpus.entities + len(fit.posterior.responsibility)
     for term in fit.other_terms:  # whose learned prior takes longer trajectories
         work += 3 * term.for_jax(padded=fit.model is None).rows
@@ -31,14 +31,15 @@ def is_quick(fit: Fit) -> bool:
 
 def second_fit(fit: Fit, effort: Effort | None, seed: int, progress: bool) -> Fit:
     """Fit the same corpus with NUTS or, if `fit` is by NUTS, with SVI."""
-    problem, corpus = fit.problem, fit.problem.corpus
+    corpus = fit.corpus
     engine = "svi" if fit.engine == "nuts" else "nuts"
     effort = effort or (QUICK if engine == "nuts" else Effort())
     if engine == "nuts":
         kept = effort.chains * (effort.draws or nuts.DRAWS) * corpus.entities * corpus.aspects
         limits.check_memory(24 * kept, "A second fit by NUTS")
     guess = fit.posterior.responsibility
-    reading = first_reading(corpus, problem.reader, guess) if len(guess) else None
+    reader = fit.evidence.comparison_reader
+    reading = first_reading(corpus.comparisons, reader, guess) if len(guess) else None
     posterior = run_engine(corpus, reading, Method(engine, effort, fit.model), seed, progress)
     return replace(fit, engine=engine, posterior=posterior)
 
@@ -54,14 +55,14 @@ def engine_table(fit: Fit, exact: Fit) -> pd.DataFrame:
         ours, theirs = scale.draws, exact.scales[aspect].draws
         if aspect != OVERALL:  # the fits may link other groups, and the centres must be the same
             raw = exact.reported_score(exact.posterior.draws)[
-                ..., fit.problem.aspects.index(aspect)
+                ..., fit.evidence.aspects.index(aspect)
             ]
             theirs = centred(raw.reshape(theirs.shape), scale.group)
         score, spread = theirs.mean(axis=0, dtype=float), theirs.std(axis=0, dtype=float)
         table = pd.DataFrame(
             {
                 "aspect": aspect,
-                "entity": fit.problem.table.entities,
+                "entity": fit.entities,
                 f"score_{fit.engine}": ours.mean(axis=0, dtype=float),
                 "score_nuts": score,
                 f"sd_{fit.engine}": ours.std(axis=0, dtype=float),

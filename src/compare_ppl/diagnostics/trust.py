@@ -11,7 +11,7 @@ from compare_ppl.diagnostics.halves import halves_agree, halves_differ
 from compare_ppl.language.languages import ENGLISH, language_name
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.review_evidence import ReviewEvidence, Status
+from compare_ppl.readers.evidence import Evidence, Reviews, Status
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.result import Unread
 from compare_ppl.wording import counted, listed, on_aspect, share, shorten
@@ -67,22 +67,30 @@ class Trust:
 def mentions(fit: Fit) -> np.ndarray:
     """``[scale, entity]``: the comparisons, and the reviews that rate, praise or fault it there."""
     total = np.array([scale.comparisons for scale in fit.scales.values()])
-    if (reviews := fit.reviews) is not None:
-        rated = np.array([True, *(name in reviews.rated_aspects for name in reviews.aspects)])
-        speaks = (reviews.sides != 0) | ~np.isnan(reviews.signal) & rated
+    if reviews := fit.reviews:
+        rated = np.array(
+            [True, *(name in reviews.rated_aspects for name in fit.evidence.named_aspects)]
+        )
+        speaks = (fit.evidence.sides != 0) | ~np.isnan(reviews.signal) & rated
         total += [np.bincount(reviews.product[rows], minlength=total.shape[1]) for rows in speaks.T]
     return total
 
 
 def unit_of(fit: Fit) -> str:
     """What the rows of the input are."""
-    return "review" if fit.reviews else "vote" if fit.problem.reader is None else "comparison"
+    return (
+        "review"
+        if fit.reviews
+        else "vote"
+        if fit.evidence.comparison_reader is None
+        else "comparison"
+    )
 
 
 def _headline(fit: Fit, overall: Support) -> str:
     unit = unit_of(fit)
-    if len(fit.problem.table.entities) == 1:
-        if fit.reviews is None or (gap := halves_differ(fit.reviews)) is None:
+    if len(fit.entities) == 1:
+        if not fit.reviews or (gap := halves_differ(fit.evidence)) is None:
             return "There is one product, so nothing is ranked."
         return (
             "There is one product, so nothing is ranked. Two random halves of its reviews give "
@@ -95,7 +103,7 @@ def _headline(fit: Fit, overall: Support) -> str:
         grade = f"Most products have fewer than {FEW} {unit}s, so the ranking is a first guess"
     else:
         grade = next(words for least, words in _GRADES.items() if overall.agreement >= least)
-    if len(fit.problem.table.entities) == 2:
+    if len(fit.entities) == 2:
         agree = f"put the two products in the same order {overall.agreement}% of the time"
     else:
         agree = f"put {overall.agreement}% of pairs of products in the same order"
@@ -113,7 +121,7 @@ def _thin(scales: list[Support]) -> Iterator[Remark]:
         yield Remark("Thin aspects", "No aspect is thin.", False)
 
 
-def _copies(reviews: ReviewEvidence) -> Iterator[Remark]:
+def _copies(reviews: Reviews) -> Iterator[Remark]:
     copies = int(np.count_nonzero(reviews.status == Status.COPY))
     text = (
         f"{counted(copies, 'review')} of {len(reviews.status):,} repeat{'s' * (copies == 1)} "
@@ -126,7 +134,7 @@ def _copies(reviews: ReviewEvidence) -> Iterator[Remark]:
 def _conflicts(fit: Fit, agreement: disagreement.Agreement, one: str, other: str) -> str:
     if not agreement.conflicts:
         return "On no pair do they clearly disagree."
-    names, aspects = fit.problem.table.entities, list(fit.scales)
+    names, aspects = fit.entities, list(fit.scales)
     cases = "; ".join(
         f"{shorten(names[ahead])} above {shorten(names[behind])} {on_aspect(aspects[column])}"
         for ahead, behind, column in agreement.conflicts[:_EXAMPLES]
@@ -137,20 +145,20 @@ def _conflicts(fit: Fit, agreement: disagreement.Agreement, one: str, other: str
     )
 
 
-def _kinds(fit: Fit, reviews: ReviewEvidence) -> Iterator[Remark]:
-    if found := disagreement.stars_and_text(reviews):
+def _kinds(fit: Fit, evidence: Evidence) -> Iterator[Remark]:
+    if found := disagreement.stars_and_text(evidence):
         text = f"Stars and text put {found.share:.0%} of pairs of products in the same order. "
         text += _conflicts(fit, found, "the stars", "the text says")
         yield Remark("Stars and text", text, bool(found.conflicts))
-    if len(odd := disagreement.at_odds_with_their_stars(reviews)):
-        rated = int(np.count_nonzero(~np.isnan(reviews.stars)))
-        rows = [str(row) for row in reviews.frame.index[odd[:_EXAMPLES]]]
+    if len(odd := disagreement.at_odds_with_their_stars(evidence)):
+        rated = int(np.count_nonzero(~np.isnan(evidence.reviews.stars)))
+        rows = [str(row) for row in evidence.reviews.frame.index[odd[:_EXAMPLES]]]
         text = (
             f"In {counted(len(odd), 'review')} ({share(len(odd), rated)}) the text says the "
             f"opposite of the stars, as in row{'s' * (len(rows) > 1)} {listed(rows)}."
         )
         yield Remark("Stars and text", text, len(odd) > 0.1 * rated)
-    if found := disagreement.comparisons_and_reviews(fit, reviews):
+    if found := disagreement.comparisons_and_reviews(fit, evidence):
         text = (
             "Where writers often compare two products, the comparisons and the two products' own "
             f"reviews pick the same one for {found.share:.0%} of pairs. "
@@ -159,10 +167,9 @@ def _kinds(fit: Fit, reviews: ReviewEvidence) -> Iterator[Remark]:
         yield Remark("Comparisons", text, bool(found.conflicts))
 
 
-def _languages(reviews: ReviewEvidence) -> Iterator[Remark]:
-    if (opinions := reviews.opinions) is None:
-        return
-    written = (reviews.product != UNKNOWN) & (opinions.language != "")
+def _languages(evidence: Evidence) -> Iterator[Remark]:
+    opinions = evidence.opinions
+    written = (evidence.reviews.product != UNKNOWN) & (opinions.language != "")
     codes, counts = np.unique(opinions.language[written], return_counts=True)
     if not len(codes):
         return
@@ -179,7 +186,7 @@ def _languages(reviews: ReviewEvidence) -> Iterator[Remark]:
         names = sorted(map(language_name, np.unique(opinions.language[unread])))
         text += (
             f" The text of {counted(int(unread.sum()), 'review')} in {listed(names, 6)} could not "
-            f"be read, and is left out.{' The stars still count.' * reviews.has_stars}"
+            f"be read, and is left out.{' The stars still count.' * evidence.reviews.has_stars}"
         )
     yield Remark("Languages", text, bool(unread.sum() > 0.02 * written.sum()))
 
@@ -192,8 +199,8 @@ def judge_evidence(fit: Fit) -> Trust:
         for (name, agree), counts in zip(agreement.items(), mentions(fit), strict=True)
     ]
     remarks = list(_thin(scales))
-    if (reviews := fit.reviews) is not None:
-        remarks += [*_copies(reviews), *_kinds(fit, reviews), *_languages(reviews)]
+    if reviews := fit.reviews:
+        remarks += [*_copies(reviews), *_kinds(fit, fit.evidence), *_languages(fit.evidence)]
         remarks += [Remark("Reading", doubt, True) for doubt in reviews.doubts]
-    is_unchecked = agreement[OVERALL] is None and len(fit.problem.table.entities) > 1
+    is_unchecked = agreement[OVERALL] is None and len(fit.entities) > 1
     return Trust(_headline(fit, scales[0]), scales[0].is_thin or is_unchecked, scales, remarks)

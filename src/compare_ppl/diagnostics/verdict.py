@@ -71,8 +71,8 @@ def data_advice(fit: Fit) -> list[str]:
             f"{thin:,} of {len(overall.group):,} products {'has' if thin == 1 else 'have'} fewer "
             f"than {FEW} {unit_of(fit)}s. Go by the intervals there, not the ranks."
         )
-    is_read = fit.reviews is None and fit.problem.reader is not None
-    if is_read and not has_winner(fit.problem.table.outcome).any():
+    is_read = not fit.reviews and fit.evidence.comparison_reader is not None
+    if is_read and not has_winner(fit.comparisons.outcome).any():
         advice.append(
             "No winner is labelled, so every outcome was read from its wording. Labels would "
             "check that: --to-label 50 picks the most useful sentences, and --labels reads them."

@@ -22,14 +22,14 @@ from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.inputs import Pairs, has_reviews, read_compared
 from compare_ppl.ranking.label_sheets import split_labels, with_labels
 from compare_ppl.ranking.presets import check_choice, choose_seed
-from compare_ppl.ranking.review_evidence import COMPARISONS
-from compare_ppl.ranking.review_reading import REVIEW_OPTIONS
+from compare_ppl.ranking.request import REVIEW_OPTIONS
 from compare_ppl.readers.comparisons.table import (
     Comparisons,
     find_roles,
     read_comparisons,
     report_unused,
 )
+from compare_ppl.readers.evidence import COMPARISONS
 from compare_ppl.readers.guidance import OVERALL, read_guidance
 from compare_ppl.reviews import extract
 

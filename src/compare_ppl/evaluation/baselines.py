@@ -13,9 +13,9 @@ from compare_ppl.language.names import name_key
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.presets import check_choice
-from compare_ppl.ranking.reading import EXTRACTORS
 from compare_ppl.readers.comparisons.features import FeatureSet, positional_ngrams, topic_words
 from compare_ppl.readers.comparisons.passages import Extractor, Passages
+from compare_ppl.readers.comparisons.reader import EXTRACTORS
 from compare_ppl.readers.comparisons.table import TIE, Comparisons
 from compare_ppl.readers.guidance import OVERALL
 

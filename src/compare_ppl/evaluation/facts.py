@@ -97,6 +97,6 @@ def ranking_accuracy(ranking: Ranking, pairs: Source) -> pd.DataFrame:
     `pairs` has the columns of `fact_pairs`. No labels are needed, so this serves for raw reviews.
     """
     scores = scale_scores(ranking, ranking.entities)
-    known = comparable_pairs(pairs, fit_of(ranking).problem.table, scores)
+    known = comparable_pairs(pairs, fit_of(ranking).comparisons, scores)
     names = known["aspect"].map({name_key(name): name for name in ranking.aspects})
     return concordance(known, scores).groupby(names, sort=False).agg(accuracy="mean", pairs="size")

@@ -57,12 +57,12 @@ def scale_scores(ranking: Ranking, entities: Sequence[str]) -> dict[str, np.ndar
 def answer_of(ranking: Ranking, table: Comparisons) -> Answer:
     """What `ranking`, fitted to a `visible_table` of `table`, says."""
     fit = fit_of(ranking)
-    own = fit.problem.table
+    own = fit.comparisons
     if len(own.rows) != len(table.rows):
         raise InputError("The model cannot use every row that is being evaluated.")
     first_wins = np.where(own.swapped == table.swapped, fit.first_wins, 1 - fit.first_wins)
     numbers = {name_key(name): number for number, name in enumerate(table.aspect_names)}
-    labelled = np.array([numbers.get(name_key(name), UNKNOWN) for name in fit.problem.aspects])
+    labelled = np.array([numbers.get(name_key(name), UNKNOWN) for name in fit.evidence.aspects])
     aspect = labelled[fit.aspect_probability.argmax(axis=1)] if labelled.max() >= 0 else None
     return Answer(first_wins, aspect, scale_scores(ranking, table.entities))
 

@@ -9,22 +9,10 @@ import numpyro.distributions as dist
 from compare_ppl.arrays import Array, computed_once, exchangeable, log_outcomes, namespace
 from compare_ppl.modelling.comparisons import Wording
 from compare_ppl.modelling.term import part
+from compare_ppl.outcomes import owner_rate
 from compare_ppl.sparse import SparseMatrix, pad, padded_size
 
 _MEANING_CORRELATION = 0.8
-_NEUTRAL_OWNERS = 10.0
-
-
-def owner_rate(logit: Array, owner: Array) -> Array:
-    """The log odds that a wording favours the writer's own product, over all owners' sentences.
-
-    `owner` is ``[sentence, aspect]``: the aspect's probability, negated if the writer owns the
-    later mention, and 0 if neither. A few neutral sentences keep a small corpus's rate moderate.
-    """
-    xp = namespace(logit, owner)
-    for_owner = xp.exp(log_outcomes(xp.sign(owner) * logit)[..., 0])
-    wins = xp.sum(xp.abs(owner) * for_owner) + _NEUTRAL_OWNERS / 2
-    return xp.log(wins / (xp.sum(xp.abs(owner)) + _NEUTRAL_OWNERS - wins))
 
 
 @part

@@ -18,9 +18,7 @@ import pandas as pd
 from compare_ppl.arrays import Array, namespace
 from compare_ppl.modelling.stars import log_chances
 from compare_ppl.modelling.term import STATIC, Guess, Sites, Term, learned, part
-
-STARS, TONE, FIRST_ASPECT = range(3)
-"""The channels of a review: its stars, the voice of its whole text, then one for each aspect."""
+from compare_ppl.readers.evidence import FIRST_ASPECT, STARS, TONE
 
 NOISE = 2 / np.sqrt(np.pi)
 """A voice's standard deviation within a product. A small lead in score is then also the log odds

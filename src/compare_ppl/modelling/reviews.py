@@ -23,6 +23,7 @@ from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.scores import score_prior
 from compare_ppl.modelling.stars import StarTerm
 from compare_ppl.modelling.term import ScorePrior, Term
+from compare_ppl.readers.evidence import Reviews
 
 
 def _following_scores(
@@ -46,9 +47,7 @@ def _following_scores(
 
 
 def review_corpus(
-    entity: np.ndarray,
-    stars: np.ndarray,
-    channels: np.ndarray,
+    reviews: Reviews,
     entities: int,
     comparisons: ComparisonTerm | None = None,
     priors: Priors = Priors(),  # noqa: B008
@@ -57,12 +56,11 @@ def review_corpus(
     """A corpus whose column 0 is the overall score.
 
     Args:
-        entity: ``[review]``.
-        stars: ``[review]``, on their own scale, or NaN.
-        channels: ``[review, channel]``, from `in_score_units`.
         given: The names of the `priors` that hold. In place of the others, the spread of the
             scores is learned, and so is how closely the comparisons follow them.
     """
+    rows = reviews.counted
+    entity, stars, channels = reviews.product[rows], reviews.stars[rows], reviews.channels[rows]
     terms: list[Term] = []
     star_values, covariance = None, noise_covariance(entity, channels)
     if (rated := ~np.isnan(stars)).any():

@@ -34,7 +34,7 @@ def _bound(fit: Fit) -> Figure:
 
 
 def _chains(fit: Fit) -> Figure:
-    posterior, names = fit.posterior, fit.problem.table.entities
+    posterior, names = fit.posterior, fit.entities
     score = fit.scales[OVERALL].draws.reshape(*posterior.draws["score"].shape[:3])
     disagreement = score.mean(axis=1).std(axis=0) / (score.std(axis=(0, 1)) + 1e-9)
     traces = {f"{fit.engine}: log density of each chain": posterior.objective}

@@ -38,7 +38,7 @@ def _chosen(
     if entities is not None:
         if isinstance(entities, str) or not 1 <= len(entities) <= _MOST_ROWS:
             raise InputError(f"entities must be a list of 1 to {_MOST_ROWS} names.")
-        names = [fit.problem.table.entities[fit.entity(name)] for name in entities]
+        names = [fit.entities[fit.entity(name)] for name in entities]
         rows, top = table[table["entity"].isin(names)], len(names)
     rows = rows.head(top)
     if rows.empty and not may_be_empty:

@@ -11,21 +11,19 @@ from compare_ppl.files import Source, with_columns
 from compare_ppl.files.votes import WinnerValues
 from compare_ppl.inference.posterior import Effort
 from compare_ppl.modelling.corpus import Corpus
-from compare_ppl.ranking.building import EncoderSpec, EvidenceSpec, Request, build
 from compare_ppl.ranking.convergence import warn_if_poor
+from compare_ppl.ranking.corpus import corpus_of
 from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.inputs import (
-    index_of,
-    labelled,
-)
+from compare_ppl.ranking.inputs import index_of, labelled
 from compare_ppl.ranking.over_time import dated_of, with_paths, with_trends
 from compare_ppl.ranking.pointwise import review_rows
-from compare_ppl.ranking.presets import choose_seed
-from compare_ppl.ranking.problem import Problem
+from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.request import EncoderSpec, EvidenceSpec, Request
 from compare_ppl.ranking.result import Ranking
-from compare_ppl.ranking.telling import NOTHING, telling_features
 from compare_ppl.readers.comparisons.aspects import distinct_names
+from compare_ppl.readers.comparisons.telling import NOTHING
+from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import AspectSpec, WordSpec
 
 
@@ -52,16 +50,18 @@ class ModelInput(_Arrays):
     reviews: pd.DataFrame | None = None
 
 
-def _renamed(problem: Problem, telling: pd.DataFrame, count: int) -> tuple[Problem, pd.DataFrame]:
+def _renamed(
+    evidence: Evidence, telling: pd.DataFrame, count: int
+) -> tuple[Evidence, pd.DataFrame]:
     """Name the last `count` aspects by the words that they ended up with."""
     marks = telling[telling["kind"] == "aspect"]
-    names = list(problem.aspects)
+    names = list(evidence.aspects)
     for number in range(len(names) - count, len(names)):
         top = marks.loc[marks["aspect"] == names[number], "feature"].head(2)
         names[number] = " / ".join(top) or "unnamed"
-    new = dict(zip(problem.aspects, distinct_names(names), strict=True))
-    problem = dataclasses.replace(problem, aspects=list(new.values()))
-    return problem, telling.assign(aspect=telling["aspect"].map(new))
+    new = dict(zip(evidence.aspects, distinct_names(names), strict=True))
+    evidence = dataclasses.replace(evidence, aspects=list(new.values()))
+    return evidence, telling.assign(aspect=telling["aspect"].map(new))
 
 
 def rank(
@@ -129,30 +129,34 @@ def rank(
 
 
 def ranked(
-    source: Source, once_read: Callable[[Problem], None] = lambda _: None, **options: Any
+    source: Source, once_read: Callable[[Evidence], None] = lambda _: None, **options: Any
 ) -> Ranking:
-    """`rank`, which shows the problem to `once_read` before it fits it."""
-
-    def made[T](kind: type[T]) -> T:
-        return kind(**{k: v for k, v in options.items() if k in kind.__annotations__})
-
-    options |= {"effort": options["effort"] or Effort(), "seed": choose_seed(options["seed"])}
-    method, request = made(Method), made(Request)
-    problem, work, notes = build(source, request)
-    once_read(problem)
-    dated = dated_of(problem, request.reviews)
-    posterior = run_engine(
-        problem.corpus, work.reading, method, request.seed, request.progress, problem.priors.levels
-    )
-    telling, preset, engine, model = NOTHING, request.preset, method.engine, method.model
-    if work.passages is not None:
-        telling = telling_features(
-            problem, work.passages, posterior.responsibility, negation=preset != "paper"
-        )
-    if preset == "paper" and work.discovered:
-        problem, telling = _renamed(problem, telling, work.discovered)
+    """`rank`, which shows the evidence to `once_read` before it fits it."""
+    how = {name: options.pop(name, None) for name in ("model", "guide", "optimiser", "nuts")}
+    method = Method(options["engine"], options.pop("effort") or Effort(), **how)
+    request = Request.of(**options)
+    evidence = read_evidence(source, request)
+    once_read(evidence)
+    dated = dated_of(evidence, request.options)
+    corpus, row_of, start = corpus_of(evidence, request)
+    priors = request.priors
+    posterior = run_engine(corpus, start, method, request.seed, request.progress, priors.levels)
+    telling, reading = NOTHING, evidence.comparisons.reading
+    if reading is not None and (use := reading.use) is not None:
+        telling = use.telling(evidence.aspects, posterior.responsibility[row_of[use.rows]])
+        if request.style == "paper" and reading.discovered:
+            evidence, telling = _renamed(evidence, telling, reading.discovered)
     fit = Fit(
-        problem, posterior, engine, preset, telling, notes, model=model, own_model=bool(model)
+        evidence=evidence,
+        corpus=corpus,
+        row_of=row_of,
+        priors=priors,
+        posterior=posterior,
+        engine=method.engine,
+        preset=options["preset"],
+        telling=telling,
+        model=method.model,
+        own_model=bool(method.model),
     )
     warn_if_poor(fit)
     return Ranking(with_trends(fit, dated))
@@ -180,17 +184,20 @@ def prepare(
 
     With a `period` among the options for `reviews`, the model also has the scores' paths.
     """
-    options: dict[str, Any] = locals() | {"seed": choose_seed(seed)}
-    problem, _, _ = build(options.pop("source"), Request(**options))
-    problem, table = with_paths(problem, reviews), problem.table
-    prepared = ModelInput(problem.corpus.for_jax(), tuple(table.entities), tuple(problem.aspects))
-    places = {"corpus_row": problem.row_of, "swapped": table.swapped}
+    options: dict[str, Any] = dict(locals())
+    del options["source"]
+    request = Request.of(**options)
+    read = read_evidence(source, request)
+    (corpus, row_of, _), table = corpus_of(read, request), read.comparisons
+    corpus = with_paths(corpus, read, reviews)
+    prepared = ModelInput(corpus.for_jax(), tuple(read.entities), tuple(read.aspects))
+    places = {"corpus_row": row_of, "swapped": table.swapped}
     used = with_columns(table.frame.iloc[table.rows], places).set_axis(table.rows)
-    prepared.comparisons = labelled(used, problem.index)
-    if (read := problem.reviews) is not None:
-        places, positions = {"corpus_entity": read.product}, np.arange(len(read.frame))
-        for name, rows in review_rows(problem).items():
+    prepared.comparisons = labelled(used, table.index)
+    if read.reviews:
+        places, positions = {"corpus_entity": read.reviews.product}, np.arange(len(read.reviews))
+        for name, rows in review_rows(read.reviews, corpus).items():
             places[f"{name}_row"] = pd.Index(rows).get_indexer(positions)
-        listed = with_columns(read.frame, places).set_axis(positions)
+        listed = with_columns(read.reviews.frame, places).set_axis(positions)
         prepared.reviews = labelled(listed, index_of(source, len(listed)))
     return prepared

@@ -24,7 +24,7 @@ _TABLES: WeakKeyDictionary[Fit, pd.DataFrame] = WeakKeyDictionary()
 
 def _monitored(fit: Fit) -> list[tuple[str, str, str, np.ndarray]]:
     """The reported quantities with their draws. Of many scores, a fixed sample stands for all."""
-    draws, names = fit.posterior.draws, fit.problem.table.entities
+    draws, names = fit.posterior.draws, fit.entities
     places = [
         (aspect, entity)
         for aspect, scale in fit.scales.items()
@@ -40,7 +40,7 @@ def _monitored(fit: Fit) -> list[tuple[str, str, str, np.ndarray]]:
         size, by_aspect = values.shape[2], name == "aspect_share"
         for number in np.sort(np.random.default_rng(0).permutation(size)[:_MOST_OF_A_SITE]):
             label = name if by_aspect or size == 1 else f"{name}[{number}]"
-            aspect = fit.problem.aspects[number] if by_aspect else OVERALL
+            aspect = fit.evidence.aspects[number] if by_aspect else OVERALL
             found.append((label, aspect, "", values[..., number]))
     return found
 
@@ -99,9 +99,9 @@ def sampler_faults(fit: Fit) -> list[str]:
         return [f"The chains never moved. Run again with more --steps{annealed}."]
     if (r_hat := table["r_hat"].max()) > MOST_R_HAT:
         shown = f"{r_hat:.2f}" if r_hat < 10 else "over 10"
-        problem, advice = fit.problem, ""
-        hidden_aspect = len(problem.aspects) > 1 and (problem.aspect == UNKNOWN).any()
-        if hidden_aspect or (problem.table.outcome == UNKNOWN).any():
+        advice = ""
+        hidden_aspect = len(fit.evidence.aspects) > 1 and (fit.comparisons.aspect == UNKNOWN).any()
+        if hidden_aspect or (fit.comparisons.outcome == UNKNOWN).any():
             advice = (
                 " If they still disagree, the data fit more than one answer: label the aspect or "
                 "the winner of more rows."

@@ -17,7 +17,7 @@ _PRIOR_DRAWS = 500
 
 def _dataset(fit: Fit, values: Sites, lead: tuple[int, ...]) -> xr.Dataset:
     """`values`, whose first axes are `lead`, with the axes that the model's parts name."""
-    problem, corpus = fit.problem, fit.problem.corpus
+    corpus = fit.corpus
     named = {k: v for part in (corpus.scores, *corpus.terms) for k, v in part.dims.items()}
     named |= {"score": ("entity", "aspect"), "comparison": ("row",)}
     named |= {term.name: (f"{term.name}_row",) for term in fit.other_terms}
@@ -27,11 +27,11 @@ def _dataset(fit: Fit, values: Sites, lead: tuple[int, ...]) -> xr.Dataset:
         given = named.get(name, ())[: len(axes)]
         variables[name] = (*_LEAD[: len(lead)], *given, *axes[len(given) :]), np.array(value)
     coords: dict[str, Any] = dict(zip(_LEAD, map(np.arange, lead), strict=False))
-    coords |= {"entity": problem.table.entities, "aspect": list(fit.scales)}
-    coords |= {"topic": problem.aspects, "row": problem.table.rows[fit.counted]}
-    if (reviews := problem.reviews) is not None:
-        coords["named_aspect"] = reviews.aspects
-        for name, rows in pointwise.review_rows(problem).items():
+    coords |= {"entity": fit.entities, "aspect": list(fit.scales)}
+    coords |= {"topic": fit.evidence.aspects, "row": fit.comparisons.rows[fit.counted]}
+    if reviews := fit.reviews:
+        coords["named_aspect"] = fit.evidence.named_aspects
+        for name, rows in pointwise.review_rows(fit.reviews, fit.corpus).items():
             coords[f"{name}_row"] = reviews.frame.index[rows].to_numpy()
     if (stars := corpus.term("stars")) is not None:
         coords["star_level"] = stars.values

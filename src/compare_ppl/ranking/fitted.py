@@ -13,15 +13,14 @@ from compare_ppl.files import with_columns
 from compare_ppl.inference.posterior import Posterior
 from compare_ppl.language.names import name_key
 from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
-from compare_ppl.ranking.inputs import ReviewNotes
 from compare_ppl.ranking.opinion_tables import review_counts
 from compare_ppl.ranking.pooling import centred, linked_groups, overall_scores
-from compare_ppl.ranking.problem import Problem
-from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.comparisons.table import TIE, Comparisons
+from compare_ppl.readers.evidence import Evidence, Reviews
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.trends import Segments, Trends
 
@@ -43,18 +42,21 @@ class Fit:
     """The state behind a `Ranking`. It is not public.
 
     Attributes:
+        row_of: the corpus's row of each usable comparison; votes share rows.
         extras: anything more to save, such as tables and `Record`s, by name.
         model: the user's NumPyro model, if `own_model` and the fit was made in this process.
         model_is_lost: whether saving dropped the user's model or distributions.
         in_log_odds: whether the reported scores of comparisons include their `sensitivity`.
     """
 
-    problem: Problem
+    evidence: Evidence
+    corpus: Corpus
+    row_of: np.ndarray
+    priors: Priors
     posterior: Posterior
     engine: str
     preset: str
     telling: pd.DataFrame
-    extraction: ReviewNotes | None
     extras: dict[str, Any] = field(default_factory=dict)
     model: Callable[[Corpus], Any] | None = None
     own_model: bool = False
@@ -62,9 +64,16 @@ class Fit:
     in_log_odds: bool = True
 
     @property
-    def reviews(self) -> ReviewEvidence | None:
-        """The stars and opinions, if any count."""
-        return self.problem.reviews
+    def entities(self) -> list[str]:
+        return self.evidence.entities
+
+    @property
+    def reviews(self) -> Reviews:
+        return self.evidence.reviews
+
+    @property
+    def comparisons(self) -> Comparisons:
+        return self.evidence.comparisons
 
     @property
     def trends(self) -> Trends | None:
@@ -79,25 +88,25 @@ class Fit:
     @property
     def row_aspects(self) -> list[str]:
         """What a comparison's aspects are called. Beside opinions, "overall" is "general"."""
-        names = self.problem.aspects
+        names = self.evidence.aspects
         return [GENERAL, *names[1:]] if self.reviews and len(names) > 1 else names
 
     @property
     def other_terms(self) -> list[Term]:
         """All but the comparisons."""
-        return [term for term in self.problem.corpus.terms if term.name != "comparison"]
+        return [term for term in self.corpus.terms if term.name != "comparison"]
 
     @property
     def small_sites(self) -> list[str]:
         """The names of all but the wide sites."""
-        wide = {name for term in self.problem.corpus.terms for name in term.wide_sites}
+        wide = {name for term in self.corpus.terms for name in term.wide_sites}
         return [name for name in self.posterior.draws if name not in wide]
 
     def reported_score(self, sites: Sites) -> np.ndarray:
         """The site `score` in the tables' units: log odds, where comparisons are all there is."""
         if self.other_terms or not self.in_log_odds:
             return sites["score"]
-        unit = np.asarray(sites.get("sensitivity", self.problem.priors.sensitivity or 1), "f4")
+        unit = np.asarray(sites.get("sensitivity", self.priors.sensitivity or 1), "f4")
         return sites["score"] if np.all(unit == 1) else sites["score"] * unit[..., None, None]
 
     @cached_property
@@ -105,28 +114,28 @@ class Fit:
         """``[usable row, aspect]``."""
         responsibility = self.posterior.responsibility
         if not len(responsibility):
-            return np.zeros((0, len(self.problem.aspects)), np.float32)
-        return (responsibility[..., 0] + responsibility[..., 1])[self.problem.row_of]
+            return np.zeros((0, len(self.evidence.aspects)), np.float32)
+        return (responsibility[..., 0] + responsibility[..., 1])[self.row_of]
 
     @cached_property
     def first_wins(self) -> np.ndarray:
         """For each usable row, the probability that the earlier mention wins."""
-        inferred = self.posterior.responsibility[..., FIRST_WINS].sum(axis=1)[self.problem.row_of]
-        outcome = self.problem.table.outcome
+        inferred = self.posterior.responsibility[..., FIRST_WINS].sum(axis=1)[self.row_of]
+        outcome = self.comparisons.outcome
         labels = [outcome == FIRST_WINS, outcome == SECOND_WINS, outcome == TIE]
         return np.select(labels, [1, 0, 0.5], np.clip(inferred, 0, 1).astype(float))
 
     @cached_property
     def counted(self) -> np.ndarray:
         """The usable rows that bear on the scores: all but votes with no winner."""
-        return (self.problem.table.outcome != UNKNOWN) | (self.problem.reader is not None)
+        return (self.comparisons.outcome != UNKNOWN) | (self.evidence.comparison_reader is not None)
 
     def sample_of_votes(self, most: int, rng: np.random.Generator) -> tuple[np.ndarray, int]:
         """The rows that count, each as often as it was said; of more than `most`, a sample.
 
         Also gives how many there are in all.
         """
-        rows, counts = np.flatnonzero(self.counted), self.problem.counts
+        rows, counts = np.flatnonzero(self.counted), self.comparisons.counts
         ends = np.cumsum(np.ones(len(rows), int) if counts is None else counts[rows])
         total = int(ends[-1]) if len(rows) else 0
         chosen = np.arange(total) if total <= most else np.sort(rng.choice(total, most, False))
@@ -139,10 +148,10 @@ class Fit:
 
     def scales_of(self, draws: Sites) -> dict[str, Leaderboard]:
         """`scales` under other `draws`, such as the prior's."""
-        problem, table, corpus = self.problem, self.problem.table, self.problem.corpus
+        aspects, table, corpus = self.evidence.aspects, self.comparisons, self.corpus
         entities, counted = corpus.entities, self.counted
         score = self.reported_score(draws).reshape(-1, entities, corpus.aspects)
-        times = counted if problem.counts is None else counted * problem.counts
+        times = counted if table.counts is None else counted * table.counts
         weight = self.aspect_probability * times[:, None]
         # Other evidence, or a user's model, may put all entities on one scale.
         all_linked = bool(self.other_terms) or self.own_model
@@ -158,17 +167,19 @@ class Fit:
             return linked_groups(table.first[rows], table.second[rows], entities)
 
         if not self.other_terms:
-            by_row = [np.bincount(problem.row_of, column, corpus.rows) for column in weight.T]
+            by_row = [
+                np.bincount(self.row_of, column, corpus.comparisons.rows) for column in weight.T
+            ]
             whole = overall_scores(corpus, score, np.stack(by_row, axis=1))
-        elif OVERALL in problem.aspects:
-            whole = score[..., problem.aspects.index(OVERALL)]
+        elif OVERALL in aspects:
+            whole = score[..., aspects.index(OVERALL)]
         else:
             whole = score.mean(axis=2)
         linked = groups(counted)
         scales = {OVERALL: scale(whole, times, linked)._replace(listed=np.ones(entities, bool))}
         # Aspects that share no strength have nothing but their own comparisons to link entities.
-        shared = problem.priors.aspect_correlation != 0
-        for number, name in enumerate(problem.aspects):
+        shared = self.priors.aspect_correlation != 0
+        for number, name in enumerate(aspects):
             if name != OVERALL:
                 own = counted & (self.aspect_probability.argmax(axis=1) == number)
                 group = linked if shared else groups(own)
@@ -177,7 +188,7 @@ class Fit:
 
     @cached_property
     def rankings(self) -> pd.DataFrame:
-        names, tables = np.array(self.problem.table.entities, object), []
+        names, tables = np.array(self.entities, object), []
         for aspect, scale in self.scales.items():
             low, high = np.quantile(scale.draws, [(1 - INTERVAL) / 2, (1 + INTERVAL) / 2], axis=0)
             table = pd.DataFrame(
@@ -192,27 +203,27 @@ class Fit:
                     "group": scale.group + 1,
                 }
             )
-            if self.reviews is not None:
-                column = self.problem.aspects.index(aspect)
-                table = table.assign(**review_counts(self.reviews, column))
+            if self.reviews:
+                column = self.evidence.aspects.index(aspect)
+                table = table.assign(**review_counts(self.evidence, column))
             table = table[scale.listed].sort_values(["group", "score"], ascending=[True, False])
             tables.append(table.assign(rank=shared_ranks(table["group"], table["score"])))
         return pd.concat(tables, ignore_index=True)
 
     @cached_property
     def sentences(self) -> pd.DataFrame:
-        table = self.problem.table
+        table = self.comparisons
         return annotated(table, self.row_aspects, self.first_wins, self.aspect_probability)
 
     @cached_property
     def entity_numbers(self) -> dict[str, int]:
         """Each entity's number, by `name_key`."""
-        return {name_key(name): number for number, name in enumerate(self.problem.table.entities)}
+        return {name_key(name): number for number, name in enumerate(self.entities)}
 
     def entity(self, name: str) -> int:
         """The number of the entity that a user calls `name`."""
         if (number := self.entity_numbers.get(name_key(str(name)))) is None:
-            some = ", ".join(self.problem.table.entities[:5])
+            some = ", ".join(self.entities[:5])
             raise InputError(f"{name!r} is not among the entities, such as {some}.")
         return number
 
@@ -221,7 +232,7 @@ class Fit:
         for known in self.scales:
             if name_key(known) == name_key(str(name)):
                 return known
-        if self.reviews is not None and name_key(str(name)) == GENERAL:
+        if self.reviews and name_key(str(name)) == GENERAL:
             return OVERALL
         raise InputError(f"{name!r} is not an aspect. They are {', '.join(self.scales)}.")
 

@@ -2,8 +2,8 @@
 
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,24 +25,8 @@ from compare_ppl.readers.comparisons.table import (
     find_roles,
     read_comparisons,
 )
-from compare_ppl.readers.extraction.extraction import Extraction
 
 _OF_ANY_TABLE = ("text_column", "product_column", "workers")
-
-
-@dataclass(frozen=True)
-class ReviewNotes:
-    """What was made of raw reviews, as `Extraction` tells it."""
-
-    reviews: int
-    left_out: dict[str, int]
-    examples: dict[str, list[str]]
-    unknown_rivals: dict[str, int]
-
-    @classmethod
-    def of(cls, found: Extraction) -> Self:
-        examples = {reason: list(sentences) for reason, sentences in found.examples.items()}
-        return cls(found.reviews, dict(found.left_out), examples, dict(found.unknown_rivals))
 
 
 class Pairs(NamedTuple):
@@ -67,12 +51,14 @@ def read_pairs(
 def usable_rows(pairs: Pairs, *, earliest: bool) -> Comparisons:
     """`read_comparisons`, for which a row with a count of 0 is no comparison."""
     frame, roles, counts, _ = pairs
-    if counts is None or counts.all():
+    if counts is None:
         return read_comparisons(frame, roles, earliest=earliest)
-    column = roles.get("winner", "winner")
-    marked = frame.assign(**{column: np.where(counts > 0, frame.get(column, ""), "none")})
-    table = read_comparisons(marked, roles | {"winner": column}, earliest=earliest)
-    return replace(table, frame=frame, roles=roles)
+    marked, column = frame, roles.get("winner", "winner")
+    if not counts.all():
+        marked = frame.assign(**{column: np.where(counts > 0, frame.get(column, ""), "none")})
+    winner = {"winner": column} if column in marked else {}
+    table = read_comparisons(marked, roles | winner, earliest=earliest)
+    return replace(table, frame=frame, roles=roles, counts=counts[table.rows])
 
 
 def index_of(source: Source, rows: int) -> pd.Index | None:

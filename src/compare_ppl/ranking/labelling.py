@@ -8,8 +8,8 @@ from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.label_sheets import label_keys
 from compare_ppl.ranking.opinion_tables import own_clauses
-from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.comparisons.table import ROLES
+from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.opinions.labels import worth_labelling
 
 _LEAST_SHARE = 0.2  # of a sheet, for comparisons
@@ -23,7 +23,7 @@ def most_informative(fit: Fit, count: int) -> np.ndarray:
     it takes p (1 - p) v of uncertainty away in expectation. After each choice the two entities'
     variances shrink, which spreads the choices over the comparison graph.
     """
-    table = fit.problem.table
+    table = fit.comparisons
     score = fit.posterior.draws["score"]
     spread = (score - score.mean(axis=2, keepdims=True)).var(axis=(0, 1))
     aspect = fit.aspect_probability.argmax(axis=1)
@@ -55,18 +55,17 @@ def _check(count: int) -> None:
         raise InputError(f"The number of sentences to label is {count}; it must be 1 or more.")
 
 
-def with_opinions(fit: Fit, reviews: ReviewEvidence, count: int) -> pd.DataFrame:
+def with_opinions(fit: Fit, evidence: Evidence, count: int) -> pd.DataFrame:
     """One sheet of comparisons and clauses, in about their proportions but with some of each."""
     _check(count)
-    assert reviews.opinions is not None
-    opinions = reviews.opinions.take(own_clauses(reviews, reviews.opinions))
-    clauses = worth_labelling(opinions, reviews.texts, reviews.aspects, count)
-    owners = reviews.product[opinions.review[clauses.index]]
+    opinions = evidence.opinions.take(own_clauses(evidence, evidence.opinions))
+    clauses = worth_labelling(opinions, evidence.reviews.texts, evidence.named_aspects, count)
+    owners = evidence.reviews.product[opinions.review[clauses.index]]
     clauses = clauses.rename(columns={"text": "sentence"}).assign(
-        first=[reviews.products[number] for number in owners], second="", winner=""
+        first=[evidence.entities[number] for number in owners], second="", winner=""
     )
     compared = pd.DataFrame(columns=list(ROLES))
-    if rows := len(fit.problem.table.rows):
+    if rows := len(fit.comparisons.rows):
         share = max(rows / (rows + opinions.p_opinion.sum()), _LEAST_SHARE)
         compared = to_label(fit, max(round(share * count), count - len(clauses), 1))
     sheet = pd.concat([compared, clauses[: count - len(compared)]], ignore_index=True)
@@ -79,10 +78,10 @@ def with_opinions(fit: Fit, reviews: ReviewEvidence, count: int) -> pd.DataFrame
 def to_label(fit: Fit, count: int) -> pd.DataFrame:
     """See `Ranking.to_label`."""
     _check(count)
-    if fit.problem.reader is None:
+    if fit.evidence.comparison_reader is None:
         what = "Stars" if fit.reviews else "Votes"
         raise InputError(f"{what} have no sentences to label.")
-    table = fit.problem.table
+    table = fit.comparisons
     rows = fit.sentences.iloc[table.rows[most_informative(fit, count)]]
     given = table.frame.iloc[rows.index]
     sheet = pd.DataFrame(dict.fromkeys(ROLES, ""), rows.index)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.outcomes import UNKNOWN
-from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.aspects.reader import GENERAL
+from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.voices import LIKELY
 
@@ -40,32 +40,31 @@ def clause_table(
     return table[[name for name in table if name not in later] + later]
 
 
-def _about(reviews: ReviewEvidence) -> pd.DataFrame:
-    products = pd.array([*reviews.products, ""], "str").take(reviews.product)
-    about = pd.DataFrame({"review_row": reviews.frame.index, "product": products})
-    return about if reviews.files is None else about.assign(file=reviews.files)
+def _about(evidence: Evidence) -> pd.DataFrame:
+    products = pd.array([*evidence.entities, ""], "str").take(evidence.reviews.product)
+    about = pd.DataFrame({"review_row": evidence.reviews.frame.index, "product": products})
+    return about if evidence.reviews.files is None else about.assign(file=evidence.reviews.files)
 
 
-def own_clauses(reviews: ReviewEvidence, opinions: Opinions) -> np.ndarray:
+def own_clauses(evidence: Evidence, opinions: Opinions) -> np.ndarray:
     """Whether each clause is in a review that is kept, and is about that review's product."""
-    return (reviews.product != UNKNOWN)[opinions.review] & ~opinions.about_rival
+    return (evidence.reviews.product != UNKNOWN)[opinions.review] & ~opinions.about_rival
 
 
-def opinion_pieces(reviews: ReviewEvidence | None) -> Iterator[pd.DataFrame]:
+def opinion_pieces(evidence: Evidence) -> Iterator[pd.DataFrame]:
     """The table of ``opinions.csv``, in one or more pieces."""
-    if reviews is None or (opinions := reviews.opinions) is None:
-        about = pd.DataFrame({"review_row": np.zeros(0, int), "product": pd.array([], "str")})
-        yield clause_table(Opinions.unreadable(np.zeros(0, str), 0), [], [], about)
-        return
-    own, about = np.flatnonzero(own_clauses(reviews, opinions)), _about(reviews)
+    opinions = evidence.opinions
+    own, about = np.flatnonzero(own_clauses(evidence, opinions)), _about(evidence)
     for start in range(0, max(len(own), 1), _CLAUSES_AT_A_TIME):
         piece = opinions.take(own[start : start + _CLAUSES_AT_A_TIME])
-        yield clause_table(piece, reviews.texts, reviews.aspects, about)
+        yield clause_table(piece, evidence.reviews.texts, evidence.named_aspects, about)
 
 
-def review_counts(reviews: ReviewEvidence, column: int) -> dict[str, np.ndarray]:
+def review_counts(evidence: Evidence, column: int) -> dict[str, np.ndarray]:
     """Each entity's reviews, and how many praise and fault it on one column of the scores."""
-    kept, entities = reviews.product != UNKNOWN, len(reviews.products)
-    side = reviews.sides[:, column]
+    kept, entities = evidence.reviews.product != UNKNOWN, len(evidence.entities)
+    side = evidence.sides[:, column]
     counted = {"reviews": kept, "praise": side > 0, "complaints": side < 0}
-    return {k: np.bincount(reviews.product[v], minlength=entities) for k, v in counted.items()}
+    return {
+        k: np.bincount(evidence.reviews.product[v], minlength=entities) for k, v in counted.items()
+    }

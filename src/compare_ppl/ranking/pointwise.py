@@ -10,42 +10,42 @@ from compare_ppl.modelling.opinions import OpinionTerm, speaking
 from compare_ppl.modelling.stars import StarTerm
 from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.ranking.corpus import vote_wins
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.problem import Problem
-from compare_ppl.ranking.reading import vote_wins
+from compare_ppl.readers.evidence import Reviews
 
 
-def corpus_of(problem: Problem, rows: np.ndarray) -> Corpus:
+def corpus_of(fit: Fit, rows: np.ndarray) -> Corpus:
     """The comparisons alone, with one row that counts once for each of the usable `rows`.
 
     The owners' rate is then taken over those rows, so they should be many and not hand-picked.
     """
-    term = problem.corpus.comparisons.take(problem.row_of[rows])
-    tally = vote_wins(problem.table)[rows] if problem.reader is None else term.tally
+    term = fit.corpus.comparisons.take(fit.row_of[rows])
+    tally = (
+        vote_wins(fit.comparisons)[rows] if fit.evidence.comparison_reader is None else term.tally
+    )
     term = replace(term, tally=tally, weight=np.ones(len(rows), np.float32))
-    return replace(problem.corpus, terms=(term,))
+    return replace(fit.corpus, terms=(term,))
 
 
-def review_rows(problem: Problem) -> dict[str, np.ndarray]:
+def review_rows(reviews: Reviews, corpus: Corpus) -> dict[str, np.ndarray]:
     """For the stars and the opinions, the position among the reviews of each row of the term."""
-    if (reviews := problem.reviews) is None:
-        return {}
     rated = np.flatnonzero(reviews.counted & ~np.isnan(reviews.stars))
     rows = {StarTerm.name: rated, OpinionTerm.name: speaking(reviews.channels)}
-    return {name: own for name, own in rows.items() if problem.corpus.term(name) is not None}
+    return {name: own for name, own in rows.items() if corpus.term(name) is not None}
 
 
-def _without_owner_rate(problem: Problem, corpus: Corpus) -> Corpus:
+def _without_owner_rate(fit: Fit, corpus: Corpus) -> Corpus:
     """`corpus` with each sentence's evidence as a probability, comparable between fits.
 
     The fit divides an owner's evidence by the owners' rate, which makes it a ratio.
     """
-    if problem.reader is None or corpus.owner is None:
+    if fit.evidence.comparison_reader is None or corpus.owner is None:
         return corpus
     if getattr(corpus.words, "owner", None) is not None:
         return corpus.with_comparisons(words=replace(corpus.words, owner=None))
     side = corpus.owner if corpus.tally is None else corpus.owner * ~corpus.tally.any(axis=1)
-    rate = log_outcomes(side * np.float32(problem.reader.owner_rate))
+    rate = log_outcomes(side * np.float32(fit.evidence.comparison_reader.owner_rate))
     return corpus.with_comparisons(evidence=corpus.evidence + rate[:, None])
 
 
@@ -57,14 +57,14 @@ def untied(table: np.ndarray) -> np.ndarray:
     return table + np.random.default_rng(0).uniform(-1e-6, 1e-6, table.shape)
 
 
-def log_likelihood(problem: Problem, rows: np.ndarray, draws: list[Sites]) -> np.ndarray:
+def log_likelihood(fit: Fit, rows: np.ndarray, draws: list[Sites]) -> np.ndarray:
     """The comparisons', ``[draw, row]``, with the unknown aspects and outcomes summed out.
 
     A known aspect is given, not predicted. Otherwise a fit that pools the aspects would have less
     to predict than one that keeps them, and would win for that alone.
     """
-    term = _without_owner_rate(problem, corpus_of(problem, rows)).comparisons
-    table, aspect = np.zeros((len(draws), len(rows))), problem.aspect[rows]
+    term = _without_owner_rate(fit, corpus_of(fit, rows)).comparisons
+    table, aspect = np.zeros((len(draws), len(rows))), fit.comparisons.aspect[rows]
     for number, draw in enumerate(draws):
         table[number] = term.log_likelihood(draw)
         if term.aspects > 1:
@@ -74,10 +74,10 @@ def log_likelihood(problem: Problem, rows: np.ndarray, draws: list[Sites]) -> np
 
 def log_likelihoods(fit: Fit, draws: list[Sites]) -> Sites:
     """``[draw, observation]`` for each term. A row with a count stands for all its votes."""
-    found, counts = {}, fit.problem.counts
+    found, counts = {}, fit.comparisons.counts
     if len(rows := np.flatnonzero(fit.counted)):
         times = 1 if counts is None else counts[rows]
-        found["comparison"] = times * log_likelihood(fit.problem, rows, draws)
+        found["comparison"] = times * log_likelihood(fit, rows, draws)
     for term in fit.other_terms:
         found[term.name] = untied(np.array([term.log_likelihood(draw) for draw in draws]))
     return found
@@ -97,5 +97,5 @@ def simulate(fit: Fit, draws: list[Sites], rng: np.random.Generator) -> Sites:
     """`observed`, drawn anew under each of `draws`."""
     terms = [term for term in fit.other_terms if term.observed() is not None]
     if fit.counted.any():
-        terms.append(corpus_of(fit.problem, np.flatnonzero(fit.counted)).comparisons)
+        terms.append(corpus_of(fit, np.flatnonzero(fit.counted)).comparisons)
     return {term.name: np.array([term.simulate(draw, rng) for draw in draws]) for term in terms}

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.ranking.opinion_tables import own_clauses
-from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.voices import LIKELY
 
@@ -42,19 +42,19 @@ def unlike_each_other(
     return chosen
 
 
-def _worth(reviews: ReviewEvidence, opinions: Opinions) -> tuple[np.ndarray, np.ndarray]:
+def _worth(evidence: Evidence, opinions: Opinions) -> tuple[np.ndarray, np.ndarray]:
     """Each clause's likeliest column, and how sure a quote it is there, from 0 to 1.
 
     Its review must take the same side, and should have stars to match.
     """
     chance = np.column_stack([opinions.p_general, opinions.p_aspect])
     column, side = chance.argmax(axis=1), np.sign(opinions.p_praise - 0.5)
-    usable = own_clauses(reviews, opinions) & (reviews.sides[opinions.review, column] == side)
+    usable = own_clauses(evidence, opinions) & (evidence.sides[opinions.review, column] == side)
     about = chance.max(axis=1)
     worth = usable * (about >= LIKELY) * (opinions.p_opinion >= LIKELY) * opinions.quotable * about
-    if reviews.has_stars:
-        level = reviews.stars[opinions.review] - np.nanmin(reviews.stars)
-        level /= np.nanmax(reviews.stars) - np.nanmin(reviews.stars)
+    if evidence.reviews.has_stars:
+        level = evidence.reviews.stars[opinions.review] - np.nanmin(evidence.reviews.stars)
+        level /= np.nanmax(evidence.reviews.stars) - np.nanmin(evidence.reviews.stars)
         worth *= np.where(np.abs(level - (side > 0)) > 0.9, 0.75, 1)
     return column, worth
 
@@ -71,26 +71,25 @@ def _most_typical(texts: list[str], worth: np.ndarray, review: list[int], count:
 
 
 def best_clauses(
-    reviews: ReviewEvidence, entities: np.ndarray, count: int, least: float
+    evidence: Evidence, entities: np.ndarray, count: int, least: float
 ) -> tuple[Opinions, dict[Cell, list[int]]]:
     """Some clauses, and the places among them of up to `count` quotes for each cell, best first.
 
     Only clauses that are worth more than `least` are quoted, and the bar rises with the worth of
     a cell's best. Column 0 has the clauses on no aspect.
     """
-    every = reviews.opinions
-    assert every is not None
-    wanted = np.isin(reviews.product, entities)
+    every = evidence.opinions
+    wanted = np.isin(evidence.reviews.product, entities)
     opinions = every.take(np.flatnonzero(wanted[every.review] & (every.quotable > least)))
-    column, worth = _worth(reviews, opinions)
+    column, worth = _worth(evidence, opinions)
     cells = pd.DataFrame(
-        {"entity": reviews.product[opinions.review], "column": column}
+        {"entity": evidence.reviews.product[opinions.review], "column": column}
         | {"praise": opinions.p_praise > 0.5}
     )
     order = np.argsort(-worth, kind="stable")[: np.count_nonzero(worth > least)]
     cells = cells.iloc[order].groupby(list(cells)).head(_SHORTLIST * count)
     opinions, worth = opinions.take(cells.index.to_numpy()), worth[cells.index]
-    texts, found = opinions.texts(reviews.texts), {}
+    texts, found = opinions.texts(evidence.reviews.texts), {}
     for (entity, number, praise), own in cells.groupby(list(cells)).indices.items():
         rows = own[worth[own] >= least + least * (worth[own].max() - least)]
         review = opinions.review[rows].tolist()
@@ -99,25 +98,23 @@ def best_clauses(
     return opinions, found
 
 
-def quote_table(
-    reviews: ReviewEvidence | None, entity: int, column: int, count: int
-) -> pd.DataFrame:
+def quote_table(evidence: Evidence, entity: int, column: int, count: int) -> pd.DataFrame:
     """See `Ranking.quotes`."""
     names = ["opinion", "text", "review_row", "stars", "date", "p_praise"]
-    if reviews is None or reviews.opinions is None:
+    if not evidence.has_opinions:
         return pd.DataFrame(columns=names)
-    opinions, cells = best_clauses(reviews, np.array([entity]), count, 0.0)
+    opinions, cells = best_clauses(evidence, np.array([entity]), count, 0.0)
     chosen = [row for praise in (True, False) for row in cells.get((entity, column, praise), [])]
     found = opinions.take(np.array(chosen, int))
     columns = [
         np.where(found.p_praise > 0.5, "praise", "complaint"),
-        found.texts(reviews.texts),
-        reviews.frame.index[found.review],
-        reviews.stars[found.review],
-        pd.NaT if reviews.dates is None else reviews.dates[found.review],
+        found.texts(evidence.reviews.texts),
+        evidence.reviews.frame.index[found.review],
+        evidence.reviews.stars[found.review],
+        pd.NaT if evidence.reviews.dates is None else evidence.reviews.dates[found.review],
         found.p_praise.astype(float),
     ]
     table = pd.DataFrame(dict(zip(names, columns, strict=True)))
-    if reviews.files is None:
+    if evidence.reviews.files is None:
         return table
-    return table.assign(file=[reviews.files[row] for row in found.review])
+    return table.assign(file=[evidence.reviews.files[row] for row in found.review])

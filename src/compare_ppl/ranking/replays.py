@@ -22,13 +22,13 @@ def _stacked(draws: list[Sites]) -> Sites:
 
 def _observations(fit: Fit, trace: dict[str, Any]) -> dict[str, Any]:
     """The observed sites and factors that the user's model adds to the corpus's terms."""
-    ours = {name for term in fit.problem.corpus.terms for name in (term.name, *term.declared)}
+    ours = {name for term in fit.corpus.terms for name in (term.name, *term.declared)}
     return {k: site for k, site in trace.items() if site.get("is_observed") and k not in ours}
 
 
 def prior_draws(fit: Fit, count: int, rng: np.random.Generator) -> Sites:
     """`count` draws of all but the wide sites. The fit's model must not be lost."""
-    corpus = fit.problem.corpus
+    corpus = fit.corpus
     if fit.model is None and corpus.is_plain:  # NumPy has nothing to compile
         noise = rng.standard_normal((count, corpus.entities, corpus.aspects), np.float32)
         concentration = np.full(corpus.aspects, corpus.aspect_concentration)
@@ -53,7 +53,7 @@ def _at_each(fit: Fit, draws: list[Sites], read: Callable[[Any, jax.Array], Any]
     """`read` each of the user's observed sites under each of `draws`."""
     if fit.model is None:
         return {}
-    model, data = fit.model, fit.problem.corpus.for_jax()
+    model, data = fit.model, fit.corpus.for_jax()
 
     @tracing_model()
     def one(given: tuple[Sites, jax.Array]) -> Sites:

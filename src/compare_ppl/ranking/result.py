@@ -33,8 +33,8 @@ class Ranking:
     _fit: Fit
 
     def __repr__(self) -> str:
-        rows, reviews = len(self._fit.problem.table.rows), self._fit.reviews
-        read = "" if reviews is None else f"{reviews.counted.sum():,} reviews and "
+        rows, reviews = len(self._fit.comparisons.rows), self._fit.reviews
+        read = "" if not reviews else f"{reviews.counted.sum():,} reviews and "
         return (
             f"<Ranking of {len(self.entities):,} entities from {read}{rows:,} comparisons by "
             f"{self.engine}; aspects: {', '.join(self.aspects)}>"
@@ -48,12 +48,12 @@ class Ranking:
     @property
     def entities(self) -> tuple[str, ...]:
         """The things ranked, in order of first mention."""
-        return tuple(self._fit.problem.table.entities)
+        return tuple(self._fit.entities)
 
     @property
     def aspects(self) -> tuple[str, ...]:
         """The scales ranked on: "overall", then any aspects."""
-        return tuple(dict.fromkeys([OVERALL, *self._fit.problem.aspects]))
+        return tuple(dict.fromkeys([OVERALL, *self._fit.evidence.aspects]))
 
     @property
     def rankings(self) -> pd.DataFrame:
@@ -66,12 +66,12 @@ class Ranking:
 
         It has the index of the DataFrame that was ranked, if it was one.
         """
-        return labelled(self._fit.sentences.copy(), self._fit.problem.index)
+        return labelled(self._fit.sentences.copy(), self._fit.comparisons.index)
 
     @property
     def opinions(self) -> pd.DataFrame:
         """The table of ``opinions.csv``: a row for each clause of a review and its aspect."""
-        return pd.concat(opinion_tables.opinion_pieces(self._fit.reviews), ignore_index=True)
+        return pd.concat(opinion_tables.opinion_pieces(self._fit.evidence), ignore_index=True)
 
     @property
     def trends(self) -> pd.DataFrame | None:
@@ -96,11 +96,11 @@ class Ranking:
     @property
     def aspect_probabilities(self) -> pd.DataFrame:
         """The probability of each aspect for the used rows, indexed as `sentences` is."""
-        problem = self._fit.problem
+        fit = self._fit
         table = pd.DataFrame(
-            self._fit.aspect_probability, problem.table.rows, self._fit.row_aspects, float
+            self._fit.aspect_probability, fit.comparisons.rows, self._fit.row_aspects, float
         )
-        return labelled(table, problem.index)
+        return labelled(table, fit.comparisons.index)
 
     @property
     def owner_advantage(self) -> pd.Series | None:
@@ -160,15 +160,15 @@ class Ranking:
         are sorted by it.
         """
         fit, aspect = self._fit, self._fit.aspect(aspect)
-        table, one, other = fit.problem.table, fit.entity(entity), fit.entity(rival)
+        table, one, other = fit.comparisons, fit.entity(entity), fit.entity(rival)
         ahead = (table.first == one) & (table.second == other)
         rows = ahead | (table.first == other) & (table.second == one)
         if aspect != OVERALL:
-            rows &= fit.aspect_probability.argmax(axis=1) == fit.problem.aspects.index(aspect)
+            rows &= fit.aspect_probability.argmax(axis=1) == fit.evidence.aspects.index(aspect)
         favours = np.where(ahead, fit.first_wins, 1 - fit.first_wins)[rows]
         found = with_columns(fit.sentences.iloc[table.rows[rows]], {"p_favours": favours})
         found = found.sort_values("p_favours", ascending=False, kind="stable")
-        return labelled(found, fit.problem.index)
+        return labelled(found, fit.comparisons.index)
 
     def quotes(self, entity: str, aspect: str = OVERALL, *, top: int = 5) -> pd.DataFrame:
         """The `top` surest praises of `entity` on `aspect`, then the `top` surest complaints.
@@ -179,7 +179,7 @@ class Ranking:
             raise InputError(f"top is {top}; it must be 1 or more.")
         fit = self._fit
         column = self.aspects.index(fit.aspect(aspect))
-        return quote_table(fit.reviews, fit.entity(entity), column, top)
+        return quote_table(fit.evidence, fit.entity(entity), column, top)
 
     def telling_words(self, *, top: int = 10) -> pd.DataFrame:
         """The `top` features (30 at most) of each aspect, of three kinds.
@@ -205,8 +205,8 @@ class Ranking:
         A ranking that read opinions also takes new reviews, and answers with their `opinions`.
         """
         source = rereadable(source)
-        if self._fit.reviews is not None and has_reviews(source, columns or {}, {}):
-            return prediction.predict_opinions(self._fit.reviews, source)
+        if self._fit.reviews and has_reviews(source, columns or {}, {}):
+            return prediction.predict_opinions(self._fit.evidence, source)
         answers = prediction.predict(self._fit, source, columns or {}, encoder)
         return labelled(answers, index_of(source, len(answers)))
 
@@ -219,9 +219,9 @@ class Ranking:
         index. Their `second` is blank. Fill in `opinion` with praise, complaint or none.
         """
         fit = self._fit
-        if fit.reviews and fit.reviews.opinions and (opinions or fit.problem.reader is None):
-            return labelling.with_opinions(fit, fit.reviews, count)
-        return labelled(labelling.to_label(fit, count), fit.problem.index)
+        if len(fit.evidence.opinions) and (opinions or fit.evidence.comparison_reader is None):
+            return labelling.with_opinions(fit, fit.evidence, count)
+        return labelled(labelling.to_label(fit, count), fit.comparisons.index)
 
     def to_datatree(self, *, log_likelihood: bool = False, predictive: bool = False) -> "DataTree":
         """The posterior for ArviZ, with `entity` and `aspect` as coordinates.

@@ -1,7 +1,7 @@
 """Running every reader over a table of reviews."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,57 +11,50 @@ from compare_ppl.errors import InputError, warn
 from compare_ppl.files import Source, read_table
 from compare_ppl.files.columns import files_of, source_of
 from compare_ppl.files.review_columns import expected_names
-from compare_ppl.files.reviews import ReviewTable, read_reviews
+from compare_ppl.files.reviews import ReviewTable
+from compare_ppl.files.reviews import read_reviews as read_columns
 from compare_ppl.language.detection import Languages
-from compare_ppl.modelling.opinions import FIRST_ASPECT, STARS, TONE, in_score_units
+from compare_ppl.language.names import name_key
+from compare_ppl.modelling.opinions import in_score_units
 from compare_ppl.outcomes import UNKNOWN
-from compare_ppl.ranking.review_evidence import (
+from compare_ppl.ranking.label_sheets import with_labels
+from compare_ppl.ranking.request import COLUMN_OPTIONS, TABLE_OPTIONS, Request
+from compare_ppl.readers import voices
+from compare_ppl.readers.comparisons.table import (
+    Comparisons,
+    SearchNotes,
+    find_roles,
+    number_names,
+    read_comparisons,
+)
+from compare_ppl.readers.copies import later_copies
+from compare_ppl.readers.evidence import (
     COMPARISONS,
+    FIRST_ASPECT,
     KINDS,
     OPINIONS,
     STAR_RATINGS,
-    ReviewEvidence,
+    STARS,
+    TONE,
+    Evidence,
+    Reviews,
     Status,
+    no_opinions,
 )
-from compare_ppl.readers import voices
-from compare_ppl.readers.comparisons.table import number_names
-from compare_ppl.readers.copies import later_copies
-from compare_ppl.readers.encoder import Encoder
+from compare_ppl.readers.extraction import survey
+from compare_ppl.readers.extraction.extraction import Extraction
 from compare_ppl.readers.extraction.job import ExtractionJob
-from compare_ppl.readers.extraction.survey import BATCH, Reviews
-from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.extraction.survey import BATCH
+from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Opinions, Unread
-from compare_ppl.readers.review_pass import Findings, read_batches
+from compare_ppl.readers.review_pass import read_batches
 from compare_ppl.readers.workers import Workers, open_workers
-
-_OF_EXTRACTION = ("catalog", "detector", "workers", "scheduler")
-_OF_COLUMNS = ("text_column", "product_column", "stars_column", "date_column")
-_OF_TABLE = (*_OF_COLUMNS, "by_column", "scales", "zero_is_unrated", "day_first")
-REVIEW_OPTIONS = (*_OF_TABLE, "since", "until", "period", *_OF_EXTRACTION)
+from compare_ppl.wording import listed
 
 _NOTABLE = 0.02  # the share of texts in other languages that draws a warning
 _USUAL_SPREAD_OF_STARS = 0.3  # as a share of the scale's length
-
-
-@dataclass(frozen=True)
-class ReviewJob:
-    """What `rank` was told that bears on reading reviews.
-
-    Attributes:
-        options: its argument `reviews`.
-        labels: the user's labels on opinions.
-    """
-
-    kinds: frozenset[str]
-    options: Mapping[str, Any]
-    guidance: Guidance
-    labels: pd.DataFrame | None
-    language: str | None
-    encoder: Encoder | None
-    seed: int
-    progress: bool
 
 
 def open_reviews(source: Source, options: Mapping[str, Any], aspects: Sequence[str]) -> ReviewTable:
@@ -69,11 +62,11 @@ def open_reviews(source: Source, options: Mapping[str, Any], aspects: Sequence[s
 
     As for `extract`, a `product_column` of "product" stands for any usual name, and None for none.
     """
-    given = {name: value for name, value in options.items() if name in _OF_TABLE}
+    given = {name: value for name, value in options.items() if name in TABLE_OPTIONS}
     if (product := given.get("product_column", "product")) == "product":
         given["product_column"] = None
-    frame = read_table(source, expect=expected_names(*map(given.get, _OF_COLUMNS)))
-    table = read_reviews(frame, aspects=aspects, **given)
+    frame = read_table(source, expect=expected_names(*map(given.get, COLUMN_OPTIONS)))
+    table = read_columns(frame, aspects=aspects, **given)
     is_unnamed = not table.columns.product and files_of(frame) is None
     if options.get("catalog") is not None and (is_unnamed or product is None):
         # The reviews are then about the catalogue's products, and not about one unnamed thing.
@@ -98,12 +91,12 @@ def _outside_dates(table: ReviewTable, options: Mapping[str, Any]) -> np.ndarray
     return ~inside
 
 
-def _batches(table: ReviewTable, wanted: np.ndarray) -> list[Reviews]:
+def _batches(table: ReviewTable, wanted: np.ndarray) -> list[survey.Reviews]:
     """The table in batches, with a blank for each text that is not `wanted`."""
     texts = [text if keep else "" for text, keep in zip(table.texts, wanted.tolist(), strict=True)]
     others = table.frame.drop(columns=list(table.columns.text))
     parts = (slice(start, start + BATCH) for start in range(0, max(len(texts), 1), BATCH))
-    return [Reviews(others.iloc[part], texts[part], table.products[part]) for part in parts]
+    return [survey.Reviews(others.iloc[part], texts[part], table.products[part]) for part in parts]
 
 
 def _status(
@@ -116,9 +109,11 @@ def _status(
 
 
 def _learn(
-    texts: list[str], products: list[str], stars: np.ndarray, job: ReviewJob, languages: Languages
+    texts: list[str], products: list[str], stars: np.ndarray, job: Request, languages: Languages
 ) -> OpinionReader:
-    reader = learn_opinions(texts, products, stars, job.guidance, job.labels, languages, job.seed)
+    reader = learn_opinions(
+        texts, products, stars, job.guidance, job.opinion_labels, languages, job.seed
+    )
     if job.encoder is None or OPINIONS not in job.kinds:
         return reader
     from compare_ppl.readers.encoder.opinions import with_encoder
@@ -160,24 +155,21 @@ def _channels(
     return in_score_units(product, raw, usual)
 
 
-def _warn_of_losses(reviews: ReviewEvidence, job: ReviewJob) -> None:
+def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> None:
     """Say what the user may not expect to be missing. `left_out` has the whole account."""
+    reviews = evidence.reviews
     lost = [*reviews.doubts]
     if copies := np.count_nonzero(reviews.status == Status.COPY):
         lost.append(
-            f"{copies:,} of {len(reviews.status):,} reviews are copies of another review of the "
+            f"{copies:,} of {len(reviews):,} reviews are copies of another review of the "
             "same product. Each such text counts once."
         )
-    nameless = np.count_nonzero(reviews.status == Status.NO_PRODUCT)
-    if nameless and reviews.products:
+    if products and (nameless := np.count_nonzero(reviews.status == Status.NO_PRODUCT)):
         lost.append(f"{nameless:,} reviews name no product, so only their comparisons count.")
-    if reviews.opinions is not None:
-        foreign = reviews.unread()[reviews.opinions.unread == Unread.LANGUAGE].value_counts()
-        if foreign.sum() >= _NOTABLE * len(reviews.status):
-            account = "; ".join(f"{why}: {count:,}" for why, count in foreign.head(5).items())
-            lost.append(
-                f"{foreign.sum():,} of {len(reviews.status):,} texts are unread ({account})."
-            )
+    foreign = evidence.unread()[evidence.opinions.unread == Unread.LANGUAGE].value_counts()
+    if foreign.sum() >= _NOTABLE * len(reviews):
+        account = "; ".join(f"{why}: {count:,}" for why, count in foreign.head(5).items())
+        lost.append(f"{foreign.sum():,} of {len(reviews):,} texts are unread ({account}).")
     has = {OPINIONS: reviews.has_tone, STAR_RATINGS: reviews.has_stars or reviews.rated_aspects}
     if job.kinds != set(KINDS):
         lost += [f"No {kind} were found." for kind in has if kind in job.kinds and not has[kind]]
@@ -185,24 +177,49 @@ def _warn_of_losses(reviews: ReviewEvidence, job: ReviewJob) -> None:
         warn(f"{source_of(reviews.frame)}: {message}")
 
 
-def read_evidence(
-    source: Source, job: ReviewJob, say: Callable[[Sequence[str]], None]
-) -> tuple[ReviewEvidence, Findings]:
-    """Read the kinds of evidence that `job` asks for. `say` is told which columns are taken."""
+def _found_comparisons(found: Extraction, job: Request) -> Comparisons:
+    frame, roles = found.comparisons, find_roles(found.comparisons, {})
+    frame, roles = with_labels(frame, roles, job.comparison_labels)
+    table = read_comparisons(frame, roles, earliest=job.style == "paper")
+    if COMPARISONS not in job.kinds:
+        return table
+    examples = {reason: list(sentences) for reason, sentences in found.examples.items()}
+    search = SearchNotes(found.reviews, dict(found.left_out), examples, dict(found.unknown_rivals))
+    return replace(table, search=search)
+
+
+def _with_products(evidence: Evidence, products: list[str]) -> Evidence:
+    """`evidence` with the reviewed `products` among its entities, after those that are compared."""
+    table, reviews = evidence.comparisons, evidence.reviews
+    keys = set(map(name_key, table.entities))
+    heard = np.unique(reviews.product[reviews.counted])
+    entities = table.entities + [name for n in heard if name_key(name := products[n]) not in keys]
+    numbers = pd.Index(list(map(name_key, entities))).get_indexer(list(map(name_key, products)))
+    lost = [name for name, number in zip(products, numbers, strict=True) if number == UNKNOWN]
+    if lost and len(heard):
+        warn(
+            f"{len(lost):,} of {len(numbers):,} products are not ranked, since nothing could be "
+            f"read about them: {listed(lost, 5)}."
+        )
+    reviews = replace(reviews, product=np.append(numbers, UNKNOWN)[reviews.product])
+    return replace(evidence, reviews=reviews, comparisons=replace(table, entities=entities))
+
+
+def read_reviews(source: Source, job: Request) -> tuple[Evidence, dict[str, float]]:
+    """The evidence in reviews, with their comparisons found but not yet read.
+
+    Also gives what the reviews teach about wanted things, as words for the comparisons' reader.
+    """
     with open_workers(job.options.get("workers"), job.options.get("scheduler")) as workers:
-        evidence, found = _read(source, job, say, workers)
-    _warn_of_losses(evidence, job)
-    return evidence, found
+        return _read(source, job, workers)
 
 
-def _read(
-    source: Source, job: ReviewJob, say: Callable[[Sequence[str]], None], workers: Workers
-) -> tuple[ReviewEvidence, Findings]:
+def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dict[str, float]]:
     options = dict(job.options)
     if STAR_RATINGS not in job.kinds:
         options["stars_column"] = ""
     table = open_reviews(source, options, list(job.guidance.seeds) * (STAR_RATINGS in job.kinds))
-    say(table.notes)
+    job.say(table.notes)
     languages, doubts = Languages.of(table.texts, job.language), []
     outside = _outside_dates(table, options)
     comparing = ExtractionJob(
@@ -239,24 +256,29 @@ def _read(
         has_encoder=job.encoder is not None and OPINIONS in job.kinds,
         progress=job.progress and any(table.texts),
     )
-    evidence = ReviewEvidence(
+    reviews = Reviews(
         frame=table.frame,
-        files=None if (files := files_of(table.frame)) is None else files.tolist(),
-        text_columns=table.columns.text,
-        products=products,
         product=product,
         status=status,
         stars=stars,
-        star_scale=None if table.stars is None or np.isnan(stars).all() else str(table.stars.scale),
+        channels=_channels(table, product, stars, found.opinions, aspects, rated, job.seed),
+        weight=np.ones(len(product), np.float32),
+        files=None if (files := files_of(table.frame)) is None else files.tolist(),
+        text_columns=table.columns.text,
         dates=table.dates,
         by_column=table.by_column,
         segments=table.segments,
-        aspects=aspects,
-        rated_aspects=rated,
-        reader=reader,
-        opinions=found.opinions,
-        channels=_channels(table, product, stars, found.opinions, aspects, rated, job.seed),
-        notes=list(table.notes),
-        doubts=doubts,
+        rated_aspects=tuple(rated),
+        notes=table.notes,
+        doubts=tuple(doubts),
     )
-    return evidence, found
+    evidence = Evidence(
+        [OVERALL, *aspects],
+        reviews,
+        no_opinions(len(reviews), len(aspects)) if found.opinions is None else found.opinions,
+        _found_comparisons(found.extraction, job),
+        has_opinions=found.opinions is not None,
+        opinion_reader=reader,
+    )
+    _warn_of_losses(evidence, job, products)
+    return _with_products(evidence, products), found.words

@@ -44,14 +44,14 @@ class OwnerEffect(NamedTuple):
 
 def source_name(fit: Fit) -> str | None:
     """The name of the input file, without its folder."""
-    frame = fit.problem.table.frame if fit.reviews is None else fit.reviews.frame
+    frame = fit.comparisons.frame if not fit.reviews else fit.reviews.frame
     name = PurePath(source_of(frame).removeprefix("the comparisons found in ")).name
     return None if name in ("", source_of(pd.DataFrame())) else shorten(name)
 
 
 def date_range(fit: Fit) -> str | None:
     """The first and the last day of the reviews that count."""
-    if fit.reviews is None or fit.reviews.dates is None:
+    if not fit.reviews or fit.reviews.dates is None:
         return None
     days = pd.DatetimeIndex(fit.reviews.dates[fit.reviews.counted]).dropna()
     ends = [
@@ -66,15 +66,16 @@ def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
     For an outcome those are the words between the two mentions, as in "A is quieter than B".
     Parts of products' names are left out.
     """
-    if fit.reviews is not None:
-        leading = fit.reviews.reader.words(_WORDS + 2) if fit.reviews.reader else {}
+    if fit.reviews:
+        reader = fit.evidence.opinion_reader
+        leading = reader.words(_WORDS + 2) if reader else {}
         return {
             aspect: {"aspect": [shorten(word, _LONGEST_WORD) for word in own]}
             for aspect, own in leading.items()
             if own
         }
-    names = set(re.findall(r"\w+", " ".join(fit.problem.table.entities).lower()))
-    names -= set(" ".join(fit.problem.aspects).lower().split())
+    names = set(re.findall(r"\w+", " ".join(fit.entities).lower()))
+    names -= set(" ".join(fit.evidence.aspects).lower().split())
     words: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     columns = (fit.telling[column].tolist() for column in ("aspect", "kind", "feature"))
     for aspect, kind, feature in zip(*columns, strict=True):
@@ -100,40 +101,40 @@ def owner_effect(ranking: Ranking) -> OwnerEffect | None:
 
 def reviews_left_out(fit: Fit) -> list[LeftOut]:
     """The reviews that give neither stars nor opinions."""
-    counts = {} if fit.reviews is None else fit.reviews.left_out()
+    counts = fit.evidence.left_out()
     return [LeftOut(reason, times, []) for reason, times in counts.items()]
 
 
 def only_stars(fit: Fit) -> list[LeftOut]:
     """The reviews that count by their stars alone."""
-    if fit.reviews is None:
+    if not fit.reviews:
         return []
-    counts = fit.reviews.unread()[fit.reviews.counted].value_counts()
+    counts = fit.evidence.unread()[fit.reviews.counted].value_counts()
     return [LeftOut(str(reason), int(times), []) for reason, times in counts.items()]
 
 
 def sentences_left_out(fit: Fit) -> list[LeftOut]:
     """The sentences of raw reviews that did not become comparisons."""
-    if fit.extraction is None:
+    if fit.comparisons.search is None:
         return []
     examples = {
         reason: [shorten(text, _LONGEST_EXAMPLE) for text in texts[:_EXAMPLES] if text.strip()]
-        for reason, texts in fit.extraction.examples.items()
+        for reason, texts in fit.comparisons.search.examples.items()
     }
-    counts = fit.extraction.left_out
+    counts = fit.comparisons.search.left_out
     return [LeftOut(reason, times, examples.get(reason, [])) for reason, times in counts.items()]
 
 
 def rows_left_out(fit: Fit) -> list[LeftOut]:
     """The rows of the table of comparisons that have no bearing on the scores."""
-    table = fit.problem.table
+    table = fit.comparisons
 
     def examples(positions: np.ndarray) -> Iterator[str]:
         frame = table.frame.iloc[positions[:_EXAMPLES]]
         for row, cells in zip(frame.index, frame.to_numpy().tolist(), strict=True):
             cell = {role: cells[frame.columns.get_loc(name)] for role, name in table.roles.items()}
             names = (shorten(cell[side].strip()) or "(blank)" for side in ("first", "second"))
-            place = ("" if fit.extraction else f"Row {row}, ") + " and ".join(names)
+            place = ("" if fit.comparisons.search else f"Row {row}, ") + " and ".join(names)
             sentence = shorten(cell.get("sentence", "").strip(), _LONGEST_EXAMPLE)
             yield f"{place}: {sentence}" if sentence else place
 

@@ -30,7 +30,7 @@ _LONGEST_KEY = 400
 
 def key_of(figures: Figures, entity: int) -> str:
     """What the page's address calls an entity: its name, unless that is absurdly long."""
-    return shorten(figures.fit.problem.table.entities[entity], _LONGEST_KEY)
+    return shorten(figures.fit.entities[entity], _LONGEST_KEY)
 
 
 def _rounded(scores: np.ndarray) -> list[float]:
@@ -85,9 +85,9 @@ def _views(
         return [[p if isinstance(p, str) else [key_of(figures, p)] for p in s] for s in sentences]
 
     quotes, complaints, segments = {}, {}, defaultdict(list)
-    if fit.reviews is not None and figures.has_opinions:
-        quotes = quotes_of(fit.reviews, offered)
-        complaints = complaints_of(fit.reviews, offered, focus)
+    if fit.reviews and figures.has_opinions:
+        quotes = quotes_of(fit.evidence, offered)
+        complaints = complaints_of(fit.evidence, offered, focus)
     paths = over_time.paths(fit.trends, offered) if fit.trends else [None] * len(offered)
     if fit.segments is not None:
         for row in over_time.segment_ranks(fit, fit.segments, offered).itertuples():
@@ -129,7 +129,7 @@ def page_data(figures: Figures, standings: list[Standing], focus: int | None) ->
         wanted = [focus, *rivals, *(one for beaten in of_focus for one in beaten[:_RIVALS])]
     order = by_interest(figures, standings, [*wanted, *at_a_glance(figures, focus)])
     count = pairs.most_offered(fit)
-    if fit.reviews is not None:
+    if fit.reviews:
         count = min(count, max(_MOST_QUOTED // scales, _FEWEST_QUOTED))
     direct = pairs.direct_comparisons(fit, order, count)
     offered, listed = order[: direct.offered], order[: max(_MOST_LISTED // scales, count)]
@@ -147,7 +147,7 @@ def page_data(figures: Figures, standings: list[Standing], focus: int | None) ->
     return {
         "rule": {"clear": CLEAR, "likely": LIKELY, "fewest": figures.fewest},
         "unit": unit_of(fit),
-        "hasText": fit.problem.table.spans is not None,
+        "hasText": fit.comparisons.spans is not None,
         "hasOpinions": figures.has_opinions,
         "hasFocus": focus is not None,
         "products": len(figures.names),

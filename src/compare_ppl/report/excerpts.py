@@ -10,7 +10,7 @@ import pandas as pd
 
 from compare_ppl.language.cleaning import clean
 from compare_ppl.ranking.quotes import best_clauses
-from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.evidence import Evidence, Reviews
 from compare_ppl.readers.opinions.phrases import common_phrases
 from compare_ppl.readers.voices import LIKELY
 from compare_ppl.wording import shorten
@@ -38,7 +38,7 @@ class Complaints(NamedTuple):
     sampled: int | None
 
 
-def origins(reviews: ReviewEvidence, rows: np.ndarray) -> list[Origin]:
+def origins(reviews: Reviews, rows: np.ndarray) -> list[Origin]:
     """The `Origin` of the reviews at these positions."""
     stars = ["" if np.isnan(value) else f"{value:g}" for value in reviews.stars[rows].tolist()]
     dates = [""] * len(rows) if reviews.dates is None else reviews.dates[rows].astype(str).tolist()
@@ -63,15 +63,15 @@ def in_context(text: str, start: int, end: int) -> list[str]:
     return [before, shorten(" ".join(text[start:end].split()), _LONGEST_CLAUSE), after]
 
 
-def quotes_of(reviews: ReviewEvidence, entities: np.ndarray) -> dict[int, list[list[Any]]]:
+def quotes_of(evidence: Evidence, entities: np.ndarray) -> dict[int, list[list[Any]]]:
     """Each entity's quotes: the scale, 1 for praise or 0, `in_context`, and then the `Origin`."""
-    opinions, cells = best_clauses(reviews, entities, _QUOTES, _LEAST_WORTH)
-    text_of = cache(lambda review: clean(reviews.texts[review]))
+    opinions, cells = best_clauses(evidence, entities, _QUOTES, _LEAST_WORTH)
+    text_of = cache(lambda review: clean(evidence.reviews.texts[review]))
     chosen = [(cell, row) for cell, rows in cells.items() for row in rows]
     opinions, found = opinions.take(np.array([row for _, row in chosen], int)), defaultdict(list)
     spans = np.column_stack([opinions.review, opinions.start, opinions.end]).tolist()
     for ((entity, scale, praise), _), (review, start, end), origin in zip(
-        chosen, spans, origins(reviews, opinions.review), strict=True
+        chosen, spans, origins(evidence.reviews, opinions.review), strict=True
     ):
         found[entity].append(
             [scale, int(praise), *in_context(text_of(review), start, end), *origin]
@@ -80,30 +80,30 @@ def quotes_of(reviews: ReviewEvidence, entities: np.ndarray) -> dict[int, list[l
 
 
 def complaints_of(
-    reviews: ReviewEvidence, entities: np.ndarray, focus: int | None
+    evidence: Evidence, entities: np.ndarray, focus: int | None
 ) -> dict[int, Complaints]:
     """Each entity's commonest complaints. In a large file they come from a sample of reviews."""
-    opinions = reviews.opinions
+    opinions = evidence.opinions
     assert opinions is not None
-    assert reviews.reader is not None
-    rows = np.flatnonzero(np.isin(reviews.product, entities))
+    assert evidence.opinion_reader is not None
+    rows = np.flatnonzero(np.isin(evidence.reviews.product, entities))
     rows = np.random.default_rng(0).permutation(rows)
     faults = (opinions.p_opinion >= LIKELY) & (opinions.p_praise < 0.2)
-    each = np.bincount(opinions.review[faults], minlength=len(reviews.product))[rows]
-    product = reviews.product[rows]
+    each = np.bincount(opinions.review[faults], minlength=len(evidence.reviews.product))[rows]
+    product = evidence.reviews.product[rows]
     so_far = pd.Series(each).groupby(product).cumsum().to_numpy()
     room = np.sort(np.repeat(so_far, each))[:_MOST_CLAUSES].max(initial=0)  # for each product
     read = so_far <= np.where(product == focus, _MOST_OF_FOCUS, room)
-    is_read = np.zeros(len(reviews.product), bool)
+    is_read = np.zeros(len(evidence.reviews.product), bool)
     is_read[rows[read]] = True
     clauses = opinions.take(np.flatnonzero(faults & is_read[opinions.review]))
     table = {
-        "text": clauses.texts(reviews.texts),
+        "text": clauses.texts(evidence.reviews.texts),
         "language": opinions.language[clauses.review],
         "review": clauses.review,
-        "group": reviews.product[clauses.review],
+        "group": evidence.reviews.product[clauses.review],
     }
-    phrases = common_phrases(reviews.reader, pd.DataFrame(table), _PHRASES)
+    phrases = common_phrases(evidence.opinion_reader, pd.DataFrame(table), _PHRASES)
     total, sampled = np.bincount(product), np.bincount(product, read).astype(int)
     return {
         entity: Complaints(

@@ -24,7 +24,7 @@ class Figures:
 
     @cached_property
     def names(self) -> list[str]:
-        return [shorten(name) for name in self.fit.problem.table.entities]
+        return [shorten(name) for name in self.fit.entities]
 
     @cached_property
     def aspects(self) -> list[str]:
@@ -37,7 +37,7 @@ class Figures:
 
     @cached_property
     def _cells(self) -> tuple[np.ndarray, np.ndarray]:
-        table, entities = self.fit.rankings, self.fit.problem.table.entities
+        table, entities = self.fit.rankings, self.fit.entities
         scale = pd.Index(list(self.fit.scales)).get_indexer(table["aspect"])
         return scale, pd.Index(entities).get_indexer(table["entity"])
 
@@ -87,14 +87,14 @@ class Figures:
     @cached_property
     def stars(self) -> np.ndarray:
         """``[entity]``: the mean, or NaN."""
-        if (reviews := self.fit.reviews) is None:
+        if not (reviews := self.fit.reviews):
             return np.full(len(self.names), np.nan)
         means = pd.Series(reviews.stars).groupby(reviews.product).mean()
         return means.reindex(range(len(self.names))).to_numpy()
 
     @property
     def has_opinions(self) -> bool:
-        return self.fit.reviews is not None and self.fit.reviews.opinions is not None
+        return self.fit.evidence.has_opinions
 
     @property
     def fewest(self) -> int:
@@ -127,12 +127,12 @@ class Figures:
         above average on an aspect for which it gets no more praise than its rivals do.
         """
         side = self.side * self.is_aspect[:, None]
-        if (reviews := self.fit.reviews) is None or reviews.opinions is None:
+        if not self.has_opinions:
             return side
         net, own = self.praise - self.complaints, np.maximum(self.reviews, 1)
         gap = net / own - self.of_rivals(net) / np.maximum(self.of_rivals(self.reviews), 1)
         spoken = (self.praise + self.complaints).sum(axis=1, keepdims=True) / own.sum()
-        rated = np.array([False, *(name in reviews.rated_aspects for name in reviews.aspects)])
+        rated = np.isin(self.fit.evidence.aspects, self.fit.reviews.rated_aspects)
         return side * (rated[:, None] | (side * gap > _BORNE_OUT * np.sqrt(spoken / own)))
 
     def in_order(self, scale: int, group: int = 0) -> np.ndarray:

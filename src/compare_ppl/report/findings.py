@@ -117,7 +117,7 @@ def _most_said(figures: Figures, side: int) -> Iterator[Sentence]:
 
 def _most_compared(figures: Figures) -> Iterator[Sentence]:
     counts = figures.comparisons[0]
-    if figures.fit.reviews is None and (counts == counts.max()).sum() == 1:
+    if not figures.fit.reviews and (counts == counts.max()).sum() == 1:
         times = counted(counts.max(), unit_of(figures.fit))
         yield [int(counts.argmax()), f" is compared most, in {times}."]
 

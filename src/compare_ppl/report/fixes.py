@@ -17,7 +17,7 @@ from scipy.special import ndtri
 
 from compare_ppl.modelling.opinions import STARS
 from compare_ppl.ranking.fitted import INTERVAL
-from compare_ppl.ranking.review_evidence import ReviewEvidence
+from compare_ppl.readers.evidence import Reviews
 from compare_ppl.report.figures import Figures
 
 _MOST_REVIEWS = 200_000
@@ -38,7 +38,7 @@ class Fix(NamedTuple):
     high: float
 
 
-def _slopes(reviews: ReviewEvidence, causes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _slopes(reviews: Reviews, causes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The slopes of the overall reading on `causes` within products, and their covariance."""
     overall = reviews.signal[:, 0]
     rows = np.flatnonzero(~np.isnan(overall))
@@ -61,16 +61,16 @@ class Fixes:
     @cached_property
     def stars_per_score(self) -> float | None:
         """A lift of 1 in the units of the file's stars."""
-        if self.reviews is None or not self.reviews.has_stars:
+        if not self.reviews or not self.reviews.has_stars:
             return None
         return float(np.nanstd(self.reviews.stars) / np.nanstd(self.reviews.channels[:, STARS]))
 
     @cached_property
     def _regression(self) -> tuple[np.ndarray, np.ndarray]:
-        assert self.reviews is not None
+        assert self.reviews
         if not self.figures.has_opinions:
             return _slopes(self.reviews, self.reviews.signal[:, 1:])
-        sides = self.reviews.sides[:, 1:]
+        sides = self.figures.fit.evidence.sides[:, 1:]
         return _slopes(self.reviews, np.column_stack([sides > 0, sides < 0]))
 
     @cached_property
@@ -96,7 +96,7 @@ class Fixes:
     def _by_scores(self, scale: int, entity: int, rival: int) -> tuple[float, float]:
         draws = list(self.figures.fit.scales.values())[scale].draws
         gap, compared = draws[:, rival] - draws[:, entity], self.figures.comparisons[:, entity]
-        if self.reviews is None:
+        if not self.reviews:
             weight, doubt = compared[scale] / compared[0], 0.0
         else:
             weight, doubt = (

@@ -25,5 +25,5 @@ def find_focus(fit: Fit, name: str | None) -> int | None:
         return numbers[near[0]]
     fault = "fits several products" if near else "is not among the products"
     near = near or difflib.get_close_matches(key, numbers, _SUGGESTED) or list(numbers)
-    some = ", ".join(shorten(fit.problem.table.entities[numbers[k]]) for k in near[:_SUGGESTED])
+    some = ", ".join(shorten(fit.entities[numbers[k]]) for k in near[:_SUGGESTED])
     raise InputError(f"The focus {name!r} {fault}, such as {some}.")

@@ -61,7 +61,7 @@ class Graph(NamedTuple):
 
 def comparison_graph(fit: Fit) -> Graph:
     """Who was compared with whom, among the most compared entities."""
-    table, overall = fit.problem.table, fit.scales[OVERALL]
+    table, overall = fit.comparisons, fit.scales[OVERALL]
     shown = np.argsort(-overall.comparisons, kind="stable")[:_MOST_NODES]
     shown = shown[overall.comparisons[shown] > 0]
     shown = shown[np.argsort(overall.group[shown], kind="stable")]

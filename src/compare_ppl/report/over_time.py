@@ -53,7 +53,7 @@ def paths(trends: Trends, entities: np.ndarray) -> list[dict[str, Any] | None]:
 
 def changes(fit: Fit, trends: Trends, focus: int | None) -> list[Change]:
     """The first changes, with those of the `focus` before the others."""
-    assert fit.reviews is not None
+    assert fit.reviews
     is_other = trends.found["entity"] != (None if focus is None else trends.entities[focus])
     shown = trends.found.iloc[np.argsort(is_other.to_numpy(), kind="stable")[:_MOST_CHANGES]]
     accounts = trends.accounts[trends.accounts["change"].isin(shown.index)]
@@ -78,7 +78,7 @@ def segment_ranks(fit: Fit, segments: Segments, entities: np.ndarray) -> pd.Data
     table = segments.table[segments.table["aspect"] == next(iter(fit.scales))]
     table = table.assign(
         size=table.groupby("segment")["rank"].transform("size"),
-        entity=pd.Index(fit.problem.table.entities).get_indexer(table["entity"]),
+        entity=pd.Index(fit.entities).get_indexer(table["entity"]),
     )
     table = table[table["entity"].isin(entities)]
     largest = table.sort_values("reviews", ascending=False, kind="stable").groupby("entity")

@@ -32,12 +32,12 @@ class Direct(NamedTuple):
 
 def times_said(fit: Fit) -> np.ndarray:
     """How often each usable row counts."""
-    return fit.counted * (1 if fit.problem.counts is None else fit.problem.counts)
+    return fit.counted * (1 if fit.comparisons.counts is None else fit.comparisons.counts)
 
 
 def _scale_of_rows(fit: Fit) -> np.ndarray:
     scales = list(fit.scales)
-    numbers = np.array([scales.index(name) for name in fit.problem.aspects])
+    numbers = np.array([scales.index(name) for name in fit.evidence.aspects])
     return numbers[fit.aspect_probability.argmax(axis=1)]
 
 
@@ -47,7 +47,7 @@ def _side(favours: np.ndarray) -> np.ndarray:
 
 def records(fit: Fit) -> np.ndarray:
     """``[2, scale, entity]``: the comparisons won and lost against anyone. Scale 0 has them all."""
-    table, side, scales = fit.problem.table, _side(fit.first_wins), len(fit.scales)
+    table, side, scales = fit.comparisons, _side(fit.first_wins), len(fit.scales)
     entities, scale, times = len(table.entities), _scale_of_rows(fit), times_said(fit)
     counts = np.zeros(3 * scales * entities)
     for entity, result in ((table.first, side), (table.second, np.array([1, 0, 2])[side])):
@@ -61,7 +61,7 @@ def most_offered(fit: Fit) -> int:
     """How many entities' pairs the page has room and time for."""
     draws = len(next(iter(fit.scales.values())).draws)
     pairs = min(_MOST_PROBABILITIES, _MOST_WORK // draws) // len(fit.scales)
-    return min(len(fit.problem.table.entities), max(math.isqrt(2 * pairs), 2))
+    return min(len(fit.entities), max(math.isqrt(2 * pairs), 2))
 
 
 def pair_percents(scale: Leaderboard, entities: np.ndarray) -> np.ndarray:
@@ -80,7 +80,7 @@ def pair_percents(scale: Leaderboard, entities: np.ndarray) -> np.ndarray:
 
 def direct_comparisons(fit: Fit, order: np.ndarray, count: int) -> Direct:
     """Tallies and sentences for the first `count` entities in `order`, or for as many as fit."""
-    table, scales, place = fit.problem.table, len(fit.scales), np.argsort(order)
+    table, scales, place = fit.comparisons, len(fit.scales), np.argsort(order)
     among = (place[table.first] < count) & (place[table.second] < count)
     rows = np.flatnonzero(fit.counted & among)
     first, second = place[table.first[rows]], place[table.second[rows]]

@@ -12,8 +12,8 @@ from compare_ppl.language.english import lexicon
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.quotes import unlike_each_other, words_of
-from compare_ppl.ranking.review_evidence import ReviewEvidence
 from compare_ppl.readers.comparisons.table import TIE
+from compare_ppl.readers.evidence import Evidence
 from compare_ppl.report.excerpts import Origin, origins
 from compare_ppl.wording import shorten
 
@@ -58,7 +58,7 @@ def split_at_mentions(sentence: str, span: list[int]) -> list[str]:
 def _origins(fit: Fit, frame: pd.DataFrame) -> list[Origin]:
     column = find_column(frame, "review_row")
     rows = [str(row) for row in (frame[column] if column else frame.index).tolist()]
-    if (reviews := fit.reviews) is None or column is None:
+    if not (reviews := fit.reviews) or column is None:
         return [Origin("", "", shorten(row)) for row in rows]
     known, asked = [reviews.frame.index], [pd.to_numeric(frame[column], errors="coerce")]
     if reviews.files is not None and (file_column := reviews.frame.columns[-1]) in frame:
@@ -72,17 +72,17 @@ def _origins(fit: Fit, frame: pd.DataFrame) -> list[Origin]:
     ]
 
 
-def _is_plain(fit: Fit, reviews: ReviewEvidence, rows: np.ndarray) -> np.ndarray:
+def _is_plain(fit: Fit, evidence: Evidence, rows: np.ndarray) -> np.ndarray:
     """Whether each row is short, has a winner and a word for it, and shows its aspect.
 
     It must name a product, and not a brand that has several.
     """
-    table = fit.problem.table
+    table = fit.comparisons
     plain = (table.outcome[rows] != TIE) & (table.share is None or table.share[rows] == 1)
     words = map(words_of, table.sentences_at(rows[plain]))
     plain[plain] = [len(own) <= _MOST_WORDS and not own.isdisjoint(_CUES) for own in words]
-    if reviews.reader is not None and reviews.aspects and plain.any():
-        chance = reviews.reader.aspects_of(table.sentences_at(rows[plain]))
+    if evidence.opinion_reader is not None and evidence.named_aspects and plain.any():
+        chance = evidence.opinion_reader.aspects_of(table.sentences_at(rows[plain]))
         chance = np.column_stack([1 - chance.max(axis=1), chance])
         aspect = fit.aspect_probability[rows[plain]].argmax(axis=1)
         plain[plain] = chance[np.arange(len(chance)), aspect] >= _SURE
@@ -103,15 +103,15 @@ def _as_written(sentence: str, read: str, span: list[int]) -> list[str]:
 
 def _shortlist(fit: Fit, rows: np.ndarray, slot: np.ndarray) -> np.ndarray:
     """Places in `rows`: the surest sentence of each slot, then the next of each, and so on."""
-    table = fit.problem.table
+    table = fit.comparisons
     assert table.spans is not None
     sure = np.maximum(fit.first_wins[rows], 1 - fit.first_wins[rows])
     sure = np.where(table.outcome[rows] == UNKNOWN, sure, 1)
     sure *= fit.aspect_probability[rows].max(axis=1)
     order = np.argsort(-sure, kind="stable")
-    if fit.reviews is not None:  # the reviews' own words are quoted too, so none need be doubtful
+    if fit.reviews:  # the reviews' own words are quoted too, so none need be doubtful
         order = order[sure[order] >= _SURE][: 2 * _MOST_QUOTES]
-        order = order[_is_plain(fit, fit.reviews, rows[order])]
+        order = order[_is_plain(fit, fit.evidence, rows[order])]
     turn = pd.Series(order).groupby(slot[order], sort=False).cumcount().to_numpy()
     return order[np.lexsort((slot[order], turn))[: min(_MOST_QUOTES, np.sum(turn < _IN_A_SLOT))]]
 
@@ -121,7 +121,7 @@ def comparison_quotes(fit: Fit, rows: np.ndarray, slot: np.ndarray) -> dict[int,
 
     Rows of one `slot` are shown together, so they come surest first and without near copies.
     """
-    table = fit.problem.table
+    table = fit.comparisons
     if table.spans is None or not len(rows):
         return {}
     places = _shortlist(fit, rows, slot)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,15 @@ from compare_ppl import limits
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files import find_column, locate, require_column
 from compare_ppl.files.columns import check_text_length, source_of
+from compare_ppl.files.records import Record
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.mentions import evident_mentions, find_mentions, fold
 from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.readers.comparisons.passages import BATCH
+
+if TYPE_CHECKING:
+    from compare_ppl.readers.comparisons.reader import SentenceReading
 
 TIE, NO_COMPARISON = 2, 3
 _WINNERS = {"": UNKNOWN, "first": FIRST_WINS, "second": SECOND_WINS, "tie": TIE}
@@ -67,7 +72,19 @@ def find_roles(frame: pd.DataFrame, columns: Mapping[str, str]) -> dict[str, str
 
 
 @dataclass(frozen=True)
-class Comparisons:
+class SearchNotes(Record):
+    """What the search for comparisons made of raw reviews, as `Extraction` tells it."""
+
+    kind = "search_notes"
+
+    reviews: int
+    left_out: dict[str, int]
+    examples: dict[str, list[str]]
+    unknown_rivals: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Comparisons(Record):
     """The usable rows of a table. Sides are in order of mention, whatever the columns say.
 
     Attributes:
@@ -80,7 +97,14 @@ class Comparisons:
         spans: where the two mentions are, as for `tokenize`; None for votes.
         share: how much of a mention each row stands for, if some are spread over a brand.
         is_clean: for each row of `frame`, whether its text is known to need no cleaning.
+        counts: how many times each usable row was said, if the table tells.
+        weight: how much each usable row counts, if not once.
+        index: the index of the user's DataFrame, if its rows are those of `frame`.
+        search: an account of the reviews in which they were found, if they were.
+        reading: what their sentences say. It is not saved, since the model's term holds it.
     """
+
+    kind = "comparison_rows"
 
     frame: pd.DataFrame
     roles: dict[str, str]
@@ -97,6 +121,14 @@ class Comparisons:
     spans: np.ndarray | None
     share: np.ndarray | None = None
     is_clean: np.ndarray | None = None
+    counts: np.ndarray | None = None
+    weight: np.ndarray | None = None
+    index: pd.Index | None = None
+    search: SearchNotes | None = None
+    reading: "SentenceReading | None" = None
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"is_clean": None, "reading": None}
 
     @property
     def sentences(self) -> list[str]:

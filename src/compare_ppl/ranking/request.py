@@ -1,0 +1,130 @@
+"""The options of `rank` that bear on reading, checked before any table is read."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import pandas as pd
+
+from compare_ppl.errors import InputError
+from compare_ppl.files import Source
+from compare_ppl.files.votes import WinnerValues
+from compare_ppl.modelling.priors import Priors
+from compare_ppl.ranking.engines import CONJUGATE_ENGINES, ENGINES
+from compare_ppl.ranking.label_sheets import split_labels
+from compare_ppl.ranking.presets import check_choice, choose_priors, choose_seed
+from compare_ppl.readers.comparisons.reader import Style
+from compare_ppl.readers.encoder import Encoder
+from compare_ppl.readers.evidence import COMPARISONS, KINDS
+from compare_ppl.readers.guidance import AspectSpec, Guidance, WordSpec, read_guidance
+
+type EncoderSpec = Encoder | str | os.PathLike[str] | None
+type EvidenceSpec = str | Sequence[str] | None
+
+COLUMN_OPTIONS = ("text_column", "product_column", "stars_column", "date_column")
+TABLE_OPTIONS = (*COLUMN_OPTIONS, "by_column", "scales", "zero_is_unrated", "day_first")
+_OF_EXTRACTION = ("catalog", "detector", "workers", "scheduler")
+REVIEW_OPTIONS = (*TABLE_OPTIONS, "since", "until", "period", *_OF_EXTRACTION)
+
+
+def _kinds(spec: EvidenceSpec, paper_option: str | None) -> frozenset[str]:
+    if spec is None:
+        return frozenset([COMPARISONS] if paper_option else KINDS)
+    names = spec.split(",") if isinstance(spec, str) else spec
+    kinds = frozenset(str(name).strip().lower() for name in names)
+    for name in sorted(kinds) or [""]:
+        check_choice("kind of evidence", name, KINDS)
+    if paper_option and kinds != {COMPARISONS}:
+        raise InputError(
+            f"{paper_option} keeps to the paper, whose only evidence is comparisons. "
+            "Leave out --evidence, or use the default preset with svi or nuts."
+        )
+    return kinds
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """What to read, and how.
+
+    Attributes:
+        paper_option: the flag that keeps the fit to the paper, if one does.
+        kinds: of evidence; `names_kinds` if the user chose them.
+        options: the argument `reviews`.
+        given_priors: the names of the `priors` that the user has set.
+    """
+
+    style: Style = "cues"
+    paper_option: str | None = None
+    kinds: frozenset[str] = frozenset(KINDS)
+    names_kinds: bool = False
+    guidance: Guidance = field(default_factory=Guidance)
+    comparison_labels: Sequence[pd.DataFrame] = ()
+    opinion_labels: pd.DataFrame | None = None
+    language: str | None = None
+    encoder: Encoder | None = None
+    owner_bias: bool = True
+    priors: Priors = field(default_factory=Priors)
+    given_priors: frozenset[str] = frozenset()
+    columns: Mapping[str, str] = field(default_factory=dict)
+    winner_values: WinnerValues = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    seed: int = 0
+    progress: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        *,
+        engine: str = "svi",
+        preset: str = "default",
+        evidence: EvidenceSpec = None,
+        aspects: AspectSpec = None,
+        words: WordSpec = None,
+        labels: Source | Sequence[Source] | None = None,
+        encoder: EncoderSpec = None,
+        priors: Mapping[str, Any] | None = None,
+        columns: Mapping[str, str] | None = None,
+        reviews: Mapping[str, Any] | None = None,
+        seed: int | None = 0,
+        **as_given: Any,
+    ) -> Self:
+        """Check the arguments of `rank`, and read the small files that they name."""
+        check_choice("engine", engine, ENGINES)
+        for name in reviews or {}:
+            check_choice("option for reviews", name, REVIEW_OPTIONS)
+        chosen = choose_priors(preset, engine, priors or {})
+        style: Style = "conjugate" if engine in CONJUGATE_ENGINES else "cues"
+        paper_option = f"--engine {engine}" if style == "conjugate" else None
+        if preset == "paper":
+            style, paper_option = "paper", "--preset paper"
+        if encoder is not None and paper_option:
+            raise InputError("An encoder needs the default preset, and the svi or nuts engine.")
+        guidance = read_guidance(aspects, words)
+        if style == "paper" and (guidance.words or any(guidance.aspect_words.values())):
+            raise InputError(
+                "The paper's model has no lexicon to add words to. Use the default preset."
+            )
+        kinds, (on_comparisons, on_opinions) = _kinds(evidence, paper_option), split_labels(labels)
+        return cls(
+            style=style,
+            paper_option=paper_option,
+            kinds=kinds,
+            names_kinds=evidence is not None,
+            guidance=guidance,
+            comparison_labels=on_comparisons,
+            opinion_labels=on_opinions,
+            encoder=Encoder(encoder) if isinstance(encoder, str | os.PathLike) else encoder,
+            priors=chosen,
+            given_priors=frozenset(priors or ()),
+            columns=columns or {},
+            options=reviews or {},
+            seed=choose_seed(seed),
+            **as_given,
+        )
+
+    def say(self, notes: Iterable[str]) -> None:
+        """Tell the user which columns were taken, if progress is shown."""
+        for note in notes if self.progress else ():
+            print(note, file=sys.stderr)

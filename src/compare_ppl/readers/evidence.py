@@ -1,0 +1,196 @@
+"""`Evidence`: all that was read in a table of reviews, comparisons or votes, as arrays."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.files.records import Record
+from compare_ppl.files.review_columns import ReviewColumns
+from compare_ppl.language.languages import language_name
+from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.readers.comparisons.reader import ComparisonReader
+from compare_ppl.readers.comparisons.table import Comparisons
+from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.readers.opinions.reader import OpinionReader
+from compare_ppl.readers.opinions.result import Opinions, Unread
+from compare_ppl.readers.opinions.saving import reader_state, restore_reader
+from compare_ppl.readers.voices import sides
+
+COMPARISONS, OPINIONS, STAR_RATINGS = KINDS = ("comparisons", "opinions", "stars")
+"""The kinds of evidence."""
+
+STARS, TONE, FIRST_ASPECT = range(3)
+"""The channels of a review: its stars, the tone of its whole text, then one for each aspect."""
+
+
+class Status(IntEnum):
+    """Whether a row is a review of its product, and if not, why."""
+
+    KEPT = 0
+    COPY = 1
+    NO_PRODUCT = 2
+    OUTSIDE_DATES = 3
+
+
+_REASONS = {
+    Status.COPY: "a copy of another review of the same product",
+    Status.NO_PRODUCT: "the product is blank",
+    Status.OUTSIDE_DATES: "outside the range of dates",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Reviews(Record):
+    """Arrays with an entry for each row of the input, whether or not it counts.
+
+    Attributes:
+        frame: the input, as text. Its index has the row numbers that a user would look for.
+        product: the number of an entity; `UNKNOWN` where the row's `status` is not `KEPT`.
+        stars: the overall stars on their own scale, NaN where there are none.
+        channels: ``[row, channel]``, in the units of the scores; NaN where a row has none.
+        weight: how much of one independent review each row is worth, from 0 to 1.
+        files: each row's file, if there were several.
+        text_columns: the columns that make up `texts`.
+        dates: ``datetime64[D]``, with NaT for an undated row.
+        segments: each row's cell in the column `by_column`.
+        rated_aspects: those for which reviews have stars of their own.
+        notes: sentences on which columns were taken.
+        doubts: sentences on what could not be read, or not well.
+    """
+
+    kind = "review_rows"
+
+    frame: pd.DataFrame
+    product: np.ndarray
+    status: np.ndarray
+    stars: np.ndarray
+    channels: np.ndarray
+    weight: np.ndarray
+    files: list[str] | None = None
+    text_columns: tuple[str, ...] = ()
+    dates: np.ndarray | None = None
+    by_column: str | None = None
+    segments: list[str] | None = None
+    rated_aspects: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    doubts: tuple[str, ...] = ()
+
+    @classmethod
+    def none(cls, aspects: int) -> Self:
+        """No reviews, beside comparisons on that many named `aspects`."""
+        whole, real = np.zeros(0, int), np.zeros(0, np.float32)
+        channels = real.reshape(0, FIRST_ASPECT + aspects)
+        return cls(pd.DataFrame(), whole, whole, real, channels, real)
+
+    def __len__(self) -> int:
+        return len(self.product)
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """Each row's title and body, as they were read."""
+        return ReviewColumns(self.text_columns, None, {}).texts(self.frame)
+
+    @cached_property
+    def counted(self) -> np.ndarray:
+        """Whether each row's stars or opinions bear on the scores."""
+        return ~np.isnan(self.channels).all(axis=1)
+
+    @property
+    def has_stars(self) -> bool:
+        return not np.isnan(self.channels[:, STARS]).all()
+
+    @property
+    def has_tone(self) -> bool:
+        return not np.isnan(self.channels[:, TONE]).all()
+
+    @property
+    def signal(self) -> np.ndarray:
+        """``[row, 1 + aspect]``: each review's own noisy reading of its product's scores."""
+        stars, tone = self.channels[:, STARS], self.channels[:, TONE]
+        overall = np.where(np.isnan(stars), tone, stars)
+        return np.column_stack([overall, self.channels[:, FIRST_ASPECT:]])
+
+
+def no_opinions(reviews: int, aspects: int) -> Opinions:
+    """What stands for the opinions of reviews whose text is not read."""
+    return Opinions.unreadable(np.full(reviews, ""), aspects)
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence(Record):
+    """Reviews, their clauses and comparisons, any of which may be empty.
+
+    Nothing that comes after it reads text, except to show it.
+
+    Attributes:
+        aspects: the columns of the scores. Where there are reviews, the first is "overall".
+        opinions: the clauses of the `reviews`.
+        has_opinions: whether the reviews' text was read for opinions.
+        comparison_reader: None for votes, or where nothing is compared.
+    """
+
+    kind = "evidence"
+
+    aspects: list[str]
+    reviews: Reviews
+    opinions: Opinions
+    comparisons: Comparisons
+    has_opinions: bool = False
+    opinion_reader: OpinionReader | None = None
+    comparison_reader: ComparisonReader | None = None
+
+    @classmethod
+    def of_comparisons(cls, table: Comparisons, reader: ComparisonReader | None) -> Self:
+        """Comparisons or votes, and nothing else."""
+        named = sum(name != OVERALL for name in table.aspect_names)
+        reviews, opinions = Reviews.none(named), no_opinions(0, named)
+        return cls(table.aspect_names, reviews, opinions, table, comparison_reader=reader)
+
+    @property
+    def entities(self) -> list[str]:
+        """The names of all that is ranked. Reviews and comparisons share their numbers."""
+        return self.comparisons.entities
+
+    @property
+    def named_aspects(self) -> list[str]:
+        """The `aspects` but for "overall"."""
+        return [name for name in self.aspects if name != OVERALL]
+
+    @cached_property
+    def sides(self) -> np.ndarray:
+        """``[review, 1 + aspect]``: 1 for praise, -1 for a complaint, 0 for neither."""
+        return sides(self.opinions) * (self.reviews.product != UNKNOWN)[:, None]
+
+    def left_out(self) -> dict[str, int]:
+        """How many reviews give neither stars nor opinions, by reason, the commonest first."""
+        reasons = pd.Series(self.reviews.status).map(_REASONS)
+        silent = (self.reviews.status == Status.KEPT) & ~self.reviews.counted
+        reasons = reasons.astype(object).mask(silent, self.unread().fillna("no stars"))
+        return {str(reason): int(count) for reason, count in reasons.value_counts().items()}
+
+    def unread(self) -> pd.Series:
+        """Why each review's text yields no opinion; NaN where it does, or where none is sought."""
+        if not self.has_opinions:
+            return pd.Series(np.nan, range(len(self.reviews)), object)
+        unread = pd.Series(self.opinions.unread)
+        reasons = unread.map({Unread.BLANK: "no text", Unread.NO_OPINION: "no opinion in the text"})
+        foreign = pd.Series(self.opinions.language)[unread == Unread.LANGUAGE]
+        names = {code: f"{language_name(code)} could not be read" for code in foreign.unique()}
+        return reasons.astype(object).fillna(foreign.map(names).astype(object))
+
+    def state(self) -> dict[str, Any]:
+        reader = self.opinion_reader and reader_state(self.opinion_reader)
+        return super().state() | {"opinions": vars(self.opinions), "opinion_reader": reader}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], version: int) -> Self:
+        reader = state["opinion_reader"] and restore_reader(*state["opinion_reader"])
+        parts: dict[str, Any] = {
+            "opinions": Opinions(**state["opinions"]),
+            "opinion_reader": reader,
+        }
+        return cls(**state | parts)
