@@ -47,6 +47,7 @@ class Fit:
         model: the user's NumPyro model, if `own_model` and the fit was made in this process.
         model_is_lost: whether saving dropped the user's model or distributions.
         in_log_odds: whether the reported scores of comparisons include their `sensitivity`.
+        from_release: whether it was saved in format 1 or 2, whose tables had fewer columns.
     """
 
     evidence: Evidence
@@ -62,6 +63,7 @@ class Fit:
     own_model: bool = False
     model_is_lost: bool = False
     in_log_odds: bool = True
+    from_release: bool = False
 
     @property
     def entities(self) -> list[str]:

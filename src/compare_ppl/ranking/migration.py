@@ -113,6 +113,7 @@ def migrated(version: int, meta: dict[str, Any], arrays: dict[str, np.ndarray]) 
     rows = saved["comparisons"]
     kept = ("engine", "preset", "priors", "scores", "terms", "extras", "own_model", "in_log_odds")
     return {name: saved[name] for name in (*kept, "model_is_lost")} | {
+        "from_release": True,
         "evidence": _evidence(saved),
         "row_of": rows["row_of"],
         "telling": rows["telling"],
