@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 
 from compare_ppl import InputError, OrdinalRater, load_rater
+from compare_ppl.files.records import decode, encode
 from compare_ppl.readers.encoder import opinions
 from compare_ppl.readers.encoder.opinions import with_encoder
 from compare_ppl.readers.guidance import read_guidance
 from compare_ppl.readers.opinions.learning import learn_opinions
-from compare_ppl.readers.opinions.saving import reader_state, restore_reader
 
 ENGLISH = [
     ["The scent is lovely.", "The scent is awful.", "A wonderful aroma.", "A horrible aroma."],
@@ -68,7 +68,8 @@ def test_a_large_file_is_reread_within_the_budget_whatever_its_batches(onnx, mon
 def test_english_names_and_no_stars_read_spanish_even_after_saving(multilingual):
     texts, fast, reader = helped(multilingual, SPANISH, ["food", "price", "service"])
     assert len(fast.read(texts)) == 0
-    for each in (reader, restore_reader(*reader_state(reader))):
+    arrays = {}
+    for each in (reader, decode(encode(reader, arrays), arrays)):
         read = each.read([texts[0], texts[-1]])
         assert read.p_aspect.argmax(axis=1).tolist() == [0, 1, 2] * 2
         assert (read.p_praise > 0.5).tolist() == [True] * 3 + [False] * 3

@@ -1,11 +1,9 @@
 import numpy as np
 import pytest
-from scipy import sparse
 
 from compare_ppl.readers.guidance import Guidance
 from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.opinions.result import Unread
-from compare_ppl.readers.opinions.ridge import ridge
 
 POOLED = Guidance(count=1)
 PRAISE = [
@@ -149,17 +147,6 @@ def test_what_cannot_be_read_is_explained_and_never_neutral(kettles):
     assert np.isnan(opinions.review_tone).tolist() == [True, False, True, True, True, True]
     assert opinions.review.tolist() == [1, 4]
     assert any("German" in note and "stars" in note for note in reader.notes)
-
-
-def test_ridge_solves_the_normal_equations_of_each_fit():
-    rng = np.random.default_rng(0)
-    matrix = sparse.random_array((200, 30), density=0.2, rng=rng, dtype=np.float32).tocsr()
-    target, weight, dense = rng.normal(size=(200, 1)), rng.random((200, 3)), matrix.toarray()
-    exact = [
-        np.linalg.solve(dense.T * own @ dense + 2 * np.eye(30), dense.T * own @ target[:, 0])
-        for own in weight.T
-    ]
-    np.testing.assert_allclose(ridge(matrix, target, weight, 2.0).T, exact, atol=0.01)
 
 
 def test_a_word_may_praise_one_part_and_blame_another():

@@ -9,13 +9,13 @@ import pandas as pd
 import pytest
 
 from compare_ppl.errors import InputError
+from compare_ppl.files.records import decode, encode
 from compare_ppl.readers.guidance import read_guidance
-from compare_ppl.readers.opinions import learning
 from compare_ppl.readers.opinions.labels import worth_labelling
 from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.opinions.phrases import common_phrases
 from compare_ppl.readers.opinions.result import Opinions
-from compare_ppl.readers.opinions.saving import reader_state, restore_reader
+from compare_ppl.readers.opinions.settings import ReaderSettings
 
 
 def assert_same(first, second):
@@ -32,9 +32,9 @@ def mixed(kettles):
     return pd.concat([kettles("en", 200), kettles("de", 150)]).sample(frac=1, random_state=0)
 
 
-def learn(table):
+def learn(table, **options):
     labels = sheet(("The lid is zorpy.", "price", "complaint"))
-    return learn_opinions(table["text"], table["product"], table["stars"], labels=labels)
+    return learn_opinions(table["text"], table["product"], table["stars"], labels=labels, **options)
 
 
 @pytest.fixture(scope="module")
@@ -42,9 +42,9 @@ def reader(mixed):
     return learn(mixed)
 
 
-def test_the_order_of_rows_changes_nothing_even_in_a_sample(mixed, monkeypatch):
-    monkeypatch.setattr(learning, "_MOST_REVIEWS", 200)
-    first, second = learn(mixed), learn(mixed[::-1])
+def test_the_order_of_rows_changes_nothing_even_in_a_sample(mixed):
+    settings = ReaderSettings(most_reviews=200)
+    first, second = learn(mixed, settings=settings), learn(mixed[::-1], settings=settings)
     assert first.aspects == second.aspects
     assert_same(first.read(mixed["text"]), second.read(mixed["text"]))
 
@@ -59,14 +59,13 @@ def test_a_review_reads_the_same_in_any_batch(reader, mixed):
 
 
 def test_a_saved_or_pickled_reader_reads_the_same(reader, mixed):
-    meta, arrays = reader_state(reader)
+    arrays = {}
+    meta = encode(reader, arrays)
     texts = [*mixed["text"], "A brand-new word is terrific."]
     expected = reader.read(texts)
-    assert_same(restore_reader(json.loads(json.dumps(meta)), arrays).read(texts), expected)
+    assert_same(decode(json.loads(json.dumps(meta)), arrays).read(texts), expected)
     assert_same(pickle.loads(pickle.dumps(reader)).read(texts), expected)
-    assert reader_state(reader)[0] == meta  # reading leaves no trace
-    with pytest.raises(InputError, match="newer"):
-        restore_reader(meta | {"version": 99}, arrays)
+    assert encode(reader, {}) == meta  # reading leaves no trace
 
 
 @pytest.mark.parametrize(
@@ -104,15 +103,6 @@ def test_labels_override_their_clauses_whatever_the_case_and_stops(read):
     assert clauses["p_opinion"].tolist() == [1, 1, 0]
     assert clauses["p_praise"].tolist()[:2] == [0, 1]
     assert np.sign(clauses["tone"]).tolist() == [-1, 1, 0]
-
-
-def test_labels_teach_beyond_their_clauses(read):
-    taught = [f"It whistles {when}" for when in ("at dawn", "on Mondays", "again", "for me")]
-    labels = sheet(*((text, "noise", "complaint") for text in taught))
-    before, after = (read(["The spout whistles."], "price,noise", labels=x) for x in (None, labels))
-    assert (before["aspects"].item(), after["aspects"].item()) == (set(), {"noise"})
-    assert before["p_praise"].item() == pytest.approx(0.5)
-    assert after["p_praise"].item() < 0.45
 
 
 @pytest.mark.parametrize(

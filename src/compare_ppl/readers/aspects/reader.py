@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from compare_ppl.files.records import Record
 from compare_ppl.language.english.themes import VAGUE_NOUNS
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
@@ -16,12 +17,19 @@ _CARRIED = 0.5  # "The staff were lovely, and always had time": the second claus
 
 
 @dataclass(frozen=True, eq=False)
-class AspectTerms:
+class AspectTerms(Record):
     """The terms of each aspect in one language. Each term in a clause is a separate chance."""
+
+    kind = "aspect terms"
 
     terms: list[str]  # the commonest first
     chance: np.ndarray  # [term, aspect]
     seen: int = 0  # how many of the first terms the corpus had
+
+    @property
+    def has_words(self) -> np.ndarray:
+        """Whether the corpus has a sure word for each aspect."""
+        return (self.chance[: self.seen] > 0.5).any(axis=0)
 
     def find(self, text: Text) -> np.ndarray:
         """Each token's position in `terms`, or -1."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from compare_ppl.language.languages import ENGLISH, language_name
-from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.text import Text
 from compare_ppl.progress import Advance, progress_bar
 from compare_ppl.readers.aspects.terms import Terms
 from compare_ppl.readers.aspects.widening import starting_words
@@ -21,9 +21,10 @@ from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
 from compare_ppl.readers.encoder.model import Model
 from compare_ppl.readers.encoder.tone import ToneScale, joint_tone, taught
 from compare_ppl.readers.guidance import Guidance
-from compare_ppl.readers.opinions.learning import notes_on, sample_of
+from compare_ppl.readers.opinions.learning import notes_on
 from compare_ppl.readers.opinions.polarity import learn_polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
+from compare_ppl.readers.opinions.sample import Sample
 from compare_ppl.readers.opinions.wording import Wording
 
 _SAMPLE_CHARACTERS = 700_000
@@ -146,17 +147,16 @@ def with_encoder(
     Saved, it keeps what the encoder has taught it, and rereads nothing.
     """
     texts = list(texts)
-    table = sample_of(texts, [""] * len(texts), np.full(len(texts), np.nan), 0)
-    codes = reader.languages.detect(table["text"])
-    is_small = np.cumsum([0, *map(len, table["text"])])[:-1] < _SAMPLE_CHARACTERS
+    parts = Sample.of(texts, language=reader.languages).parts
+    size = sum(len(review) for part in parts.values() for review in part.text.reviews)
     share = _REREAD_CHARACTERS / max(sum(map(len, texts)), 1)
     known, readers, notes = _known_words(reader), dict(reader.readers), []
     with progress_bar("encoding", None, show=progress) as advance:
-        for code, fast in reader.readers.items():
-            text, sample = (
-                split_text(table["text"][rows], fast.vocabulary, code)
-                for rows in (codes == code, (codes == code) & is_small)
-            )
+        for code in [code for code in reader.readers if code in parts]:
+            fast = reader.readers[code]
+            text = parts[code].text.into(fast.vocabulary)
+            count = len(text.reviews) * min(_SAMPLE_CHARACTERS / max(size, 1), 1)
+            sample = text.take(np.arange(np.ceil(count), dtype=int))
             if not len(sample.clauses):
                 continue
             model = embedder_of(encoder, code)

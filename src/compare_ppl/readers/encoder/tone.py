@@ -7,8 +7,8 @@ import numpy as np
 
 from compare_ppl.readers.encoder.model import Model
 from compare_ppl.readers.opinions.polarity import Polarity
-from compare_ppl.readers.opinions.ridge import ridge
 from compare_ppl.readers.opinions.wording import Wording
+from compare_ppl.regression import ridge
 
 # The mean difference within these pairs is the direction of praise. A multilingual model finds
 # the same direction in any language, so it reads files that have no stars.

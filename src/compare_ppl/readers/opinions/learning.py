@@ -14,22 +14,18 @@ from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import ENGLISH, UNSPACED, language_name
 from compare_ppl.language.names import name_key
 from compare_ppl.language.text import Text, split_text
-from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.aspects.learning import discover_aspects, learn_terms
-from compare_ppl.readers.aspects.reader import GENERAL, carry_over
-from compare_ppl.readers.aspects.teaching import taught_terms
+from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.guidance import OVERALL, Guidance
 from compare_ppl.readers.opinions.labels import Labels, checked, labelled_aspects
-from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity, with_labels
+from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.rivals import Names
-from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach, content_hash
+from compare_ppl.readers.opinions.sample import Part, Sample
+from compare_ppl.readers.opinions.settings import ReaderSettings
+from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
 
-_MOST_CHARACTERS = 6_000_000
-_MOST_REVIEWS = 30_000
-_LONG_REVIEW = 10_000  # characters; a longer one is read, but not learned from if others are there
-_OWN_WORDS = 80  # characters from which the same text twice is a copy
 _FEWEST_LABELS = 20
 
 
@@ -37,6 +33,7 @@ _FEWEST_LABELS = 20
 class _Corpus:
     """The sample's reviews in one language."""
 
+    settings: ReaderSettings
     text: Text
     names: Names
     wording: Wording
@@ -44,35 +41,15 @@ class _Corpus:
     is_taught: bool
 
     @classmethod
-    def of(cls, sample: pd.DataFrame, language: str, guidance: Guidance) -> "_Corpus":
-        text = split_text(sample["text"].tolist(), Vocabulary(), language)
-        names, stars = Names.learn(text, sample["product"].tolist()), sample["stars"].to_numpy()
+    def of(cls, part: Part, guidance: Guidance, settings: ReaderSettings) -> "_Corpus":
+        text, names = part.text, Names.learn(part.text, part.products)
         wording = Wording(text, names.in_text(text), given_polarities(text, guidance.words))
-        is_taught = language == ENGLISH or can_teach(stars)
-        return cls(text, names, wording, learn_polarity(wording, stars), is_taught)
+        is_taught = text.language == ENGLISH or can_teach(part.stars)
+        return cls(settings, text, names, wording, learn_polarity(wording, part.stars), is_taught)
 
     @cached_property
     def word_tone(self) -> np.ndarray:
         return self.polarity.word_tones(self.wording)
-
-
-def sample_of(texts: list[str], products: list[str], stars: np.ndarray, seed: int) -> pd.DataFrame:
-    """Reviews chosen and ordered by their content, those with stars first, without copies."""
-    lengths = np.fromiter(map(len, texts), np.int64, len(texts))
-    key = (content_hash(texts) ^ seed % 2**32) * 0x2545F491 % 2**32
-    key += (np.isnan(stars) + 2 * (lengths > _LONG_REVIEW)) << 32
-    rows = np.flatnonzero(lengths > 0)
-    rows = rows[key[rows] <= np.unique(key[rows])[:_MOST_REVIEWS].max(initial=0)]
-    rating = np.nan_to_num(stars, nan=np.inf)  # which, unlike NaN, equals itself
-    chosen, size = list[tuple[str, str, float]](), 0
-    for _, text, product, own in sorted({(key[n], texts[n], products[n], rating[n]) for n in rows}):
-        if size >= _MOST_CHARACTERS or len(chosen) >= _MOST_REVIEWS:
-            break
-        if not (chosen and len(text) >= _OWN_WORDS and text == chosen[-1][0]):
-            chosen.append((text, product, own if np.isfinite(own) else np.nan))
-            size += len(text)
-    table = pd.DataFrame(chosen, columns=["text", "product", "stars"], dtype=object)
-    return table.astype({"stars": float})
 
 
 def _settle_aspects(
@@ -106,31 +83,25 @@ def _settle_aspects(
 def _language_reader(
     corpus: _Corpus, seeds: dict[str, list[str]], guidance: Guidance, labels: pd.DataFrame
 ) -> LanguageReader:
-    """Labels teach in their own `language` only. They override in any: a clause may be too short
-    to tell by.
-    """
-    vocabulary, polarity = corpus.text.vocabulary, corpus.polarity
+    vocabulary = corpus.text.vocabulary
     text = split_text(labels["text"].tolist(), vocabulary, corpus.text.language)
     known = Labels.of(labels, text, list(seeds))
-    is_own = (labels["language"] == text.language).to_numpy()
-    side, marks = (
-        np.where(is_own, known.side, np.nan),
-        np.where(is_own[:, None], known.aspect, np.nan),
-    )
     terms = learn_terms(corpus.text, corpus.wording.is_name, corpus.word_tone, seeds)
-    terms = taught_terms(terms, text, corpus.names.in_text(text), marks)
     own_words = {name_key(name): words for name, words in guidance.aspect_words.items()}
-    aspect_words = [own_words.get(name_key(name), {}) for name in seeds]
-    reader = LanguageReader(
-        vocabulary, 0, corpus.names, terms, None, known, guidance.words, aspect_words
-    )
-    sides = np.count_nonzero(~np.isnan(side))
-    if sides:
-        wording = reader.wording(text, carry_over(terms.named(text), text.sentence_of_clause))
-        polarity = with_labels(polarity, wording, side)
+    sides = np.count_nonzero(~np.isnan(known.side) & (labels["language"] == text.language))
     knows_words = sum(vocabulary.find(word) >= 0 for word in guidance.words) >= 2
     readable = corpus.is_taught or sides >= _FEWEST_LABELS or knows_words
-    return replace(reader, known_words=len(vocabulary), polarity=polarity if readable else None)
+    return LanguageReader(
+        settings=corpus.settings,
+        vocabulary=vocabulary,
+        known_words=len(vocabulary),
+        names=corpus.names,
+        terms=terms,
+        polarity=corpus.polarity if readable else None,
+        labels=known,
+        words=guidance.words,
+        aspect_words=[own_words.get(name_key(name), {}) for name in seeds],
+    )
 
 
 def notes_on(reader: OpinionReader, guidance: Guidance) -> list[str]:
@@ -170,6 +141,7 @@ def learn_opinions(
     labels: pd.DataFrame | None = None,
     language: str | Languages | None = None,
     seed: int = 0,
+    settings: ReaderSettings | None = None,
 ) -> OpinionReader:
     """Learn a reader from reviews. Their order changes nothing.
 
@@ -181,17 +153,18 @@ def learn_opinions(
         language: The language of all the reviews, or None to detect each one's.
         seed: Chooses the sample of a large corpus.
     """
-    texts, guidance, table = list(texts), guidance or Guidance(), checked(labels)
-    rating = np.full(len(texts), np.nan) if stars is None else np.asarray(stars, float)
-    names = [""] * len(texts) if products is None else list(products)
-    sample = sample_of(texts, names, rating, seed)
-    languages = language if isinstance(language, Languages) else Languages.of(texts, language)
-    codes, table["language"] = languages.detect(sample["text"]), languages.detect(table["text"])
+    return learn_from(Sample.of(texts, products, stars, language, seed, settings), guidance, labels)
+
+
+def learn_from(
+    sample: Sample, guidance: Guidance | None = None, labels: pd.DataFrame | None = None
+) -> OpinionReader:
+    """`learn_opinions`, from a `sample` whose text the caller wants to use again."""
+    guidance, table, languages = guidance or Guidance(), checked(labels), sample.languages
+    table["language"] = languages.detect(table["text"])
     with threadpool_limits(1):
         corpora = {
-            code: _Corpus.of(sample[codes == code], code, guidance)
-            for code in dict.fromkeys([*languages.main, *codes[codes == ENGLISH].tolist()])
-            if code not in UNSPACED
+            code: _Corpus.of(part, guidance, sample.settings) for code, part in sample.parts.items()
         }
         taught = (corpus for corpus in corpora.values() if corpus.is_taught)
         main = next(taught, next(iter(corpora.values()), None))

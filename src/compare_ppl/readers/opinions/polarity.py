@@ -4,16 +4,17 @@ A clause's words are regressed on the mood around them: the review's stars, or e
 view of the review's other clauses. So "leaked" becomes blame by the company that it keeps.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from compare_ppl.files.records import Record
 from compare_ppl.language.text import Text
-from compare_ppl.readers.opinions.ridge import ridge
 from compare_ppl.readers.opinions.stars import FOLDS, StarReader, can_teach, fold_of, own_fold
 from compare_ppl.readers.opinions.wording import Wording
+from compare_ppl.regression import ridge
 
 _PENALTY = 6.0
 _GAIN = 3.0  # tone for each standard deviation of mood
@@ -23,17 +24,17 @@ _TRUSTED_STARS = 0.4  # their correlation with the text from which stars teach i
 _SILENT_CLAUSES = 2  # of the corpus's mean tone, which steady a short review's
 _STRONGEST_REVIEW = 3.0
 _NEUTRAL_SHIFT = 0.2  # with no lexicon: from the usual review's stars towards the middling
-_LABEL_TONE = 0.7  # a label tells the side, not the degree, so no clause is pushed past this
-_LABEL_PENALTY = 1.0
 
 
 @dataclass(frozen=True, eq=False)
-class Polarity:
+class Polarity(Record):
     """What one language's corpus has taught.
 
     Where stars taught it there is a column of weights for each fold, and a review is read by the
     column that never saw its stars.
     """
+
+    kind = "polarity"
 
     features: pd.Index
     weights: np.ndarray  # [feature, fold]
@@ -149,17 +150,3 @@ def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     mean_tone = _mean(tone, _voice(tone), doubt=10)
     star_reader = star_reader.blended(_review_tone(text, tone, mean_tone), predicted, rating)
     return Polarity(features, weights, offset, mean_tone, odds, star_reader)
-
-
-def with_labels(polarity: Polarity, wording: Wording, side: np.ndarray) -> Polarity:
-    """`polarity`, moved towards the `side` (1, -1, 0 or NaN) of each of `wording`'s texts."""
-    text, tone = wording.text, polarity.read(wording)[0]
-    aim = side[text.clauses.review]
-    wrong = (aim == 0) | (aim * tone < _LABEL_TONE)
-    new = pd.Index(wording.entries[1]).unique().difference(polarity.features)
-    features = polarity.features.append(new)
-    error = np.where(wrong, _LABEL_TONE * aim - tone, 0)
-    weight = ~np.isnan(aim) / _by_review(text)[text.clauses.review]
-    change = ridge(wording.matrix(features), error[:, None], weight[:, None], _LABEL_PENALTY)
-    weights = np.pad(polarity.weights, ((0, len(new)), (0, 0))) + change
-    return replace(polarity, features=features, weights=weights)

@@ -1,11 +1,14 @@
 """The opinion reader: one path from reviews to opinions, for fitting and for predicting."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
+from compare_ppl.files.records import Record
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.text import Text, split_text
 from compare_ppl.language.vocabulary import Vocabulary
@@ -15,6 +18,7 @@ from compare_ppl.readers.opinions.labels import Labels
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.result import Opinions, Unread
 from compare_ppl.readers.opinions.rivals import Names
+from compare_ppl.readers.opinions.settings import ReaderSettings
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
 
 _BATCH = 2000  # reviews whose arrays stay near the processor
@@ -22,7 +26,7 @@ _FAINTEST_OPINION = 0.25
 
 
 @dataclass(frozen=True, eq=False)
-class LanguageReader:
+class LanguageReader(Record):
     """What has been learned of one language.
 
     Attributes:
@@ -33,6 +37,9 @@ class LanguageReader:
         aspect_words: Those that hold on one aspect, for each aspect.
     """
 
+    kind = "language reader"
+
+    settings: ReaderSettings
     vocabulary: Vocabulary
     known_words: int
     names: Names
@@ -41,6 +48,24 @@ class LanguageReader:
     labels: Labels
     words: dict[str, float]
     aspect_words: list[dict[str, float]]
+
+    def state(self) -> dict[str, Any]:
+        state = {one.name: getattr(self, one.name) for one in fields(LanguageReader)}
+        return state | {
+            "vocabulary": self.vocabulary.words[: state.pop("known_words")],
+            "names": [sorted(self.names.words), sorted(self.names.ordinary)],
+            "labels": vars(self.labels),
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], version: int) -> Self:
+        parts: dict[str, Any] = {
+            "vocabulary": Vocabulary(state["vocabulary"]),
+            "known_words": len(state["vocabulary"]),
+            "names": Names(*map(frozenset, state["names"])),
+            "labels": Labels(**state["labels"]),
+        }
+        return cls(**state | parts)
 
     def wording(self, text: Text, p_aspect: np.ndarray) -> Wording:
         """`text` with the meanings that the user has given."""
@@ -101,7 +126,7 @@ class LanguageReader:
 
 
 @dataclass(frozen=True, eq=False)
-class OpinionReader:
+class OpinionReader(Record):
     """Reads each clause's aspects, and its praise or complaint. Made by `learn_opinions`.
 
     It can be pickled. It reads fastest when one copy reads many batches, one at a time.
@@ -112,11 +137,32 @@ class OpinionReader:
         notes: What the user should know of how it learned.
     """
 
+    kind = "opinion reader"
+
     aspects: list[str]
     discovered: int
     notes: list[str]
     languages: Languages
     readers: dict[str, LanguageReader]
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"languages": list(vars(self.languages).values())}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], version: int) -> Self:
+        main, is_given, counts = state["languages"]
+        languages = Languages(tuple(main), is_given, tuple(map(Counter, counts)))
+        return cls(**state | {"languages": languages})
+
+    def can_read(self, language: np.ndarray) -> np.ndarray:
+        """``[review, aspect]``: whether a review in each `language` could be found to mention it.
+
+        It could not if its language is unread, or has no word for the aspect.
+        """
+        readable = np.zeros((len(language), len(self.aspects)), bool)
+        for code, own in self.readers.items():
+            readable[language == code] = own.polarity is not None and own.terms.has_words
+        return readable
 
     def words(self, most: int = 12) -> dict[str, list[str]]:
         """Each aspect's commonest words in the corpus, the main language's first."""

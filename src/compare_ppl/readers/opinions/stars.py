@@ -7,8 +7,9 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import nnls
 
+from compare_ppl.files.records import Record
 from compare_ppl.language.text import Text
-from compare_ppl.readers.opinions.ridge import ridge
+from compare_ppl.regression import ridge
 
 FEWEST_STARRED = 40
 """Reviews with stars that it takes to learn from them."""
@@ -58,8 +59,10 @@ def _normalised(counts: sparse.csr_array, rarity: np.ndarray) -> sparse.csr_arra
 
 
 @dataclass(frozen=True, eq=False)
-class StarReader:
+class StarReader(Record):
     """Ridge regression of the stars on a review's tf-idf, blended with its clauses' mean tone."""
+
+    kind = "star reader"
 
     rarity: np.ndarray  # [feature]
     review_weights: np.ndarray  # [feature, fold]

@@ -1,0 +1,16 @@
+"""The opinion reader's tuned numbers."""
+
+from dataclasses import dataclass
+
+from compare_ppl.files.records import Record
+
+
+@dataclass(frozen=True)
+class ReaderSettings(Record):
+    """They are saved with a reader, so that it goes on reading as it did."""
+
+    kind = "reader settings"
+
+    # The sample that it learns from
+    most_reviews: int = 30_000
+    most_characters: int = 6_000_000
