@@ -74,7 +74,7 @@ def conjugate_gradients(
     `diagonal` is the matrix's, or that of each column's own matrix.
     SciPy's solver takes one column at a time, which reads the matrix once per column.
     """
-    inverse = (1 / diagonal).reshape(len(targets), -1).astype(targets.dtype)
+    inverse = np.column_stack([1 / diagonal]).astype(targets.dtype)
     solution, residual = np.zeros_like(targets), targets.copy()
     direction = residual * inverse
     size = np.einsum("ij,ij->j", residual, direction)
