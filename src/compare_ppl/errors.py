@@ -2,8 +2,13 @@
 
 import os
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 PACKAGE = os.path.dirname(__file__) + os.sep
+
+_record: ContextVar[list[str] | None] = ContextVar("record", default=None)
 
 
 class InputError(ValueError):
@@ -20,4 +25,17 @@ class FitWarning(UserWarning):
 
 def warn(message: str, category: type[Warning] = DataWarning) -> None:
     """Warn at the line that called the package, however deep in it the cause is found."""
+    if (record := _record.get()) is not None and message not in record:
+        record.append(message)
     warnings.warn(message, category, skip_file_prefixes=(PACKAGE,))
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """Collect what `warn` says within the block, whatever the caller's filters do with it."""
+    record: list[str] = []
+    token = _record.set(record)
+    try:
+        yield record
+    finally:
+        _record.reset(token)

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from compare_ppl.errors import recorded_warnings
 from compare_ppl.files import Source, with_columns
 from compare_ppl.files.votes import WinnerValues
 from compare_ppl.inference.posterior import Effort
@@ -132,6 +133,12 @@ def ranked(
     source: Source, once_read: Callable[[Evidence], None] = lambda _: None, **options: Any
 ) -> Ranking:
     """`rank`, which shows the evidence to `once_read` before it fits it."""
+    with recorded_warnings() as warnings:
+        fit = _fitted(source, once_read, options)
+    return Ranking(dataclasses.replace(fit, warnings=tuple(warnings)))
+
+
+def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict[str, Any]) -> Fit:
     how = {name: options.pop(name, None) for name in ("model", "guide", "optimiser", "nuts")}
     method = Method(options["engine"], options.pop("effort") or Effort(), **how)
     request = Request.of(**options)
@@ -159,7 +166,7 @@ def ranked(
         own_model=bool(method.model),
     )
     warn_if_poor(fit)
-    return Ranking(with_trends(fit, dated))
+    return with_trends(fit, dated)
 
 
 def prepare(

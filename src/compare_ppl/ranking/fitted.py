@@ -48,6 +48,7 @@ class Fit:
         model_is_lost: whether saving dropped the user's model or distributions.
         in_log_odds: whether the reported scores of comparisons include their `sensitivity`.
         from_release: whether it was saved in format 1 or 2, whose tables had fewer columns.
+        warnings: those that were given while it was made.
     """
 
     evidence: Evidence
@@ -64,6 +65,7 @@ class Fit:
     model_is_lost: bool = False
     in_log_odds: bool = True
     from_release: bool = False
+    warnings: tuple[str, ...] = ()
 
     @property
     def entities(self) -> list[str]:
