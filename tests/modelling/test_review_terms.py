@@ -4,22 +4,20 @@ import jax
 import numpy as np
 import numpyro.distributions as dist
 import pytest
-from scipy import stats
+from scipy import optimize, stats
 from scipy.special import logit
 
 from compare_ppl.inference import svi
 from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort
 from compare_ppl.modelling.following import _Following
-from compare_ppl.modelling.opinions import NOISE, OpinionTerm, in_score_units, noise_covariance
+from compare_ppl.modelling.opinions import NOISE, OpinionTerm, in_score_units
 from compare_ppl.modelling.reviews import review_corpus
-from compare_ppl.modelling.stars import SLOPE, StarTerm
+from compare_ppl.modelling.stars import SLOPE, StarTerm, star_surprises
 from compare_ppl.progress import silent
 from compare_ppl.readers.evidence import Reviews
 
 SHARES = np.array([0.1, 0.25, 0.65])
-STAR_VALUES = np.array([-2.0, -0.5, 0.8])
-COVARIANCE = 0.6 * np.eye(4) + np.outer([0.9, 0.8, 0.6, 0.3], [0.9, 0.8, 0.6, 0.3])
 
 
 def some_sites(seed):
@@ -28,9 +26,8 @@ def some_sites(seed):
         "score": rng.normal(size=(4, 3)),
         "star_shares": SHARES,
         "baseline": rng.normal(size=3),
-        "tone_gain": 0.8,
-        "tone_bias_spread": 0.3,
-        "tone_bias": rng.normal(size=4),
+        "noise": rng.uniform(0.6, 1.5, 3),
+        "mood": rng.uniform(size=2),
     }
 
 
@@ -39,23 +36,31 @@ def star_chances(sites):
     return np.asarray(ordered.probs, float)
 
 
-@pytest.fixture
-def stars():
-    rng = np.random.default_rng(0)
-    return StarTerm.of(rng.integers(4, size=60), rng.choice([1, 3.5, 5], 60))
+def reviews_of(entity, stars, tone, mentions, precision=1.0, weight=1.0):
+    channels = np.column_stack([stars - np.nanmean(stars), tone, mentions])
+    precision, weight = precision * ~np.isnan(mentions), weight * np.ones(len(entity))
+    return Reviews(None, entity, None, stars, channels, precision, weight)
 
 
 @pytest.fixture
-def channels():
+def reviews():
     rng = np.random.default_rng(1)
-    values = rng.normal(size=(60, 4))
-    values[:, :3][rng.random((60, 3)) < 0.3] = np.nan
-    return values
+    values = np.where(rng.random((60, 3)) < 0.3, np.nan, rng.normal(size=(60, 3)))
+    values[:, 0] = rng.normal(size=60)
+    stars = np.where(np.isnan(values[:, 1]), np.nan, rng.choice([1, 3.5, 5], 60))
+    weights = rng.uniform(0.3, 2, (60, 2)), rng.uniform(0.2, 1, 60)
+    return reviews_of(np.arange(60) % 4, stars, values[:, 0], values[:, 1:], *weights)
 
 
 @pytest.fixture
-def opinions(channels):
-    return OpinionTerm.of(np.arange(60) % 4, channels, COVARIANCE, STAR_VALUES)
+def stars(reviews):
+    rated = ~np.isnan(reviews.stars)
+    return StarTerm.of(reviews.product[rated], reviews.stars[rated], reviews.weight[rated])
+
+
+@pytest.fixture
+def opinions(reviews, stars):
+    return OpinionTerm.of(reviews, 4, stars.counts(4))
 
 
 def test_stars_are_ordered_logistic(stars):
@@ -64,16 +69,38 @@ def test_stars_are_ordered_logistic(stars):
     np.testing.assert_allclose(stars.log_likelihood(sites), expected, atol=1e-4)
 
 
-def test_voices_are_gaussian_given_the_stars(opinions, channels):
-    sites = some_sites(0)
-    mean = np.column_stack([star_chances(sites) @ STAR_VALUES, sites["score"] + sites["baseline"]])
-    mean[:, 1] += -0.2 * sites["score"][:, 0] + 0.3 * sites["tone_bias"]
-    expected = []
-    for row, values in enumerate(channels):
-        has, centre = ~np.isnan(values), mean[row % 4]
-        joint = stats.multivariate_normal(centre[has], COVARIANCE[has][:, has]).logpdf(values[has])
-        given = stats.norm(centre[0], COVARIANCE[0, 0] ** 0.5).logpdf(values[0]) if has[0] else 0
-        expected.append(joint - given)
+def test_surprises_cancel_at_the_score_that_suits_the_stars():
+    counts = np.array([3, 20, 9])
+
+    def sites(score):
+        return {"score": np.full((1, 1), score), "star_shares": SHARES}
+
+    best = optimize.minimize_scalar(
+        lambda score: -counts @ np.log(star_chances(sites(score))[0]), bounds=(-3, 3)
+    )
+    assert star_surprises(sites(best.x))[0] @ counts == pytest.approx(0, abs=0.1)
+    assert star_surprises(sites(best.x - 0.5))[0] @ counts > 5
+
+
+def test_only_what_a_review_says_is_in_its_likelihood(opinions, reviews):
+    sites, expected = some_sites(0), []
+    score, baseline, noise, chances = (
+        sites["score"],
+        sites["baseline"],
+        sites["noise"],
+        star_chances(sites),
+    )
+    surprise = (reviews.channels[:, 1] - baseline[0]) / noise[0] - score[reviews.product, 0]
+    for row in np.flatnonzero(~np.isnan(reviews.stars)):
+        own, level = chances[row % 4], [1, 3.5, 5].index(reviews.stars[row])
+        surprise[row] = NOISE * 3**0.5 * (own[:level].sum() - own[level + 1 :].sum())
+    for row, (rated, tone, *mentions) in enumerate(reviews.channels):
+        luck = np.average(surprise[row % 4 :: 4], weights=reviews.weight[row % 4 :: 4])
+        mean = baseline + noise * (score[row % 4] + np.append(0, sites["mood"]) * luck)
+        values = np.array([tone if np.isnan(rated) else np.nan, *mentions])
+        said = ~np.isnan(values)
+        spread = NOISE * noise[said] / np.append(1, reviews.precision[row])[said] ** 0.5
+        expected.append(stats.norm(mean[said], spread).logpdf(values[said]).sum())
     np.testing.assert_allclose(opinions.log_likelihood(sites), expected, atol=1e-3)
 
 
@@ -95,16 +122,13 @@ def test_simulated_stars_follow_the_likelihood():
     np.testing.assert_allclose(np.bincount(drawn) / 9000, star_chances(sites)[0], atol=0.02)
 
 
-def test_simulated_voices_follow_the_conditional_gaussian():
-    sites, channels = some_sites(0), np.tile([0.8, np.nan, 0, 0], (20_000, 1))
-    term = OpinionTerm.of(np.zeros(20_000, int), channels, COVARIANCE, STAR_VALUES)
-    drawn = term.simulate(sites, np.random.default_rng(0))
-    slope = COVARIANCE[2:, 0] / COVARIANCE[0, 0]
-    surprise = 0.8 - star_chances(sites)[0] @ STAR_VALUES
-    mean = sites["score"][0, 1:] + sites["baseline"][1:] + slope * surprise
-    assert drawn.mean() == pytest.approx(mean.mean(), abs=0.02)
-    left = COVARIANCE[2:, 2:] - np.outer(slope, COVARIANCE[0, 2:])
-    assert drawn.var() == pytest.approx(left.mean(), rel=0.04)
+def test_simulated_mentions_follow_the_likelihood(opinions):
+    sites, rng = some_sites(0), np.random.default_rng(0)
+    drawn = np.array([opinions.simulate(sites, rng) for _ in range(200)])
+    assert (np.isnan(drawn) == np.isnan(opinions.observed())).all()
+    mean, spread = opinions.moments(sites)
+    standard = (drawn - mean) / spread * opinions.precision**0.5
+    assert stats.kstest(standard[~np.isnan(standard)], "norm").pvalue > 0.01
 
 
 def test_aspects_follow_the_overall_score_as_one_gaussian():
@@ -117,14 +141,11 @@ def test_aspects_follow_the_overall_score_as_one_gaussian():
     np.testing.assert_allclose(prior.log_prob(drawn[:5]), expected, atol=1e-4)
 
 
-def test_the_noise_is_measured_within_products():
+def test_the_unit_of_the_scores_is_the_noise_within_products():
     rng = np.random.default_rng(0)
-    entity = np.arange(12_000) // 4
-    values = rng.multivariate_normal(np.zeros(4), COVARIANCE, 12_000)
-    values += rng.normal(size=(3000, 4))[entity]
-    np.testing.assert_allclose(noise_covariance(entity, values), COVARIANCE, atol=0.06)
-    scaled = in_score_units(entity, 7 * values + 3, np.ones(4))
-    np.testing.assert_allclose(np.diag(noise_covariance(entity, scaled)), NOISE**2, rtol=0.01)
+    entity, noise = np.arange(12_000) // 4, rng.normal(size=12_000)
+    scaled = in_score_units(entity, 7 * (noise + rng.normal(size=3000)[entity]) + 3, 1.0)
+    assert np.diff(scaled)[::4].std() == pytest.approx(NOISE * 2**0.5, rel=0.03)
 
 
 def test_the_fit_learns_how_aspects_follow_and_covers_the_truth():
@@ -136,11 +157,9 @@ def test_the_fit_learns_how_aspects_follow_and_covers_the_truth():
     mood = rng.logistic(size=len(entity))
     stars = np.digitize(SLOPE * score[entity, 0] + mood, [-2.5, -1.5, -0.5, 1]).astype(float)
     voices = score[entity, 1:] + 0.4 * mood[:, None] + 0.86 * rng.standard_normal((len(entity), 2))
-    channels = np.column_stack([stars - stars.mean(), np.full(len(stars), np.nan), voices])
+    voices[rng.random(voices.shape) < 0.4] = np.nan
 
-    corpus = review_corpus(
-        Reviews(None, entity, None, stars, channels, np.ones(len(stars))), entities
-    )
+    corpus = review_corpus(reviews_of(entity, stars, np.nan * stars, voices), entities)
     draws = {k: v[0] for k, v in svi.fit(Plan.of(corpus), Effort(), 0, silent).draws.items()}
 
     # The standard error is up to 0.055, and the prior pulls by up to 0.06.

@@ -6,9 +6,9 @@ import numpy as np
 from scipy.special import expit, ndtri
 
 from compare_ppl.diagnostics.halves import same_order, some_pairs
-from compare_ppl.modelling.opinions import NOISE, STARS, TONE
+from compare_ppl.modelling.opinions import NOISE
 from compare_ppl.ranking.fitted import INTERVAL, Fit
-from compare_ppl.readers.evidence import Evidence
+from compare_ppl.readers.evidence import STARS, TONE, Evidence
 
 _CLEAR = ndtri((1 + INTERVAL) / 2)
 _FEWEST_REVIEWS, _FEWEST_COMPARISONS = 5, 8

@@ -22,12 +22,19 @@ def _unevenness(by_entity: pd.Series, sizes: pd.Series) -> float:
     return float(np.sqrt(np.average((by_entity - mean) ** 2, weights=sizes)))
 
 
-def _statistics(name: str, entity: np.ndarray, values: np.ndarray) -> dict[str, float]:
-    groups = pd.Series(values).groupby(entity)
-    found = {STAR_SPREAD if name == "stars" else TONE_SPREAD: groups.mean()}
+def _statistics(fit: Fit, name: str, entity: np.ndarray, values: np.ndarray) -> dict[str, float]:
+    """Of the stars, or of each column of the opinions on which two products have a reading."""
     if name == "stars":
-        found[DIVIDED] = groups.std(ddof=0)
-    return {check: _unevenness(figure, groups.size()) for check, figure in found.items()}
+        groups = pd.Series(values).groupby(entity)
+        figures = {STAR_SPREAD: groups.mean(), DIVIDED: groups.std(ddof=0)}
+        return {check: _unevenness(figure, groups.size()) for check, figure in figures.items()}
+    groups = pd.DataFrame(values).groupby(entity)
+    means, sizes = groups.mean().fillna(0), groups.count()
+    return {
+        TONE_SPREAD + f" on {aspect}" * (number > 0): _unevenness(means[number], sizes[number])
+        for number, aspect in enumerate(fit.evidence.aspects)
+        if np.count_nonzero(sizes[number]) > 1
+    }
 
 
 def replayed_reviews(fit: Fit, rng: np.random.Generator) -> dict[str, tuple[float, np.ndarray]]:
@@ -37,10 +44,10 @@ def replayed_reviews(fit: Fit, rng: np.random.Generator) -> dict[str, tuple[floa
         term = fit.corpus.term(name)
         term = term.take(rng.permutation(term.rows)[:_MOST_ROWS])
         replays = pd.DataFrame(
-            _statistics(name, term.entity, term.simulate(draw, rng))
+            _statistics(fit, name, term.entity, term.simulate(draw, rng))
             for draw in draws * (_DRAWS // len(draws))
         )
-        for check, value in _statistics(name, term.entity, term.observed()).items():
+        for check, value in _statistics(fit, name, term.entity, term.observed()).items():
             found[check] = value, replays[check].to_numpy()
     return found
 
@@ -53,12 +60,12 @@ def review_advice(table: pd.DataFrame) -> list[str]:
             "Some products divide their reviewers more than others do, which one score cannot "
             "show. Read their complaints as well as their rank."
         )
-    for check, what in ((STAR_SPREAD, "stars"), (TONE_SPREAD, "tone")):
-        if check in failed.index:
-            more = failed.at[check, "observed"] > failed.at[check, "high"]
+    for check, row in failed.iterrows():
+        if check.startswith((STAR_SPREAD, TONE_SPREAD)):
+            more = "more" if row["observed"] > row["high"] else "less"
             advice.append(
-                f"The products' {what} differ {'more' if more else 'less'} than their scores "
-                "explain. See whether the order holds with one kind of --evidence at a time."
+                f"The products differ {more} in {check.removeprefix('spread of ')} than their "
+                "scores explain. See whether the order holds with one kind of --evidence at a time."
             )
     return advice
 

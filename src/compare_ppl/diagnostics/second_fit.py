@@ -57,7 +57,7 @@ def engine_table(fit: Fit, exact: Fit) -> pd.DataFrame:
             raw = exact.reported_score(exact.posterior.draws)[
                 ..., fit.evidence.aspects.index(aspect)
             ]
-            theirs = centred(raw.reshape(theirs.shape), scale.group)
+            theirs = centred(raw.reshape(theirs.shape), scale.group, scale.ranked)
         score, spread = theirs.mean(axis=0, dtype=float), theirs.std(axis=0, dtype=float)
         table = pd.DataFrame(
             {

@@ -1,6 +1,6 @@
 """The scores' prior for reviews: each aspect follows the overall score, as far as is learned."""
 
-from typing import ClassVar
+from typing import Any, ClassVar, Self
 
 import jax.numpy as jnp
 import numpy as np
@@ -10,9 +10,15 @@ import numpyro.distributions as dist
 from compare_ppl.arrays import Array
 from compare_ppl.modelling.term import Guess, Hyperparameter, ScorePrior, Sites, learned, part
 
-USUAL_SCALE, USUAL_SPREAD = 0.5, 0.25
+USUAL_SCALE, USUAL_SPREAD = 0.5, 0.3
 """The priors' medians. They decide only where the products are too few to tell."""
-_FOLLOWING_DOUBT, _SCALE_DOUBT = 0.15, 0.6
+# Wide enough that an aspect may well run against the overall order.
+_USUAL_FOLLOWING, _FOLLOWING_DOUBT, _SCALE_DOUBT = 0.4, 0.5, 0.7
+
+
+def level_of(sites: Sites) -> Array:
+    """What each product's own reviews show: its `score`, unless an earlier term has shifted that."""
+    return sites.get("shown_score", sites["score"])
 
 
 @part
@@ -24,19 +30,20 @@ class FollowingScores(ScorePrior):
 
     Attributes:
         scale: `score_scale`, or None to learn it.
-        usual_following: the prior mean of `following`, from how far each aspect follows the whole
-            among one product's reviews.
         guess: a first guess of the scores.
         guess_error: how far off each may be.
     """
 
-    kind = "following_scores"
+    kind, version = "following_scores", 2
     dims: ClassVar = {"following": ("named_aspect",), "aspect_spread": ("named_aspect",)}
 
     scale: Hyperparameter | None
-    usual_following: Array  # [aspect]
     guess: Array  # [entity, column]
     guess_error: Array  # [entity, column]
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any], version: int) -> Self:
+        return cls(**{name: value for name, value in state.items() if name != "usual_following"})
 
     def sample(self) -> Sites:
         learn = dist.LogNormal(np.log(USUAL_SCALE), _SCALE_DOUBT)
@@ -44,7 +51,7 @@ class FollowingScores(ScorePrior):
         scale: Array = sites.get("score_scale", self.scale)
         spread, following = jnp.atleast_1d(scale), jnp.zeros(1)
         if aspects := self.columns - 1:
-            follows = dist.Normal(self.usual_following, _FOLLOWING_DOUBT)
+            follows = dist.Normal(jnp.full(aspects, _USUAL_FOLLOWING), _FOLLOWING_DOUBT)
             departs = dist.LogNormal(np.log(USUAL_SPREAD), _SCALE_DOUBT)
             sites |= learned(
                 following=follows.to_event(1),
@@ -60,7 +67,7 @@ class FollowingScores(ScorePrior):
         error = (2 * entities + _SCALE_DOUBT**-2) ** -0.5
         total = np.sum(overall**2) / USUAL_SPREAD**2 + _FOLLOWING_DOUBT**-2
         together = (overall * aspects).sum(axis=0) / USUAL_SPREAD**2
-        following = (together + self.usual_following * _FOLLOWING_DOUBT**-2) / total
+        following = (together + _USUAL_FOLLOWING * _FOLLOWING_DOUBT**-2) / total
 
         def log_spread(part: np.ndarray, doubt: np.ndarray, usual: float) -> np.ndarray:
             return np.log(((part**2 + doubt**2).sum(axis=0) + 2 * usual**2) / (entities + 2)) / 2

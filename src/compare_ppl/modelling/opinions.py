@@ -1,199 +1,225 @@
-"""What each review says of its product, overall and on every aspect, given its stars.
+"""What each review says of its product: on the aspects that it mentions, and as a whole.
 
-An opinion is a contest between the product and what the writer expected. The reader sums over each
-clause's aspect and outcome, and leaves one number per review and aspect, its *voice*. A review's
-voices and stars are jointly Gaussian, and correlated because they share the writer's mood. The
-stars have a term of their own, so this one is the voices' density given the stars.
+    reading ~ Normal(baseline + noise × (score + mood × luck), NOISE × noise / √precision)
+
+A review that is silent on an aspect is no evidence of it. *Luck* is how much happier a product's
+reviewers were than its overall score leads one to expect. The same people wrote its mentions, so
+that mood is in those too, and must not be taken twice as evidence of a better product.
 """
 
-from dataclasses import field, replace
-from typing import ClassVar, Self
+from dataclasses import replace
+from typing import Any, ClassVar, Self
 
 import jax.numpy as jnp
 import numpy as np
-import numpyro
 import numpyro.distributions as dist
-import pandas as pd
 
 from compare_ppl.arrays import Array, namespace
-from compare_ppl.modelling.stars import log_chances
-from compare_ppl.modelling.term import STATIC, Guess, Sites, Term, learned, part
-from compare_ppl.readers.evidence import FIRST_ASPECT, STARS, TONE
+from compare_ppl.modelling.following import level_of
+from compare_ppl.modelling.stars import star_surprises
+from compare_ppl.modelling.term import Guess, Sites, Term, learned, part
+from compare_ppl.readers.evidence import FIRST_ASPECT, STARS, TONE, Reviews
 
 NOISE = 2 / np.sqrt(np.pi)
-"""A voice's standard deviation within a product. A small lead in score is then also the log odds
-that a review of the leader speaks better of it than a review of the other does."""
+"""A reading's standard deviation within a product, in the units of the scores. A small lead is then
+also the log odds that a review of the leader speaks better of it than a review of the other."""
 
-_USUAL_BIAS = 0.12
+_LEAST_NOISE = 0.5  # where every review of a product says the same, its score is still finite
 _PRIOR_REVIEWS = 8.0
-_LEAST_EIGENVALUE = 0.12  # of the correlations, so that no contrast of channels is taken as exact
+_USUAL_MOOD = 0.4
+
+
+def _totals(entity: np.ndarray, values: np.ndarray, entities: int) -> np.ndarray:
+    """The sums ``[entity, column]`` of `values` ``[row, column]``."""
+    sums = [np.bincount(entity, column, entities) for column in values.T]
+    return np.array(sums, np.float32).reshape(-1, entities).T
+
+
+def within_products(entity: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, int]:
+    """`values` less their product's mean, and how many of those residuals are free to vary."""
+    count = np.bincount(entity)
+    means = np.bincount(entity, values) / np.maximum(count, 1)
+    return values - means[entity], len(entity) - np.count_nonzero(count)
+
+
+def in_score_units(entity: np.ndarray, raw: np.ndarray, usual: float) -> np.ndarray:
+    """One channel of each review, centred and scaled to about `NOISE`; NaN stays NaN.
+
+    A small file leans on the `usual` standard deviation.
+    """
+    if not (has := ~np.isnan(raw)).any():
+        return raw
+    centred = raw - raw[has].mean(dtype=float)
+    whole = (np.sum(centred[has] ** 2) + _PRIOR_REVIEWS * usual**2) / (has.sum() + _PRIOR_REVIEWS)
+    residual, freedom = within_products(entity[has], centred[has])
+    within = (residual @ residual + _PRIOR_REVIEWS * whole) / (freedom + _PRIOR_REVIEWS)
+    return centred * NOISE / np.sqrt(max(within, _LEAST_NOISE**2 * whole))
+
+
+def _readings(reviews: Reviews) -> np.ndarray:
+    """``[review, column]``. Beside stars the whole tone would only count the mentions again."""
+    tone = np.where(np.isnan(reviews.channels[:, STARS]), reviews.channels[:, TONE], np.nan)
+    return np.column_stack([tone, reviews.channels[:, FIRST_ASPECT:]])
+
+
+def speaking(reviews: Reviews) -> np.ndarray:
+    """The reviews that have more than stars."""
+    return np.flatnonzero(~np.isnan(_readings(reviews)).all(axis=1))
+
+
+def _agreement(reviews: Reviews) -> np.ndarray:
+    """``[2, aspect]``: the slope of a mention on its review as a whole, and that slope's error."""
+    found, signal = [], reviews.signal
+    for mention in signal.T[1:]:
+        both = ~np.isnan(mention + signal[:, 0])
+        (x, _), (y, _) = (
+            within_products(reviews.product[both], each[both]) for each in (signal[:, 0], mention)
+        )
+        prior = _PRIOR_REVIEWS * NOISE**2
+        found.append(
+            [(x @ y + prior * _USUAL_MOOD) / (x @ x + prior), NOISE / (x @ x + prior) ** 0.5]
+        )
+    return np.array(found, np.float32).reshape(-1, 2).T
 
 
 @part
 class OpinionTerm(Term):
-    """A row is a review.
+    """A row is a review. Column 0 is its whole tone, if it has no stars, and the rest are aspects.
 
-    The site `baseline` is each voice's mean for an average product. Stars define the overall
-    score. Where only some reviews have them, the others' tone follows it by `tone_gain`, and a
-    product's text may read kinder or harsher than its stars, by `tone_bias` × `tone_bias_spread`.
+    The sites are `baseline`, an average product's mean reading, `noise`, and each aspect's `mood`.
 
     Attributes:
-        value: ``[row, channel]``, with 0 for a channel that the review lacks.
-        pattern: which of the `whitening` matrices suits the channels that it has.
-        whitening: ``[pattern, channel, channel]``: turns errors into independent standard normals.
-        star_values: each level of the stars term in the units of `value`, if there is that term.
-        has_bias: whether there are both stars and tones.
+        value: ``[row, column]``, 0 where the review is silent.
+        precision: ``[row, column]``: how much is said there, and how surely; 0 for silence.
+        readings: ``[row, column]``: how many readings `value` is the mean of.
+        scatter: ``[row, column]``: their squares around that mean, times their precisions.
+        agreement: as from `_agreement`: what the reviews of one product show of `mood`.
+        star_counts: ``[entity, level]``, if there are stars.
+        tones: ``[entity, 2]``: the number and the sum of the whole tones in column 0.
     """
 
     kind = name = "opinions"
-    row_fields = ("entity", "value", "pattern")
-    dims: ClassVar = {"baseline": ("topic",), "tone_bias": ("entity",)}
+    version = 2
+    row_fields = ("entity", "value", "precision", "readings", "scatter")
+    dims: ClassVar = {
+        "baseline": ("topic",),
+        "noise": ("topic",),
+        "mood": ("named_aspect",),
+        "opinions": ("opinions_row", "topic"),
+    }
     by_entity = True
 
     entity: Array
     value: Array
-    pattern: Array
-    whitening: Array
-    star_values: Array | None
-    has_bias: bool = field(metadata=STATIC)
+    precision: Array
+    readings: Array | None = None
+    scatter: Array | None = None
+    agreement: Array | None = None
+    star_counts: Array | None = None
+    tones: Array | None = None
 
     @classmethod
-    def of(
-        cls,
-        entity: np.ndarray,
-        channels: np.ndarray,
-        covariance: np.ndarray,
-        star_values: np.ndarray | None,
-    ) -> Self:
-        """`channels` is from `in_score_units`. Reviews with nothing but stars get no row."""
-        rows = speaking(channels)
-        has = ~np.isnan(channels[rows])
-        pattern = pd.DataFrame(has).groupby(list(range(has.shape[1]))).ngroup().to_numpy()
-        patterns = has[np.unique(pattern, return_index=True)[1]]
-        whitening = np.zeros((len(patterns), *covariance.shape), np.float32)
-        for matrix, present in zip(whitening, patterns, strict=True):
-            block = np.ix_(present, present)
-            matrix[block] = np.linalg.inv(np.linalg.cholesky(covariance[block]))
-        whitening[:, STARS] = 0  # that row is the stars' own density
+    def of(cls, reviews: Reviews, entities: int, star_counts: np.ndarray | None) -> Self:
+        """Reviews with nothing but stars get no row."""
+        rows = speaking(reviews)
+        entity, value, weight = (
+            reviews.product[rows],
+            _readings(reviews)[rows],
+            reviews.weight[rows],
+        )
+        precision = np.column_stack([np.ones(len(rows), "f4"), reviews.precision[rows]])
+        precision, value = precision * ~np.isnan(value), np.nan_to_num(value)
+        tones = weight[:, None] * np.column_stack([precision[:, 0], value[:, 0]])
         return cls(
-            entity[rows].astype("i4"),
-            np.nan_to_num(channels[rows]).astype("f4"),
-            pattern.astype("i4"),
-            whitening,
-            None if star_values is None else star_values.astype("f4"),
-            has_bias=star_values is not None and bool(has[:, TONE].any()),
-            weight=np.ones(len(rows), np.float32),
+            entity.astype("i4"),
+            value.astype("f4"),
+            precision.astype("f4"),
+            agreement=_agreement(reviews) if value.shape[1] > 1 else None,
+            star_counts=star_counts,
+            tones=_totals(entity, tones, entities),
+            weight=weight.astype("f4"),
         )
 
-    def sample(self, sites: Sites) -> Sites:
-        entities, columns = sites["score"].shape
-        own = learned(baseline=dist.Normal(jnp.zeros(columns), 1.0).to_event(1))
-        if self.has_bias:
-            own |= learned(
-                tone_gain=dist.Normal(1.0, 0.3),
-                tone_bias_spread=dist.LogNormal(np.log(_USUAL_BIAS), 0.6),
-            )
-            with numpyro.plate("entity", entities):
-                own |= learned(tone_bias=dist.Normal(0.0, 1.0))
-        return own
+    @classmethod
+    def from_state(cls, state: dict[str, Any], version: int) -> Self:
+        """Version 1 had a column for the stars, and a fixed covariance for each set of columns."""
+        if version == 1:
+            has = np.diagonal(state["whitening"], axis1=1, axis2=2)[state["pattern"], TONE:] > 0
+            value = state["value"][:, TONE:]
+            return cls(state["entity"], value, has.astype("f4"), weight=state["weight"])
+        return cls(**state)
 
-    def expected(self, sites: Sites) -> Array:
-        """Each channel's mean, ``[entity, channel]``."""
-        score = sites["score"]
-        xp, stars = namespace(score), 0 * score[:, :1]
-        if self.star_values is not None:
-            stars = xp.exp(log_chances(sites)) @ self.star_values[:, None]
-        if self.has_bias:
-            bias = sites["tone_bias_spread"] * sites["tone_bias"][:, None]
-            score = xp.concatenate([sites["tone_gain"] * score[:, :1] + bias, score[:, 1:]], axis=1)
-        return xp.concatenate([stars, score + sites["baseline"]], axis=1)
+    def sample(self, sites: Sites) -> Sites:
+        columns = jnp.zeros(self.value.shape[1])
+        return learned(
+            baseline=dist.Normal(columns, 1.0).to_event(1),
+            noise=dist.TruncatedNormal(columns + 1, 0.3, low=_LEAST_NOISE).to_event(1),
+            mood=None if self.agreement is None else dist.Normal(*self.agreement).to_event(1),
+        )
+
+    def luck(self, sites: Sites) -> Array:
+        """The mean surprise of each product's stars and whole tones, in the units of the scores."""
+        assert self.tones is not None
+        count, total = self.tones.T
+        total = (total - count * sites["baseline"][0]) / sites["noise"][0]
+        total = total - count * level_of(sites)[:, 0]
+        if self.star_counts is not None and "star_shares" in sites:
+            total = total + NOISE * (self.star_counts * star_surprises(sites)).sum(axis=1)
+            count = count + self.star_counts.sum(axis=1)
+        return total / namespace(total).maximum(count, 1)
+
+    def moments(self, sites: Sites) -> tuple[Array, Array]:
+        """The mean ``[row, column]`` of each reading, and each column's standard deviation."""
+        level = level_of(sites)
+        xp = namespace(level)
+        if self.agreement is not None:
+            aspects = level[:, 1:] + sites["mood"] * self.luck(sites)[:, None]
+            level = xp.concatenate([level[:, :1], aspects], axis=1)
+        noise = sites.get("noise", np.float32(1))
+        return (sites["baseline"] + noise * level)[self.entity], np.float32(NOISE) * noise
 
     def log_likelihood(self, sites: Sites) -> Array:
-        error = self.value - self.expected(sites)[self.entity]
-        xp = namespace(error)
-        standard = xp.einsum("rij,rj->ri", self.whitening[self.pattern], error)
-        diagonal = xp.diagonal(self.whitening, axis1=1, axis2=2)
-        constant = xp.log(xp.where(diagonal > 0, diagonal / np.sqrt(2 * np.pi), 1)).sum(axis=1)
-        return constant[self.pattern] - (standard**2).sum(axis=1) / 2
+        mean, spread = self.moments(sites)
+        xp, squares = namespace(mean), self.precision * (self.value - mean) ** 2
+        if self.readings is not None:
+            return -(self.readings * xp.log(spread) + (squares + self.scatter) / spread**2 / 2).sum(
+                1
+            )
+        said = self.precision > 0
+        height = xp.log(xp.where(said, self.precision / (2 * np.pi * spread**2), 1))
+        return (height - squares / spread**2).sum(axis=1) / 2
 
     def start(self) -> dict[str, Guess]:
-        return {
-            "tone_gain": Guess(np.ones(()), np.full((), 0.05)),
-            "tone_bias_spread": Guess(np.log(_USUAL_BIAS), np.full((), 0.1)),
-        }
-
-    def _mean_voice(self, value: np.ndarray) -> np.ndarray:
-        present = np.diagonal(self.whitening, axis1=1, axis2=2)[self.pattern] > 0
-        return ((value * present).sum(axis=1) / present.sum(axis=1)).astype(np.float32)
+        readings = self.weight @ (self.precision > 0) + _PRIOR_REVIEWS
+        guesses = {"noise": Guess(np.full(len(readings), np.log(0.5)), np.sqrt(2 / readings))}
+        return guesses if self.agreement is None else guesses | {"mood": Guess(*self.agreement)}
 
     def observed(self) -> np.ndarray:
-        """The mean of each review's voices."""
-        return self._mean_voice(self.value)
+        """``[row, column]``, NaN where the review is silent."""
+        return np.where(self.precision > 0, self.value, np.nan)
 
     def simulate(self, sites: Sites, rng: np.random.Generator) -> np.ndarray:
-        value = np.array(self.expected(sites)[self.entity])
-        of_stars = self.whitening[self.pattern, :, STARS] * (self.value - value)[:, [STARS]]
-        colouring = np.linalg.pinv(self.whitening[:, :, TONE:])[self.pattern]
-        noise = rng.standard_normal(value.shape) - of_stars
-        value[:, TONE:] += np.einsum("rij,rj->ri", colouring, noise)
-        return self._mean_voice(value)
+        mean, spread = self.moments(sites)
+        error = spread / np.sqrt(np.where(self.precision > 0, self.precision, np.nan))
+        return mean + error * rng.standard_normal(mean.shape, np.float32)
+
+    def merged(self) -> Self:
+        """A row for each product. That changes the density by a constant only."""
+        entities, weight = int(self.entity.max()) + 1, self.weight[:, None]
+        weighted = weight * self.precision
+        precision = _totals(self.entity, weighted, entities)
+        mean = _totals(self.entity, weighted * self.value, entities) / np.maximum(precision, 1e-9)
+        return replace(
+            self,
+            entity=np.arange(entities, dtype="i4"),
+            value=mean,
+            precision=precision,
+            readings=_totals(self.entity, weight * (self.precision > 0), entities),
+            scatter=_totals(
+                self.entity, weighted * (self.value - mean[self.entity]) ** 2, entities
+            ),
+            weight=np.ones(entities, np.float32),
+        )
 
     def for_jax(self, *, padded: bool) -> Self:
-        """For the engines, a product's reviews with the same channels are one row, their mean.
-
-        That changes the density by a constant only.
-        """
-        term = self
-        if padded:
-            key = self.entity.astype(np.int64) * len(self.whitening) + self.pattern
-            _, one, merged = np.unique(key, return_index=True, return_inverse=True)
-            weight = np.bincount(merged, self.weight)
-            means = [np.bincount(merged, self.weight * each) / weight for each in self.value.T]
-            term = replace(
-                self.take(one), value=np.array(means, "f4").T, weight=weight.astype("f4")
-            )
-        return Term.for_jax(term, padded=padded)
-
-
-def overall_and_aspects(channels: np.ndarray) -> np.ndarray:
-    """``[review, column]``: each review's own noisy reading of its product's scores."""
-    overall = np.where(np.isnan(channels[:, STARS]), channels[:, TONE], channels[:, STARS])
-    return np.column_stack([overall, channels[:, FIRST_ASPECT:]])
-
-
-def speaking(channels: np.ndarray) -> np.ndarray:
-    """The reviews that have more than stars."""
-    return np.flatnonzero(~np.isnan(channels[:, TONE:]).all(axis=1))
-
-
-def noise_covariance(entity: np.ndarray, channels: np.ndarray) -> np.ndarray:
-    """The channels' covariance among reviews of one product, which is a point estimate.
-
-    Where products have few reviews it leans on the covariance among all reviews, and where the
-    file has few, on `NOISE` and a correlation of a half.
-    """
-    has = ~np.isnan(channels)
-    together = has.T.astype(np.float32) @ has
-    usual = NOISE**2 * (np.eye(len(together)) + 1) / 2
-    for group in (0 * entity, entity):
-        groups = pd.DataFrame(channels).groupby(group)
-        residual = np.nan_to_num(channels - groups.transform("mean").to_numpy())
-        spent = has / np.maximum(groups.transform("count").to_numpy(), 1)
-        freedom = together - np.minimum(spent.T @ has, has.T @ spent)
-        usual = (residual.T @ residual + _PRIOR_REVIEWS * usual) / (freedom + _PRIOR_REVIEWS)
-    size = np.sqrt(np.diag(usual))
-    values, vectors = np.linalg.eigh(usual / np.outer(size, size))
-    return (vectors * np.maximum(values, _LEAST_EIGENVALUE)) @ vectors.T * np.outer(size, size)
-
-
-def in_score_units(entity: np.ndarray, raw: np.ndarray, usual: np.ndarray) -> np.ndarray:
-    """Channels `raw` ``[review, channel]``, centred and scaled to `NOISE`; NaN stays NaN.
-
-    `usual` is each one's usual standard deviation, on which a small file leans.
-    """
-    count = np.count_nonzero(~np.isnan(raw), axis=0)
-    centred = raw - np.nansum(raw, axis=0, dtype=float) / np.maximum(count, 1)
-    squares = np.nansum(centred**2, axis=0) + _PRIOR_REVIEWS * usual**2
-    centred *= NOISE / np.sqrt(squares / (count + _PRIOR_REVIEWS))
-    within = np.sqrt(np.diag(noise_covariance(entity, centred))) / NOISE
-    return (centred / np.maximum(within, 0.5)).astype(np.float32)
+        return Term.for_jax(self.merged() if padded else self, padded=padded)

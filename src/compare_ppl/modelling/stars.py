@@ -8,7 +8,9 @@ import numpy as np
 import numpyro.distributions as dist
 
 from compare_ppl.arrays import Array, namespace
+from compare_ppl.modelling.following import level_of
 from compare_ppl.modelling.term import Guess, Sites, Term, learned, part
+from compare_ppl.regression import FAR, log_ordered_logistic
 
 SLOPE = 1.5
 """Log odds of more stars per unit of score. A small lead is then also the log odds that a review
@@ -32,10 +34,16 @@ class StarTerm(Term):
     values: Array  # [level]: the numbers of stars that occur, ascending
 
     @classmethod
-    def of(cls, entity: np.ndarray, stars: np.ndarray) -> Self:
+    def of(cls, entity: np.ndarray, stars: np.ndarray, weight: np.ndarray | float = 1.0) -> Self:
         values, level = np.unique(stars, return_inverse=True)
-        weight = np.ones(len(level), np.float32)
+        weight = np.full(len(level), weight, np.float32)
         return cls(entity.astype("i4"), level.astype("i4"), values.astype("f4"), weight=weight)
+
+    def counts(self, entities: int) -> np.ndarray:
+        """The reviews' weight, ``[entity, level]``."""
+        cells = self.entity.astype(np.int64) * len(self.values) + self.level
+        counts = np.bincount(cells, self.weight, entities * len(self.values))
+        return counts.reshape(entities, -1).astype("f4")
 
     def sample(self, sites: Sites) -> Sites:
         return learned(star_shares=dist.Dirichlet(jnp.ones(len(self.values))))
@@ -66,11 +74,26 @@ class StarTerm(Term):
         return Term.for_jax(term, padded=padded)
 
 
+def _thresholds(sites: Sites) -> tuple[Array, Array]:
+    """Each entity's location ``[entity, 1]``, and the thresholds around the levels."""
+    shares = sites["star_shares"]
+    xp, lower = namespace(shares), np.tri(len(shares) - 1, len(shares), dtype=np.float32)
+    inner, far = xp.log((lower @ shares) / ((1 - lower) @ shares)), np.full(1, FAR, np.float32)
+    return SLOPE * level_of(sites)[:, :1], xp.concatenate([-far, inner, far])
+
+
 def log_chances(sites: Sites) -> Array:
-    """log P(level), ``[entity, level]``, with the difference of sigmoids taken as a product."""
-    shares, lead = sites["star_shares"], SLOPE * sites["score"][:, :1]
-    xp = namespace(shares, lead)
-    lower = np.tri(len(shares) + 1, len(shares), -1, np.float32)
-    half = xp.exp(xp.clip(lead / 2, -30, 30))
-    edge = xp.log((lower @ shares) / half + ((1 - lower) @ shares) * half)
-    return xp.log(shares) - edge[:, 1:] - edge[:, :-1]
+    """log P(level), ``[entity, level]``."""
+    location, thresholds = _thresholds(sites)
+    return log_ordered_logistic(location, thresholds[:-1], thresholds[1:])
+
+
+def star_surprises(sites: Sites) -> Array:
+    """``[entity, level]``: how far a level is above what the score leads one to expect.
+
+    It is the chance of fewer stars less that of more, scaled to a standard deviation of about 1.
+    Over a product's reviews it sums to 0 at the score that suits their stars best.
+    """
+    location, thresholds = _thresholds(sites)
+    below = namespace(location, thresholds).tanh((thresholds - location) / 2)
+    return (below[:, :-1] + below[:, 1:]) * 3**0.5 / 2

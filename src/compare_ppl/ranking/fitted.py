@@ -25,6 +25,8 @@ from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.trends import Segments, Trends
 
 INTERVAL = 0.95
+FEWEST_MENTIONS = 5
+"""With fewer on an aspect, a reviewed product's score is mostly borrowed, and gets no rank."""
 _EQUAL = 5e-5  # scores that the tables' four decimals do not tell apart
 
 
@@ -35,6 +37,8 @@ class Leaderboard(NamedTuple):
     group: np.ndarray  # from 0 for the largest
     comparisons: np.ndarray
     listed: np.ndarray  # whether anything in the entity's group was compared on this scale
+    mentions: np.ndarray  # the reviews that speak of it on this scale, and its comparisons
+    ranked: np.ndarray  # whether those are enough
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,10 +164,19 @@ class Fit:
         # Other evidence, or a user's model, may put all entities on one scale.
         all_linked = bool(self.other_terms) or self.own_model
 
-        def scale(draws: np.ndarray, weight: np.ndarray, group: np.ndarray) -> Leaderboard:
+        spoken = dict(zip(aspects, self.evidence.mentions.T, strict=False))
+        fewest = 0 if self.from_release else FEWEST_MENTIONS if self.reviews else 1 - all_linked
+
+        def scale(
+            name: str, draws: np.ndarray, weight: np.ndarray, group: np.ndarray
+        ) -> Leaderboard:
             total = sum(np.bincount(side, weight, entities) for side in (table.first, table.second))
-            listed = (np.bincount(group, total) > 1e-3)[group] | all_linked
-            return Leaderboard(centred(draws, group), group, np.rint(total).astype(int), listed)
+            listed = (np.bincount(group, total) > 1e-3)[group] | all_linked | (name == OVERALL)
+            compared = np.rint(total).astype(int)
+            mentions = compared + spoken.get(name, 0)
+            ranked = (mentions >= fewest) | (name == OVERALL)
+            draws = centred(draws, group, ranked)
+            return Leaderboard(draws, group, compared, listed, mentions, ranked)
 
         def groups(rows: np.ndarray) -> np.ndarray:
             if all_linked:
@@ -180,14 +193,14 @@ class Fit:
         else:
             whole = score.mean(axis=2)
         linked = groups(counted)
-        scales = {OVERALL: scale(whole, times, linked)._replace(listed=np.ones(entities, bool))}
+        scales = {OVERALL: scale(OVERALL, whole, times, linked)}
         # Aspects that share no strength have nothing but their own comparisons to link entities.
         shared = self.priors.aspect_correlation != 0
         for number, name in enumerate(aspects):
             if name != OVERALL:
                 own = counted & (self.aspect_probability.argmax(axis=1) == number)
                 group = linked if shared else groups(own)
-                scales[name] = scale(score[..., number], weight[:, number], group)
+                scales[name] = scale(name, score[..., number], weight[:, number], group)
         return scales
 
     @cached_property
@@ -210,8 +223,14 @@ class Fit:
             if self.reviews:
                 column = self.evidence.aspects.index(aspect)
                 table = table.assign(**review_counts(self.evidence, column))
-            table = table[scale.listed].sort_values(["group", "score"], ascending=[True, False])
-            tables.append(table.assign(rank=shared_ranks(table["group"], table["score"])))
+            if not self.from_release:
+                table["basis"] = np.where(scale.ranked, "mentions", "borrowed")
+            order = np.lexsort((-table["score"], ~scale.ranked, scale.group))
+            table = table.iloc[order[scale.listed[order]]]
+            rank = pd.Series(shared_ranks(table["group"], table["score"]), table.index)
+            if not self.from_release:
+                rank = rank.astype("Int64").where(table["basis"] == "mentions")
+            tables.append(table.assign(rank=rank))
         return pd.concat(tables, ignore_index=True)
 
     @cached_property

@@ -6,7 +6,8 @@ import numpy as np
 
 from compare_ppl.files.records import BUILDERS, decode
 from compare_ppl.readers.comparisons.table import Comparisons, SearchNotes
-from compare_ppl.readers.evidence import Evidence, Reviews, no_opinions
+from compare_ppl.readers.evidence import FIRST_ASPECT, Evidence, Reviews, no_opinions
+from compare_ppl.readers.opinions.saving import restore_reader
 
 _PLAIN = ("fit", "problem", "comparisons", "priors", "corpus", "posterior", "latents", "reviews")
 _OF_READER = ("direction", "aspect_words", "features")
@@ -87,6 +88,7 @@ def _evidence(saved: dict[str, Any]) -> Evidence:
     kept = ("frame", "product", "status", "stars", "channels", "files", "text_columns", "dates")
     reviews = Reviews(
         **{name: old[name] for name in (*kept, "by_column", "segments")},
+        precision=(~np.isnan(old["channels"][:, FIRST_ASPECT:])).astype(np.float32),
         weight=np.ones(len(old["product"]), np.float32),
         rated_aspects=tuple(old["rated_aspects"]),
         notes=tuple(old["notes"]),
@@ -98,7 +100,7 @@ def _evidence(saved: dict[str, Any]) -> Evidence:
         "opinions": old["opinions"] or vars(no_opinions(len(reviews), len(aspects) - 1)),
         "comparisons": table,
         "has_opinions": old["opinions"] is not None,
-        "opinion_reader": old["reader"],
+        "opinion_reader": old["reader"] and restore_reader(*old["reader"]),
         "comparison_reader": rows["reader"],
     }
     return Evidence.from_state(state, 1)
@@ -112,7 +114,9 @@ def migrated(version: int, meta: dict[str, Any], arrays: dict[str, np.ndarray]) 
         saved = decode(meta, arrays, BUILDERS | {"record": _record_of_format_2})
     rows = saved["comparisons"]
     kept = ("engine", "preset", "priors", "scores", "terms", "extras", "own_model", "in_log_odds")
-    return {name: saved[name] for name in (*kept, "model_is_lost")} | {
+    return {name: saved[name] for name in kept} | {
+        # The model of reviews has changed since, so theirs cannot be run again.
+        "model_is_lost": saved["model_is_lost"] or saved.get("reviews") is not None,
         "from_release": True,
         "evidence": _evidence(saved),
         "row_of": rows["row_of"],

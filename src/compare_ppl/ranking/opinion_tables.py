@@ -68,3 +68,17 @@ def review_counts(evidence: Evidence, column: int) -> dict[str, np.ndarray]:
     return {
         k: np.bincount(evidence.reviews.product[v], minlength=entities) for k, v in counted.items()
     }
+
+
+def review_scores(evidence: Evidence) -> pd.DataFrame:
+    """See `Ranking.review_scores`."""
+    reviews = evidence.reviews
+    signal = reviews.signal
+    review, column = np.nonzero(~np.isnan(signal))
+    precision = np.column_stack([np.ones(len(reviews)), reviews.precision])[review, column]
+    table = _about(evidence).iloc[review].reset_index(drop=True)
+    return table.assign(
+        aspect=pd.array(evidence.aspects, "str").take(column),
+        score=signal[review, column].astype(float),
+        weight=precision * reviews.weight[review],
+    )

@@ -31,7 +31,7 @@ def corpus_of(fit: Fit, rows: np.ndarray) -> Corpus:
 def review_rows(reviews: Reviews, corpus: Corpus) -> dict[str, np.ndarray]:
     """For the stars and the opinions, the position among the reviews of each row of the term."""
     rated = np.flatnonzero(reviews.counted & ~np.isnan(reviews.stars))
-    rows = {StarTerm.name: rated, OpinionTerm.name: speaking(reviews.channels)}
+    rows = {StarTerm.name: rated, OpinionTerm.name: speaking(reviews)}
     return {name: own for name, own in rows.items() if corpus.term(name) is not None}
 
 

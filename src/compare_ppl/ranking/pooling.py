@@ -16,13 +16,15 @@ def linked_groups(first: np.ndarray, second: np.ndarray, entities: int) -> np.nd
     return np.argsort(np.argsort(-np.bincount(group), kind="stable"))[group]
 
 
-def centred(draws: np.ndarray, group: np.ndarray) -> np.ndarray:
+def centred(draws: np.ndarray, group: np.ndarray, ranked: np.ndarray) -> np.ndarray:
     """Subtract each group's mean from every draw ``[draw, entity]``.
 
     Comparisons say nothing of a group's level, and its prior would only widen every interval.
+    The mean is that of the `ranked` entities, if the group has any.
     """
-    member = sparse.csr_array((np.ones(len(group), np.float32), (group, np.arange(len(group)))))
-    means = (member @ draws.T) / np.bincount(group)[:, None].astype(np.float32)
+    counts = (ranked | (np.bincount(group, ranked) == 0)[group]).astype(np.float32)
+    member = sparse.csr_array((counts, (group, np.arange(len(group)))))
+    means = (member @ draws.T) / np.bincount(group, counts)[:, None].astype(np.float32)
     return draws - means[group].T
 
 

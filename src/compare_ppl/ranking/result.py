@@ -74,6 +74,14 @@ class Ranking:
         return pd.concat(opinion_tables.opinion_pieces(self._fit.evidence), ignore_index=True)
 
     @property
+    def review_scores(self) -> pd.DataFrame:
+        """Each review's own estimate of its product's `score`, overall and on what it mentions.
+
+        A review has no row for an aspect on which it is silent. `weight` is how much it counts.
+        """
+        return opinion_tables.review_scores(self._fit.evidence)
+
+    @property
     def trends(self) -> pd.DataFrame | None:
         """The table of ``trends.csv``: each score by period. None without dates."""
         return None if (trends := self._fit.trends) is None else trends.table
@@ -136,11 +144,16 @@ class Ranking:
         return float(np.mean(np.sign(scale.draws[:, one] - scale.draws[:, other])) + 1) / 2
 
     def rank_probabilities(self, aspect: str = OVERALL, *, top: int = 100) -> pd.DataFrame:
-        """Each entity's probability of each of the `top` ranks within its group, best first."""
+        """Each entity's probability of each of the `top` ranks within its group, best first.
+
+        One whose score is borrowed takes no place, and has NaN.
+        """
         if top < 1:
             raise InputError(f"top is {top}; it must be 1 or more.")
         aspect = self._fit.aspect(aspect)
-        draws, group, *_ = self._fit.scales[aspect]
+        scale = self._fit.scales[aspect]
+        group = np.where(scale.ranked, scale.group, scale.group.max() + 1)
+        draws = scale.draws
         sizes = np.bincount(group)
         place = np.arange(len(group)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         table = np.zeros((len(group), min(top, int(sizes.max()))))
@@ -149,6 +162,8 @@ class Ranking:
         for draw in draws:
             order = np.lexsort((chance.random(len(draw)), -draw, group))
             table[order[shown], place[shown]] += 1 / len(draws)
+        table = table[:, : np.bincount(group, scale.ranked).max().astype(int)]
+        table[~scale.ranked] = np.nan
         ranks = pd.RangeIndex(1, table.shape[1] + 1, name="rank")
         frame = pd.DataFrame(table, pd.Index(self.entities, name="entity"), ranks)
         return frame.loc[self._fit.rankings.query("aspect == @aspect")["entity"]]

@@ -15,11 +15,10 @@ from compare_ppl.files.reviews import ReviewTable
 from compare_ppl.files.reviews import read_reviews as read_columns
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.names import name_key
-from compare_ppl.modelling.opinions import in_score_units
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.ranking.channels import channels_of
 from compare_ppl.ranking.label_sheets import with_labels
 from compare_ppl.ranking.request import COLUMN_OPTIONS, TABLE_OPTIONS, Request
-from compare_ppl.readers import voices
 from compare_ppl.readers.comparisons.table import (
     Comparisons,
     SearchNotes,
@@ -30,12 +29,9 @@ from compare_ppl.readers.comparisons.table import (
 from compare_ppl.readers.copies import later_copies
 from compare_ppl.readers.evidence import (
     COMPARISONS,
-    FIRST_ASPECT,
     KINDS,
     OPINIONS,
     STAR_RATINGS,
-    STARS,
-    TONE,
     Evidence,
     Reviews,
     Status,
@@ -48,13 +44,12 @@ from compare_ppl.readers.extraction.survey import BATCH
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.opinions.reader import OpinionReader
-from compare_ppl.readers.opinions.result import Opinions, Unread
+from compare_ppl.readers.opinions.result import Unread
 from compare_ppl.readers.review_pass import read_batches
 from compare_ppl.readers.workers import Workers, open_workers
 from compare_ppl.wording import listed
 
 _NOTABLE = 0.02  # the share of texts in other languages that draws a warning
-_USUAL_SPREAD_OF_STARS = 0.3  # as a share of the scale's length
 
 
 def open_reviews(source: Source, options: Mapping[str, Any], aspects: Sequence[str]) -> ReviewTable:
@@ -119,40 +114,6 @@ def _learn(
     from compare_ppl.readers.encoder.opinions import with_encoder
 
     return with_encoder(reader, job.encoder, texts, job.guidance, progress=job.progress)
-
-
-def _channels(
-    table: ReviewTable,
-    product: np.ndarray,
-    stars: np.ndarray,
-    opinions: Opinions | None,
-    aspects: list[str],
-    rated: list[str],
-    seed: int,
-) -> np.ndarray:
-    """Each row's stars and voices, in the units of the scores."""
-    kept = product != UNKNOWN
-    raw = np.full((len(product), FIRST_ASPECT + len(aspects)), np.nan)
-    usual = np.full(raw.shape[1], voices.USUAL_SPREAD)
-    if table.stars is not None:
-        raw[:, STARS] = stars
-        usual[STARS] = _USUAL_SPREAD_OF_STARS * (table.stars.scale.high - table.stars.scale.low)
-    if opinions is not None:
-        raw[:, TONE:] = voices.voices(opinions, product)
-    if rated:
-        columns = [FIRST_ASPECT + aspects.index(name) for name in rated]
-        levels = np.column_stack([table.aspect_stars[name].levels for name in rated])
-        levels[~kept] = UNKNOWN
-        if np.isnan(raw[:, TONE]).all():
-            raw[:, columns] = np.where(levels == UNKNOWN, np.nan, levels)
-            usual[columns] = _USUAL_SPREAD_OF_STARS * np.maximum(levels.max(axis=0), 1)
-        else:
-            from compare_ppl.ranking.aspect_stars import rated_voices
-
-            whole = raw[:, :FIRST_ASPECT]
-            raw[:, columns] = rated_voices(table.texts, levels, raw[:, columns], whole, seed)
-    raw[~kept] = np.nan
-    return in_score_units(product, raw, usual)
 
 
 def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> None:
@@ -256,12 +217,16 @@ def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dic
         has_encoder=job.encoder is not None and OPINIONS in job.kinds,
         progress=job.progress and any(table.texts),
     )
+    opinions = no_opinions(len(product), len(aspects)) if found.opinions is None else found.opinions
+    ratings = {aspects.index(name): table.aspect_stars[name] for name in rated}
+    channels, precision, of_scales = channels_of(product, stars, opinions, ratings)
     reviews = Reviews(
         frame=table.frame,
         product=product,
         status=status,
         stars=stars,
-        channels=_channels(table, product, stars, found.opinions, aspects, rated, job.seed),
+        channels=channels,
+        precision=precision,
         weight=np.ones(len(product), np.float32),
         files=None if (files := files_of(table.frame)) is None else files.tolist(),
         text_columns=table.columns.text,
@@ -270,12 +235,12 @@ def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dic
         segments=table.segments,
         rated_aspects=tuple(rated),
         notes=table.notes,
-        doubts=tuple(doubts),
+        doubts=(*doubts, *of_scales),
     )
     evidence = Evidence(
         [OVERALL, *aspects],
         reviews,
-        no_opinions(len(reviews), len(aspects)) if found.opinions is None else found.opinions,
+        opinions,
         _found_comparisons(found.extraction, job),
         has_opinions=found.opinions is not None,
         opinion_reader=reader,

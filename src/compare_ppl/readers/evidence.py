@@ -17,7 +17,6 @@ from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Opinions, Unread
-from compare_ppl.readers.opinions.saving import reader_state, restore_reader
 from compare_ppl.readers.voices import sides
 
 COMPARISONS, OPINIONS, STAR_RATINGS = KINDS = ("comparisons", "opinions", "stars")
@@ -52,6 +51,7 @@ class Reviews(Record):
         product: the number of an entity; `UNKNOWN` where the row's `status` is not `KEPT`.
         stars: the overall stars on their own scale, NaN where there are none.
         channels: ``[row, channel]``, in the units of the scores; NaN where a row has none.
+        precision: ``[row, aspect]``: how much a row says there, where 1 is usual and 0 is silence.
         weight: how much of one independent review each row is worth, from 0 to 1.
         files: each row's file, if there were several.
         text_columns: the columns that make up `texts`.
@@ -69,6 +69,7 @@ class Reviews(Record):
     status: np.ndarray
     stars: np.ndarray
     channels: np.ndarray
+    precision: np.ndarray
     weight: np.ndarray
     files: list[str] | None = None
     text_columns: tuple[str, ...] = ()
@@ -84,7 +85,7 @@ class Reviews(Record):
         """No reviews, beside comparisons on that many named `aspects`."""
         whole, real = np.zeros(0, int), np.zeros(0, np.float32)
         channels = real.reshape(0, FIRST_ASPECT + aspects)
-        return cls(pd.DataFrame(), whole, whole, real, channels, real)
+        return cls(pd.DataFrame(), whole, whole, real, channels, channels[:, FIRST_ASPECT:], real)
 
     def __len__(self) -> int:
         return len(self.product)
@@ -165,6 +166,14 @@ class Evidence(Record):
         """``[review, 1 + aspect]``: 1 for praise, -1 for a complaint, 0 for neither."""
         return sides(self.opinions) * (self.reviews.product != UNKNOWN)[:, None]
 
+    @cached_property
+    def mentions(self) -> np.ndarray:
+        """``[entity, 1 + aspect]``: how many reviews' stars or words bear on each score."""
+        reviews = self.reviews
+        said = ~np.isnan(reviews.signal.T)
+        counts = [np.bincount(reviews.product[rows], minlength=len(self.entities)) for rows in said]
+        return np.array(counts).T
+
     def left_out(self) -> dict[str, int]:
         """How many reviews give neither stars nor opinions, by reason, the commonest first."""
         reasons = pd.Series(self.reviews.status).map(_REASONS)
@@ -183,14 +192,8 @@ class Evidence(Record):
         return reasons.astype(object).fillna(foreign.map(names).astype(object))
 
     def state(self) -> dict[str, Any]:
-        reader = self.opinion_reader and reader_state(self.opinion_reader)
-        return super().state() | {"opinions": vars(self.opinions), "opinion_reader": reader}
+        return super().state() | {"opinions": vars(self.opinions)}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], version: int) -> Self:
-        reader = state["opinion_reader"] and restore_reader(*state["opinion_reader"])
-        parts: dict[str, Any] = {
-            "opinions": Opinions(**state["opinions"]),
-            "opinion_reader": reader,
-        }
-        return cls(**state | parts)
+        return cls(**{**state, "opinions": Opinions(**state["opinions"])})
