@@ -47,7 +47,7 @@ def test_reviews_that_compare_nothing_are_ranked(ranking):
 
 def test_the_counts_are_of_reviews(ranking):
     reviews, table = gadgets(), ranking.rankings.set_index(["aspect", "entity"])
-    assert list(table)[-3:] == ["reviews", "praise", "complaints"]
+    assert list(table)[8:11] == ["reviews", "praise", "complaints"]
     for aspect in ASPECTS:
         praises = reviews["text"].str.contains(f"{aspect} is (?:great|superb)")
         for product, count in praises.groupby(reviews["product"]).sum().items():
@@ -164,14 +164,15 @@ def test_every_row_counts_or_has_a_reason():
     }
 
 
-def test_a_long_review_is_not_many_voices():
+def test_a_long_review_is_surer_but_no_better():
     reviews = gadgets().drop(columns="stars")
     for row, clauses in enumerate([100, 10, 1]):
         reviews.loc[row, "text"] = " ".join(f"The screen is superb at {n}." for n in range(clauses))
     evidence = read(reviews)
     endless, long, short = evidence.reviews.signal[:3, 2]
-    assert short < long
-    assert endless == pytest.approx(long, rel=0.1)
+    assert [endless, long] == pytest.approx([short, short], rel=0.1)
+    most, more, one = evidence.reviews.precision[:3, 1]
+    assert one < more < most < 5 * one
     assert evidence.sides[:2, 2].tolist() == [1, 1]
 
 
