@@ -1,6 +1,6 @@
 """Rankings from reviews, with aspect names only, beside the VADER script and mean stars.
 
-    python benchmarks/reviews.py [hotels] [lounges] [sedans] [--seeds 0 1 2 3 4]
+    python benchmarks/reviews.py [hotels] [lounges] [sedans] [services] [--seeds 0 1 2 3 4]
 
 Settings were chosen on seeds from 100 up. The sedans have only one set of owners' scores, so their
 seeds change the reader's sample and the fit, and nothing of them is held out.
@@ -12,22 +12,22 @@ import warnings
 import numpy as np
 import pandas as pd
 from common import show
+from labelled_data import HALVES, load
 from reviews_data import ASPECTS, mean_ratings, rated_reviews, sedans, split_half
-from reviews_enumerated import enumerated_scores
-from reviews_measures import agreement, calls, mean_stars, vader_script
+from reviews_measures import (
+    agreement,
+    calls,
+    calls_against_labels,
+    mean_stars,
+    ranked,
+    vader_script,
+)
 
 import compare_ppl
-from compare_ppl.ranking.result import fit_of
 
 
 def fit(reviews, task, seed, evidence=None):
     return compare_ppl.rank(reviews, aspects=task.aspects, evidence=evidence, seed=seed)
-
-
-def enumerated(ranking, task):
-    read = fit_of(ranking).reviews
-    scores = enumerated_scores(read.opinions, task.reviews["product"], read.aspects)
-    return agreement(scores, task.truth)
 
 
 def judged(ranking, task):
@@ -35,6 +35,7 @@ def judged(ranking, task):
     draws = {name: ranking.scores(name if name in ranking.aspects else "overall") for name in names}
     scores = pd.DataFrame({name: table.mean() for name, table in draws.items()})
     truth = task.truth.reindex(scores.index)
+    draws = {name: table[ranked(ranking, name)] for name, table in draws.items()}
     return agreement(scores, task.truth) | calls(draws, truth)
 
 
@@ -43,11 +44,9 @@ def on_a_pile(task, seed):
     text, starred = reviews[["product", "text"]], reviews[["product", "text", "stars"]]
     fifth = reviews.copy()
     fifth.loc[np.random.default_rng(seed).random(len(fifth)) >= 0.2, aspects] = np.nan
-    from_text = fit(text, task, seed)
     return {
         "VADER script": agreement(vader_script(text, task.aspects), task.truth),
-        "enumerated contests": enumerated(from_text, task),
-        "ours, text": judged(from_text, task),
+        "ours, text": judged(fit(text, task, seed), task),
         "mean stars": agreement(mean_stars(reviews, aspects), task.truth),
         "ours, stars": judged(fit(starred, task, seed, "stars"), task),
         "ours, text and stars": judged(fit(starred, task, seed), task),
@@ -64,9 +63,17 @@ def on_sedans(seeds):
     runs = []
     for seed in seeds:
         fits = {kind: fit(task.reviews, task, seed, kind) for kind in kinds}
-        peer = {"enumerated contests": enumerated(fits["opinions"], task)}
-        runs.append(script | peer | {f"ours, {k}": judged(one, task) for k, one in fits.items()})
+        runs.append(script | {f"ours, {k}": judged(one, task) for k, one in fits.items()})
     return runs
+
+
+def on_services():
+    rows = {}
+    for half in (None, *HALVES):
+        data = load("services", half)
+        ranking = compare_ppl.rank(data.reviews, aspects=data.aspects)
+        rows[half or "all"] = calls_against_labels(ranking, data)
+    return pd.DataFrame(rows).T
 
 
 def stars_alone():
@@ -77,11 +84,14 @@ def stars_alone():
 
 def main():
     parser = argparse.ArgumentParser()
-    parser.add_argument("sets", nargs="*", default=[*ASPECTS, "sedans"])
+    parser.add_argument("sets", nargs="*", default=[*ASPECTS, "sedans", "services"])
     parser.add_argument("--seeds", nargs="+", type=int, default=range(5))
     args = parser.parse_args()
     warnings.simplefilter("ignore", compare_ppl.DataWarning)
     for name in args.sets:
+        if name == "services":
+            show("reviews_services", on_services())
+            continue
         if name == "sedans":
             runs = on_sedans(args.seeds)
         else:

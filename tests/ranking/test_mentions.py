@@ -64,7 +64,7 @@ def test_each_review_has_an_estimate_only_where_it_speaks(silent):
 
 
 def test_the_checks_replay_each_aspect(silent):
-    checks = cp.diagnose(silent, side_by_side=False).checks["check"].tolist()
+    checks = cp.diagnose(silent, side_by_side=False).predictive["check"].tolist()
     assert {f"spread of mean tone on {aspect}" for aspect in ASPECTS} <= set(checks)
 
 
