@@ -68,8 +68,8 @@ def test_day_and_month_are_never_guessed_in_silence():
         dates("03/05/2024", "01/01/2024")
     with pytest.raises(InputError, match=r"row 0.*day first.*row 1.*month first"):
         dates("13/05/2024", "05/13/2024")
-    with pytest.warns(DataWarning, match="usual with dots"):
-        assert dates("03.05.2024") == ["2024-05-03"]
+    with pytest.raises(InputError, match="could have the day or the month first"):
+        dates("03.05.2024")
     assert dates("03/05/2024", day_first=True) == ["2024-05-03"]
     assert dates("03/05/2024", day_first=False) == ["2024-03-05"]
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from compare_ppl import DataWarning, InputError
-from compare_ppl.files import iter_table, parse_numbers, read_table
+from compare_ppl.files import iter_table, parse_numbers, read_table, rereadable
 
 pytestmark = pytest.mark.filterwarnings("error::compare_ppl.DataWarning")
 
@@ -96,13 +96,20 @@ def test_windows_1252_is_noticed_in_the_last_row_of_a_long_file(saved):
         assert read_table(path)["text"].iloc[-1] == "café’s €5"
 
 
-def test_two_encodings_in_one_file_do_not_pass_in_silence(saved):
-    path = saved("a,b\n”,1\n".encode() + "é,2\n".encode("cp1252"))
-    with (
-        pytest.warns(DataWarning, match="not UTF-8"),
-        pytest.raises(InputError, match="not all in"),
-    ):
-        read_table(path)
+@pytest.mark.parametrize("between", [0, 150_000])
+def test_what_was_pasted_into_utf_8_from_windows_is_read_too(saved, between):
+    path = saved(("a,b\n”,1\n" + "plain,1\n" * between).encode() + "é,2\n".encode("cp1252"))
+    assert read_table(path)["a"].iloc[[0, -1]].tolist() == ["”", "é"]
+
+
+def test_a_named_encoding_is_used_and_checked(saved):
+    path = saved("a,b\nΉχος,1\n".encode("cp1253"))
+    assert read_table(rereadable(path, "windows-1253"))["a"].tolist() == ["Ήχος"]
+    with pytest.raises(InputError, match="not all in utf-8. Name its encoding"):
+        read_table(rereadable(path, "utf8"))
+    for name in ("greekish", "rot13"):
+        with pytest.raises(InputError, match=f"'{name}' is not known"):
+            rereadable(path, name)
 
 
 def test_one_column_keeps_its_commas_and_its_quoted_blanks(saved):

@@ -29,7 +29,7 @@ LAYOUTS = {
         "Package Name,App Version Name,Device,Review Submit Date and Time,"
         "Review Submit Millis Since Epoch,Review Last Update Date and Time,Star Rating,"
         "Review Title,Review Text,Developer Reply Date and Time,Developer Reply Text",
-        "{product}|2.1|a52|{date:%Y-%m-%dT%H:%M:%SZ}|{unix}000|2025-01-01T09:00:00Z|{stars}|"
+        "{product}|2.1|a52|{date:%Y-%m-%dT%H:%M:%SZ}|{unix}000|{date:%Y-%m-%dT%H:%M:%SZ}|{stars}|"
         "{title}|{body}|2025-01-02T09:00:00Z|Thank you!",
     ),
     "App Store scraper": (
@@ -136,7 +136,7 @@ def test_stars_without_text_are_reviews_of_one_product(tmp_path):
     ("column", "option", "cells"),
     [
         ("rating", "stars_column", ["PG", "R"]),
-        ("date", "date_column", ["01/02/2024", "03/04/2024"]),
+        ("date", "date_column", ["2 days ago", "a week ago"]),
     ],
 )
 def test_an_unreadable_column_is_a_warning_if_guessed_and_an_error_if_named(column, option, cells):
@@ -182,9 +182,9 @@ def test_stars_as_text(cells, scale):
     assert (stars.stars.tolist(), str(stars.scale)) == ([4, 1], scale)
 
 
-def test_stars_out_of_two_tops_are_refused():
-    with pytest.raises(InputError, match=r"row 1.*out of 10.*out of 5"):
-        read_reviews(table(stars=["4/5", "4/10"]), stars_column="stars")
+def test_stars_out_of_two_tops_are_put_on_one_scale():
+    with pytest.warns(DataWarning, match=r"out of 5 .*row 0.* and 10 .*row 1"):
+        assert read_reviews(table(stars=["4/5", "4/10"])).stars.stars.tolist() == [4, 2]
 
 
 @pytest.mark.parametrize("scale", ["poor<fair<very good", "poor, fair, very good"])
@@ -195,12 +195,15 @@ def test_a_scale_of_words_keeps_the_users_order(scale):
         read_reviews(table(rating=["great"]), scales=scale, stars_column="rating")
 
 
-@pytest.mark.parametrize("stray", [0, -1])
-def test_a_stray_value_below_one_is_pointed_out(stray):
-    frame = table(stars=[5, stray, 3])
-    with pytest.warns(DataWarning, match=f"If {stray} means not rated, add --zero-is-unrated"):
+def test_with_no_text_a_zero_is_settled_or_asked_about():
+    for cells in ([5, -1, 3], [5, 0, *[3] * 30]):
+        with pytest.warns(DataWarning, match="is read as not rated"):
+            assert read_reviews(table(stars=cells)).stars.levels[:3].tolist() == [4, -1, 2]
+    frame = table(stars=[5, 0, 3])
+    with pytest.raises(InputError, match="--zero-is-unrated, or --scale 0-5"):
         read_reviews(frame)
     assert read_reviews(frame, zero_is_unrated=True).stars.levels.tolist() == [4, -1, 2]
+    assert read_reviews(frame, scales="0-5").stars.levels.tolist() == [5, 0, 3]
 
 
 def test_undated_rows_are_counted():

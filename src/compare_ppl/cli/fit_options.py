@@ -8,6 +8,7 @@ from compare_ppl.errors import InputError
 
 _ROLES = ("sentence", "first", "second", "winner", "aspect", "count")
 _OF_REVIEWS = ("stars_column", "zero_is_unrated", "date_column", "day_first", "since", "until")
+_OF_ROWS = ("pros_column", "cons_column", "reviewer_column", "id_column", "where", "encoding")
 _OF_TRENDS = ("period", "by_column")
 
 
@@ -66,6 +67,12 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add_review_options(parser)
 
     add = parser.add_argument_group("stars, dates and segments of reviews").add_argument
+    add("--pros-column", metavar="NAME", help="what the writer liked (default: recognised by name)")
+    add("--cons-column", metavar="NAME", help="and disliked")
+    add("--reviewer-column", metavar="NAME", help="the writer's id or name, which is never kept")
+    add("--id-column", metavar="NAME", help="the review's id: rows that share one count once")
+    add("--where", action="append", metavar="COLUMN=VALUE,...", help="keep these rows; repeatable")
+    add("--encoding", metavar="NAME", help="of text files, such as cp1250 (default: detected)")
     add("--stars-column", metavar="NAME", help="the overall stars (default: recognised by name)")
     add(
         "--scale",
@@ -110,7 +117,7 @@ def fit_options(args: argparse.Namespace) -> dict[str, Any]:
         encoder = Encoder(args.encoder or DEFAULT_ENCODER, cache=args.encoder_cache)
     elif args.encoder_cache:
         raise InputError("--encoder-cache needs --encoder.")
-    of_reviews = {name: getattr(args, name) for name in _OF_REVIEWS + _OF_TRENDS}
+    of_reviews = {name: getattr(args, name) for name in _OF_REVIEWS + _OF_ROWS + _OF_TRENDS}
     of_reviews |= {"scales": _scales(args.scale)}
     return {
         "engine": args.engine,

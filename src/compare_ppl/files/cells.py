@@ -70,6 +70,21 @@ def tidy(cells: Sequence[str]) -> Sequence[str]:
     return cells
 
 
+def distinct_names(header: Sequence[str]) -> tuple[list[str], list[str]]:
+    """A different name for each column, and the names that the header has more than once."""
+    names: dict[str, None] = {}
+    repeated = []
+    for position, given in enumerate(tidy(header)):
+        name = first_choice = given.strip() or f"column {position + 1}"
+        copies = 1
+        while name in names:
+            repeated.append(first_choice)
+            copies += 1
+            name = f"{first_choice} ({copies})"
+        names[name] = None
+    return list(names), repeated
+
+
 def _tidy_unicode(cell: str) -> str:
     cell = cell.replace("\u00a0", " ").replace("\u202f", " ")
     cell = cell.replace("\ufeff", "").replace("\u200b", "")

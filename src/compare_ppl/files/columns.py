@@ -16,6 +16,10 @@ _IGNORED_IN_NAMES = re.compile(r"[\s_\ufeff\u200b]+")
 _MOST_COLUMNS_LISTED = 25
 
 
+class Ambiguous(InputError):
+    """A column can be read in two ways that give different results, and nothing tells which."""
+
+
 def name_key(name: str) -> str:
     """What is left of a column's name once case, spaces and underscores are ignored."""
     return _IGNORED_IN_NAMES.sub("", unicodedata.normalize("NFKC", name)).casefold()
@@ -29,6 +33,11 @@ def source_of(frame: pd.DataFrame) -> str:
 def files_of(frame: pd.DataFrame) -> pd.Series | None:
     """The file that each row is from, if the table was read from several."""
     return frame.get(frame.attrs.get("file_column"))
+
+
+def filled(frame: pd.DataFrame, columns: Iterable[str]) -> list[str]:
+    """Those of `columns` that are not wholly blank."""
+    return [column for column in columns if (frame[column] != "").any()]
 
 
 def find_column(frame: pd.DataFrame, name: str) -> str | None:

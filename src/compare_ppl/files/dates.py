@@ -1,14 +1,16 @@
 """Dates as people have them. A time of day and its zone are dropped: the date is as written."""
 
 import re
-from collections.abc import Callable
+from datetime import datetime, timedelta
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files.columns import locate, source_of
+from compare_ppl.files.column_names import COLLECTED, columns_called
+from compare_ppl.files.columns import Ambiguous, files_of, filled, locate, source_of
 
 _TIME = (
     r"(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp]\.?[Mm]\b\.?)?"
@@ -22,7 +24,7 @@ _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
         r"(?<!\d)(?P<year>\d{4})[-/.年년 ] ?(?P<month>\d\d?)[-/.月월 ] ?(?P<day>\d\d?)(?!\d)",
-        rf"(?<!\d)(?P<one>\d\d?)(?P<mark>[-/. ]) ?(?P<two>\d\d?)[-/., ] ?{_YEAR}",
+        rf"(?<!\d)(?P<one>\d\d?)[-/. ] ?(?P<two>\d\d?)[-/., ] ?{_YEAR}",
         rf"(?<!\d)(?P<year>\d{{4}})[-/ ]{_MONTH}[-/ ]{_DAY}(?!\d)",
         rf"{_DAY}[-/ ]?(?:of |de )?{_MONTH}[-/, ]*(?:de )?{_YEAR}",
         rf"{_MONTH}[-/ ]{_DAY}[-/, ]+{_YEAR}",
@@ -38,6 +40,7 @@ _SERIAL_OF_1970 = 25_569
 _EARLIEST, _LATEST = np.datetime64("1970-01-02"), np.datetime64("2099-12-31")
 _MOST_UNREADABLE = 0.2
 _MOST_SPELLINGS = 200_000  # far more than there are days
+_MOST_AGES = 500
 _FLAGS = "--day-first or --month-first (in Python, day_first=True or False)"
 
 
@@ -45,44 +48,122 @@ def read_dates(frame: pd.DataFrame, column: str, *, day_first: bool | None = Non
     """A column of a table from `read_table` as ``datetime64[D]``, with NaT for no date.
 
     A few cells that are no date cost a warning. Many are an error, and so are dates such as
-    03/05/2024 when neither `day_first` nor another row tells the day from the month.
+    03/05/2024 when neither `day_first` nor another row of their file tells the day from the month.
     """
+    dates, is_filled = _dates(frame, column, day_first), (frame[column] != "").to_numpy()
+    if not is_filled.any():
+        raise InputError(f"{source_of(frame)}, column {column!r} holds no date.")
+    unread = np.isnat(dates) & is_filled
+    if unread.any() and (collected := filled(frame, columns_called(frame.columns, COLLECTED))):
+        codes, phrases = pd.factorize(frame[column][unread])
+        ages = np.array(
+            [_age(phrase[:60]) for phrase in phrases[:_MOST_AGES].tolist()] + [None], "m8[D]"
+        )
+        dates[unread] = _dates(frame, collected[0], day_first)[unread] - ages.take(
+            codes, mode="clip"
+        )
+        unread &= np.isnat(dates)
+    if unread.any():
+        problem = (
+            f"{_cell(frame, column, unread)} is not a date "
+            f"({unread.sum():,} of {is_filled.sum():,} filled cells are not)."
+        )
+        if unread.sum() > max(_MOST_UNREADABLE * is_filled.sum(), 1) or np.isnat(dates).all():
+            raise InputError(
+                f"{problem} Write dates as in 2024-05-03. For such as '3 days ago', add a column "
+                "'collected_at'."
+            )
+        warn(f"{problem} Those rows count as undated.")
+    return dates
+
+
+def with_edits(
+    frame: pd.DataFrame, dates: np.ndarray, column: str, day_first: bool | None
+) -> tuple[np.ndarray, int]:
+    """`dates`, moved on to those in `column`, and how many moved.
+
+    A shop that imports its reviews stamps them all with a few days, and those are no edits.
+    """
+    try:
+        edited = _dates(frame, column, day_first)
+    except (
+        Ambiguous
+    ):  # a column of a few edits seldom shows the order, but an edit is never earlier
+        one, other = (_dates(frame, column, order) for order in (True, False))
+        edited = np.where(one < dates, other, np.where(other < dates, one, np.datetime64("NaT")))
+    moved = edited > dates
+    if 4 * len(np.unique(edited[moved])) < len(np.unique(dates[moved])) and moved.mean() > 0.5:
+        return dates, 0
+    return np.where(moved, edited, dates), int(moved.sum())
+
+
+def _cell(frame: pd.DataFrame, column: str, wanted: np.ndarray) -> str:
+    row = int(wanted.argmax())
+    return f"{locate(frame, row, column)}: {frame[column].iloc[row][:60]!r}"
+
+
+def _dates(frame: pd.DataFrame, column: str, day_first: bool | None) -> np.ndarray:
     cells = frame[column].str.replace(_TIME, "", regex=True).str.strip(" ',\t\r\n")
     codes, distinct = pd.factorize(cells)
-    days = np.full(len(distinct), np.datetime64("NaT", "D"))
     is_number = np.asarray(distinct.str.fullmatch(_NUMBER), bool)
-    days[is_number] = _from_numbers(distinct[is_number].str.replace(",", ".").astype(float))
-
-    def cell(code: int) -> str:
-        row = int(np.argmax(codes == code))
-        return f"{locate(frame, row, column)}: {frame[column].iloc[row][:60]!r}"
-
     spelled = np.flatnonzero(~is_number)[:_MOST_SPELLINGS]
     parts = pd.DataFrame(
         [_parts(text) for text in distinct[spelled].tolist()],
         index=spelled,
-        columns=["year", "month", "day", "one", "two", "dotted"],
+        columns=["year", "month", "day", "one", "two"],
         dtype=float,
-    )
-    if day_first is None:
-        day_first = _order_shown(parts, cell)
-    day, month = ("one", "two") if day_first else ("two", "one")
-    parts = parts.fillna({"day": parts[day], "month": parts[month]})
-    days[spelled] = _from_parts(parts["year"], parts["month"], parts["day"].fillna(1))
-    days[(days < _EARLIEST) | (days > _LATEST)] = np.datetime64("NaT", "D")  # stand-ins for none
+    ).reindex(range(len(distinct)))
+    readings = []
+    for day, month in (("one", "two"), ("two", "one")):
+        whole = parts.fillna({"day": parts[day], "month": parts[month]})
+        days = _from_parts(whole["year"], whole["month"], whole["day"].fillna(1)).copy()
+        days[is_number] = _from_numbers(distinct[is_number].str.replace(",", ".").astype(float))
+        days[(days < _EARLIEST) | (days > _LATEST)] = np.datetime64(
+            "NaT", "D"
+        )  # stand-ins for none
+        readings.append(days[codes])
+    return np.where(_has_day_first(frame, column, *readings, day_first), *readings)
 
-    dates, filled = days[codes], (frame[column] != "").to_numpy()
-    if not filled.any():
-        raise InputError(f"{source_of(frame)}, column {column!r} holds no date.")
-    if (unread := np.isnat(dates) & filled).any():
-        problem = (
-            f"{cell(codes[unread.argmax()])} is not a date "
-            f"({unread.sum():,} of {filled.sum():,} filled cells are not)."
+
+def _has_day_first(
+    frame: pd.DataFrame, column: str, if_day: np.ndarray, if_month: np.ndarray, given: bool | None
+) -> np.ndarray:
+    """The order in each row's file. Among several files, `given` is for those that show none."""
+    files = files_of(frame)
+    if files is None and given is not None:
+        return np.full(len(frame), given)
+    file = np.zeros(len(frame), int) if files is None else pd.factorize(files)[0]
+    only_day, only_month = (
+        np.isnat(if_month) > np.isnat(if_day),
+        np.isnat(if_day) > np.isnat(if_month),
+    )
+    day, month = (np.isin(file, file[rows]) for rows in (only_day, only_month))
+    if given is not None:
+        return np.where(day == month, given, day)
+    if (mixed := day & month).any():
+        raise Ambiguous(
+            f"{_cell(frame, column, only_day & mixed)} has the day first, but "
+            f"{_cell(frame, column, only_month & mixed)} has the month first. Write all dates one "
+            f"way, or choose with {_FLAGS}."
         )
-        if unread.sum() > max(_MOST_UNREADABLE * filled.sum(), 1) or np.isnat(dates).all():
-            raise InputError(f"{problem} Write dates as in 2024-05-03.")
-        warn(f"{problem} Those rows count as undated.")
-    return dates
+    if (unclear := ~day & ~month & ~np.isnat(if_day) & (if_day != if_month)).any():
+        raise Ambiguous(
+            f"{_cell(frame, column, unclear)} could have the day or the month first, and no other "
+            f"row of that file tells. Say which with {_FLAGS}."
+        )
+    return day
+
+
+def _age(phrase: str) -> timedelta | None:
+    """How long before its collection a review of "2 weeks ago" was written."""
+    import dateparser  # slow to import
+
+    base = datetime(2001, 7, 1, 23)
+    settings: Any = {"RELATIVE_BASE": base, "PARSERS": ["relative-time"]}
+    date = dateparser.parse(
+        re.sub(r"(?i)^(edited|updated)\W+", "", phrase), languages=_LANGUAGES, settings=settings
+    )
+    return base.date() - date.date() if date else None
 
 
 def _from_parts(year: pd.Series, month: pd.Series, day: pd.Series) -> np.ndarray:
@@ -110,7 +191,7 @@ def _parts(text: str) -> dict[str, float]:
     for form in _FORMS:
         if found := form.search(text):
             fields = found.groupdict()
-            parts: dict[str, float] = {"dotted": fields.pop("mark", "") == "."}
+            parts: dict[str, float] = {}
             for name, field in fields.items():
                 parts[name] = int(field) if field.isdigit() else _month_number(field.casefold())
             if parts["year"] < 100:
@@ -131,23 +212,3 @@ def _month_number(word: str) -> int:
         settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]},
     )
     return date.month if date and (date.day, date.year) == (15, 2001) else 0
-
-
-def _order_shown(parts: pd.DataFrame, cell: Callable[[int], str]) -> bool:
-    """Whether the column's dates put the day first. `cell` quotes the date with a given code."""
-    one, two = parts["one"], parts["two"]
-    day_first = parts.index[one.between(13, 31) & two.between(1, 12)]
-    month_first = parts.index[two.between(13, 31) & one.between(1, 12)]
-    unclear = parts.index[one.between(1, 12) & two.between(1, 12) & (one != two)]
-    if len(day_first) and len(month_first):
-        raise InputError(
-            f"{cell(day_first[0])} has the day first, but {cell(month_first[0])} has the month "
-            f"first. Write all dates one way, or choose with {_FLAGS}."
-        )
-    if len(day_first) or len(month_first) or not len(unclear):
-        return len(day_first) > 0
-    problem = f"{cell(unclear[0])} could have the day or the month first, and no other row tells."
-    if not parts.loc[unclear, "dotted"].all():
-        raise InputError(f"{problem} Say which with {_FLAGS}.")
-    warn(f"{problem} The day is taken to be first, as is usual with dots. Say which with {_FLAGS}.")
-    return True

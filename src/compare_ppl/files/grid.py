@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, islice
 
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files.cells import Piece
+from compare_ppl.files.column_names import loose_key, places_by_key
 from compare_ppl.files.columns import name_key
 
 type Row = Sequence[str]
@@ -23,18 +23,13 @@ def extent(row: Row) -> int:
 
 def count_expected(row: Row, expect: Sequence[str]) -> int:
     """How many of the expected column names the row holds."""
-    return len(_places(row, expect))
+    return len(places_of(row, expect))
 
 
-def _places(row: Row, expect: Sequence[str]) -> set[int]:
+def places_of(row: Row, expect: Sequence[str]) -> set[int]:
     """Where in `expect` the row's cells are."""
-    places = _places_by_key(tuple(expect))
-    return {places[key] for cell in row if (key := name_key(cell[:200])) in places}
-
-
-@lru_cache(maxsize=8)
-def _places_by_key(expect: tuple[str, ...]) -> dict[str, int]:
-    return {name_key(name): place for place, name in reversed(list(enumerate(expect)))}
+    places = places_by_key(tuple(expect))
+    return {places[key] for cell in row if (key := loose_key(cell[:200])) in places}
 
 
 def find_header(top: Sequence[Row], expect: Sequence[str]) -> int | None:
@@ -45,7 +40,7 @@ def find_header(top: Sequence[Row], expect: Sequence[str]) -> int | None:
 
     def merit(position: int) -> tuple[int, int, int]:
         """A title such as "Reviews" is an expected name too, but is narrower, or less likely."""
-        places = _places(top[position], expect)
+        places = places_of(top[position], expect)
         return len(places), extent(top[position]), -min(places, default=0)
 
     best = max(filled, key=merit)
@@ -71,6 +66,8 @@ def split_grid(
     if position is None:
         raise InputError(f"{source} is empty. It needs a header and at least one row.")
     header, below = top[position], top[position + 1 :]
+    more = _more_headers(header, below)
+    below = below[more:]
     if skipped := sum(extent(row) > 0 for row in top[:position]):
         warn(
             f"{source}: the header is in row {position + 1}; "
@@ -101,7 +98,7 @@ def split_grid(
         for form in ("{}", "\ufeff{}", '\ufeff"{}"')
     }
     repeats: list[int] = []
-    numbered = enumerate(chain(below, grid), start=position + 2)
+    numbered = enumerate(chain(below, grid), start=position + more + 2)
     while True:
         cells: list[str] = []  # flat, since a list for each row keeps the garbage collector busy
         numbers = []
@@ -134,6 +131,19 @@ def split_grid(
         yield Piece(names, [columns[column] for column in kept], numbers)
         if len(numbers) < rows:
             return
+
+
+def _more_headers(header: Row, below: Sequence[Row]) -> int:
+    """How many rows under a survey's header give its questions and their codes."""
+
+    def is_header(row: Row) -> bool:
+        if any(cell.startswith('{"ImportId"') or cell == "Open-Ended Response" for cell in row):
+            return True
+        pairs = zip(header, row, strict=False)
+        restated = sum(name_key(name) == name_key(cell) != "" for name, cell in pairs)
+        return 1 < restated < sum(bool(name.strip()) for name in header)
+
+    return max((count for count, row in enumerate(below[:2], start=1) if is_header(row)), default=0)
 
 
 def _is_header(row: Row, header: Row, place: str) -> bool:

@@ -1,4 +1,4 @@
-"""Reading JSON: one object a line, or a list of objects."""
+"""Reading JSON: one object a line, or a document with the rows somewhere in it."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,25 +6,105 @@ from itertools import batched, islice
 from typing import Any
 
 from compare_ppl.errors import InputError
+from compare_ppl.files import column_names as names
 from compare_ppl.files.cells import Piece, as_text
-from compare_ppl.files.grid import count_expected
+from compare_ppl.files.column_names import columns_called
+from compare_ppl.files.grid import TOP_ROWS, count_expected
 from compare_ppl.files.opening import InputFile
 
-type Records = Iterable[tuple[int, dict[str, object]]]
-"""Objects, each with its row number."""
+type Record = dict[str, Any]
+
+_DEEPEST = 8
+_TEXT = [name for name in names.BODY if name not in ("description", "message", "reviews")]
+_INHERITED = [*names.PRODUCT, *names.PRODUCT_ID, *names.COLLECTED]
 
 
 def read_json(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
     """Yield the rows of a JSON or JSON Lines file. A key that an object lacks is a blank cell."""
-    listed = None if _has_an_object_a_line(file) else _document(file, expect)
+    listed = None if _has_an_object_a_line(file) else _document(file)
+    top = [record for _, record in islice(listed or _lines(file), TOP_ROWS)]
+    _, route = _route(top, expect, file.name, _DEEPEST)
+
+    def records() -> Iterable[tuple[int, Record]]:
+        outer = listed or _lines(file)
+        if not route:
+            return ((number, _flat(record)) for number, record in outer)
+        return enumerate((row for _, record in outer for row in _along(record, route)), start=1)
+
     # A pass of its own, since a key may first appear in the last object.
-    names = list(dict.fromkeys(name for _, record in listed or _lines(file) for name in record))
-    for batch in batched(listed or _lines(file), rows):
-        columns = [[as_text(record.get(name)) for _, record in batch] for name in names]
-        yield Piece(names, columns, [number for number, _ in batch])
+    header = list(dict.fromkeys(name for _, record in records() for name in record))
+    for batch in batched(records(), rows):
+        columns = [[as_text(record.get(name)) for _, record in batch] for name in header]
+        yield Piece(header, columns, [number for number, _ in batch])
 
 
-def _object(line: str) -> dict[str, object] | None:
+def _rows_in(value: object) -> list[Record]:
+    """The objects in a list, or in an object that has them under their ids."""
+    if isinstance(value, list):
+        return [each for each in value if isinstance(each, dict)]
+    if isinstance(value, dict) and value and all(isinstance(v, dict) for v in value.values()):
+        first, *others = islice(value.values(), 3)
+        is_alike = all(2 * len(first.keys() & each.keys()) > len(first) > 1 for each in others)
+        if is_alike and (others or any(map(str.isdigit, next(iter(value))))):
+            return [{"key": key} | each for key, each in value.items()]
+    return []
+
+
+def _flat(record: Record, prefix: str = "", depth: int = _DEEPEST) -> Record:
+    """`record` with the fields of the objects in it under such names as "author.name"."""
+    flat: Record = {}
+    for name, value in record.items():
+        if isinstance(value, dict) and depth and not _rows_in(value):
+            flat |= _flat(value, f"{prefix}{name}.", depth - 1)
+        else:
+            flat[prefix + name] = value
+    return flat
+
+
+def _route(
+    records: list[Record], expect: Sequence[str], source: str, depth: int
+) -> tuple[int, list[str]]:
+    """How many expected names the likeliest rows have, and the keys that lead to them."""
+    own: set[str] = set()
+    inner: dict[str, list[Record]] = {}
+    for record in records[:TOP_ROWS]:
+        for name, value in _flat(record).items():
+            if found := _rows_in(value):
+                inner.setdefault(name, []).extend(found[:TOP_ROWS])
+            else:
+                own.add(name)
+    merit = count_expected(list(own), expect)
+    if not depth or columns_called(own, _TEXT):  # a review's own lists are its photos and replies
+        return merit, []
+    routes = {name: _route(found, expect, source, depth - 1) for name, found in inner.items()}
+    best = max((found for found, _ in routes.values()), default=0)
+    likely = [name for name, (found, _) in routes.items() if found == best]
+    is_wrapper = len(records) == 1 and best >= merit
+    if not likely or not (is_wrapper or best > merit or (best and "review" in likely[0].lower())):
+        return merit, []
+    if len(likely) > 1:
+        raise InputError(
+            f"{source} holds several lists: {', '.join(map(repr, likely[:5]))}. "
+            "Save the rows as one list, or each list in a file of its own."
+        )
+    return best, [likely[0], *routes[likely[0]][1]]
+
+
+def _along(record: Record, route: Sequence[str]) -> Iterator[Record]:
+    """The rows at the end of `route`, with what the objects around them say of their product."""
+    flat = _flat(record)
+    if not route:
+        yield flat
+        return
+    outer = {name: flat[name] for name in columns_called(flat, _INHERITED) if name != route[0]}
+    for name in columns_called(flat, ["name", "title", "key"])[:1]:
+        outer["parent_name"] = flat[name]
+    for inner in _rows_in(flat.get(route[0])):
+        for row in _along(inner, route[1:]):
+            yield outer | row
+
+
+def _object(line: str) -> Record | None:
     try:
         record = json.loads(line)
     except (ValueError, RecursionError):
@@ -38,7 +118,7 @@ def _has_an_object_a_line(file: InputFile) -> bool:
     return not top or (len(top) == 2 and _object(top[0]) is not None)
 
 
-def _lines(file: InputFile) -> Records:
+def _lines(file: InputFile) -> Iterator[tuple[int, Record]]:
     with file.text() as text:
         for number, line in enumerate(text, start=1):
             if line.isspace():
@@ -51,7 +131,7 @@ def _lines(file: InputFile) -> Records:
             yield number, record
 
 
-def _document(file: InputFile, expect: Sequence[str]) -> Records:
+def _document(file: InputFile) -> list[tuple[int, Record]]:
     with file.text() as text:
         content = text.read()
     try:
@@ -60,7 +140,7 @@ def _document(file: InputFile, expect: Sequence[str]) -> Records:
         raise InputError(
             f"{file.name} is not whole JSON: {error}. Check that it is not cut short."
         ) from None
-    records = _rows_in(document, file, expect) if isinstance(document, dict) else document
+    records = _rows_in(document) or [document] if isinstance(document, dict) else document
     if not isinstance(records, list) or not records:
         raise InputError(f'{file.name} has no rows. It needs a list such as [{{"text": "..."}}].')
     for number, record in enumerate(records, start=1):
@@ -69,22 +149,3 @@ def _document(file: InputFile, expect: Sequence[str]) -> Records:
                 f'{file.name}, row {number} of the list is not an object such as {{"text": "..."}}.'
             )
     return list(enumerate(records, start=1))
-
-
-def _rows_in(document: dict[str, Any], file: InputFile, expect: Sequence[str]) -> list[Any]:
-    """An object is one row, unless it wraps a list of likelier rows: ``{"reviews": [...]}``."""
-    lists = {
-        name: value
-        for name, value in document.items()
-        if isinstance(value, list) and value and isinstance(value[0], dict)
-    }
-    own = count_expected([name for name in document if name not in lists], expect)
-    merits = {name: count_expected(list(value[0]), expect) for name, value in lists.items()}
-    least = max([own, *merits.values()])
-    likely = [name for name, merit in merits.items() if merit == least]
-    if len(likely) > 1:
-        raise InputError(
-            f"{file.name} holds several lists: {', '.join(map(repr, likely[:5]))}. "
-            "Save the rows as one list, or each list in a file of its own."
-        )
-    return lists[likely[0]] if likely else [document]

@@ -2,24 +2,25 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any, Protocol, runtime_checkable
 
 import pandas as pd
 
 from compare_ppl.errors import InputError
-from compare_ppl.files.cells import Piece, tidy
+from compare_ppl.files.cells import Piece, distinct_names, tidy
 from compare_ppl.files.columns import files_of, source_of
 from compare_ppl.files.delimited import read_delimited
 from compare_ppl.files.frames import read_pandas, read_polars
-from compare_ppl.files.joining import join_files
+from compare_ppl.files.joining import Parts, join_files
 from compare_ppl.files.json_tables import read_json
 from compare_ppl.files.opening import InputFile
 from compare_ppl.files.parquet import read_parquet
 from compare_ppl.files.sources import ZIP_START, Paths, TableFiles, are_paths, find_files
-from compare_ppl.files.workbooks import read_workbook
+from compare_ppl.files.workbooks import read_sheets
 from compare_ppl.limits import check_memory
 
-_JSON_START = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_JSON_START = re.compile(r'\ufeff?\s*(\[\s*)?\{\s*["}]')
 _WORKBOOK_STARTS = (ZIP_START, b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
     b"%PDF-": "a PDF document",
@@ -41,8 +42,13 @@ type Source = Paths | TableFiles | pd.DataFrame | PolarsFrame
 """A pandas or polars DataFrame, or one or more paths: of tables, folders, zips, pipes, or "-"."""
 
 
-def rereadable(source: Source) -> TableFiles | pd.DataFrame | PolarsFrame:
-    """`source` in a form that can be read more than once, which a pipe cannot."""
+def rereadable(
+    source: Source, encoding: str | None = None
+) -> TableFiles | pd.DataFrame | PolarsFrame:
+    """`source` in a form that can be read more than once, which a pipe cannot.
+
+    `encoding` is that of its text files, where the one that is detected is wrong.
+    """
     if isinstance(source, TableFiles | pd.DataFrame | PolarsFrame):
         return source
     if not are_paths(source):
@@ -50,7 +56,7 @@ def rereadable(source: Source) -> TableFiles | pd.DataFrame | PolarsFrame:
             "Expected a path, a list of paths, or a pandas or polars DataFrame, but got a "
             f"{type(source).__name__}."
         )
-    return find_files(source)
+    return find_files(source, encoding)
 
 
 def read_table(source: Source, *, expect: Sequence[str] = ()) -> pd.DataFrame:
@@ -71,13 +77,15 @@ def iter_table(
     source: Source, *, expect: Sequence[str] = (), rows: int = 20_000
 ) -> Iterator[pd.DataFrame]:
     """Yield what `read_table` gives in one or more pieces of at most `rows` rows."""
-
-    def read(file: InputFile) -> Iterator[pd.DataFrame]:
-        return _frames(_read_file(file, expect, rows), file.name)
-
     source = rereadable(source)
     if isinstance(source, TableFiles):
-        yield from read(source.files[0]) if len(source.files) == 1 else join_files(source, read)
+        parts: Parts = {}
+        for file in source.files:
+            parts |= _parts_of(file, expect, rows)
+        pieces, attrs = join_files(parts, rows) if len(parts) > 1 else (parts.popitem()[1](), {})
+        for frame in _frames(pieces, source.name):
+            frame.attrs |= attrs
+            yield frame
     elif isinstance(source, pd.DataFrame):
         for frame in _frames(read_pandas(source, rows), source_of(source)):
             if files_of(source) is not None:
@@ -99,12 +107,16 @@ def _frames(pieces: Iterator[Piece], name: str) -> Iterator[pd.DataFrame]:
         yield _as_frame(piece, name)
 
 
+def _parts_of(file: InputFile, expect: Sequence[str], rows: int) -> Parts:
+    """A workbook's sheets, or else the file. Its content tells, since a suffix is often wrong."""
+    if file.start.startswith(_WORKBOOK_STARTS):
+        return read_sheets(file, expect, rows)
+    return {file.name: partial(_read_file, file, expect, rows)}
+
+
 def _read_file(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
-    """Choose the reader by the content, since a file's suffix is often wrong."""
     if file.start.startswith(b"PAR1\x15"):
         return read_parquet(file, rows)
-    if file.start.startswith(_WORKBOOK_STARTS):
-        return read_workbook(file, expect, rows)
     for start, kind in _OTHER_FORMATS.items():
         if file.start.startswith(start):
             raise InputError(f"{file.name} is {kind}. Save the table as CSV or plain xlsx.")
@@ -116,16 +128,9 @@ def _read_file(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Pi
 
 
 def _as_frame(piece: Piece, source: str) -> pd.DataFrame:
-    columns: dict[str, object] = {}
-    repeated = []
-    for position, (given, cells) in enumerate(zip(tidy(piece.names), piece.columns, strict=True)):
-        name = first_choice = given.strip() or f"column {position + 1}"
-        copies = 1
-        while name in columns:
-            repeated.append(first_choice)
-            copies += 1
-            name = f"{first_choice} ({copies})"
-        columns[name] = pd.array(tidy(cells), dtype="str")
+    names, repeated = distinct_names(piece.names)
+    cells = (pd.array(tidy(column), dtype="str") for column in piece.columns)
+    columns = dict(zip(names, cells, strict=True))
     frame = pd.DataFrame(columns, index=pd.Index(piece.row_numbers, dtype="int64"), copy=False)
     frame.attrs["source"] = source
     if repeated:

@@ -1,7 +1,8 @@
 """Which columns of a table of reviews hold the text and the product."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import PurePath
 
 import pandas as pd
@@ -12,6 +13,7 @@ from compare_ppl.files.column_names import columns_called
 from compare_ppl.files.columns import (
     check_text_length,
     files_of,
+    filled,
     find_column,
     require_column,
     source_of,
@@ -23,7 +25,19 @@ type TextColumns = str | Sequence[str] | None
 """One column, several as "A,B" or as a list, or None for those that look like a review's text."""
 
 _FEWEST_WORDS = 5  # on average, in a column of sentences
+_JUDGED_ROWS = 20_000
 _FORMATS = (*TABLE_SUFFIXES, ".txt", ".gz")
+_PAGE = re.compile(r"[\W_]*(?:(?<![^\W_])(?:page|part)[\W_]*\d+\w?|\(\d+\))$", re.I)
+_NO_NAME = re.compile(
+    r"(?:reviews?|export|data|sheet ?\d*)?[\W_]*(?:20[0-3]\d(?:[-_]?\d\d){0,2})?", re.I
+)
+# A form's question can be its column's name. One that asks for both sides takes neither.
+_QUESTIONS = {
+    "Pros:": re.compile(r"what\b(?!.*(dislike|least|not|n't|improve)).*\b(like|love)", re.I),
+    "Cons:": re.compile(
+        r"what\b(?!.*\b(and|or)\b).*(dislike|like least|n[o']t.*like|improve)", re.I
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -34,21 +48,28 @@ class ReviewColumns:
         text: the columns that are read as one text, a title before its body. There may be none.
         product: the column that names the product, if there is one.
         others: for "text" and "product", the columns that could have served too.
+        headings: "Pros:" or "Cons:", for the columns of `text` that hold one side.
+        product_id: the column that tells apart places of one name.
     """
 
     text: tuple[str, ...]
-    product: str | None
-    others: Mapping[str, tuple[str, ...]]
+    product: str | None = None
+    others: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    headings: Mapping[str, str] = field(default_factory=dict)
+    product_id: str | None = None
 
-    def texts(self, frame: pd.DataFrame) -> list[str]:
-        """Each row's text: its title, a line end, then its body."""
+    def texts(self, frame: pd.DataFrame, *, headed: bool = False) -> list[str]:
+        """Each row's text, with a line for each column and, if `headed`, for each heading."""
+        parts = []
         for column in self.text:
             check_text_length(frame, column)
-        if not self.text:
-            return [""] * len(frame)
-        texts = frame[self.text[-1]].tolist()
-        for column in self.text[-2::-1]:
-            texts = list(map(_joined, frame[column].tolist(), texts))
+            cells = frame[column].tolist()
+            if headed and (heading := self.headings.get(column)):
+                cells = [cell and f"{heading}\n{cell.strip()}" for cell in cells]
+            parts.append(cells)
+        texts = parts.pop() if parts else [""] * len(frame)
+        for cells in reversed(parts):
+            texts = list(map(_joined, cells, texts))
         return texts
 
     def products(self, frame: pd.DataFrame) -> list[str]:
@@ -57,16 +78,21 @@ class ReviewColumns:
         A single table without such a column gives blanks.
         """
         cells = frame[self.product] if self.product else pd.Series("", frame.index, dtype="str")
+        if self.product_id:
+            is_shared = frame[self.product_id].groupby(cells.array).transform("nunique") > 1
+            cells = cells.mask(is_shared, cells + " (" + frame[self.product_id] + ")")
         if (files := files_of(frame)) is not None:
-            columns = frame.attrs["files"]
-            lacking = [file for file in columns if self.product not in columns[file]]
-            cells = cells.mask(files.isin(lacking), files.map(product_names(list(columns))))
+            named = product_names(frame.attrs["files"].split("\n"), frame.attrs["folder"])
+            cells = cells.where(files.isin(files[(cells != "").array].unique()), files.map(named))
         return cells.tolist()
 
     @property
     def notes(self) -> tuple[str, ...]:
         """Sentences that say what was taken."""
-        taken = {"text": self.text, "product": (self.product,) if self.product else ()}
+        taken = {"text": [column for column in self.text if column not in self.headings]}
+        for column, heading in self.headings.items():
+            taken.setdefault(heading.rstrip(":"), []).append(column)
+        taken["product"] = [self.product] if self.product else []
         return tuple(
             note(role, columns, self.others.get(role, ()))
             for role, columns in taken.items()
@@ -74,7 +100,7 @@ class ReviewColumns:
         )
 
 
-def note(role: str, taken: Sequence[str], others: Sequence[str]) -> str:
+def note(role: str, taken: Sequence[str], others: Sequence[str] = ()) -> str:
     """Say which columns play `role`, which others could, and how to choose."""
     quoted = listed([repr(name) for name in taken], most=len(taken))
     said = f"{role.capitalize()}: column{'s' * (len(taken) > 1)} {quoted}."
@@ -93,99 +119,140 @@ def split_names(text_column: TextColumns) -> list[str]:
 def expected_names(text_column: TextColumns = None, *others: str | None) -> list[str]:
     """For `read_table`'s `expect`: the names that the user gave, and the usual ones."""
     whole = [text_column] if isinstance(text_column, str) else []
-    usual = [*names.BODY, *names.TITLE, *names.PRODUCT, *names.STARS, *names.DATE]
-    return [*whole, *split_names(text_column), *filter(None, others), *usual]
+    usual = [*names.BODY, *names.PROS, *names.CONS, *names.STARS, *names.TITLE, *names.DATE]
+    given = [*whole, *split_names(text_column), *filter(None, others)]
+    return [*given, *usual, *names.PRODUCT, *names.PRODUCT_ID]
 
 
 def find_review_columns(
     frame: pd.DataFrame,
     text_column: TextColumns = None,
     product_column: str | None = None,
+    pros_column: str | None = None,
+    cons_column: str | None = None,
     *,
     needs_text: bool = True,
 ) -> ReviewColumns:
     """Choose the columns of `frame`, or of its first piece. A column that is named must exist."""
-    others = {}
+    top, others, product_id = frame.head(_JUDGED_ROWS), {}, None
     product: str | None
     if product_column:
         product = require_column(frame, product_column, flag="--product-column")
     else:
-        product, others["product"] = _guess_product(frame)
+        product, product_id, others["product"] = _guess_product(frame)
     if isinstance(text_column, str) and (whole := find_column(frame, text_column)):
-        text: tuple[str, ...] = (whole,)
-    elif given := split_names(text_column):
-        text = tuple(dict.fromkeys(require_column(frame, n, flag="--text-column") for n in given))
+        text = [whole]
     else:
-        text, others["text"] = _guess_text(frame, product)
+        text = [require_column(frame, n, flag="--text-column") for n in split_names(text_column)]
+    headings = {}
+    for heading, named, usual in (
+        ("Pros:", pros_column, names.PROS),
+        ("Cons:", cons_column, names.CONS),
+    ):
+        if named:
+            headings[require_column(frame, named, flag=f"--{heading[:4].lower()}-column")] = heading
+        elif named is None:
+            among = [c for c in text or frame.columns if c not in (pros_column, cons_column)]
+            found = [*columns_called(among, usual), *filter(_QUESTIONS[heading].match, among)]
+            headings |= {column: heading for column in found if _has_words(frame[column])}
+    if not text:
+        text, others["text"] = _guess_text(top, product, list(headings))
+    text = [*dict.fromkeys(column for column in text if column not in headings), *headings]
     if needs_text and not text:
         require_column(frame, "text", flag="--text-column")
     if product in text:
         if product_column:
             raise InputError(f"The column {product!r} cannot be both the text and the product.")
-        product = None
-    return ReviewColumns(text, product, others)
+        product = product_id = None
+    return ReviewColumns(tuple(text), product, others, headings, product_id)
 
 
-def product_names(files: Sequence[str]) -> dict[str, str]:
-    """A product's name for each file: its own name, or its folder's if that is what differs."""
+def product_names(files: Sequence[str], whole: str) -> dict[str, str]:
+    """A product's name for each file or sheet: the last part of its path that tells them apart.
 
-    def bare(file: str) -> PurePath:
-        path = PurePath(file)
-        while path.suffix.lower() in _FORMATS:
-            path = path.with_suffix("")
-        return path
-
-    for name in (lambda path: path.name, lambda path: path.parent.name):
-        found = {file: name(bare(file)) for file in files}
-        if len(set(found.values()) - {""}) == len(files):
-            return found
-    return {file: bare(file).as_posix() for file in files}
+    The pages of one export are one product. `whole` is the name of them all together.
+    """
+    paths = {file: [_PAGE.sub("", _bare(part)) for part in file.split("/")] for file in files}
+    first_pages = {(*path[:-1],) for path in paths.values() if path[-1] == "reviews"}
+    for file, path in paths.items():
+        if path[-1].startswith("reviews-") and (*path[:-1],) in first_pages:
+            path.pop()
+        paths[file] = [part for part in path if not _NO_NAME.fullmatch(part)] or [
+            _bare(whole) or "product"
+        ]
+    while len({path[-1] for path in paths.values()}) == 1 and min(map(len, paths.values())) > 1:
+        paths = {file: path[:-1] for file, path in paths.items()}
+    return {file: path[-1] for file, path in paths.items()}
 
 
 def only_product(frame: pd.DataFrame) -> str:
     """What to call the product of a table that names none."""
-    source = source_of(frame)
-    is_file = PurePath(source).suffix.lower() in _FORMATS
-    return product_names([source])[source] if is_file else "product"
+    name = PurePath(source_of(frame)).name
+    return "product" if _bare(name) == name else _bare(name)
 
 
-def filled_first(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
-    """`columns`, with those that are wholly blank put last."""
-    return sorted(columns, key=lambda column: not (frame[column] != "").any())
+def _bare(name: str) -> str:
+    while (suffix := PurePath(name).suffix).lower() in _FORMATS:
+        name = name.removesuffix(suffix)
+    return name
 
 
-def _guess_product(frame: pd.DataFrame) -> tuple[str | None, tuple[str, ...]]:
-    usual = names.PRODUCT
-    if columns_called(frame.columns, ["reviews.text"]):  # then the other columns are the product's
-        usual = ["product", "name", *usual]
-    found = columns_called(frame.columns, usual)
-    kinds = columns_called(frame.columns, names.KIND_OF_PRODUCT)
-    if not found and files_of(frame) is not None:
-        return None, tuple(kinds)
-    found = filled_first(frame, found + kinds)
-    if not found:
-        return None, ()
-    namesakes = [column for column in frame.columns if column == f"{found[0]} (2)"]
-    return found[0], (*namesakes, *found[1:])
+def _guess_product(frame: pd.DataFrame) -> tuple[str | None, str | None, tuple[str, ...]]:
+    """The product's column, the ids behind a name that is not sure to be unique, and the others."""
+    found, ids, kinds = (
+        filled(frame, columns_called(frame.columns, usual))
+        for usual in (names.PRODUCT, names.PRODUCT_ID, names.KIND_OF_PRODUCT)
+    )
+    maybe = [] if found else columns_called(frame.columns, names.MAYBE_PRODUCT)
+    maybe = [column for column in maybe if _names_products(frame, column, ids)]
+    found += maybe + ids
+    if not found and (files_of(frame) is not None or not kinds):
+        return None, None, tuple(kinds)
+    first, *others = found + kinds
+    namesakes = [column for column in frame.columns if column == f"{first} (2)"]
+    return first, ids[0] if maybe and ids else None, (*namesakes, *others)
+
+
+def _names_products(frame: pd.DataFrame, column: str, ids: Sequence[str]) -> bool:
+    """Whether a column goes with a product's id or address, or else has one run for each value."""
+    if column == "parent_name" or (column == "name" and find_column(frame, "reviews.text")):
+        return True  # the review is nested in what it reviews
+    cells = frame[column]
+    if (cells == "").mean() > 0.01:
+        return False
+    different, file = cells.nunique(), frame.attrs.get("file_column")
+    keys = ids or [c for c in frame.columns if c == file or re.search("url|address", c, re.I)]
+    if any(describes_product(cells, frame[k]) and 2 * different > frame[k].nunique() for k in keys):
+        return True
+    runs = (cells != cells.shift()).sum()
+    return not ids and 1 < different == runs <= len(cells) / 3
 
 
 def _guess_text(
-    frame: pd.DataFrame, product: str | None
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    def is_listed(column: str) -> bool:
-        return product is not None and describes_product(frame[column], frame[product])
+    top: pd.DataFrame, product: str | None, sides: Sequence[str]
+) -> tuple[list[str], tuple[str, ...]]:
+    """The title and the body, and other bodies. What a store says of its product is neither."""
+    products = top.get(product or top.attrs.get("file_column"), pd.Series("", top.index))
+    free = [column for column in top.columns if column not in (product, *sides)]
 
-    bodies = filled_first(frame, columns_called(frame.columns, names.BODY))
+    def is_listed(column: str) -> bool:
+        return describes_product(top[column], products)
+
+    bodies = columns_called(free, names.BODY)
     bodies = [c for c in bodies if not (columns_called([c], ["description"]) and is_listed(c))]
-    titles = [c for c in columns_called(frame.columns, names.TITLE) if not is_listed(c)]
-    halves = columns_called(frame.columns, names.HALVES)
-    if not bodies and not halves:
-        unknown = [c for c in frame.columns if c not in (product, *titles)]
-        bodies = [c for c in _prose(frame, unknown) if not is_listed(c)]
+    bodies = [c for c in bodies if _has_words(top[c])] or columns_called(bodies, names.BODY[:2])
+    titles = columns_called(free, names.TITLE)
+    if not bodies and not sides:
+        bodies = [c for c in _prose(top, [c for c in free if c not in titles]) if not is_listed(c)]
     if bodies:
-        find_column(frame, bodies[0])  # which refuses two of that name
-        return (*titles[:1], bodies[0]), (*bodies[1:], *halves)
-    return (*titles[:1], *halves), ()
+        find_column(top, bodies[0])  # which refuses two of that name
+    return [c for c in titles if not is_listed(c)][:1] + bodies[:1], tuple(bodies[1:])
+
+
+def _has_words(cells: pd.Series) -> bool:
+    """Whether a column holds text, where `reviews` may be a count and `liked` a tick."""
+    cells = cells[cells != ""].head(200)
+    return cells.str.fullmatch(r"(?i)[\d\s.,]+|true|false|yes|no").mean() < 0.9
 
 
 def _prose(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
@@ -203,7 +270,7 @@ def _prose(frame: pd.DataFrame, columns: Sequence[str]) -> list[str]:
 def describes_product(cells: pd.Series, products: pd.Series) -> bool:
     """Whether a column repeats one value for each product, as a listing's title does."""
     pairs = pd.DataFrame({"product": products.array, "cell": cells.array})
-    pairs = pairs[pairs["cell"] != ""].head(20_000)
+    pairs = pairs[pairs["cell"] != ""].head(_JUDGED_ROWS)
     different = pairs["product"].nunique()
     return 0 < 2 * different <= len(pairs) and len(pairs.drop_duplicates()) == different
 

@@ -1,48 +1,67 @@
 """A table of reviews as it was exported: each row's text, product, stars and date."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files import column_names as names
+from compare_ppl.files import review_rows
 from compare_ppl.files.column_names import columns_called
-from compare_ppl.files.columns import files_of, find_column, require_column, source_of
-from compare_ppl.files.dates import read_dates
+from compare_ppl.files.columns import (
+    Ambiguous,
+    files_of,
+    filled,
+    find_column,
+    require_column,
+    source_of,
+)
+from compare_ppl.files.dates import read_dates, with_edits
 from compare_ppl.files.review_columns import (
     ReviewColumns,
     TextColumns,
-    describes_product,
     find_review_columns,
     note,
     only_product,
+    split_names,
 )
-from compare_ppl.files.scales import Declared, Ratings, declared_scales, read_ratings
-from compare_ppl.files.stars import HIGHEST_STARS
+from compare_ppl.files.review_stars import StarReader
+from compare_ppl.files.scales import Declared, Ratings, declared_scales
 from compare_ppl.files.votes import find_sides
+from compare_ppl.files.where import Where, kept_rows
+from compare_ppl.outcomes import UNKNOWN
+
+type Tone = Callable[[list[str]], np.ndarray]
+"""How pleased each of some texts sounds, with NaN where that cannot be told."""
 
 _HIGHEST_ASPECT_STARS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class ReviewTable:
-    """Reviews, row for row as in `frame`. No row is left out.
+    """Reviews, row for row as in `frame`.
 
     Attributes:
-        frame: the whole table, from `read_table`.
+        frame: the columns that are used, but for the writer's, in the rows that `where` keeps.
+        positions: where each of those rows stands in the input, counted from 0.
         columns: the columns of the text and the product.
-        texts: a title, a line end, then the body. A text may be blank.
+        texts: a title, the body, and any pros and cons under their headings. One may be blank.
         products: as written, so a cell may be blank.
         stars: the overall stars, if there are any.
         aspect_stars: the stars of each named aspect that has a column of them.
         dates: ``datetime64[D]``, with NaT for an undated row; None without a date column.
         segments: each row's cell in `by_column`.
+        writers: a number for each writer, or `UNKNOWN`.
+        repeated: whether the row's id, or its writer and time, show it to be listed twice.
+        traits: the columns of a few values, such as a country, with NaN for a blank.
+        adjusted: those of `traits` that the user named.
         notes: sentences that say which columns were taken, and which others could serve.
     """
 
     frame: pd.DataFrame
+    positions: np.ndarray
     columns: ReviewColumns
     texts: list[str]
     products: list[str]
@@ -52,6 +71,10 @@ class ReviewTable:
     dates: np.ndarray | None
     by_column: str | None
     segments: list[str] | None
+    writers: np.ndarray
+    repeated: np.ndarray
+    traits: Mapping[str, pd.Categorical]
+    adjusted: tuple[str, ...]
     notes: tuple[str, ...]
 
     @property
@@ -70,10 +93,15 @@ def holds_reviews(
     if columns or any(find_column(head, side) for side in ("first", "second")):
         return False
     if text_column not in (None, "text") or find_column(head, "text"):
-        return not (find_sides(head) and not columns_called(head.columns, names.PRODUCT))
+        return not (
+            find_sides(head)
+            and not columns_called(head.columns, [*names.PRODUCT, *names.PRODUCT_ID])
+        )
     if find_sides(head) or find_column(head, "sentence") or find_column(head, "winner"):
         return False
-    if columns_called(head.columns, [*names.BODY, *names.HALVES, *names.STARS]):
+    if columns_called(head.columns, [*names.BODY, *names.PROS, *names.CONS, *names.STARS]):
+        return True
+    if find_review_columns(head, needs_text=False).headings:
         return True
     raise InputError(
         f"{source_of(head)} has neither the column 'text', for reviews, nor 'first' and "
@@ -82,120 +110,182 @@ def holds_reviews(
     )
 
 
+class _Choice:
+    """Gives each role its column: the one that is named, or else the first that can be read."""
+
+    def __init__(self, frame: pd.DataFrame, columns: ReviewColumns) -> None:
+        self.frame, self.notes = frame, list(columns.notes)
+        self.used = {*columns.text, columns.product, frame.attrs.get("file_column")}
+
+    @property
+    def free(self) -> list[str]:
+        return [column for column in self.frame.columns if column not in self.used]
+
+    def called(self, usual: Sequence[str]) -> list[str]:
+        return filled(self.frame, columns_called(self.free, usual))
+
+    def take[T](
+        self, role: str, named: str | None, candidates: Sequence[str], read: Callable[[str], T]
+    ) -> tuple[str | None, T | None]:
+        """The column and what it holds. An empty name does without."""
+        if named is not None:
+            flag = f"--{role}-column"
+            candidates = [require_column(self.frame, named, flag=flag)] if named else []
+        ambiguous = None
+        for position, column in enumerate(candidates):
+            try:
+                found = read(column)
+            except Ambiguous as error:
+                ambiguous = ambiguous or error
+            except InputError as error:
+                if named:
+                    raise
+                cells = self.frame[column][self.frame[column] != ""].head(1000)
+                if names.PLAINLY_NAMED.search(column) or cells.str.contains(r"\d").mean() > 0.5:
+                    warn(f"The column {column!r} is not used as the {role}. {error}")
+            else:
+                self.used.add(column)
+                self.notes.append(
+                    note(role, [column], candidates[position + 1 :] * (" " not in role))
+                )
+                return column, found
+        if ambiguous:
+            raise ambiguous
+        return None, None
+
+
 def read_reviews(
     frame: pd.DataFrame,
     *,
     text_column: TextColumns = None,
     product_column: str | None = None,
+    pros_column: str | None = None,
+    cons_column: str | None = None,
     stars_column: str | None = None,
     date_column: str | None = None,
+    reviewer_column: str | None = None,
+    id_column: str | None = None,
     by_column: str | None = None,
+    adjust: TextColumns = None,
+    where: Where = None,
     aspects: Sequence[str] = (),
     scales: Declared = None,
     zero_is_unrated: bool = False,
     day_first: bool | None = None,
+    tone: Tone = lambda texts: np.full(len(texts), np.nan),
 ) -> ReviewTable:
     """Read a table from `read_table`, taking the usual columns for those that are not named.
 
     Stars or dates that cannot be read are an error in a named column, and a warning in another.
-    An empty name for `stars_column` or `date_column` does without them.
+    Columns are judged on every row, before `where` chooses some.
     """
-    columns = find_review_columns(frame, text_column, product_column, needs_text=False)
-    notes, products = list(columns.notes), columns.products(frame)
-    if not columns.product and files_of(frame) is None:
-        products = [only_product(frame)] * len(frame)
-    if not columns.product:
-        whole = "all reviews are of one product" if files_of(frame) is None else "each file is one"
-        notes.append(f"Product: no column, so {whole}. Name a column with --product-column.")
-    by = require_column(frame, by_column, flag="--by") if by_column else None
-    free = [column for column in frame.columns if column not in (*columns.text, columns.product)]
-    declared = declared_scales(frame, scales, frame.columns)
-
-    def ratings(column: str, highest: float | None) -> Ratings:
-        """`highest` is the highest that a column may go if the user did not point to it."""
-        scale = declared.get(column)
-        lenient = highest is not None and scale is None
-        found = read_ratings(frame, column, scale, zero_is_unrated=zero_is_unrated, lenient=lenient)
-        if highest is not None and lenient:
-            _check_plausible(frame, found, columns.product, highest)
-        return found
-
-    def take[T](
-        role: str, named: str | None, usual: Sequence[str], read: Callable[[str], T]
-    ) -> tuple[str | None, T | None]:
-        if named:
-            column = require_column(frame, named, flag=f"--{role}-column")
-            notes.append(note(role, [column], ()))
-            return column, read(column)
-        candidates = [] if named == "" else columns_called(free, usual)
-        taken, value, others = _first_readable(frame, candidates, read, role)
-        if taken:
-            notes.append(note(role, [taken], others))
-        return taken, value
-
-    highest = None if stars_column else HIGHEST_STARS
-    starred, stars = take("stars", stars_column, names.STARS, lambda c: ratings(c, highest))
-    dated, dates = take(
-        "date", date_column, names.DATE, lambda c: read_dates(frame, c, day_first=day_first)
+    columns = find_review_columns(
+        frame, text_column, product_column, pros_column, cons_column, needs_text=False
     )
-    top = max(_HIGHEST_ASPECT_STARS, stars.scale.high if stars else 0)
-    aspect_stars = {}
-    for aspect in aspects:
-        candidates = columns_called(free, names.aspect_star_names(aspect))
-        candidates = [column for column in candidates if column not in (starred, dated, by)]
-        _, found, _ = _first_readable(
-            frame, candidates, lambda c: ratings(c, top), f"stars for {aspect}"
-        )
-        if found:
-            aspect_stars[aspect] = found
-    if aspect_stars:
-        notes.append(note("stars by aspect", [each.column for each in aspect_stars.values()], ()))
+    choice, texts = _Choice(frame, columns), columns.texts(frame, headed=True)
+    products = columns.products(frame)
+    if not columns.product:
+        is_one = files_of(frame) is None
+        products = [only_product(frame)] * len(frame) if is_one else products
+        whole = "all reviews are of one product" if is_one else "each file or sheet is one"
+        choice.notes.append(f"Product: no column, so {whole}. Name a column with --product-column.")
+    by = require_column(frame, by_column, flag="--by") if by_column else None
+    adjusted = [require_column(frame, name, flag="--adjust") for name in split_names(adjust)]
+
+    declared = declared_scales(frame, scales, frame.columns)
+    reader = StarReader(
+        frame, products, lambda rows: tone([texts[row] for row in rows]), declared, zero_is_unrated
+    )
+    stars, aspect_stars = _take_stars(choice, reader, stars_column, aspects, [by, *adjusted])
     if not columns.text and not stars and not aspect_stars:
         require_column(frame, "text", flag="--text-column")
     if not columns.text:
-        notes.insert(0, "Text: no column, so only stars count. Name one with --text-column.")
+        choice.notes.insert(0, "Text: no column, so only stars count. Name one with --text-column.")
+
+    edits = choice.called(names.EDITED)
+    dated, dates = choice.take(
+        "date",
+        date_column,
+        [*choice.called(names.DATE), *edits],
+        lambda column: read_dates(frame, column, day_first=day_first),
+    )
+    if dates is not None and not date_column and edits and dated != edits[0]:
+        dates, edited = with_edits(frame, dates, edits[0], day_first)
+        choice.notes += [f"{edited:,} edited reviews have the date in {edits[0]!r}."] * bool(edited)
+
+    writer_ids = choice.called(names.WRITER_ID)
+    signed, writers = choice.take(
+        "reviewer",
+        reviewer_column,
+        (writer_ids + choice.called(names.WRITER))[:1],
+        lambda column: review_rows.signers(frame[column]),
+    )
+    writers = np.full(len(frame), UNKNOWN, np.int32) if writers is None else writers
+    numbered, ids = choice.take("id", id_column, choice.called(names.REVIEW_ID)[:1], frame.get)
+    rows = {"product": products, "text": texts, "stars": stars.levels if stars else 0}
+    rows |= {"writer": writers, "time": frame[dated].array if dated else ""}
+    repeated = review_rows.listed_twice(rows, ids, is_named=bool(id_column), dates=dates)
+    if signed and not reviewer_column and not writer_ids:
+        writers = review_rows.without_first_names(frame[signed], writers, products)
+
+    traits = [*adjusted, *review_rows.find_traits(frame, choice.free, products)]
+    is_address = numbered and not id_column and not numbered.lower().endswith("id")
+    shown = choice.used - {signed, is_address and numbered} | {*columns.text, columns.product, by}
+    keep = kept_rows(frame, where, products)
+
+    def kept(cells: list[str]) -> list[str]:
+        return cells if len(keep) == len(cells) else [cells[row] for row in keep.tolist()]
+
+    if len(keep) < len(frame):
+        choice.notes.append(f"Rows: --where keeps {len(keep):,} of {len(frame):,}.")
+        frame = frame.iloc[keep]
     return ReviewTable(
-        frame=frame,
+        frame=frame[[column for column in frame.columns if column in shown]],
+        positions=keep,
         columns=columns,
-        texts=columns.texts(frame),
-        products=products,
-        stars=stars,
-        aspect_stars=aspect_stars,
+        texts=kept(texts),
+        products=kept(products),
+        stars=stars and replace(stars, levels=stars.levels[keep]),
+        aspect_stars={name: replace(r, levels=r.levels[keep]) for name, r in aspect_stars.items()},
         date_column=dated,
-        dates=dates,
+        dates=None if dates is None else dates[keep],
         by_column=by,
         segments=frame[by].str.strip().tolist() if by else None,
-        notes=tuple(notes),
+        writers=writers[keep],
+        repeated=repeated[keep],
+        traits={c: pd.Categorical(frame[c].str.strip().replace("", np.nan)) for c in traits},
+        adjusted=tuple(adjusted),
+        notes=tuple(choice.notes),
     )
 
 
-def _first_readable[T](
-    frame: pd.DataFrame, candidates: Sequence[str], read: Callable[[str], T], role: str
-) -> tuple[str | None, T | None, list[str]]:
-    """The first of `candidates` that can be read, what it holds, and those after it."""
-    filled = [column for column in candidates if (frame[column] != "").any()]
-    for position, column in enumerate(filled):
-        try:
-            return column, read(column), filled[position + 1 :]
-        except InputError as error:
-            cells = frame[column][frame[column] != ""].head(1000)
-            if names.PLAINLY_NAMED.search(column) or cells.str.contains(r"\d").mean() > 0.5:
-                message = f"The column {column!r} is not used as the {role}. {error}"
-                warn(message)
-    return None, None, []
-
-
-def _check_plausible(
-    frame: pd.DataFrame, ratings: Ratings, product: str | None, highest: float
-) -> None:
-    """Refuse numbers that only share a name with stars: prices, votes, a listing's average."""
-    scale, problem = ratings.scale, None
-    if scale.high > highest or scale.low < -_HIGHEST_ASPECT_STARS:
-        problem = f"Its numbers need the scale {scale}"
-    elif scale.step < 0.5 and product and describes_product(frame[ratings.column], frame[product]):
-        problem = "It has one value for each product, as an average has"
-    if problem:
-        raise InputError(
-            f"{problem}. If they are reviewers' stars, declare their scale with "
-            f"--scale '{ratings.column}=LOW-HIGH' (in Python, scales=)."
+def _take_stars(
+    choice: _Choice,
+    reader: StarReader,
+    named: str | None,
+    aspects: Sequence[str],
+    reserved: Sequence[str | None],
+) -> tuple[Ratings | None, dict[str, Ratings]]:
+    """The overall stars, and those of each aspect, which must agree with the overall ones."""
+    of_aspects = {name: choice.called(names.aspect_star_names(name)) for name in aspects}
+    usual = choice.called(names.STARS)
+    _, stars = choice.take("stars", named, usual, lambda c: reader.read(c, named=bool(named)))
+    if not stars and named is None:
+        taken = {*usual, *reserved, *(c for columns in of_aspects.values() for c in columns)}
+        likely = reader.likely([column for column in choice.free if column not in taken])
+        if len(likely) == 1:
+            _, stars = choice.take("stars", None, likely, reader.read)
+        elif likely:
+            either = " or ".join(map(repr, likely))
+            choice.notes.append(f"Stars: none. To use {either}, name it with --stars-column.")
+    if stars:
+        reader = replace(reader, mood=stars.stars.take)
+    highest, found = max(_HIGHEST_ASPECT_STARS, stars.scale.high if stars else 0), {}
+    for aspect, columns in of_aspects.items():
+        free = [column for column in columns if column in choice.free and column not in reserved]
+        _, ratings = choice.take(
+            f"stars for {aspect}", None, free, lambda c: reader.read(c, highest=highest)
         )
+        if ratings:
+            found[aspect] = ratings
+    return stars, found

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files.columns import locate, require_column, source_of
+from compare_ppl.files.columns import Ambiguous, files_of, locate, require_column, source_of
 from compare_ppl.files.stars import read_stars, word_key
 from compare_ppl.limits import MAX_LEVELS, check_count
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.wording import listed
 
 type Declared = str | Sequence[str] | Mapping[str, str | Sequence[str]] | None
 """One scale for every column, such as "1-5" or "poor<fair<good", or scales by column name."""
@@ -93,44 +94,80 @@ def declared_scales(
 
 
 def read_ratings(
-    table: pd.DataFrame,
-    column: str,
-    scale: RatingScale | None,
-    *,
-    zero_is_unrated: bool,
-    lenient: bool = False,
+    table: pd.DataFrame, column: str, scale: RatingScale | None, *, zero_is_unrated: bool
 ) -> Ratings:
     """A column of a table from `read_table` as levels of `scale`, or of the scale that it shows."""
     words = scale.words if scale else ()
-    stars, top = read_stars(table, column, words, zero_is_unrated=zero_is_unrated, lenient=lenient)
+    stars, tops = read_stars(table, column, words, zero_is_unrated=zero_is_unrated)
+    return ratings_of(table, column, stars, tops, scale, files_of(table))
+
+
+def ratings_of(
+    table: pd.DataFrame,
+    column: str,
+    stars: np.ndarray,
+    tops: np.ndarray,
+    scale: RatingScale | None,
+    sources: pd.Series | None = None,
+) -> Ratings:
+    """What `read_stars` gave, as levels. Without a `scale`, each of the `sources` has its own."""
     if np.isnan(stars).all():
         raise InputError(
             f"{source_of(table)}, column {column!r} holds no rating to learn from. "
             "Fill some in, or leave it out."
         )
-    scale = scale or _infer(table, column, stars, top)
+    stated = np.nanmax(tops, initial=0) or None
+    if scale is None and (stated or sources is not None):
+        groups = np.zeros(len(stars)) if sources is None else sources.to_numpy()
+        tops = _tops_of_sources(column, stars, tops, groups)
+    if len(different := np.unique(tops[~np.isnan(tops + stars)])) > 1:
+        each = listed(
+            [f"{top:g} ({locate(table, int(np.argmax(tops == top)), column)})" for top in different]
+        )
+        warn(f"Ratings are out of {each}. All are put on the scale 1-5.")
+        fifths = np.where(tops == 1, 1 + 4 * stars, np.ceil(5 * stars / tops).clip(1))
+        stars, scale = np.where(stars <= tops, fifths, np.nan), RatingScale(1, 5)
+    scale = scale or _infer(table, column, stars, stated)
     return Ratings(column, _levels(table, column, stars, scale), scale)
+
+
+def _tops_of_sources(
+    column: str, stars: np.ndarray, stated: np.ndarray, sources: np.ndarray
+) -> np.ndarray:
+    """What each rating is out of. Low numbers alone may be a poor product's on a longer scale."""
+    rows = pd.DataFrame({"stars": stars, "stated": stated}).groupby(sources)
+    high = rows["stars"].quantile(1 - _STRAY_SHARE, interpolation="higher").dropna()
+    shown = high.map(lambda value: next((top for top in _USUAL_TOPS if top >= value), value))
+    shown = shown.mask((high == 1) & (rows["stars"].min()[high.index] == 0), 1)
+    said, count = rows["stated"].max()[high.index], rows["stars"].count()[high.index]
+    tops = said.fillna(shown)
+    at_top = pd.Series(stars == tops.reindex(sources).to_numpy()).groupby(sources).sum()[high.index]
+    is_clear = said.notna() | (count >= 3 * _SEEN_OFTEN) | (at_top >= np.maximum(3, count / 3))
+    if len(unclear := tops.index[(tops < tops.max()) & ~is_clear]):
+        raise Ambiguous(
+            f"Column {column!r} is out of {tops.max():g} in {tops.idxmax()}, and may be out of "
+            f"that or of {tops[unclear[0]]:g} in {unclear[0]}. If all share a scale, declare it "
+            f"with --scale 1-{tops.max():g} (in Python, scales=). If not, write them as in 4/5."
+        )
+    return np.where(np.isnan(stated), tops.reindex(sources), stated)
 
 
 def _words(given: object) -> tuple[str, ...]:
     """The words in a list, or between "<" or commas. None, unless they can be a scale."""
+    is_ordered = isinstance(given, str) and "<" in given  # as in "3<2<1", where 1 is the best
     if isinstance(given, str):
-        given = given.split("<" if "<" in given else ",")
+        given = given.split("<" if is_ordered else ",")
     if not isinstance(given, list | tuple) or not all(isinstance(word, str) for word in given):
         return ()
     words = tuple(word.strip() for word in given)
     are_different = len(set(map(word_key, words)) - {""}) == len(words) > 1
-    are_numbers = all(re.fullmatch(r"[-\d.: ]+", word) for word in words)
+    are_numbers = not is_ordered and all(re.fullmatch(r"[-\d.: ]+", word) for word in words)
     return words if are_different and not are_numbers and "<" not in "".join(words) else ()
 
 
 def _whole(values: np.ndarray | float) -> np.ndarray:
     """Whether each value is an integer, or NaN."""
     return ~(np.abs(values - np.round(values)) > 1e-4)
-
-
-def _warn(message: str) -> None:
-    warn(message)
 
 
 def _levels(table: pd.DataFrame, column: str, stars: np.ndarray, scale: RatingScale) -> np.ndarray:
@@ -178,14 +215,14 @@ def _infer(
 
     rated = np.count_nonzero(~np.isnan(stars))
     if (lowest == 0 and 1 < scale.high <= 10) or (lowest == -1 and highest > 1):
-        _warn(
+        warn(
             f"{place(stars == lowest)}: {lowest:g} is read as the lowest level "
             f"({np.sum(stars == lowest):,} of {rated:,} ratings). {_IF_UNRATED.format(lowest)} "
             f"If it is a level, {declare}."
         )
     top = next((top for top in _USUAL_TOPS if 0 < np.sum(stars > top) < _STRAY_SHARE * rated), None)
     if top is not None and stated_top is None:
-        _warn(
+        warn(
             f"{place(stars > top)}: only {np.sum(stars > top):,} of {rated:,} ratings are above "
             f"{top}, and they stretch the scale to {scale}. They may be typing errors, or from "
             f"another scale. Correct them, or {declare}."

@@ -10,8 +10,7 @@ from compare_ppl.errors import InputError, warn
 from compare_ppl.files.columns import locate
 from compare_ppl.files.numbers import number_or_nan, parse_numbers
 
-HIGHEST_STARS = 100
-"""Unless a scale is declared or a column named."""
+_HIGHEST = 100
 _MOST_ODD = 0.05
 _WORDS = r"(?:[^\W\d_]+\.?\s*)"
 _IN_WORDS = re.compile(
@@ -20,6 +19,9 @@ _IN_WORDS = re.compile(
     r"|[- ]?(?:stars?(?: rating)?|sterne?n?|étoiles?|estrell?as?|stell[ae]|[★⭐*%])"
     r"|[-–=:] [^\W\d_]\D*|\([^\W\d_]\D*\))"
 )
+_TOP_FIRST = re.compile(r"(?P<top>\d+) ?つ星のうち ?(?P<stars>\d+(?:\.\d+)?)")
+_THUMBS = {"true": "1", "false": "0", "yes": "1", "no": "0"}
+_THUMBS |= {"recommended": "1", "not recommended": "0"}
 _DRAWN = re.compile(r"(?P<full>[★⭐🌟*]*)(?P<half>[½⯪⯨]?)(?P<empty>[☆✩]*)")
 _SPELLED = {"one": "1", "two": "2", "three": "3", "four": "4", "five": "5"}
 _NOT_RATED = frozenset(
@@ -39,8 +41,8 @@ def read_stars(
     *,
     zero_is_unrated: bool,
     lenient: bool = False,
-) -> tuple[np.ndarray, float | None]:
-    """A column as numbers, with NaN for "not rated", and the top of the scale if cells state it.
+) -> tuple[np.ndarray, np.ndarray]:
+    """A column as numbers, with NaN for "not rated", and what each says it is out of, or NaN.
 
     `words` stand for 1, 2, 3 and so on. If `lenient`, a few cells that cannot be stars are not
     rated, with a warning.
@@ -52,7 +54,7 @@ def read_stars(
     def place(code: int) -> str:
         return f"{locate(table, int(np.argmax(codes == code)), column)}: {distinct[code][:40]!r}"
 
-    numbers, tops, not_rated = [], dict[float, int](), []
+    numbers, tops, not_rated = [], np.full(len(keys), np.nan), []
     for code, key in enumerate(keys):
         if key in meanings:
             number = meanings[key]
@@ -62,24 +64,16 @@ def read_stars(
         elif words and key and not key.isdigit():
             raise InputError(f"{place(code)} is not on the scale {'<'.join(words)}. Add it there.")
         else:
-            number, top = _number_in(key)
-            if top:
-                tops.setdefault(top, code)
+            number, tops[code] = _number_in(key)
             if number == key:
                 number = distinct[code]
         numbers.append(number)
     if lenient:
-        odd = [c for c, n in enumerate(numbers) if n and not abs(number_or_nan(n)) <= HIGHEST_STARS]
+        odd = [c for c, n in enumerate(numbers) if n and not abs(number_or_nan(n)) <= _HIGHEST]
         if np.isin(codes, odd).sum() <= _MOST_ODD * (table[column] != "").sum():
             not_rated = sorted(not_rated + odd)
             for code in odd:
                 numbers[code] = ""
-    if len(tops) > 1:
-        (top, _), (other, code) = list(tops.items())[:2]
-        raise InputError(
-            f"{place(code)} is out of {other:g}, and an earlier rating is out of {top:g}. "
-            "Put them on one scale."
-        )
     stars = parse_numbers(
         table,
         column,
@@ -95,14 +89,16 @@ def read_stars(
     if zero_is_unrated:
         minus_one_is_stray = (stars > 1).any() and not (stars < -1).any()
         stars = np.where((stars == 0) | ((stars == -1) & minus_one_is_stray), np.nan, stars)
-    return stars, next(iter(tops), None)
+    return stars, tops[codes]
 
 
-def _number_in(key: str) -> tuple[str, float | None]:
+def _number_in(key: str) -> tuple[str, float]:
     """The number that a cell gives, and what it is out of. Any other cell comes back as it is."""
-    if found := _IN_WORDS.fullmatch(key):
-        return found["stars"], float(found["top"]) if found["top"] else None
+    if found := _IN_WORDS.fullmatch(key) or _TOP_FIRST.fullmatch(key):
+        return found["stars"], float(found["top"] or 0) or np.nan
+    if key in _THUMBS:
+        return _THUMBS[key], 1
     if key and (found := _DRAWN.fullmatch(drawn := key.replace(" ", ""))):
         stars = len(found["full"]) + len(found["half"]) / 2
-        return f"{stars:g}", len(drawn) if found["empty"] else None
-    return _SPELLED.get(re.sub(r" stars?$", "", key), key), None
+        return f"{stars:g}", len(drawn) if found["empty"] else np.nan
+    return _SPELLED.get(re.sub(r" stars?$", "", key), key), np.nan

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -10,8 +11,10 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files.cells import Piece, as_text, column_as_text
-from compare_ppl.files.grid import TOP_ROWS, Row, count_expected, extent, split_grid
+from compare_ppl.files.grid import TOP_ROWS, Row, extent, find_header, places_of, split_grid
+from compare_ppl.files.joining import Parts
 from compare_ppl.files.opening import InputFile
+from compare_ppl.wording import listed
 
 _MOST_ROWS = 1_048_576
 _LONGEST_CELL = 32_767
@@ -19,8 +22,8 @@ _LONGEST_CELL = 32_767
 _NEEDS_SPELLING = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def read_workbook(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
-    """Yield the rows of the first visible sheet among those with the most expected names."""
+def read_sheets(file: InputFile, expect: Sequence[str], rows: int) -> Parts:
+    """The visible sheet whose header fits best, and those with the same kind of table."""
     try:
         with file.binary() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
             sheets = [
@@ -34,16 +37,27 @@ def read_workbook(file: InputFile, expect: Sequence[str], rows: int) -> Iterator
             "kind. Save the table as CSV or plain xlsx."
         ) from error
     found = {}
-    for position, sheet in enumerate(sheets):
+    for sheet in sheets:
         top = list(islice(_sheet_rows(sheet), TOP_ROWS))
-        if any(map(extent, top)):
-            found[position] = max(count_expected(row, expect) for row in top)
+        if (position := find_header(top, expect)) is not None:
+            found[sheet.name] = sheet, places_of(top[position], expect)
     if not found:
-        return
-    sheet = sheets[max(found, key=found.__getitem__)]
-    if len(found) > 1:
-        warn(f"{file.name} has {len(found)} sheets with content; only {sheet.name!r} was read.")
-    yield from split_grid(_sheet_rows(sheet), file.name, expect, rows, separator=None)
+        raise InputError(f"{file.name} is empty. It needs a header and at least one row.")
+    best, most = max(found.values(), key=lambda each: len(each[1]))
+    taken = [
+        sheet
+        for sheet, places in found.values()
+        if sheet is best or (min(most, default=None) in places and 2 * len(places) >= len(most))
+    ]
+    if len(taken) < len(found):
+        read = f"{listed([repr(sheet.name) for sheet in taken])} {'were' if taken[1:] else 'was'}"
+        warn(f"{file.name} has {len(found)} sheets with content; only {read} read.")
+
+    def pieces(sheet: CalamineSheet, name: str) -> Iterator[Piece]:
+        return split_grid(_sheet_rows(sheet), name, expect, rows, separator=None)
+
+    paths = [f"{file.name}/{sheet.name}" for sheet in taken] if taken[1:] else [file.name]
+    return {path: partial(pieces, sheet, path) for path, sheet in zip(paths, taken, strict=True)}
 
 
 def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:

@@ -1,14 +1,15 @@
 """`rank` and `prepare`: a table goes in."""
 
 import dataclasses
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import recorded_warnings
-from compare_ppl.files import Source, with_columns
+from compare_ppl.errors import DataWarning, recorded_warnings
+from compare_ppl.files import Source, rereadable, with_columns
 from compare_ppl.files.votes import WinnerValues
 from compare_ppl.inference.posterior import Effort
 from compare_ppl.modelling.corpus import Corpus
@@ -22,6 +23,7 @@ from compare_ppl.ranking.pointwise import review_rows
 from compare_ppl.ranking.reading import read_evidence
 from compare_ppl.ranking.request import EncoderSpec, EvidenceSpec, Request
 from compare_ppl.ranking.result import Ranking
+from compare_ppl.ranking.review_reading import review_frame
 from compare_ppl.readers.comparisons.aspects import distinct_names
 from compare_ppl.readers.comparisons.telling import NOTHING
 from compare_ppl.readers.evidence import Evidence
@@ -113,8 +115,9 @@ def rank(
         columns: Your names for the columns sentence, first, second, winner, aspect and count.
         winner_values: Your codes for the winner, such as "first=H,second=A,tie=D".
         reviews: Options for reviews: those of `extract`, such as `catalog` and `text_column`, and
-            `stars_column`, `scales`, `zero_is_unrated`, `date_column`, `day_first`, `since`,
-            `until`, `period` and `by_column`.
+            `pros_column`, `cons_column`, `stars_column`, `scales`, `zero_is_unrated`,
+            `date_column`, `day_first`, `since`, `until`, `period`, `by_column`, `reviewer_column`
+            and `id_column`. Any table takes `encoding`, and `where`, as in {"country": ["UK"]}.
         model: A NumPyro model of your own, ``model(corpus)``, with a site `score`. It usually
             calls `compare_ppl.model`. For "svi" and "nuts".
         guide: For "svi", a NumPyro guide ``guide(corpus)``, or a class such as `AutoNormal`.
@@ -194,6 +197,7 @@ def prepare(
     options: dict[str, Any] = dict(locals())
     del options["source"]
     request = Request.of(**options)
+    source = rereadable(source, request.options.get("encoding"))
     read = read_evidence(source, request)
     (corpus, row_of, _), table = corpus_of(read, request), read.comparisons
     corpus = with_paths(corpus, read, reviews)
@@ -205,6 +209,8 @@ def prepare(
         places, positions = {"corpus_entity": read.reviews.product}, np.arange(len(read.reviews))
         for name, rows in review_rows(read.reviews, corpus).items():
             places[f"{name}_row"] = pd.Index(rows).get_indexer(positions)
-        listed = with_columns(read.reviews.frame, places).set_axis(positions)
-        prepared.reviews = labelled(listed, index_of(source, len(listed)))
+        with warnings.catch_warnings(action="ignore", category=DataWarning):  # given already
+            given = review_frame(source, request.options).iloc[read.reviews.positions]
+        listed = with_columns(given, places).set_axis(positions)
+        prepared.reviews = labelled(listed, index_of(source, len(listed), read.reviews.positions))
     return prepared

@@ -19,6 +19,7 @@ from compare_ppl.files.columns import source_of
 from compare_ppl.files.review_columns import expected_names
 from compare_ppl.files.reviews import holds_reviews
 from compare_ppl.files.votes import EXPECTED_NAMES, WinnerValues, read_votes
+from compare_ppl.files.where import Where, kept_rows
 from compare_ppl.readers.comparisons.table import (
     ROLES,
     Comparisons,
@@ -26,7 +27,7 @@ from compare_ppl.readers.comparisons.table import (
     read_comparisons,
 )
 
-_OF_ANY_TABLE = ("text_column", "product_column", "workers")
+_OF_ANY_TABLE = ("text_column", "product_column", "workers", "encoding", "where")
 
 
 class Pairs(NamedTuple):
@@ -36,21 +37,28 @@ class Pairs(NamedTuple):
     roles: dict[str, str]
     counts: np.ndarray | None = None
     notes: tuple[str, ...] = ()
+    positions: np.ndarray | None = None  # in the input, where only some rows are kept
 
 
 def read_pairs(
-    source: Source, columns: Mapping[str, str], winner_values: WinnerValues = None
+    source: Source,
+    columns: Mapping[str, str],
+    winner_values: WinnerValues = None,
+    where: Where = None,
 ) -> Pairs:
     """Read one, in our conventions or another tool's. `columns` may also name the "count"."""
     names = {role: name for role, name in columns.items() if role != "count"}
     frame = read_table(source, expect=[*(names.get(r, r) for r in ROLES), *EXPECTED_NAMES])
+    positions = kept_rows(frame, where) if where else None
+    frame = frame if positions is None else frame.iloc[positions]
     votes = read_votes(frame, names, winner_values=winner_values, count_column=columns.get("count"))
-    return Pairs(votes.frame, find_roles(votes.frame, votes.columns), votes.counts, votes.notes)
+    roles = find_roles(votes.frame, votes.columns)
+    return Pairs(votes.frame, roles, votes.counts, votes.notes, positions)
 
 
 def usable_rows(pairs: Pairs, *, earliest: bool) -> Comparisons:
     """`read_comparisons`, for which a row with a count of 0 is no comparison."""
-    frame, roles, counts, _ = pairs
+    frame, roles, counts, *_ = pairs
     if counts is None:
         return read_comparisons(frame, roles, earliest=earliest)
     marked, column = frame, roles.get("winner", "winner")
@@ -61,11 +69,14 @@ def usable_rows(pairs: Pairs, *, earliest: bool) -> Comparisons:
     return replace(table, frame=frame, roles=roles, counts=counts[table.rows])
 
 
-def index_of(source: Source, rows: int) -> pd.Index | None:
-    """The index of a pandas `source` with that many `rows`, unless it just counts them."""
-    if not isinstance(source, pd.DataFrame) or len(source) != rows:
-        return None
-    return None if source.index.equals(pd.RangeIndex(rows)) else source.index
+def index_of(source: Source, rows: int, positions: np.ndarray | None = None) -> pd.Index | None:
+    """The labels of a pandas `source`'s `rows`, or else their `positions`, unless they count up."""
+    index = None if positions is None else pd.Index(positions)
+    if isinstance(source, pd.DataFrame):
+        index = source.index if positions is None else source.index[positions]
+    return (
+        None if index is None or len(index) != rows or index.equals(pd.RangeIndex(rows)) else index
+    )
 
 
 def labelled[T: (pd.DataFrame, pd.Series)](table: T, index: pd.Index | None) -> T:
@@ -82,7 +93,8 @@ def has_reviews(source: Source, columns: Mapping[str, str], options: Mapping[str
         head = next(iter_table(source, expect=expect, rows=100), None)
     if head is None:
         return False
-    return bool(options.get("stars_column")) or holds_reviews(head, columns, text)
+    is_named = any(options.get(f"{role}_column") for role in ("stars", "pros", "cons"))
+    return is_named or holds_reviews(head, columns, text)
 
 
 def read_compared(
@@ -93,7 +105,7 @@ def read_compared(
     kinds: frozenset[str],
 ) -> Pairs:
     """`read_pairs` for `rank`, which refuses the options that only reviews can take."""
-    frame, roles, *_ = pairs = read_pairs(source, columns, winner_values)
+    frame, roles, *_ = pairs = read_pairs(source, columns, winner_values, options.get("where"))
     given = [k for k, v in options.items() if k not in _OF_ANY_TABLE and v is not None]
     if given or "comparisons" not in kinds:
         what = f"A {given[0].replace('_', ' ')}" if given else "That --evidence"

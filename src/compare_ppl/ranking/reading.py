@@ -81,7 +81,8 @@ def _of_reviews(source: Source, request: Request) -> Evidence:
 
 def read_evidence(source: Source, request: Request) -> Evidence:
     """Read `source` once, whether it holds reviews, comparisons or votes."""
-    source, columns, options = rereadable(source), request.columns, request.options
+    columns, options = request.columns, request.options
+    source = rereadable(source, options.get("encoding"))
     if inputs.has_reviews(source, columns, options):
         return _of_reviews(source, request)
     pairs = inputs.read_compared(source, columns, request.winner_values, options, request.kinds)
@@ -91,5 +92,5 @@ def read_evidence(source: Source, request: Request) -> Evidence:
         pairs._replace(frame=frame, roles=roles), earliest=request.style == "paper"
     )
     report_unused(table, need_one=True)
-    table = replace(table, index=inputs.index_of(source, len(frame)))
+    table = replace(table, index=inputs.index_of(source, len(frame), pairs.positions))
     return Evidence.of_comparisons(*_read_comparisons(table, request, request.guidance))

@@ -23,10 +23,11 @@ from compare_ppl.readers.guidance import AspectSpec, Guidance, WordSpec, read_gu
 type EncoderSpec = Encoder | str | os.PathLike[str] | None
 type EvidenceSpec = str | Sequence[str] | None
 
-COLUMN_OPTIONS = ("text_column", "product_column", "stars_column", "date_column")
-TABLE_OPTIONS = (*COLUMN_OPTIONS, "by_column", "scales", "zero_is_unrated", "day_first")
+_ROLES = ("text", "product", "pros", "cons", "stars", "date", "reviewer", "id")
+COLUMN_OPTIONS = tuple(f"{role}_column" for role in _ROLES)
+TABLE_OPTIONS = (*COLUMN_OPTIONS, "by_column", "scales", "zero_is_unrated", "day_first", "where")
 _OF_EXTRACTION = ("catalog", "detector", "workers", "scheduler")
-REVIEW_OPTIONS = (*TABLE_OPTIONS, "since", "until", "period", *_OF_EXTRACTION)
+REVIEW_OPTIONS = (*TABLE_OPTIONS, "encoding", "since", "until", "period", *_OF_EXTRACTION)
 
 
 def _kinds(spec: EvidenceSpec, paper_option: str | None) -> frozenset[str]:

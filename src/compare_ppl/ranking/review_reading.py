@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from compare_ppl.files.reviews import ReviewTable
 from compare_ppl.files.reviews import read_reviews as read_columns
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.names import name_key
+from compare_ppl.language.rough_tone import rough_tone
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.channels import channels_of
 from compare_ppl.ranking.label_sheets import with_labels
@@ -52,7 +54,14 @@ from compare_ppl.wording import listed
 _NOTABLE = 0.02  # the share of texts in other languages that draws a warning
 
 
-def open_reviews(source: Source, options: Mapping[str, Any], aspects: Sequence[str]) -> ReviewTable:
+def review_frame(source: Source, options: Mapping[str, Any]) -> pd.DataFrame:
+    """Every row and column of a table of reviews."""
+    return read_table(source, expect=expected_names(*map(options.get, COLUMN_OPTIONS)))
+
+
+def open_reviews(
+    source: Source, options: Mapping[str, Any], aspects: Sequence[str], language: str | None = None
+) -> ReviewTable:
     """Read the table, and settle which column is which.
 
     As for `extract`, a `product_column` of "product" stands for any usual name, and None for none.
@@ -60,8 +69,9 @@ def open_reviews(source: Source, options: Mapping[str, Any], aspects: Sequence[s
     given = {name: value for name, value in options.items() if name in TABLE_OPTIONS}
     if (product := given.get("product_column", "product")) == "product":
         given["product_column"] = None
-    frame = read_table(source, expect=expected_names(*map(given.get, COLUMN_OPTIONS)))
-    table = read_columns(frame, aspects=aspects, **given)
+    tone = partial(rough_tone, language=language)
+    table = read_columns(review_frame(source, options), aspects=aspects, tone=tone, **given)
+    frame = table.frame
     is_unnamed = not table.columns.product and files_of(frame) is None
     if options.get("catalog") is not None and (is_unnamed or product is None):
         # The reviews are then about the catalogue's products, and not about one unnamed thing.
@@ -88,6 +98,7 @@ def _outside_dates(table: ReviewTable, options: Mapping[str, Any]) -> np.ndarray
 
 def _batches(table: ReviewTable, wanted: np.ndarray) -> list[survey.Reviews]:
     """The table in batches, with a blank for each text that is not `wanted`."""
+    wanted = wanted & ~table.repeated
     texts = [text if keep else "" for text, keep in zip(table.texts, wanted.tolist(), strict=True)]
     others = table.frame.drop(columns=list(table.columns.text))
     parts = (slice(start, start + BATCH) for start in range(0, max(len(texts), 1), BATCH))
@@ -98,7 +109,8 @@ def _status(
     table: ReviewTable, product: np.ndarray, stars: np.ndarray, outside: np.ndarray
 ) -> np.ndarray:
     order = [stars] if table.dates is None else [table.dates, stars]
-    is_copy = later_copies(table.texts, np.where(outside, UNKNOWN, product), *order)
+    within = np.where(outside | table.repeated, UNKNOWN, product)
+    is_copy = table.repeated | later_copies(table.texts, within, *order)
     reasons = [Status.OUTSIDE_DATES, Status.NO_PRODUCT, Status.COPY]
     return np.select([outside, product == UNKNOWN, is_copy], reasons).astype(np.int8)
 
@@ -123,7 +135,7 @@ def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> No
     if copies := np.count_nonzero(reviews.status == Status.COPY):
         lost.append(
             f"{copies:,} of {len(reviews):,} reviews are copies of another review of the "
-            "same product. Each such text counts once."
+            "same product. Each counts once."
         )
     if products and (nameless := np.count_nonzero(reviews.status == Status.NO_PRODUCT)):
         lost.append(f"{nameless:,} reviews name no product, so only their comparisons count.")
@@ -179,7 +191,8 @@ def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dic
     options = dict(job.options)
     if STAR_RATINGS not in job.kinds:
         options["stars_column"] = ""
-    table = open_reviews(source, options, list(job.guidance.seeds) * (STAR_RATINGS in job.kinds))
+    named = list(job.guidance.seeds) * (STAR_RATINGS in job.kinds)
+    table = open_reviews(source, options, named, job.language)
     job.say(table.notes)
     languages, doubts = Languages.of(table.texts, job.language), []
     outside = _outside_dates(table, options)
@@ -229,7 +242,9 @@ def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dic
         precision=precision,
         weight=np.ones(len(product), np.float32),
         files=None if (files := files_of(table.frame)) is None else files.tolist(),
+        positions=table.positions,
         text_columns=table.columns.text,
+        headings=dict(table.columns.headings),
         dates=table.dates,
         by_column=table.by_column,
         segments=table.segments,

@@ -47,14 +47,15 @@ class Reviews(Record):
     """Arrays with an entry for each row of the input, whether or not it counts.
 
     Attributes:
-        frame: the input, as text. Its index has the row numbers that a user would look for.
+        frame: the columns that are used, as text, under the row numbers that a user would look for.
         product: the number of an entity; `UNKNOWN` where the row's `status` is not `KEPT`.
         stars: the overall stars on their own scale, NaN where there are none.
         channels: ``[row, channel]``, in the units of the scores; NaN where a row has none.
         precision: ``[row, aspect]``: how much a row says there, where 1 is usual and 0 is silence.
         weight: how much of one independent review each row is worth, from 0 to 1.
         files: each row's file, if there were several.
-        text_columns: the columns that make up `texts`.
+        positions: where each row stands in the input, of which `--where` may keep a part.
+        text_columns: the columns that make up `texts`, some under `headings` such as "Pros:".
         dates: ``datetime64[D]``, with NaT for an undated row.
         segments: each row's cell in the column `by_column`.
         rated_aspects: those for which reviews have stars of their own.
@@ -72,7 +73,9 @@ class Reviews(Record):
     precision: np.ndarray
     weight: np.ndarray
     files: list[str] | None = None
+    positions: np.ndarray | None = None
     text_columns: tuple[str, ...] = ()
+    headings: dict[str, str] | None = None
     dates: np.ndarray | None = None
     by_column: str | None = None
     segments: list[str] | None = None
@@ -93,7 +96,9 @@ class Reviews(Record):
     @cached_property
     def texts(self) -> list[str]:
         """Each row's title and body, as they were read."""
-        return ReviewColumns(self.text_columns, None, {}).texts(self.frame)
+        return ReviewColumns(self.text_columns, headings=self.headings or {}).texts(
+            self.frame, headed=True
+        )
 
     @cached_property
     def counted(self) -> np.ndarray:
