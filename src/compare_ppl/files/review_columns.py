@@ -207,7 +207,7 @@ def _guess_product(frame: pd.DataFrame) -> tuple[str | None, str | None, tuple[s
     maybe = [column for column in maybe if _names_products(frame, column, ids)]
     found += maybe + ids
     if not found and (files_of(frame) is not None or not kinds):
-        return None, None, tuple(kinds)
+        return next(iter(columns_called(frame.columns, names.PRODUCT)), None), None, tuple(kinds)
     first, *others = found + kinds
     namesakes = [column for column in frame.columns if column == f"{first} (2)"]
     return first, ids[0] if maybe and ids else None, (*namesakes, *others)
@@ -238,7 +238,7 @@ def _guess_text(
     def is_listed(column: str) -> bool:
         return describes_product(top[column], products)
 
-    bodies = columns_called(free, names.BODY)
+    bodies = [c for c in columns_called(top.columns, names.BODY) if c not in sides]
     bodies = [c for c in bodies if not (columns_called([c], ["description"]) and is_listed(c))]
     bodies = [c for c in bodies if _has_words(top[c])] or columns_called(bodies, names.BODY[:2])
     titles = columns_called(free, names.TITLE)
