@@ -16,7 +16,6 @@ from compare_ppl.files.reviews import ReviewTable
 from compare_ppl.files.reviews import read_reviews as read_columns
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.names import name_key
-from compare_ppl.language.rough_tone import rough_tone
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.channels import channels_of
 from compare_ppl.ranking.label_sheets import with_labels
@@ -48,6 +47,7 @@ from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Unread
 from compare_ppl.readers.review_pass import read_batches
+from compare_ppl.readers.rough_tone import rough_tone
 from compare_ppl.readers.workers import Workers, open_workers
 from compare_ppl.wording import listed
 
