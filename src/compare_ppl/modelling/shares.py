@@ -13,6 +13,8 @@ import numpyro.distributions as dist
 import pandas as pd
 from scipy import special
 
+from compare_ppl.readers.evidence import Evidence
+
 JEFFREYS = 0.5
 """Both concentrations of the prior. Its intervals cover well even for counts of 0 or 1."""
 
@@ -94,3 +96,15 @@ class Shares:
         """`name`, `name_low` and `name_high`, flattened for a table."""
         low, high = self.interval()
         return {name: self.share.ravel(), f"{name}_low": low.ravel(), f"{name}_high": high.ravel()}
+
+
+def aspect_shares(evidence: Evidence) -> dict[int, Shares]:
+    """The shares of praise (1) and of complaint (-1), each ``[entity, 1 + aspect]``."""
+    reviews, entities = evidence.reviews, len(evidence.entities)
+
+    def total(marks: np.ndarray) -> np.ndarray:
+        sums = [np.bincount(reviews.product[m], reviews.weight[m], entities) for m in marks.T]
+        return np.transpose(sums)
+
+    read = total(evidence.readable)
+    return {side: Shares.of(total(evidence.sides == side), read) for side in (1, -1)}

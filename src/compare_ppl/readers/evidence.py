@@ -172,6 +172,16 @@ class Evidence(Record):
         return sides(self.opinions) * (self.reviews.product != UNKNOWN)[:, None]
 
     @cached_property
+    def readable(self) -> np.ndarray:
+        """``[review, 1 + aspect]``: whether a kept review has text that could be read for it."""
+        is_read = np.isin(self.opinions.unread, (Unread.READ, Unread.NO_OPINION))
+        is_read &= self.reviews.product != UNKNOWN
+        readable = np.tile(is_read[:, None], self.sides.shape[1])
+        if self.opinion_reader and self.has_opinions:
+            readable[:, 1:] &= self.opinion_reader.can_read(self.opinions.language)
+        return readable | (self.sides != 0)
+
+    @cached_property
     def mentions(self) -> np.ndarray:
         """``[entity, 1 + aspect]``: how many reviews' stars or words bear on each score."""
         reviews = self.reviews
