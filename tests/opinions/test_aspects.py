@@ -32,12 +32,12 @@ def test_seeds_may_be_phrases_and_outrank_the_thesaurus(read):
     assert read(texts, aspects)["aspects"].tolist() == [{"climate"}, set(), {"finish"}]
 
 
-def test_the_corpus_widens_a_name_that_no_thesaurus_has():
+def test_the_corpus_widens_a_name_in_a_language_with_no_vectors():
     rng = np.random.default_rng(0)
     topics = [[f"{first}{a}{b}x" for a in "aeiou" for b in "bcdf"] for first in "bdfgklmnpr"]
     texts = [" ".join(rng.choice(topics[n], 4)) + "." for n in rng.integers(10, size=3000)]
     guidance = read_guidance([topics[0][0], topics[1][0]], None)
-    reader = learn_opinions(texts, guidance=guidance, language="en")
+    reader = learn_opinions(texts, guidance=guidance, language="de")
     found = reader.aspects_of([word for topic in topics for word in topic]).reshape(10, 20, 2) > 0.5
     assert found[0, :, 0].mean() > 0.5
     assert found[1, :, 1].mean() > 0.5

@@ -1,6 +1,7 @@
 """Reading which aspects a clause is about."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -8,28 +9,47 @@ from compare_ppl.files.records import Record
 from compare_ppl.language.english.themes import VAGUE_NOUNS
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
+from compare_ppl.readers.aspects.settings import AspectSettings
 from compare_ppl.readers.aspects.terms import presence, term_of_token
 
 GENERAL = "general"
 """What a clause is about when it is about none of the aspects."""
 
-_CARRIED = 0.5  # "The staff were lovely, and always had time": the second clause has no word
-
 
 @dataclass(frozen=True, eq=False)
 class AspectTerms(Record):
-    """The terms of each aspect in one language. Each term in a clause is a separate chance."""
+    """What each term says of each aspect, in one language.
+
+    A clause's odds of being about an aspect are the sum of its terms' odds, raised or lowered by
+    their mean pull.
+
+    Attributes:
+        terms: Words and phrases, the commonest first.
+        chance: ``[term, aspect]``, that a clause with the term is about the aspect.
+        pull: ``[term, aspect]``, in log odds: whether the term keeps the aspect's company.
+        size: ``[term]``, how much its pull counts; about 1.
+        seen: How many of the first terms the corpus had.
+    """
 
     kind = "aspect terms"
 
-    terms: list[str]  # the commonest first
-    chance: np.ndarray  # [term, aspect]
-    seen: int = 0  # how many of the first terms the corpus had
+    terms: list[str]
+    chance: np.ndarray
+    pull: np.ndarray
+    size: np.ndarray
+    seen: int
+    settings: AspectSettings
+
+    @classmethod
+    def without_company(cls, terms: list[str], chance: np.ndarray, seen: int) -> Self:
+        """Terms that speak only by their own `chance`."""
+        size = np.ones(len(terms), np.float32)
+        return cls(terms, chance, np.zeros_like(chance), size, seen, AspectSettings())
 
     @property
     def has_words(self) -> np.ndarray:
-        """Whether the corpus has a sure word for each aspect."""
-        return (self.chance[: self.seen] > 0.5).any(axis=0)
+        """Whether each aspect has a term that is likely to show it."""
+        return (self.chance > 0.5).any(axis=0)
 
     def find(self, text: Text) -> np.ndarray:
         """Each token's position in `terms`, or -1."""
@@ -54,16 +74,18 @@ class AspectTerms(Record):
         """``[clause, aspect]``: the probability of each aspect from the clause's own words."""
         found = self.find(text) if found is None else found
         has_term = presence(text.clauses.of_token, found, (len(text.clauses), len(self.terms)))
-        return -np.expm1(has_term @ np.log1p(-self.chance)).astype(np.float32)
+        length = np.sqrt(has_term @ self.size**2 + np.float32(0.5))
+        pull = has_term @ (self.size[:, None] * self.pull) / length[:, None]
+        odds = has_term @ (self.chance / (1 - self.chance)) * np.exp(pull)
+        return odds / (1 + odds)
+
+    def carried_over(self, named: np.ndarray, text: Text) -> np.ndarray:
+        """`named`, with a clause that names no aspect likely to go on about the one before it."""
+        continues = (np.diff(text.sentence_of_clause, prepend=-1) == 0)[:, None]
+        vacant = 1 - named.max(axis=1, keepdims=True, initial=0)
+        return named + self.settings.carried * vacant * continues * np.roll(named, 1, axis=0)
 
     def leading(self, aspect: int, most: int) -> list[str]:
         """The aspect's commonest sure terms."""
         sure = np.flatnonzero(self.chance[: self.seen, aspect] > 0.5)
         return [self.terms[term] for term in sure[:most]]
-
-
-def carry_over(named: np.ndarray, sentence: np.ndarray) -> np.ndarray:
-    """`named`, with a clause that names no aspect likely to go on about the one before it."""
-    continues = (np.diff(sentence, prepend=-1) == 0)[:, None]
-    vacant = 1 - named.max(axis=1, keepdims=True, initial=0)
-    return named + np.float32(_CARRIED) * vacant * continues * np.roll(named, 1, axis=0)

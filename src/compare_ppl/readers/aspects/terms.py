@@ -10,6 +10,7 @@ from scipy import sparse
 from compare_ppl.language.languages import stop_words
 from compare_ppl.language.phrases import find_phrases
 from compare_ppl.language.text import Text
+from compare_ppl.language.vectors import unit
 
 _MOST_TERMS = 5000
 _MOST_CONTEXTS = 1500
@@ -36,11 +37,6 @@ def presence(row: np.ndarray, column: np.ndarray, shape: tuple[int, int]) -> spa
     return matrix
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """Rows scaled to length 1; a row of zeros stays."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
 @dataclass(frozen=True, eq=False)
 class Terms:
     """A corpus's content terms, the commonest first."""
@@ -48,10 +44,13 @@ class Terms:
     text: Text
     words: list[str]
     of_token: np.ndarray  # [token], a position in `words`, or -1
+    seen: int  # how many of the first the corpus has
 
     @classmethod
-    def of(cls, text: Text, listed: Collection[str], is_name: np.ndarray) -> "Terms":
-        """All `listed` terms that `text` has, and its commonest others that are not names."""
+    def of(
+        cls, text: Text, listed: Collection[str], is_name: np.ndarray, unseen: bool = True
+    ) -> "Terms":
+        """The commonest terms of `text` that are not names, and all that are `listed`."""
         term, words = term_of_token(text, listed), text.vocabulary.words
         wanted = text.vocabulary.among(frozenset(listed))
         stop = text.vocabulary.among(stop_words(text.language))
@@ -62,7 +61,9 @@ class Terms:
         kept = order[:_MOST_TERMS] + [n for n in order[_MOST_TERMS:] if wanted[n]]
         position = np.full(len(wanted), -1, np.int32)
         position[kept] = np.arange(len(kept))
-        return cls(text, [words[n] for n in kept], np.where(counted, position[term], -1))
+        found = [words[n] for n in kept]
+        missing = sorted(set(listed).difference(found)) * unseen
+        return cls(text, found + missing, np.where(counted, position[term], -1), len(found))
 
     @cached_property
     def position(self) -> dict[str, int]:
@@ -74,6 +75,12 @@ class Terms:
         """Whether each clause has each term."""
         clauses = self.text.clauses
         return presence(clauses.of_token, self.of_token, (len(clauses), len(self.words)))
+
+    @cached_property
+    def in_sentence(self) -> sparse.csr_array:
+        """Whether each sentence has each term."""
+        sentences = self.text.sentences
+        return presence(sentences.of_token, self.of_token, (len(sentences), len(self.words)))
 
     def mean(self, per_token: np.ndarray) -> np.ndarray:
         """The mean of `per_token` over each term's uses."""
@@ -105,10 +112,9 @@ class Terms:
         They factorise the positive pointwise mutual information of terms that are side by side
         or, counting less, share a clause or a sentence.
         """
-        size, sentences = len(self.words), self.text.sentences
-        if size < 2 * _DIMENSIONS:
+        size, in_sentence = len(self.words), self.in_sentence
+        if self.seen < 2 * _DIMENSIONS:
             return np.zeros((size, 1), np.float32)
-        in_sentence = presence(sentences.of_token, self.of_token, (len(sentences), size))
         pairs = 0.3 * (self.in_clause.T @ self.in_clause) + 0.15 * (in_sentence.T @ in_sentence)
         beside = self.followers(reach=3)
         pairs = (pairs + beside + beside.T).tocoo()

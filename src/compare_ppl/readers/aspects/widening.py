@@ -1,127 +1,117 @@
-"""From an aspect's name and seed words to all the words that speak of it."""
+"""From aspects' names and seed words to all the words that speak of them, each by degree.
 
-import re
-from collections.abc import Mapping, Sequence
-from itertools import takewhile
+1. Words that mean much the same as a name first stand for its aspect.
+2. That spreads to their neighbours among the corpus's words: "food", "chicken", "shrimp".
+3. The corpus shows which words keep the same company as those. They tip a doubtful clause.
+
+In English, meaning comes from the pretrained vectors; in other languages, from the corpus alone.
+No step has a cut that a few reviews could tip, so a few more or fewer change little.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
-from scipy.special import expit
+from scipy import sparse
+from scipy.special import expit, logit
 
-from compare_ppl.language.english.themes import VAGUE_NOUNS, Theme, themes
-from compare_ppl.language.languages import ENGLISH, lemmatiser, stop_words
-from compare_ppl.language.phrases import spell
-from compare_ppl.language.tokeniser import is_word
-from compare_ppl.language.words import FUNCTION_WORDS
-from compare_ppl.readers.aspects.terms import Terms, unit
-
-# The chance that a clause with a word is about the aspect, by where the word comes from.
-SEED, _RELATIVE, _THEME, _NEIGHBOUR = 0.97, 0.9, 0.85, 0.8
-# The cosine at which a neighbour is as likely to belong as not. A theme leaves few to find.
-_NEAR, _NEAR_WITH_THEME = 0.4, 0.5
-_USES_TO_DOUBT = 30
-_STRAY_GAP = 0.25
-_STRAY = 0.1  # the cosine below which a theme's word must mean something else in this corpus
-_FAINTEST = 0.1
-_ADVERB_ENDINGS = ("ly", "mente", "aiment", "mement", "llement", "alement")  # "extremely" fits all
+from compare_ppl.language.languages import ENGLISH
+from compare_ppl.language.text import Text
+from compare_ppl.language.vectors import embed, unit
+from compare_ppl.readers.aspects.names import Description
+from compare_ppl.readers.aspects.reader import AspectTerms
+from compare_ppl.readers.aspects.settings import AspectSettings
+from compare_ppl.readers.aspects.terms import Terms
 
 
-def _entry(phrase: str, language: str) -> list[str]:
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]{2})", " ", phrase)  # "SeatComfort"
-    return [word for word in spell(spaced, language) if is_word(word) or word in "$£€"]
+def learn_terms(
+    text: Text,
+    is_name: np.ndarray,
+    seeds: Mapping[str, Sequence[str]],
+    settings: AspectSettings | None = None,
+) -> AspectTerms:
+    """The terms of the aspects in `seeds`, from a sample of `text` and its products' names."""
+    settings = settings or AspectSettings()
+    if not seeds:
+        return AspectTerms.without_company([], np.zeros((0, 0), np.float32), 0)
+    aspects = [Description.of(name, words, text.language) for name, words in seeds.items()]
+    terms = Terms.of(text, sorted({word for one in aspects for word in one.listed}), is_name)
+    uses, seen = terms.in_sentence.sum(axis=0), terms.seen
+    rarity = 1 / (1 + uses / (settings.common_share * (len(text.sentences) + 100)))
+    trust = (uses / (uses + settings.few_uses))[:, None]
+    if text.language == ENGLISH:
+        vectors = embed(terms.words)
+        meaning = unit(vectors)
+        company = _company(terms.in_sentence, vectors * rarity[:, None]) * np.sqrt(trust)
+        size = np.linalg.norm(vectors, axis=1) * np.sqrt(rarity)
+    else:
+        vectors = meaning = company = terms.vectors
+        size = np.sqrt(rarity)
+
+    def marked(words: Iterable[Iterable[str]]) -> np.ndarray:
+        return np.array([[word in own for word in terms.words] for own in map(set, words)]).T
+
+    sure, theme = marked(one.sure for one in aspects), marked(one.theme for one in aspects)
+    likely = theme | marked(one.relatives(terms.words) for one in aspects)
+    cosine = meaning @ np.array([_direction(one, terms, vectors, rarity) for one in aspects]).T
+    anchor = expit(settings.anchor_slope * (cosine - settings.anchor_cosine))
+    anchor *= anchor > settings.faintest_anchor
+    anchor = np.maximum(np.maximum(anchor, settings.theme_anchor * likely), sure)
+    belonging = np.sqrt(_spread(anchor, meaning, uses, settings))
+    likeness = company @ unit((anchor * np.sqrt(uses * rarity)[:, None]).T @ company).T
+    likeness -= uses @ likeness / max(uses.sum(), 1)
+    known = (sure | theme).sum(axis=0) - 1
+    odds = (
+        settings.bias
+        + settings.known_weight * known / (known + settings.many_known)
+        + settings.name_weight * cosine
+        + settings.theme_weight * likely
+        + settings.neighbour_weight * belonging
+        + settings.rival_weight * (belonging.max(axis=1, keepdims=True) - belonging)
+        + settings.stray_weight * np.maximum(settings.usual_company * np.sqrt(trust) - likeness, 0)
+    )
+    odds += likely * (1 - trust) * (logit(settings.theme_chance) - odds)
+    chance = np.where(sure.any(axis=1, keepdims=True), settings.seed_chance * sure, expit(odds))
+    if text.language != ENGLISH:  # an aspect with no word in this language is never mentioned
+        chance *= (chance[:seen] > 0.5).any(axis=0)
+    pull = settings.company_weight * likeness * (uses > 0)[:, None]
+    tables = (np.minimum(chance, settings.seed_chance), pull, size / np.median(size))
+    chance, pull, size = (table.astype(np.float32) for table in tables)
+    return AspectTerms(terms.words, chance, pull, size, seen, settings)
 
 
-def _telling_words(words: list[str], language: str) -> list[str]:
-    """The words of a name that carry its meaning."""
-    if language == ENGLISH:
-        telling = [word for word in words if word not in FUNCTION_WORDS]
-        return [word for word in telling if word not in VAGUE_NOUNS] or telling or words
-    return [word for word in words if len(word) > 4 or word not in stop_words(language)] or words
+def _direction(
+    aspect: Description, terms: Terms, vectors: np.ndarray, rarity: np.ndarray
+) -> np.ndarray:
+    """An aspect's meaning. Among flights' reviews, "flight crew" means crew more than flight."""
+    typed, lemmas, seeds = (
+        np.array([terms.position[word] for word in words], int)
+        for words in (aspect.parts, aspect.lemmas, aspect.seeds)
+    )
+    name = np.minimum(rarity[typed], rarity[lemmas]) @ vectors[typed]
+    return unit(unit(name) + unit(vectors[seeds]).sum(axis=0) / 2)
 
 
-def _themes_named(word: str) -> list[Theme]:
-    """The themes that have `word` for a name; failing that another form of it, or a relative."""
-    for forms in ({word}, {lemmatiser(ENGLISH)(word), word + "s"}):
-        if found := [theme for theme in themes() if forms.intersection(theme.names)]:
-            return found
-    return [theme for theme in themes() if any(_related(word, name) for name in theme.names)][:1]
+def _spread(
+    anchor: np.ndarray, vectors: np.ndarray, uses: np.ndarray, settings: AspectSettings
+) -> np.ndarray:
+    """``[word, aspect]``: how far each word's neighbours belong, if they too take after theirs."""
+    cosine = vectors @ vectors[: settings.neighbours].T
+    np.fill_diagonal(cosine, 0)
+    word, neighbour = np.nonzero(cosine > settings.neighbour_cosine)
+    weight = (cosine[word, neighbour] - settings.neighbour_cosine) ** 2
+    weight *= (uses[neighbour] + 1) ** settings.neighbour_frequency
+    weight /= np.bincount(word, weight)[word] + settings.no_neighbour
+    graph = sparse.csr_array((weight, (word, neighbour)), shape=(len(uses), len(uses)))
+    belonging = anchor
+    for _ in range(settings.rounds):
+        belonging = np.maximum(anchor, graph @ belonging)
+    return graph @ belonging
 
 
-def starting_words(name: str, seeds: Sequence[str], language: str) -> dict[str, float]:
-    """What is known of an aspect before reading: its own words, and its themes' in English."""
-    lemma, words = lemmatiser(language), _entry(name, language)
-    whole, parts = " ".join(words), _telling_words(words, language)
-    known: dict[str, float] = {}
-    if language == ENGLISH:
-        if len(words) > 1 and any(whole in theme.names for theme in themes()):
-            parts = []  # "cabin staff" is not about cabins
-        for theme in (theme for part in (whole, *parts) for theme in _themes_named(part)):
-            known |= dict.fromkeys(theme.names + theme.words, _THEME)
-    for own in (whole, *parts, *(" ".join(_entry(seed, language)) for seed in seeds)):
-        known[own] = SEED
-        known.setdefault(lemma(own), SEED)
-        if own.endswith("s"):  # "rooms" is "room", though "handling" may not be "handle"
-            known[lemma(own)] = SEED
-    known.pop("", None)
-    return known
-
-
-def _related(first: str, second: str) -> bool:
-    """Whether two words look like forms of one stem, as "effective" and "effectiveness" do."""
-    shared = len(list(takewhile(bool, map(str.__eq__, first, second))))
-    shorter, longer = sorted(map(len, (first, second)))
-    return shared >= max(5, shorter - 2) and longer - shared <= 6 and " " not in first + second
-
-
-def _with_relatives(terms: Terms, known: Mapping[str, float], language: str) -> np.ndarray:
-    chance = np.array([known.get(word, 0.0) for word in terms.words])
-    seeds = [word for word, share in known.items() if share == SEED]
-    stems = {seed[:5] for seed in seeds}
-    for place, word in enumerate(terms.words):
-        bare = re.sub("^(un|in|dis)", "", word) if language == ENGLISH else word
-        for form in {word, bare}:
-            if form[:5] in stems and any(_related(form, seed) for seed in seeds):
-                chance[place] = max(chance[place], _RELATIVE)
-    return chance
-
-
-def _belonging(terms: Terms, own: np.ndarray, weight: np.ndarray, centre: np.ndarray) -> np.ndarray:
-    """From 0 to 1, whether the corpus uses each of an aspect's `own` terms like the others.
-
-    It takes a common term to show a second sense, and others that clearly hang together.
-    """
-    vectors, counts = terms.vectors[own], terms.counts[own]
-    cosine = (unit(vectors) * unit(centre - weight[:, None] * vectors)).sum(axis=1)
-    usual = cosine @ weight / (weight.sum() + 1e-9)
-    doubt = expit(20 * (min(_STRAY, usual - _STRAY_GAP) - cosine)) * vectors.any(axis=1)
-    return 1 - doubt * counts / (counts + _USES_TO_DOUBT)
-
-
-def widen(terms: Terms, starts: Sequence[Mapping[str, float]], judging: np.ndarray) -> np.ndarray:
-    """``[term, aspect]``: the chance that a clause with the term is about the aspect.
-
-    `judging` marks terms that are plain praise or blame, which belong to no aspect unless listed.
-    """
-    language = terms.text.language
-    chance = np.array([_with_relatives(terms, known, language) for known in starts]).T
-    chance = chance.reshape(len(terms.words), len(starts))
-    is_listed = np.array([[word in known for known in starts] for word in terms.words], bool)
-    is_both = is_listed.reshape(chance.shape) & (chance == _RELATIVE)
-    strongest = chance.max(axis=1, keepdims=True, initial=0)
-    chance[chance < strongest] = 0  # one aspect's seed is no other's theme word
-    claims = np.count_nonzero(chance, axis=1)[:, None]
-    chance /= np.where(strongest < SEED, np.sqrt(np.maximum(claims, 1)), 1)
-
-    weight = chance * np.where(chance == SEED, 3, 1) * terms.counts[:, None] ** 0.3
-    centres = weight.T @ terms.vectors
-    for aspect, centre in enumerate(centres):
-        own = np.flatnonzero(chance[:, aspect])
-        belonging = _belonging(terms, own, weight[own, aspect], centre)
-        is_guess = (chance[own, aspect] < SEED) & ~is_both[own, aspect]
-        chance[own, aspect] *= np.where(is_guess, belonging, 1)
-
-    near = [_NEAR_WITH_THEME if _THEME in known.values() else _NEAR for known in starts]
-    nearness = terms.vectors @ unit(centres).T
-    nearest = nearness >= nearness.max(axis=1, keepdims=True, initial=0) - 0.03
-    is_adverb = np.array([word.endswith(_ADVERB_ENDINGS) for word in terms.words], bool)
-    guess = _NEIGHBOUR * expit(12 * (nearness - near)) * nearest * ~(judging | is_adverb)[:, None]
-    return np.where(claims > 0, chance, guess * (guess > _FAINTEST))
+def _company(sentences: sparse.csr_array, vectors: np.ndarray) -> np.ndarray:
+    """A unit vector for each word: how the other words of its sentences differ from the usual."""
+    squares = (vectors**2).sum(axis=1)
+    scaled = sentences / np.sqrt(sentences @ squares + np.median(squares) / 2)[:, None]
+    company = (sentences.T @ scaled) @ vectors - scaled.sum(axis=0)[:, None] * vectors
+    uses = sentences.sum(axis=0)
+    return unit(company - np.outer(uses, company.sum(axis=0) / max(uses.sum(), 1)))

@@ -1,6 +1,7 @@
 """What sentence vectors add to aspects: more terms for each, and a view of whole clauses."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,6 @@ from scipy.special import expit
 
 from compare_ppl.progress import Advance
 from compare_ppl.readers.aspects.reader import AspectTerms
-from compare_ppl.readers.aspects.terms import Terms
-from compare_ppl.readers.aspects.widening import SEED
 from compare_ppl.readers.encoder.model import Model
 from compare_ppl.readers.encoder.network import unit
 
@@ -24,21 +23,17 @@ _VERDICTS = "good great excellent nice perfect love bad terrible poor disappoint
 
 
 def widened(
-    before: AspectTerms,
-    corpus: Terms,
-    known: Sequence[Mapping[str, float]],
-    model: Model,
-    advance: Advance,
+    before: AspectTerms, known: Sequence[Mapping[str, float]], model: Model, advance: Advance
 ) -> AspectTerms:
-    """`before`, with the `corpus`'s terms that mean much the same as an aspect's `known` words.
+    """`before`, with the corpus's terms that mean much the same as an aspect's `known` words.
 
-    The known words may be in another language.
+    The known words may be in another language. Each comes with its weight.
     """
-    words, counts = corpus.words[:_MOST_TERMS], corpus.counts[:_MOST_TERMS]
+    words = before.terms[: min(before.seen, _MOST_TERMS)]
     if not (words and known):
         return before
     vectors = model.embed(words, advance)
-    centre = np.average(vectors, axis=0, weights=np.sqrt(counts + 1e-9))
+    centre = np.average(vectors, axis=0, weights=np.arange(1, len(words) + 1) ** -0.5)
     vectors = unit(vectors - centre)
     lead = np.column_stack([_lead(vectors, unit(model.embed([*k]) - centre), k) for k in known])
     guess = _GUESSED * expit(15 * lead) * (lead > lead.max(axis=1, keepdims=True) - 0.02)
@@ -46,21 +41,15 @@ def widened(
     verdicts = (vectors @ unit(model.embed(_VERDICTS) - centre).T).max(axis=1, keepdims=True)
     guess *= (guess > _FAINTEST) & (verdicts < _NEAR[1])
 
-    table = dict(zip(before.terms, before.chance, strict=True))
-    for word, row in zip(words, guess, strict=True):
-        if word not in table:
-            table[word] = row
-        elif table[word].max() <= _SURE:
-            table[word] = np.maximum(table[word], row)
-    seen = [word for word in corpus.words if word in table and table[word].any()]
-    terms = seen + [word for word in before.terms if word not in corpus.position]
-    chance = np.array([table[word] for word in terms], np.float32).reshape(len(terms), len(known))
-    return AspectTerms(terms, chance, len(seen))
+    chance = before.chance.copy()
+    unsure = np.flatnonzero(chance[: len(words)].max(axis=1) <= _SURE)
+    chance[unsure] = np.maximum(chance[unsure], guess[unsure])
+    return replace(before, chance=chance)
 
 
 def _lead(vectors: np.ndarray, own: np.ndarray, known: Mapping[str, float]) -> np.ndarray:
     """How much nearer than is needed each term lies to an aspect's words, one by one and all."""
-    weight = np.array([3 if chance >= SEED else 1 for chance in known.values()])
+    weight = np.array([*known.values()])
     nearness = ((vectors @ own.T).max(axis=1) + vectors @ unit(weight @ own)) / 2
     return nearness - np.interp(np.log(len(known)), [0, np.log(_MANY_WORDS)], _NEAR)
 

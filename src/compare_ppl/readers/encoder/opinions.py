@@ -14,8 +14,7 @@ import numpy as np
 from compare_ppl.language.languages import ENGLISH, language_name
 from compare_ppl.language.text import Text
 from compare_ppl.progress import Advance, progress_bar
-from compare_ppl.readers.aspects.terms import Terms
-from compare_ppl.readers.aspects.widening import starting_words
+from compare_ppl.readers.aspects.names import Description
 from compare_ppl.readers.encoder.aspects import Prototypes, widened
 from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
 from compare_ppl.readers.encoder.model import Model
@@ -29,7 +28,8 @@ from compare_ppl.readers.opinions.wording import Wording
 
 _SAMPLE_CHARACTERS = 700_000
 _REREAD_CHARACTERS = 1_700_000
-_OWN_WORD = 0.9  # the chance from which a term stands for its aspect in other languages
+_OWN_WORD = 0.95  # the chance from which a term stands for its aspect in other languages
+_NAME_WEIGHT = 3.0  # beside 1 for each of an aspect's other words
 _QUOTE_SHARE = 0.25  # of the clauses that would make good quotes, those that go first
 _UNCHECKED = 0.5  # the trust in a quote that the encoder has not read
 
@@ -91,30 +91,32 @@ def _threshold(text: Text, priority: np.ndarray, share: float) -> float:
 
 def _known_words(reader: OpinionReader) -> list[dict[str, float]]:
     """Each aspect's words in any language: those that its name has in English, and its own."""
-    known = [starting_words(name, [], ENGLISH) for name in reader.aspects]
-    for own in reader.readers.values():
-        for term, aspect in zip(*np.nonzero(own.terms.chance >= _OWN_WORD), strict=True):
-            known[aspect].setdefault(own.terms.terms[term], float(own.terms.chance[term, aspect]))
-    return [words or {name: 1.0} for words, name in zip(known, reader.aspects, strict=True)]
+    known = []
+    for number, name in enumerate(reader.aspects):
+        english = Description.of(name, [], ENGLISH)
+        words = dict.fromkeys(sorted(english.theme), 1.0)
+        for own in reader.readers.values():
+            sure = np.flatnonzero(own.terms.chance[:, number] >= _OWN_WORD)
+            words |= {own.terms.terms[term]: 1.0 for term in sure}
+        known.append(words | dict.fromkeys(sorted(english.sure) or [name], _NAME_WEIGHT))
+    return known
 
 
 def _helped(
     fast: LanguageReader,
-    text: Text,
     sample: Text,
     known: list[dict[str, float]],
     share: float,
     model: Model,
     advance: Advance,
 ) -> _Rereader:
-    """`fast`, widened on `text` and taught on its `sample`, to reread that `share` of a file."""
+    """`fast`, widened and taught on a `sample`, to reread that `share` of a file."""
     clauses = sample.clauses.texts()
     vectors = model.embed(clauses, advance)
     wording = fast.wording(sample, fast.terms.named(sample))
     tone = fast.polarity.read(wording)[0] if fast.polarity else None
     scale = ToneScale.learn(model, vectors, tone)
-    corpus = Terms.of(text, fast.terms.terms, fast.names.in_text(text))
-    terms = widened(fast.terms, corpus, known, model, advance)
+    terms = widened(fast.terms, known, model, advance)
     polarity = fast.polarity or learn_polarity(wording, np.full(len(sample.reviews), np.nan))
     before, encoded = polarity.read(wording)[0], scale.read(vectors)
     error = (encoded if tone is None else joint_tone(before, encoded)) - before
@@ -161,7 +163,7 @@ def with_encoder(
                 continue
             model = embedder_of(encoder, code)
             if code == ENGLISH or model.is_multilingual:
-                readers[code] = _helped(fast, text, sample, known, share, model, advance)
+                readers[code] = _helped(fast, sample, known, share, model, advance)
             else:
                 notes.append(
                     f"The encoder {model.name} is not multilingual, so it was not used on "

@@ -14,8 +14,9 @@ from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import ENGLISH, UNSPACED, language_name
 from compare_ppl.language.names import name_key
 from compare_ppl.language.text import Text, split_text
-from compare_ppl.readers.aspects.learning import discover_aspects, learn_terms
+from compare_ppl.readers.aspects.learning import discover_aspects
 from compare_ppl.readers.aspects.reader import GENERAL
+from compare_ppl.readers.aspects.widening import learn_terms
 from compare_ppl.readers.guidance import OVERALL, Guidance
 from compare_ppl.readers.opinions.labels import Labels, checked, labelled_aspects
 from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity
@@ -86,7 +87,7 @@ def _language_reader(
     vocabulary = corpus.text.vocabulary
     text = split_text(labels["text"].tolist(), vocabulary, corpus.text.language)
     known = Labels.of(labels, text, list(seeds))
-    terms = learn_terms(corpus.text, corpus.wording.is_name, corpus.word_tone, seeds)
+    terms = learn_terms(corpus.text, corpus.wording.is_name, seeds, corpus.settings.aspects)
     own_words = {name_key(name): words for name, words in guidance.aspect_words.items()}
     sides = np.count_nonzero(~np.isnan(known.side) & (labels["language"] == text.language))
     knows_words = sum(vocabulary.find(word) >= 0 for word in guidance.words) >= 2

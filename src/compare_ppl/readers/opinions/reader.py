@@ -12,7 +12,7 @@ from compare_ppl.files.records import Record
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.text import Text, split_text
 from compare_ppl.language.vocabulary import Vocabulary
-from compare_ppl.readers.aspects.reader import AspectTerms, carry_over
+from compare_ppl.readers.aspects.reader import AspectTerms
 from compare_ppl.readers.opinions import judgement
 from compare_ppl.readers.opinions.labels import Labels
 from compare_ppl.readers.opinions.polarity import Polarity
@@ -91,11 +91,11 @@ class LanguageReader(Record):
             return Opinions.unreadable(language, self.terms.chance.shape[1])
         found = self.terms.find(text)
         named = self.terms.named(text, found)
-        p_aspect = carry_over(named, text.sentence_of_clause)
+        p_aspect = self.terms.carried_over(named, text)
         wording, rival = self.wording(text, p_aspect), self.names.about_rival(text, products)
         first_tone, review_tone = self.polarity.read(wording, rival)
         named, tone, trust = self.second_look(wording, named, first_tone, rival)
-        p_aspect = carry_over(named, text.sentence_of_clause)
+        p_aspect = self.terms.carried_over(named, text)
         lean = (tone + wording.plain - wording.graded) * ~rival
         praise = judgement.p_praise(wording, lean, self.polarity.usual_odds)
         word_tone, term_chance = self.polarity.word_tones(wording), self.terms.strongest(found)

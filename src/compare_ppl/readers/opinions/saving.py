@@ -25,7 +25,7 @@ def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
         polarity = Polarity(features, table("weights"), **state["polarity"], stars=stars)
     kept = {name: state[name] for name in ("vocabulary", "names", "words", "aspect_words")}
     changed = {
-        "terms": AspectTerms(state["terms"], table("chance"), state["seen"]),
+        "terms": AspectTerms.without_company(state["terms"], table("chance"), state["seen"]),
         "polarity": polarity,
         "labels": {name: table(name) for name in ("code", "side", "aspect")},
         "settings": ReaderSettings(),
