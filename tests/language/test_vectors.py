@@ -1,7 +1,7 @@
 import numpy as np
 
 from compare_ppl.language.text import split_text
-from compare_ppl.language.vectors import WIDTH, clause_vectors, embed, unit
+from compare_ppl.language.vectors import WIDTH, clause_vectors, cosines, embed, unit
 from compare_ppl.language.vocabulary import Vocabulary
 
 
@@ -19,3 +19,10 @@ def test_a_clause_is_the_sum_of_its_words():
 
 def test_nothing_has_no_vectors():
     assert clause_vectors(split_text([], Vocabulary())).shape == embed([]).shape == (0, WIDTH)
+
+
+def test_a_piece_of_spelling_in_common_is_no_likeness():
+    words = ["washroom", "mushroom", "toilet"]
+    plain, (_, mushroom, toilet) = unit(embed(words)), cosines(words, np.array([0]))[:, 0]
+    assert mushroom < plain[0] @ plain[1] - 0.1
+    np.testing.assert_allclose(toilet, plain[0] @ plain[2], atol=1e-5)

@@ -24,12 +24,24 @@ _LONGEST = 200  # characters; nothing longer is a word or a name
 
 def embed(phrases: Sequence[str]) -> np.ndarray:
     """[phrase, WIDTH]: the vectors of words or short phrases, such as `vocabulary.words`."""
-    tokeniser, vectors = _pretrained()
-    encoded = tokeniser.encode_batch([p[:_LONGEST] for p in phrases], add_special_tokens=False)
-    pieces = [encoding.ids for encoding in encoded]
-    flat = np.fromiter((piece for ids in pieces for piece in ids), np.int32)
-    counts, used = _counts(flat, np.cumsum([0, *map(len, pieces)]))
-    return counts @ vectors[used].astype(np.float32)
+    counts, vectors = _pieces(phrases)
+    return counts @ vectors
+
+
+def cosines(words: Sequence[str], others: np.ndarray) -> np.ndarray:
+    """[word, other]: the cosines of `words` with those of them at the positions `others`.
+
+    Rare words are spelled from several pieces, and one in common is no sign of like meaning, as
+    in "washroom" and "mushroom". So it is left out, unless it is the whole of either word.
+    """
+    counts, vectors = _pieces(words)
+    whole = counts @ vectors
+    fragments = counts * (counts.sum(axis=1) > 1)[:, None]
+    shared = fragments @ (fragments[others] * (vectors**2).sum(axis=1)).T
+    length = np.maximum(np.linalg.norm(whole, axis=1), 1e-9)
+    cosine = (whole @ whole[others].T - shared) / np.outer(length, length[others])
+    cosine[others, np.arange(len(others))] = 1
+    return cosine
 
 
 def clause_vectors(text: Text, rows: np.ndarray | None = None) -> np.ndarray:
@@ -52,6 +64,16 @@ def clause_words(text: Text, rows: np.ndarray | None = None) -> tuple[sparse.csr
 def unit(vectors: np.ndarray) -> np.ndarray:
     """`vectors` at length 1, so that their products are cosines. A zero vector stays zero."""
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
+
+
+def _pieces(phrases: Sequence[str]) -> tuple[sparse.csr_array, np.ndarray]:
+    """[phrase, piece]: how often each piece is used; and [piece, WIDTH]: their vectors."""
+    tokeniser, vectors = _pretrained()
+    encoded = tokeniser.encode_batch([p[:_LONGEST] for p in phrases], add_special_tokens=False)
+    pieces = [encoding.ids for encoding in encoded]
+    flat = np.fromiter((piece for ids in pieces for piece in ids), np.int32)
+    counts, used = _counts(flat, np.cumsum([0, *map(len, pieces)]))
+    return counts, vectors[used].astype(np.float32)
 
 
 def _counts(numbers: np.ndarray, bounds: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:

@@ -48,7 +48,7 @@ def _share_stem(first: str, second: str) -> bool:
     shared = len(list(takewhile(bool, map(str.__eq__, first, second))))
     shorter, longer = sorted(map(len, (first, second)))
     is_inflected = shared == shorter and longer - shared <= 2
-    is_derived = shared >= max(5, shorter - 2) and longer - shared <= 6
+    is_derived = shared >= max(5, shorter - 1) and longer - shared <= 6
     return (is_inflected or is_derived) and " " not in first + second
 
 

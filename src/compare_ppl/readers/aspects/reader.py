@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from compare_ppl.files.records import Record
 from compare_ppl.language.english.themes import VAGUE_NOUNS
@@ -74,6 +75,9 @@ class AspectTerms(Record):
         """``[clause, aspect]``: the probability of each aspect from the clause's own words."""
         found = self.find(text) if found is None else found
         has_term = presence(text.clauses.of_token, found, (len(text.clauses), len(self.terms)))
+        return self._about(has_term)
+
+    def _about(self, has_term: sparse.csr_array) -> np.ndarray:
         length = np.sqrt(has_term @ self.size**2 + np.float32(0.5))
         pull = has_term @ (self.size[:, None] * self.pull) / length[:, None]
         odds = has_term @ (self.chance / (1 - self.chance)) * np.exp(pull)
@@ -86,6 +90,7 @@ class AspectTerms(Record):
         return named + self.settings.carried * vacant * continues * np.roll(named, 1, axis=0)
 
     def leading(self, aspect: int, most: int) -> list[str]:
-        """The aspect's commonest sure terms."""
-        sure = np.flatnonzero(self.chance[: self.seen, aspect] > 0.5)
+        """The aspect's commonest terms that are enough by themselves."""
+        alone = sparse.eye_array(self.seen, len(self.terms), format="csr")
+        sure = np.flatnonzero(self._about(alone)[:, aspect] > 0.5)
         return [self.terms[term] for term in sure[:most]]

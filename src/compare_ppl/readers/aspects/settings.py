@@ -12,7 +12,7 @@ class AspectSettings(Record):
     kind = "aspect settings"
 
     # Which words first stand for an aspect
-    anchor_cosine: float = 0.42  # with the name, at which a word half stands for it
+    anchor_cosine: float = 0.4  # with the name, at which a word half stands for it
     anchor_slope: float = 8.0
     faintest_anchor: float = 0.05
     theme_anchor: float = 0.8
@@ -26,11 +26,12 @@ class AspectSettings(Record):
     rounds: int = 12
 
     # A word's odds
-    bias: float = -4.9
-    known_weight: float = -3.3  # of the aspect's having many words already, which leave few to find
+    bias: float = -4.7
+    known_weight: float = -3.7  # of the aspect's having many words already, which leave few to find
     many_known: float = 8.0  # words at which that counts half
     name_weight: float = 3.2  # of its cosine with the name
     theme_weight: float = 3.2  # of being in the thesaurus, or a form of a sure word
+    fragment_weight: float = -3.0  # of being only a part of a seed, like "air" in "air con"
     neighbour_weight: float = 5.2  # of its neighbours' belonging
     rival_weight: float = -7.0  # of their belonging more to another aspect
     stray_weight: float = -6.0  # of its falling short of the `usual_company`

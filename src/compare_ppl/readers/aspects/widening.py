@@ -16,7 +16,7 @@ from scipy.special import expit, logit
 
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
-from compare_ppl.language.vectors import embed, unit
+from compare_ppl.language.vectors import cosines, embed, unit
 from compare_ppl.readers.aspects.names import Description
 from compare_ppl.readers.aspects.reader import AspectTerms
 from compare_ppl.readers.aspects.settings import AspectSettings
@@ -38,13 +38,16 @@ def learn_terms(
     uses, seen = terms.in_sentence.sum(axis=0), terms.seen
     rarity = 1 / (1 + uses / (settings.common_share * (len(text.sentences) + 100)))
     trust = (uses / (uses + settings.few_uses))[:, None]
+    listed = sorted({terms.position[w] for one in aspects for w in one.listed})
+    hubs = np.union1d(np.arange(min(settings.neighbours, seen)), listed)
     if text.language == ENGLISH:
         vectors = embed(terms.words)
-        meaning = unit(vectors)
+        near = cosines(terms.words, hubs)
         company = _company(terms.in_sentence, vectors * rarity[:, None]) * np.sqrt(trust)
         size = np.linalg.norm(vectors, axis=1) * np.sqrt(rarity)
     else:
-        vectors = meaning = company = terms.vectors
+        vectors = company = terms.vectors
+        near = vectors @ vectors[hubs].T
         size = np.sqrt(rarity)
 
     def marked(words: Iterable[Iterable[str]]) -> np.ndarray:
@@ -52,11 +55,11 @@ def learn_terms(
 
     sure, theme = marked(one.sure for one in aspects), marked(one.theme for one in aspects)
     likely = theme | marked(one.relatives(terms.words) for one in aspects)
-    cosine = meaning @ np.array([_direction(one, terms, vectors, rarity) for one in aspects]).T
+    cosine = near @ np.array([_shares(one, terms, vectors, rarity)[hubs] for one in aspects]).T
     anchor = expit(settings.anchor_slope * (cosine - settings.anchor_cosine))
     anchor *= anchor > settings.faintest_anchor
     anchor = np.maximum(np.maximum(anchor, settings.theme_anchor * likely), sure)
-    belonging = np.sqrt(_spread(anchor, meaning, uses, settings))
+    belonging = np.sqrt(_spread(anchor, near, hubs, uses, settings))
     likeness = company @ unit((anchor * np.sqrt(uses * rarity)[:, None]).T @ company).T
     likeness -= uses @ likeness / max(uses.sum(), 1)
     known = (sure | theme).sum(axis=0) - 1
@@ -65,6 +68,7 @@ def learn_terms(
         + settings.known_weight * known / (known + settings.many_known)
         + settings.name_weight * cosine
         + settings.theme_weight * likely
+        + settings.fragment_weight * marked(" ".join(one.seeds).split() for one in aspects)
         + settings.neighbour_weight * belonging
         + settings.rival_weight * (belonging.max(axis=1, keepdims=True) - belonging)
         + settings.stray_weight * np.maximum(settings.usual_company * np.sqrt(trust) - likeness, 0)
@@ -79,26 +83,33 @@ def learn_terms(
     return AspectTerms(terms.words, chance, pull, size, seen, settings)
 
 
-def _direction(
+def _shares(
     aspect: Description, terms: Terms, vectors: np.ndarray, rarity: np.ndarray
 ) -> np.ndarray:
-    """An aspect's meaning. Among flights' reviews, "flight crew" means crew more than flight."""
+    """The sum of terms that is an aspect's meaning. Among flights, "flight crew" is mostly crew."""
     typed, lemmas, seeds = (
         np.array([terms.position[word] for word in words], int)
         for words in (aspect.parts, aspect.lemmas, aspect.seeds)
     )
-    name = np.minimum(rarity[typed], rarity[lemmas]) @ vectors[typed]
-    return unit(unit(name) + unit(vectors[seeds]).sum(axis=0) / 2)
+    name, shares = np.zeros((2, len(vectors)), np.float32)
+    name[typed] = np.minimum(rarity[typed], rarity[lemmas]) * np.linalg.norm(vectors[typed], axis=1)
+    shares[seeds] = 0.5
+    shares += name / max(np.linalg.norm(name[typed] @ unit(vectors[typed])), 1e-9)
+    used = np.flatnonzero(shares)
+    return shares / max(np.linalg.norm(shares[used] @ unit(vectors[used])), 1e-9)
 
 
 def _spread(
-    anchor: np.ndarray, vectors: np.ndarray, uses: np.ndarray, settings: AspectSettings
+    anchor: np.ndarray,
+    near: np.ndarray,
+    hubs: np.ndarray,
+    uses: np.ndarray,
+    settings: AspectSettings,
 ) -> np.ndarray:
     """``[word, aspect]``: how far each word's neighbours belong, if they too take after theirs."""
-    cosine = vectors @ vectors[: settings.neighbours].T
-    np.fill_diagonal(cosine, 0)
-    word, neighbour = np.nonzero(cosine > settings.neighbour_cosine)
-    weight = (cosine[word, neighbour] - settings.neighbour_cosine) ** 2
+    word, hub = np.nonzero(near > settings.neighbour_cosine)
+    neighbour = hubs[hub]
+    weight = (near[word, hub] - settings.neighbour_cosine) ** 2 * (word != neighbour)
     weight *= (uses[neighbour] + 1) ** settings.neighbour_frequency
     weight /= np.bincount(word, weight)[word] + settings.no_neighbour
     graph = sparse.csr_array((weight, (word, neighbour)), shape=(len(uses), len(uses)))
