@@ -1,6 +1,6 @@
 """Trends: dating a known fall, false alarms, power, prediction and time.
 
-python benchmarks/trends.py [youper] [shuffled] [planted] [next] [time] [million]
+python benchmarks/trends.py [youper] [shuffled] [planted] [same] [next] [time] [million]
 """
 
 import resource
@@ -18,9 +18,14 @@ from scipy.special import softmax
 
 import compare_ppl
 from compare_ppl.modelling.stars import log_chances
-from compare_ppl.ranking.over_time import dated_of, with_trends
+from compare_ppl.ranking.over_time import study_of, with_trends
 from compare_ppl.ranking.result import fit_of
-from compare_ppl.trends import WholeScores, dated_reviews, fit_trends
+from compare_ppl.readers.evidence import Reviews
+from compare_ppl.trends.design import design_of
+from compare_ppl.trends.periods import calendar_for
+from compare_ppl.trends.scores import Levels
+from compare_ppl.trends.solver import solve
+from compare_ppl.trends.timeline import trends_of
 
 RUNS = 100
 START = np.datetime64("2006-01-01")
@@ -41,15 +46,41 @@ def read(name):
 
 def followed(signal, product, dates, period="auto"):
     """Changes do not depend on the whole-span scores, so these are left at 0."""
-    shape = signal.shape[1], product.max() + 1
-    names = tuple(map(str, range(shape[1]))), ("overall", *map(str, range(1, shape[0])))
-    scores = WholeScores(*names, np.zeros(shape), np.zeros(shape))
-    return fit_trends(dated_reviews(signal, product, dates, shape[1], period), scores)
+    shape, channels = (product.max() + 1, signal.shape[1]), np.insert(signal, 1, np.nan, axis=1)
+    says, weight = np.isfinite(signal[:, 1:]).astype("f4"), np.ones(len(product), "f4")
+    reviews = Reviews(
+        pd.DataFrame(), product, 0 * product, signal[:, 0], channels, says, weight, dates=dates
+    )
+    names = tuple(map(str, range(shape[0]))), ("overall", *map(str, range(1, shape[1])))
+    calendar = calendar_for(dates, product, period)
+    design = design_of(reviews, shape[0], calendar, [])
+    levels = Levels(*names, np.zeros(shape), np.zeros(shape))
+    return trends_of(reviews, calendar, design, solve(design.term, design.teaches), levels, {})
 
 
 def youper():
-    rows = {"text": ranked("apps", False), "text and stars": ranked("apps")}
-    show("trends_youper", pd.DataFrame({k: v.changes.iloc[0, :13] for k, v in rows.items()}))
+    rows = {}
+    for name, ranking in {"text": ranked("apps", False), "text and stars": ranked("apps")}.items():
+        lead = ranking.scores()["Calm"] - ranking.scores()["Youper"]
+        rows[name] = ranking.changes.iloc[0][["entity", "date", "change", "aspects", "rising"]]
+        rows[name]["Calm's lead"] = f"{lead.mean():.2f} ± {lead.std():.2f}"
+    show("trends_youper", pd.DataFrame(rows))
+
+
+def same_time():
+    """Two equal products of Calm's reviews, one of which also gets Youper's good years."""
+    table, leads = rated_reviews("apps")[["product", "date", "stars"]], []
+    early = table.query("product == 'Youper' and date < '2020-10'")
+    for seed in range(20):
+        late = table.query("product == 'Calm'").sample(2000, random_state=seed)
+        late.iloc[:600, 0] = "Youper"
+        both = pd.concat([early.sample(3000, random_state=seed), late])
+        for name, reviews in {"without dates": both.drop(columns="date"), "dated": both}.items():
+            scores = compare_ppl.rank(reviews).scores()
+            lead = scores["Youper"] - scores["Calm"]
+            leads.append((name, lead.mean(), lead.std(), abs(lead.mean()) > 1.96 * lead.std()))
+    leads = pd.DataFrame(leads, columns=["", "lead", "its spread", "called clear"])
+    show("trends_same_time", leads.groupby("").mean())
 
 
 def shuffled():
@@ -144,7 +175,7 @@ def timing():
     _, without = _seconds(lambda: compare_ppl.rank(undated, aspects=ASPECTS["hotels"]))
     ranking, dated = _seconds(lambda: ranked("hotels"))
     fit = fit_of(ranking)
-    _, alone = _seconds(lambda: with_trends(fit, dated_of(fit, {})))
+    _, alone = _seconds(lambda: with_trends(fit, study_of(fit, {})))
     seconds = {"rank without dates": without, "rank with dates": dated, "the trends alone": alone}
     show("trends_time", pd.Series(seconds, name="CPU seconds").to_frame(), 1)
 
@@ -161,7 +192,7 @@ def million():
 
 
 JOBS = {"million": million, "youper": youper, "shuffled": shuffled, "planted": planted}
-JOBS |= {"next": next_period, "time": timing}
+JOBS |= {"same": same_time, "next": next_period, "time": timing}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", compare_ppl.DataWarning)

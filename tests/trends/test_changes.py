@@ -1,12 +1,10 @@
 """Paths and changes on simulated signals whose truth is known."""
 
-import re
-
 import numpy as np
 import pytest
 
 from compare_ppl import InputError
-from compare_ppl.trends import ALL_PRODUCTS, dated_reviews
+from compare_ppl.trends import ALL_PRODUCTS
 from compare_ppl.trends.periods import calendar_for
 
 
@@ -124,13 +122,6 @@ def test_next_to_nothing_gives_finite_paths_and_no_change(follow, signal, produc
     assert trends.findings() == ["No clear change over time."]
 
 
-def test_products_reviewed_at_different_times_get_a_warning(follow):
-    product, month, noise = reviews(10, 3, 100)
-    assert follow(noise, product, month).span_warning is None
-    warning = follow(noise, product, month + 30 * (product == 2)).span_warning
-    assert re.search(r"P[01]'s are from \w+ 2020 to \w+ 2021, .* P2's from \w+ 2022 to", warning)
-
-
 def days(count, span):
     return np.linspace(18300, 18300 + span, count).astype(int).astype("datetime64[D]")
 
@@ -162,7 +153,7 @@ def test_a_stray_date_neither_coarsens_the_period_nor_fills_decades():
 @pytest.mark.parametrize(("period", "message"), [("week", "limit is 600"), ("day", "must be week")])
 def test_a_period_that_cannot_be_had_is_refused(period, message):
     with pytest.raises(InputError, match=message):
-        dated_reviews(np.ones((900, 1)), np.zeros(900, int), days(900, 6000), 1, period)
+        calendar_for(days(900, 6000), np.zeros(900, int), period)
 
 
 @pytest.mark.parametrize("empty", [0, 1])

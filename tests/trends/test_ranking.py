@@ -3,6 +3,7 @@
 import jax
 import numpy as np
 import numpyro
+import numpyro.distributions as dist
 import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
@@ -44,7 +45,13 @@ def ranking(table):
 
 def test_undated_reviews_count_in_the_ranking_and_not_in_the_trend(ranking):
     trends = ranking.trends
-    assert list(trends) == "aspect entity period score score_low score_high reviews".split()
+    assert list(trends)[:7] == "aspect entity period score score_low score_high reviews".split()
+    whole = ranking.rankings.groupby("aspect")[["praise", "complaints"]].sum()
+    assert (
+        (whole - trends.groupby("aspect")[["praise", "complaints"]].sum())
+        .isin(range(16))
+        .all(axis=None)
+    )
     assert trends.groupby("aspect")["reviews"].sum().tolist() == [1485] * 3
     assert ranking.rankings.query("aspect == 'overall'")["reviews"].sum() == 1500
 
@@ -102,9 +109,9 @@ def test_the_plot_leads_with_the_product_that_changed(ranking):
 def test_prepare_declares_the_paths_when_a_period_is_named(table):
     corpus, entities, aspects = compare_ppl.prepare(table, reviews={"period": "quarter"}, **OPTIONS)
     sites = jax.jit(numpyro.handlers.seed(compare_ppl.model, 0))(corpus)
-    path, share = np.asarray(sites["path"]), np.asarray(corpus.term("paths").share)
+    path, share = np.asarray(sites["path"]), np.asarray(corpus.term("paths").factors[0].mix)
     assert path.shape == (4, len(entities), len(aspects))
-    np.testing.assert_allclose((share * path).sum(axis=0), sites["score"], atol=1e-4)
+    np.testing.assert_allclose(np.tensordot(share, path, 1), sites["score"], atol=1e-4)
 
 
 @pytest.mark.filterwarnings("ignore::compare_ppl.DataWarning")
@@ -132,9 +139,30 @@ def test_a_period_without_dates_is_refused(table):
 @pytest.mark.filterwarnings("ignore::compare_ppl.DataWarning")
 @pytest.mark.parametrize("evidence", ["opinions", "opinions,stars"])
 def test_youpers_fall_is_dated_and_is_about_paying(shared_data, evidence):
-    changes = compare_ppl.rank(shared_data / "reviews/apps.csv.gz", evidence=evidence).changes
-    fall = changes.iloc[0]
+    ranking = compare_ppl.rank(shared_data / "reviews/apps.csv.gz", evidence=evidence)
+    assert ranking.beats("Calm", "Youper") > 0.99
+    fall = ranking.changes.iloc[0]
     assert (fall["entity"], fall["aspect"]) == ("Youper", "overall")
     assert fall["change"] < -1
     assert "2020-10-01" <= fall["date"] <= "2021-03-31"
     assert fall["aspects"].split()[3] in ("subscription", "price")
+
+
+def wider_prior(corpus):
+    with numpyro.plate("entity", corpus.entities):
+        score = numpyro.sample("wide", dist.Normal(0, 2).expand([corpus.aspects]).to_event(1))
+    compare_ppl.model(corpus, score)
+
+
+def halved_stars(corpus):
+    with numpyro.handlers.block(hide=["stars"]):
+        sites = compare_ppl.model(corpus)
+    numpyro.factor("my_stars", corpus.term("stars").log_likelihood(sites).sum() / 2)
+
+
+@pytest.mark.slow
+def test_a_prior_of_ones_own_carries_through_and_a_likelihood_withholds_them(table):
+    stars = table.loc[table["date"] != "", ["product", "stars", "date"]]
+    assert compare_ppl.rank(stars, model=wider_prior).changes["entity"].tolist() == ["Talmo"]
+    with pytest.warns(DataWarning, match="changes the likelihood of stars, so there are no trends"):
+        assert compare_ppl.rank(stars, model=halved_stars).trends is None

@@ -4,19 +4,14 @@ import numpy as np
 import pytest
 
 from compare_ppl import DataWarning
-from compare_ppl.trends import ALL_PRODUCTS, fit_segments
+from compare_ppl.trends import ALL_PRODUCTS
 
 COUNTRIES = np.array(["DE", "FR", "UK", "US"])
 
 
 @pytest.fixture
-def by(scores_of):
-    def by(signal, product, values):
-        signal = signal.reshape(len(product), -1)
-        scores = scores_of(signal, product)
-        return fit_segments(signal, product, list(values), scores, column="country")
-
-    return by
+def by(simulated):
+    return lambda signal, product, values: simulated(signal, product, by=values).segments()
 
 
 def reviews(seed, count=4000, products=5):
@@ -82,7 +77,7 @@ def test_a_column_that_only_groups_the_products_keeps_their_scores(by):
     means = np.bincount(product, signal[:, 0]) / np.bincount(product)
     np.testing.assert_allclose(overall["score"], means, atol=1e-6)
     assert overall["rank"].tolist() == [2, 1, 3, 2, 1]
-    assert segments.table.notna().all(axis=None)
+    assert segments.table.loc[segments.table["rank"] == 0, "entity"].tolist() == ["P1"]
     assert segments.differences.empty
 
 

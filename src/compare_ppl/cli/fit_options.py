@@ -9,7 +9,7 @@ from compare_ppl.errors import InputError
 _ROLES = ("sentence", "first", "second", "winner", "aspect", "count")
 _OF_REVIEWS = ("stars_column", "zero_is_unrated", "date_column", "day_first", "since", "until")
 _OF_ROWS = ("pros_column", "cons_column", "reviewer_column", "id_column", "where", "encoding")
-_OF_TRENDS = ("period", "by_column")
+_OF_TRENDS = ("period", "by_column", "adjust")
 
 
 def _prior(text: str) -> tuple[str, float]:
@@ -93,6 +93,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
         help="of the trends (default: one that suits the dates)",
     )
     add("--by", dest="by_column", metavar="COLUMN", help="also rank within each of its values")
+    add("--adjust", metavar="COLUMN,...", help="compare products at the same mix of these columns")
 
 
 def fit_inputs(args: argparse.Namespace) -> list[str | None]:

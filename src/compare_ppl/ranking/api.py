@@ -18,7 +18,7 @@ from compare_ppl.ranking.corpus import corpus_of
 from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.inputs import index_of, labelled
-from compare_ppl.ranking.over_time import dated_of, with_paths, with_trends
+from compare_ppl.ranking.over_time import study_of, with_effects, with_shift, with_trends
 from compare_ppl.ranking.pointwise import review_rows
 from compare_ppl.ranking.reading import read_evidence
 from compare_ppl.ranking.request import EncoderSpec, EvidenceSpec, Request
@@ -116,8 +116,9 @@ def rank(
         winner_values: Your codes for the winner, such as "first=H,second=A,tie=D".
         reviews: Options for reviews: those of `extract`, such as `catalog` and `text_column`, and
             `pros_column`, `cons_column`, `stars_column`, `scales`, `zero_is_unrated`,
-            `date_column`, `day_first`, `since`, `until`, `period`, `by_column`, `reviewer_column`
-            and `id_column`. Any table takes `encoding`, and `where`, as in {"country": ["UK"]}.
+            `date_column`, `day_first`, `since`, `until`, `period`, `by_column`, `adjust`,
+            `reviewer_column` and `id_column`.
+            Any table takes `encoding`, and `where`, as in {"country": ["UK"]}.
         model: A NumPyro model of your own, ``model(corpus)``, with a site `score`. It usually
             calls `compare_ppl.model`. For "svi" and "nuts".
         guide: For "svi", a NumPyro guide ``guide(corpus)``, or a class such as `AutoNormal`.
@@ -147,9 +148,9 @@ def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict
     request = Request.of(**options)
     evidence = read_evidence(source, request)
     once_read(evidence)
-    dated = dated_of(evidence, request.options)
+    study = study_of(evidence, request.options)
     corpus, row_of, start = corpus_of(evidence, request)
-    priors = request.priors
+    corpus, priors = with_shift(corpus, study), request.priors
     posterior = run_engine(corpus, start, method, request.seed, request.progress, priors.levels)
     telling, reading = NOTHING, evidence.comparisons.reading
     if reading is not None and (use := reading.use) is not None:
@@ -169,7 +170,7 @@ def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict
         own_model=bool(method.model),
     )
     warn_if_poor(fit)
-    return with_trends(fit, dated)
+    return with_trends(fit, study)
 
 
 def prepare(
@@ -192,7 +193,8 @@ def prepare(
 ) -> ModelInput:
     """Read `source` as `rank` does, and stop before the fit, to run `model` with NumPyro itself.
 
-    With a `period` among the options for `reviews`, the model also has the scores' paths.
+    With `period`, `by_column` or `adjust` among the options for `reviews`, the model has those
+    effects themselves, and the scores' paths. Otherwise it has their shift, as in `rank`.
     """
     options: dict[str, Any] = dict(locals())
     del options["source"]
@@ -200,7 +202,7 @@ def prepare(
     source = rereadable(source, request.options.get("encoding"))
     read = read_evidence(source, request)
     (corpus, row_of, _), table = corpus_of(read, request), read.comparisons
-    corpus = with_paths(corpus, read, reviews)
+    corpus = with_effects(corpus, read, request.options)
     prepared = ModelInput(corpus.for_jax(), tuple(read.entities), tuple(read.aspects))
     places = {"corpus_row": row_of, "swapped": table.swapped}
     used = with_columns(table.frame.iloc[table.rows], places).set_axis(table.rows)

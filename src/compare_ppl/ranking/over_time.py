@@ -1,71 +1,135 @@
-"""Joining trends and segments to a ranking of reviews."""
+"""Joining when and who to a ranking: a shift before the fit, and trends and segments after it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
+import jax
+import jax.numpy as jnp
 import numpy as np
-import pandas as pd
 
+from compare_ppl.arrays import tracing_model
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files.columns import source_of
+from compare_ppl.inference.target import trace_at
+from compare_ppl.limits import check_memory
 from compare_ppl.modelling.corpus import Corpus
-from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.opinion_tables import clause_table
+from compare_ppl.modelling.effects import ShiftTerm
+from compare_ppl.modelling.following import FollowingScores
+from compare_ppl.modelling.model import summed_model
+from compare_ppl.modelling.term import Sites
+from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.ranking.fitted import FEWEST_MENTIONS, Fit
 from compare_ppl.readers.evidence import Evidence, Reviews
-from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.readers.opinions.result import Opinions
-from compare_ppl.readers.voices import LIKELY
-from compare_ppl.trends import AUTO, Dated, WholeScores, dated_reviews, fit_segments, fit_trends
+from compare_ppl.trends.causes import follows_time
+from compare_ppl.trends.design import Design, Grouping, design_of, grouping
+from compare_ppl.trends.periods import AUTO, Calendar, calendar_for
+from compare_ppl.trends.scores import Levels
+from compare_ppl.trends.segments import segments_of
+from compare_ppl.trends.solver import Effects, solve
+from compare_ppl.trends.star_scale import overall_shift
+from compare_ppl.trends.timeline import trends_of
+from compare_ppl.wording import listed
+
+_FLAGS = {"period": "--period", "by_column": "--by", "adjust": "--adjust"}
+_BYTES_PER_CELL = 60
+_NEGLIGIBLE = 1e-3  # a shift
 
 
-def dated_of(evidence: Evidence, options: Mapping[str, Any] | None) -> Dated | None:
-    """The reviews that trends follow, if any. Refuses a period or segments that cannot be had."""
-    reviews, period = evidence.reviews, (options or {}).get("period")
-    if not reviews:
-        for name, flag in (("period", "--period"), ("by_column", "--by")):
-            if (options or {}).get(name):
-                raise InputError(f"{flag} needs reviews' opinions or stars, and none are used.")
+class Study(NamedTuple):
+    """What the reviews' dates, writers and adjusted columns do to each column of the scores."""
+
+    calendar: Calendar | None
+    adjusted: list[Grouping]
+    design: Design
+    effects: list[Effects]
+    shift: ShiftTerm
+
+
+def _groupings(
+    evidence: Evidence, options: Mapping[str, Any]
+) -> tuple[Calendar | None, list[Grouping]]:
+    """The periods, if there are dates, and the adjusted columns. Refuses what cannot be had."""
+    reviews, period, entities = evidence.reviews, options.get("period"), len(evidence.entities)
+    if not reviews and (flags := [flag for name, flag in _FLAGS.items() if options.get(name)]):
+        raise InputError(f"{flags[0]} needs reviews' opinions or stars, and none are used.")
+    adjusted = [grouping(reviews.traits[name], name, entities) for name in reviews.adjusted]
+    if reviews.dates is None or not (dated := reviews.counted & ~np.isnat(reviews.dates)).any():
+        if period:
+            raise InputError("--period needs dates. Name their column with --date-column.")
+        return None, adjusted
+    calendar = calendar_for(reviews.dates[dated], reviews.product[dated], period or AUTO)
+    check_memory(
+        _BYTES_PER_CELL * len(evidence.aspects) * len(calendar.starts) * entities,
+        f"Following {entities:,} products through {len(calendar.starts):,} {calendar.period}s",
+    )
+    return calendar, adjusted
+
+
+def study_of(evidence: Evidence, options: Mapping[str, Any]) -> Study | None:
+    """Solve for the effects, unless the reviews say nothing of when and by whom."""
+    calendar, adjusted = _groupings(evidence, options)
+    writers = evidence.reviews.writers
+    if calendar is None and not adjusted and (writers is None or (writers == UNKNOWN).all()):
         return None
-    dated = None
-    if reviews.dates is not None:
-        try:
-            dated = dated_reviews(
-                reviews.signal,
-                reviews.product,
-                reviews.dates,
-                len(evidence.entities),
-                period or AUTO,
-            )
-        except InputError as error:
-            if period:
-                raise
-            _warn(reviews, f"There are no trends. {error}")
-    if period and dated is None:
-        raise InputError("--period needs dates. Name their column with --date-column.")
-    return dated
+    design = design_of(evidence.reviews, len(evidence.entities), calendar, adjusted)
+    effects = solve(design.term, design.teaches)
+    aspects = [(each.shift, np.sqrt(each.shift_variance)) for each in effects[1:]]
+    shifts = np.array([overall_shift(evidence.reviews, effects[0]), *aspects], "f4")
+    shift = ShiftTerm(*shifts.transpose(1, 2, 0), weight=np.zeros(0, "f4"))
+    return Study(calendar, adjusted, design, effects, shift)
 
 
-def with_paths(corpus: Corpus, evidence: Evidence, options: Mapping[str, Any] | None) -> Corpus:
-    """`corpus` with the paths among its terms, if `options` name a period."""
-    if not (options or {}).get("period") or (dated := dated_of(evidence, options)) is None:
+def with_shift(corpus: Corpus, study: Study | None) -> Corpus:
+    """`corpus`, in which each product's reviews show its score plus the shift from `study`."""
+    if study is None or np.hypot(study.shift.mean, study.shift.spread).max() < _NEGLIGIBLE:
         return corpus
-    return replace(corpus, terms=(*corpus.terms, dated.term()))
+    scores = corpus.scores
+    if isinstance(scores, FollowingScores):
+        error = np.hypot(scores.guess_error, study.shift.spread)
+        scores = replace(scores, guess=scores.guess - study.shift.mean, guess_error=error)
+    return Corpus(scores, (study.shift, *corpus.terms))
 
 
-def with_trends(fit: Fit, dated: Dated | None) -> Fit:
+def with_effects(corpus: Corpus, evidence: Evidence, options: Mapping[str, Any]) -> Corpus:
+    """`corpus` with the effects themselves if `options` name any, and else with their shift."""
+    if not any(map(options.get, _FLAGS)):
+        return with_shift(corpus, study_of(evidence, options))
+    calendar, adjusted = _groupings(evidence, options)
+    design = design_of(evidence.reviews, corpus.entities, calendar, adjusted, _segments(evidence))
+    return replace(corpus, terms=(design.term, *corpus.terms))
+
+
+def _segments(evidence: Evidence) -> Grouping | None:
+    reviews = evidence.reviews
+    if reviews.segments is None or reviews.by_column is None:
+        return None
+    return grouping(reviews.segments, reviews.by_column, len(evidence.entities))
+
+
+def with_trends(fit: Fit, study: Study | None) -> Fit:
     """`fit` with the trends and segments that its reviews allow."""
-    if not (reviews := fit.reviews) or (dated is None and reviews.segments is None):
+    evidence, reviews, extras = fit.evidence, fit.reviews, dict(fit.extras)
+    calendar, adjusted = (None, []) if study is None else study[:2]
+    if (by := _segments(evidence)) is None and calendar is None:
         return fit
-    draws = {name: fit.scales[name].draws for name in fit.evidence.aspects}
-    scores, extras = WholeScores.of(fit.entities, draws), dict(fit.extras)
-    if dated is not None:
-        clauses_of = partial(_clauses, fit.evidence, fit.evidence.opinions)
-        trends = extras["trends"] = fit_trends(
-            dated, scores, clauses_of if fit.evidence.has_opinions else None
+    if changed := _changed_terms(fit):
+        _warn(
+            reviews,
+            f"Your model changes the likelihood of {listed(changed)}, so there are no trends or "
+            "segments: they would add the built-in one's effects to your scores. The scores are "
+            "of the same time only if your likelihood reads the site shown_score.",
         )
-        if undated := int(reviews.counted.sum()) - len(dated.rows):
+        return fit
+    levels, counts = (
+        _levels(fit, study),
+        {"praise": evidence.sides > 0, "complaints": evidence.sides < 0},
+    )
+    if study is not None and calendar is not None:
+        trends = trends_of(reviews, calendar, study.design, study.effects, levels, counts)
+        extras["trends"] = trends
+        if undated := int(reviews.counted.sum() - trends.reviews.sum()):
             _warn(
                 reviews,
                 f"{undated:,} of {reviews.counted.sum():,} reviews have no date. They count in "
@@ -73,35 +137,47 @@ def with_trends(fit: Fit, dated: Dated | None) -> Fit:
             )
         if trends.span_warning:
             _warn(reviews, trends.span_warning)
-    if reviews.segments is not None and reviews.by_column is not None:
-        extras["segments"] = fit_segments(
-            reviews.signal,
-            reviews.product,
-            reviews.segments,
-            scores,
-            column=reviews.by_column,
-            counts={"praise": fit.evidence.sides > 0, "complaints": fit.evidence.sides < 0},
-        )
+    if by is not None:
+        # Versions follow each other, so they cannot be compared at one time.
+        times = None if follows_time(by.column) else calendar
+        design = design_of(reviews, len(fit.entities), times, adjusted, by)
+        effects = solve(design.term, design.teaches)
+        extras["segments"] = segments_of(by, design, effects, levels, counts, FEWEST_MENTIONS)
     return replace(fit, extras=extras)
+
+
+def _changed_terms(fit: Fit) -> list[str]:
+    """The terms of reviews that a user's model leaves out, or states in a way of its own."""
+    if (own := fit.model) is None:
+        return []
+    names = [term.name for term in fit.other_terms if term.rows]
+
+    @jax.jit
+    @tracing_model()
+    def agree(corpus: Corpus, draw: Sites) -> dict[str, Any]:
+        models = own, partial(summed_model, score=draw["score"])
+        theirs, ours = (
+            {k: site["fn"].log_prob(site["value"]).sum() for k, site in trace.items() if k in names}
+            for trace in (trace_at(model, corpus, {}, draw) for model in models)
+        )
+        return {name: jnp.isclose(theirs.get(name, np.nan), ours[name]) for name in ours}
+
+    draw = {name: values[0, 0] for name, values in fit.posterior.draws.items()}
+    return [name for name, same in agree(fit.corpus.for_jax(), draw).items() if not same]
+
+
+def _levels(fit: Fit, study: Study | None) -> Levels:
+    """What the products' own reviews show, on the scale of the reported scores."""
+    shift, draws, moments = fit.corpus.term(ShiftTerm.name), fit.posterior.draws, []
+    for column, aspect in enumerate(fit.evidence.aspects):
+        score, error = fit.scales[aspect].draws, 0
+        if shift is not None:
+            error = shift.spread[:, column] * draws["shift_error"][..., column].reshape(score.shape)
+        away = 0 if study is None else study.effects[column].shift
+        moments.append((score.mean(axis=0, dtype=float) + away, (score + error).var(axis=0)))
+    mean, variance = np.transpose(moments, (1, 2, 0))
+    return Levels(tuple(fit.entities), tuple(fit.evidence.aspects), mean, variance)
 
 
 def _warn(reviews: Reviews, message: str) -> None:
     warn(f"{source_of(reviews.frame)}: {message}")
-
-
-def _clauses(evidence: Evidence, opinions: Opinions, rows: np.ndarray, aspect: str) -> pd.DataFrame:
-    """The clauses of the reviews at `rows`, as `account_for` takes them."""
-    rows = rows.astype(opinions.review.dtype)
-    starts, stops = (np.searchsorted(opinions.review, rows, side) for side in ("left", "right"))
-    lengths = stops - starts
-    clause = np.arange(lengths.sum()) + np.repeat(stops - lengths.cumsum(), lengths)
-    if aspect != OVERALL:
-        clause = clause[opinions.p_aspect[clause, evidence.named_aspects.index(aspect)] >= LIKELY]
-    own = opinions.take(clause[~opinions.about_rival[clause]])
-    about = pd.DataFrame({"review_row": evidence.reviews.frame.index})
-    table = clause_table(own, evidence.reviews.texts, evidence.named_aspects, about)
-    table = table if aspect == OVERALL else table[table["aspect"] == aspect]
-    review = own.review[table.index]
-    return table.assign(
-        review=review, quotable=own.quotable[table.index], language=own.language[review]
-    )

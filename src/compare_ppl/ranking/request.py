@@ -25,7 +25,8 @@ type EvidenceSpec = str | Sequence[str] | None
 
 _ROLES = ("text", "product", "pros", "cons", "stars", "date", "reviewer", "id")
 COLUMN_OPTIONS = tuple(f"{role}_column" for role in _ROLES)
-TABLE_OPTIONS = (*COLUMN_OPTIONS, "by_column", "scales", "zero_is_unrated", "day_first", "where")
+_OF_ROWS = ("by_column", "adjust", "where")
+TABLE_OPTIONS = (*COLUMN_OPTIONS, *_OF_ROWS, "scales", "zero_is_unrated", "day_first")
 _OF_EXTRACTION = ("catalog", "detector", "workers", "scheduler")
 REVIEW_OPTIONS = (*TABLE_OPTIONS, "encoding", "since", "until", "period", *_OF_EXTRACTION)
 

@@ -94,7 +94,9 @@ class Ranking:
     @property
     def segments(self) -> pd.DataFrame | None:
         """The table of ``segments.csv``: a ranking for each value of `by_column`, or None."""
-        return None if (segments := self._fit.segments) is None else segments.table.copy()
+        if (segments := self._fit.segments) is None:
+            return None
+        return segments.table.astype({"rank": "Int64"}).replace({"rank": {0: pd.NA}})
 
     @property
     def segment_differences(self) -> pd.DataFrame | None:

@@ -20,6 +20,7 @@ from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.channels import channels_of
 from compare_ppl.ranking.label_sheets import with_labels
 from compare_ppl.ranking.request import COLUMN_OPTIONS, TABLE_OPTIONS, Request
+from compare_ppl.readers.batches import weigh
 from compare_ppl.readers.comparisons.table import (
     Comparisons,
     SearchNotes,
@@ -52,6 +53,7 @@ from compare_ppl.readers.workers import Workers, open_workers
 from compare_ppl.wording import listed
 
 _NOTABLE = 0.02  # the share of texts in other languages that draws a warning
+_MOST_BATCHES = 5  # that a warning names
 
 
 def review_frame(source: Source, options: Mapping[str, Any]) -> pd.DataFrame:
@@ -139,6 +141,9 @@ def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> No
         )
     if products and (nameless := np.count_nonzero(reviews.status == Status.NO_PRODUCT)):
         lost.append(f"{nameless:,} reviews name no product, so only their comparisons count.")
+    for batch in reviews.batches[:_MOST_BATCHES]:
+        names = [products[number] for number in reviews.product[batch.rows]]
+        lost.append(batch.in_words(names, reviews.texts, reviews.dates))
     foreign = evidence.unread()[evidence.opinions.unread == Unread.LANGUAGE].value_counts()
     if foreign.sum() >= _NOTABLE * len(reviews):
         account = "; ".join(f"{why}: {count:,}" for why, count in foreign.head(5).items())
@@ -248,10 +253,15 @@ def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dic
         dates=table.dates,
         by_column=table.by_column,
         segments=table.segments,
+        writers=table.writers,
+        traits=dict(table.traits),
+        adjusted=table.adjusted,
         rated_aspects=tuple(rated),
         notes=table.notes,
         doubts=(*doubts, *of_scales),
     )
+    weight, batches = weigh(table.texts, product, reviews.signal[:, 0], table.dates, table.writers)
+    reviews = replace(reviews, weight=weight, batches=batches)
     evidence = Evidence(
         [OVERALL, *aspects],
         reviews,

@@ -1,6 +1,6 @@
 """`Evidence`: all that was read in a table of reviews, comparisons or votes, as arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self
@@ -12,6 +12,7 @@ from compare_ppl.files.records import Record
 from compare_ppl.files.review_columns import ReviewColumns
 from compare_ppl.language.languages import language_name
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.readers.batches import Batch
 from compare_ppl.readers.comparisons.reader import ComparisonReader
 from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.guidance import OVERALL
@@ -58,6 +59,9 @@ class Reviews(Record):
         text_columns: the columns that make up `texts`, some under `headings` such as "Pros:".
         dates: ``datetime64[D]``, with NaT for an undated row.
         segments: each row's cell in the column `by_column`.
+        writers: a number for each writer, or `UNKNOWN`.
+        traits: the few-valued columns, such as country. Only the `adjusted` ones are saved.
+        batches: the sets of reviews that are one piece of evidence.
         rated_aspects: those for which reviews have stars of their own.
         notes: sentences on which columns were taken.
         doubts: sentences on what could not be read, or not well.
@@ -79,6 +83,10 @@ class Reviews(Record):
     dates: np.ndarray | None = None
     by_column: str | None = None
     segments: list[str] | None = None
+    writers: np.ndarray | None = None
+    traits: dict[str, pd.Categorical] = field(default_factory=dict)
+    adjusted: tuple[str, ...] = ()
+    batches: tuple[Batch, ...] = ()
     rated_aspects: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
@@ -92,6 +100,9 @@ class Reviews(Record):
 
     def __len__(self) -> int:
         return len(self.product)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"traits": {name: self.traits[name] for name in self.adjusted}}
 
     @cached_property
     def texts(self) -> list[str]:

@@ -1,20 +1,11 @@
-"""Scores over time and by segment, fitted to each review's signal around the whole-span scores."""
+"""When and by whom reviews were written: the shift to like-with-like scores, trends and segments.
 
-from compare_ppl.trends.dated import Dated, dated_reviews
-from compare_ppl.trends.periods import AUTO
-from compare_ppl.trends.scores import WholeScores
+`design` turns reviews into the model's `EffectsTerm`, which `solver` fits before the main fit.
+`timeline` and `segments` then add those effects to the fitted scores, and search for differences.
+"""
+
 from compare_ppl.trends.search import ALL_PRODUCTS
-from compare_ppl.trends.segments import Segments, fit_segments
-from compare_ppl.trends.timeline import Trends, fit_trends
+from compare_ppl.trends.segments import Segments
+from compare_ppl.trends.timeline import Trends
 
-__all__ = [
-    "ALL_PRODUCTS",
-    "AUTO",
-    "Dated",
-    "Segments",
-    "Trends",
-    "WholeScores",
-    "dated_reviews",
-    "fit_segments",
-    "fit_trends",
-]
+__all__ = ["ALL_PRODUCTS", "Segments", "Trends"]

@@ -6,18 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, ndtr
 
-from compare_ppl.trends.cells import centred
+from compare_ppl.trends import search
 from compare_ppl.trends.cuts import Cut, find_cuts, scan
-from compare_ppl.trends.dated import Dated
-from compare_ppl.trends.fitting import Paths
-from compare_ppl.trends.search import (
-    SHARED,
-    SMALLEST,
-    clear_log_odds,
-    log_priors,
-    shared_threshold,
-    standardised,
-)
+from compare_ppl.trends.design import Design
+from compare_ppl.trends.search import SHARED, Column
+from compare_ppl.trends.solver import Effects
 
 _VISIBLE = 2.0  # standard errors by which the product's reviews themselves must have moved
 
@@ -31,70 +24,61 @@ class Change(NamedTuple):
     probability: float
 
 
-def find_changes(dated: Dated, paths: Sequence[Paths]) -> list[Change]:
-    """Search every product, column and period."""
-    columns, product, period, unit = dated.columns, dated.product, dated.period, dated.unit
-    shape, priors = paths[0].mean.shape, log_priors(product, len(columns), dated.products)
-    own = [
-        column.values - path.shared.mean[period[column.rows]]
-        for column, path in zip(columns, paths, strict=True)
-    ]
-    scaled = [standardised(v, product[c.rows]) for v, c in zip(own, columns, strict=True)]
+def find_changes(design: Design, effects: Sequence[Effects]) -> list[Change]:
+    """Search every product, column and period. Overall changes come first, the largest first."""
+    searched = np.flatnonzero(design.searched & (design.term.group[:, 0] >= 0))
+    product, period = design.term.entity[searched].astype(int), design.term.group[searched, 0]
+    products, periods = effects[0].deviation.shape
+    if periods < 2 or not len(searched):
+        return []
+    columns = [Column.of(each, searched, period) for each in effects]
+    priors = search.log_priors(product, len(columns), products)
+    scaled = [search.standardised(column.own, product[column.rows]) for column in columns]
 
     def log_odds(period: np.ndarray) -> np.ndarray:
         """``[column, product]``."""
-        cell, found = period * shape[1] + product, []
+        cell, found = period * products + product, []
         for column, values in zip(columns, scaled, strict=True):
-            sums = (np.bincount(cell[column.rows], w, shape[0] * shape[1]) for w in (None, values))
-            factors = scan(*(s.reshape(shape).astype(np.float32) for s in sums))[1]
+            sums = (np.bincount(cell[column.rows], w, periods * products) for w in (None, values))
+            factors = scan(*(s.reshape(periods, -1).astype(np.float32) for s in sums))[1]
             found.append(np.log(np.exp(factors.clip(-80, 80)).sum(axis=0)))
         return np.array(found) + priors
 
-    clear = clear_log_odds(lambda period: log_odds(period).max(), period, product)
+    clear = search.clear_log_odds(lambda period: log_odds(period).max(), period, product)
     changes = []
     for number, found in enumerate(log_odds(period) > clear):
-        column, path = columns[number], paths[number]
+        column, fit = columns[number], effects[number]
         whose, when = product[column.rows], period[column.rows]
         for one in np.flatnonzero(found).tolist():
             rows = slice(*np.searchsorted(whose, [one, one + 1]))
-            prior = priors[number, one]
-            cuts = find_cuts(own[number][rows], when[rows], prior, clear, SMALLEST * unit)
             changes += [
                 Change(one, number, cut, float(expit(cut.log_odds)))
-                for cut in cuts
+                for cut in find_cuts(column.own[rows], when[rows], priors[number, one], clear)
                 if _visible(cut, column.values[rows], when[rows])
             ]
-        if path.shared.exists:
-            rest = centred(column.values - path.own[when, whose], whose)
-            changes += [
-                Change(SHARED, number, cut, probability)
-                for cut, probability in _shared_cuts(rest, when, path, len(columns), unit)
-            ]
-    return changes
+        if (column.own != column.values).any():
+            own_path = fit.deviation[whose, when] - fit.shared[when]
+            rest, kept = search.centred(column.values - own_path, whose), design.teaches[whose]
+            cuts = _shared_cuts(rest[kept], when[kept], fit, len(columns))
+            changes += [Change(SHARED, number, *each) for each in cuts]
+    return sorted(changes, key=lambda change: (change.column > 0, -abs(change.cut.change)))
 
 
 def _visible(cut: Cut, values: np.ndarray, period: np.ndarray) -> bool:
     """False for a product that held still while the others moved."""
-    before = values[(cut.start <= period) & (period < cut.at)]
-    after = values[(cut.at <= period) & (period < cut.stop)]
+    before, after = (values[side] for side in cut.sides(period))
     error = np.sqrt(before.var() / len(before) + after.var() / len(after))
     return bool(np.sign(cut.change) * (after.mean() - before.mean()) > _VISIBLE * error)
 
 
 def _shared_cuts(
-    values: np.ndarray, period: np.ndarray, path: Paths, columns: int, unit: float
+    values: np.ndarray, period: np.ndarray, fit: Effects, columns: int
 ) -> Iterator[tuple[Cut, float]]:
     """Cuts of all products' reviews together, kept if the shared path's posterior agrees."""
-    steps, count = np.arange(len(path.mean)), np.bincount(period, minlength=len(path.mean))
-    for cut in find_cuts(values, period, -np.log(columns), 0, SMALLEST * unit):
-        before = count * ((cut.start <= steps) & (steps < cut.at))
-        after = count * ((cut.at <= steps) & (steps < cut.stop))
-        contrast = after / after.sum() - before / before.sum()
-        change = float(contrast @ path.shared.mean)
-        sureness = (
-            change
-            * np.sign(cut.change)
-            / np.sqrt(max(contrast @ path.shared.covariance @ contrast, 1e-12))
-        )
-        if sureness > shared_threshold(columns):
-            yield cut._replace(change=change), float(min(expit(cut.log_odds), ndtr(sureness)))
+    count = np.bincount(period, minlength=len(fit.shared))
+    for cut in find_cuts(values, period, -np.log(columns), 0):
+        before, after = (count * side for side in cut.sides(np.arange(len(count))))
+        change, sureness = search.shared_contrast(fit, after / after.sum() - before / before.sum())
+        if sureness * np.sign(cut.change) > search.shared_threshold(columns):
+            chance = min(expit(cut.log_odds), ndtr(abs(sureness)))
+            yield cut._replace(change=float(change)), float(chance)

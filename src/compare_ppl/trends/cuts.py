@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import logsumexp, softmax
 
-from compare_ppl.trends.search import log_factor, standardised
+from compare_ppl.trends.search import SMALLEST, log_factor, standardised
 
 _SPELLS = (1, 3, 6)  # lengths in periods of the passing spells that are looked for
 _STEP_SHARE = 0.8  # of the prior; spells have the rest
@@ -25,6 +25,11 @@ class Cut(NamedTuple):
     change: float
     log_odds: float
     gradual: bool  # whether a straight line fits better than a step
+
+    def sides(self, period: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each `period` is at the old level, and whether at the new."""
+        inside = (self.start <= period) & (period < self.stop)
+        return inside & (period < self.at), inside & (period >= self.at)
 
 
 def scan(count: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -49,10 +54,8 @@ def scan(count: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return ends, (factors.T + np.log(prior).astype(factors.dtype)).T
 
 
-def find_cuts(
-    values: np.ndarray, period: np.ndarray, log_prior: float, clear: float, smallest: float
-) -> list[Cut]:
-    """The changes whose log odds exceed `clear` and whose size is at least `smallest`."""
+def find_cuts(values: np.ndarray, period: np.ndarray, log_prior: float, clear: float) -> list[Cut]:
+    """The changes whose log odds exceed `clear` and whose size is at least `SMALLEST`."""
     order = np.argsort(period, kind="stable")
     run = _Run(values[order], period[order])
     first, last = int(run.period[0]), int(run.period[-1]) + 1
@@ -76,7 +79,7 @@ def find_cuts(
             cut, factor = run.best_cut(edges[number], edges[number + 2], log_odds)
             edges[number + 1] = cut.at
             cuts.append(cut)
-            strengths.append(min(abs(cut.change) / smallest, factor / _LEAST_LOG_FACTOR))
+            strengths.append(min(abs(cut.change) / SMALLEST, factor / _LEAST_LOG_FACTOR))
         for number, (one, other) in enumerate(pairwise(cuts)):
             in_two_strides = other.at - one.at <= max(1, (last - first) * _BRIEF)
             if in_two_strides and one.change * other.change > 0:

@@ -60,6 +60,11 @@ def in_words(start: np.datetime64 | str, period: str) -> str:
     }[period]
 
 
+def last_day(start: np.datetime64 | str, period: str) -> str:
+    """Of the period that begins on `start`, as ISO text."""
+    return str(pd.Period(str(start), PERIODS[period]).end_time.date())
+
+
 def _ordinals(dates: np.ndarray, period: str) -> np.ndarray:
     return pd.DatetimeIndex(dates).to_period(PERIODS[period]).asi8
 

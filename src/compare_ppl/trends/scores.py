@@ -1,6 +1,5 @@
-"""The whole-span scores, to which paths and segments add a deviation."""
+"""What the products' own reviews show, to which paths and segments add a deviation."""
 
-from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,20 +8,13 @@ from scipy.special import ndtri
 _REACH = float(ndtri(0.975))
 
 
-class WholeScores(NamedTuple):
-    """The posterior of the scores over all reviews. Arrays are ``[column, product]``."""
+class Levels(NamedTuple):
+    """The posterior of the site `shown_score`. Arrays are ``[entity, column]``."""
 
     entities: tuple[str, ...]
-    aspects: tuple[str, ...]  # a name for each column of the signal, "overall" first
+    aspects: tuple[str, ...]  # a name for each column, "overall" first
     mean: np.ndarray
     variance: np.ndarray
-
-    @classmethod
-    def of(cls, entities: Sequence[str], draws: Mapping[str, np.ndarray]) -> "WholeScores":
-        """From each aspect's draws ``[draw, product]``."""
-        mean = np.array([each.mean(axis=0, dtype=float) for each in draws.values()])
-        variance = np.array([each.var(axis=0) for each in draws.values()], float)
-        return cls(tuple(entities), tuple(draws), mean, variance)
 
 
 def with_interval(score: np.ndarray, spread: np.ndarray) -> dict[str, np.ndarray]:

@@ -6,18 +6,19 @@ from Gaussian, so the odds must also beat those that shuffled copies of the same
 """
 
 from collections.abc import Callable
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtri
 
-from compare_ppl.trends.cells import centred, pooled_variance, steadied
+from compare_ppl.trends.solver import Effects
 
 FALSE_ALARMS = 0.025
 """The share of files with no real difference in which one may be reported."""
 FEWEST_REVIEWS = 5
 """On each side of a difference."""
-SMALLEST = 0.15
-"""The least difference worth a mention, in units of one review's noise."""
+SMALLEST = 0.17
+"""The least difference worth a mention, in the units of the scores."""
 SHARED = -1
 """In place of a product's number: all of them."""
 ALL_PRODUCTS = "(all products)"
@@ -29,6 +30,49 @@ _EXPECTED = 3
 _LEAST_LOG_ODDS = np.log(2)
 _SHUFFLED = 10_000_000  # values shuffled in all, unless that gives too few shuffles
 _SHUFFLES = (39, 199)
+_BORROWED = 40  # reviews' worth of the wider group's variance that goes into each estimate
+_EVIDENT = 3.0  # posterior standard deviations
+
+
+def centred(values: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """`values` less the mean of their group."""
+    return values - (np.bincount(group, values) / np.maximum(np.bincount(group), 1))[group]
+
+
+def pooled_variance(values: np.ndarray, group: np.ndarray) -> float:
+    """The variance within groups. It is never 0, so that it can serve as a unit."""
+    freedom = len(values) - int(np.count_nonzero(np.bincount(group)))
+    variance = float(np.square(centred(values, group)).sum()) / max(freedom, 1)
+    return variance if variance > 1e-12 else 1.0
+
+
+def steadied(squares: np.ndarray, freedom: np.ndarray, wider: np.ndarray | float) -> np.ndarray:
+    """A variance from a sum of squares, drawn towards the `wider` group's where it is thin."""
+    return (squares + _BORROWED * wider) / (freedom + _BORROWED)
+
+
+class Column(NamedTuple):
+    """The reviews that are searched in one column of the scores."""
+
+    rows: np.ndarray  # among all that are searched
+    values: np.ndarray
+    own: np.ndarray  # the values less what all products share, if they evidently share anything
+
+    @classmethod
+    def of(cls, effects: Effects, searched: np.ndarray, group: np.ndarray) -> Self:
+        """`searched` picks the rows of the term, and `group` is each one's period or segment."""
+        values = effects.adjusted[searched]
+        rows = np.flatnonzero(np.isfinite(values))
+        share = np.bincount(group, minlength=len(effects.shared)) / max(len(group), 1)
+        sureness = shared_contrast(effects, np.eye(len(share)) - share)[1]
+        shared = effects.shared * (np.abs(sureness).max() > _EVIDENT)
+        return cls(rows, values[rows], values[rows] - shared[group[rows]])
+
+
+def shared_contrast(effects: Effects, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A weighted sum of the shared effects, and how many standard deviations it is from 0."""
+    size, variance = weights @ effects.shared, weights @ effects.shared_covariance * weights
+    return size, size / np.sqrt(variance.sum(axis=-1).clip(1e-12))
 
 
 def standardised(values: np.ndarray, product: np.ndarray) -> np.ndarray:

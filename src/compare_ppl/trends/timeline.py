@@ -1,50 +1,78 @@
-"""`fit_trends` and its result."""
+"""`trends_of` and its result: the scores through time, and their clear changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from compare_ppl.files.records import Record
+from compare_ppl.readers.evidence import Reviews
 from compare_ppl.trends import wording
-from compare_ppl.trends.accounts import ClausesOf, account_for, without_echoes
+from compare_ppl.trends.causes import explanations
 from compare_ppl.trends.changes import Change, find_changes
-from compare_ppl.trends.dated import Dated
-from compare_ppl.trends.fitting import fit_paths
-from compare_ppl.trends.periods import Calendar
-from compare_ppl.trends.scores import WholeScores, with_interval
-from compare_ppl.trends.search import ALL_PRODUCTS, SHARED
-from compare_ppl.trends.spans import span_warning
+from compare_ppl.trends.design import Design
+from compare_ppl.trends.periods import Calendar, last_day
+from compare_ppl.trends.scores import Levels, with_interval
+from compare_ppl.trends.search import ALL_PRODUCTS, SHARED, centred
+from compare_ppl.trends.solver import Effects
 
 if TYPE_CHECKING:
     from xarray import Dataset
 
+_TAIL = 0.02  # of the periods' weights, at each end, that the span may leave out
+_FIRST: dict[str, Any] = {"entity": "str", "aspect": "str", "date": "str", "change": float}
+_FIRST |= {"probability": float, "scope": "str", "pace": "str", "earliest": "str", "latest": "str"}
+_FIRST |= {"reviews_before": int, "reviews_after": int}
+_LAST: dict[str, Any] = {"since": "str", "until": "str", "stars_before": float}
+_LAST |= {"stars_after": float, "explained_by": "str", "cause": "str", "event": int}
+
 
 @dataclass(frozen=True, eq=False)
 class Trends(Record):
-    """Each product's path through time, and the clear changes. Only the fields are saved."""
+    """Each product's path through time, and the clear changes. Only the fields are saved.
+
+    Attributes:
+        period: "week", "month", "quarter" or "year".
+        starts: each period's first day, as ISO text.
+        score: ``[aspect, period, entity]``, and `spread` its posterior standard deviation.
+        reviews: ``[period, entity]``.
+        shared: ``[aspect, period]``, the part of `score` that all products share.
+        found: `changes` without their accounts.
+        accounts: as `summaries.changes.account_for` describes.
+        span_warning: a sentence, if the products were reviewed at very different times.
+        mix: the periods' weights in the ranking. None if a release saved it, which had none.
+        counts: further columns of `table`, shaped as `score` is.
+    """
 
     kind = "trends"
 
     entities: tuple[str, ...]
     aspects: tuple[str, ...]
-    period: str  # "week", "month", "quarter" or "year"
-    starts: np.ndarray  # each period's first day, as ISO text
-    score: np.ndarray  # [aspect, period, entity]
-    spread: np.ndarray  # the posterior standard deviation of `score`
-    reviews: np.ndarray  # [period, entity]
-    shared: np.ndarray  # [aspect, period], the part of `score` that all products share
-    found: pd.DataFrame  # `changes` without their accounts
-    accounts: pd.DataFrame  # as `account_for` describes
-    span_warning: str | None
+    period: str
+    starts: np.ndarray
+    score: np.ndarray
+    spread: np.ndarray
+    reviews: np.ndarray
+    shared: np.ndarray
+    found: pd.DataFrame
+    accounts: pd.DataFrame = field(default_factory=lambda: wording.accounts_table([]))
+    span_warning: str | None = None
+    mix: np.ndarray | None = None
+    counts: dict[str, np.ndarray] = field(default_factory=dict)
 
     @cached_property
     def covered(self) -> np.ndarray:
         """``[period, entity]``: from each product's first review to its last."""
         seen = np.cumsum(self.reviews, axis=0)
         return (seen > 0) & (seen - self.reviews < seen[-1])
+
+    @property
+    def span(self) -> tuple[str, str]:
+        """The first and last day that the ranking speaks for."""
+        first, last = (0, -1) if self.mix is None else _span(self.mix)
+        return str(self.starts[first]), last_day(self.starts[last], self.period)
 
     @property
     def table(self) -> pd.DataFrame:
@@ -60,17 +88,28 @@ class Trends(Record):
                 "period": pd.array(self.starts, dtype="str").take(period),
                 **with_interval(self.score[cell], self.spread[cell]),
                 "reviews": self.reviews[period, entity].astype(int),
+                **{name: count[cell].astype(int) for name, count in self.counts.items()},
             }
         )
 
     @cached_property
     def changes(self) -> pd.DataFrame:
         """The table of ``changes.csv``: overall changes first, and the largest first."""
-        return self.found.assign(**wording.account_columns(self.accounts, len(self.found)))
+        accounts = wording.account_columns(self.accounts, len(self.found))
+        last = self.found.filter(list(_LAST))
+        return self.found[list(_FIRST)].assign(**accounts).join(last)
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """The leading row of `found` for each event, in order of date."""
+        same = ["event"] if "event" in self.found else ["entity", "date"]
+        leading = self.found.drop_duplicates(same).sort_values("date", kind="stable")
+        return leading.assign(**{name: None for name in _LAST if name not in leading})
 
     def findings(self, most: int = 3, entity: str | None = None) -> list[str]:
         """The `most` important changes in plain words, or a sentence that there are none."""
-        return wording.change_sentences(self.found, self.accounts, self.period, most, entity)
+        events = self.events.sort_index()
+        return wording.change_sentences(events, self.accounts, self.period, most, entity)
 
     def to_dataset(self) -> "Dataset":
         """The paths along the axis `time`. A score is NaN outside its product's span."""
@@ -90,67 +129,109 @@ class Trends(Record):
         ).transpose("time", "entity", "aspect")
 
 
-def fit_trends(dated: Dated, scores: WholeScores, clauses_of: ClausesOf | None = None) -> Trends:
-    """Follow the scores through time. `clauses_of` gives the text that explains a change."""
-    calendar, period = dated.calendar, dated.period
-    paths = [fit_paths(dated.cells(each), calendar.season, dated.unit) for each in dated.columns]
-    changes = find_changes(dated, paths) if len(calendar.starts) > 1 else []
-    changes.sort(key=lambda change: (change.column > 0, -abs(change.cut.change)))
-    sides = [_sides(change, dated) for change in changes]
-    found = _table(changes, sides, scores, calendar)
-    accounts = account_for(found, sides, clauses_of)
-    if clauses_of is not None:
-        found, accounts = without_echoes(found, accounts)
-    reviews = np.zeros(paths[0].mean.shape, np.int32)
-    np.add.at(reviews, (period, dated.product), 1)
+def trends_of(
+    reviews: Reviews,
+    calendar: Calendar,
+    design: Design,
+    effects: list[Effects],
+    levels: Levels,
+    counts: dict[str, np.ndarray],
+) -> Trends:
+    """Follow the scores through time. Each of `counts`, ``[review, column]``, is summed too."""
+    term, shape = design.term, (len(calendar.starts), len(levels.entities))
+    dated = term.group[:, 0] >= 0
+    cell, mix = (term.group[:, 0] * shape[1] + term.entity)[dated], term.factors[0].mix
+
+    def total(values: np.ndarray) -> np.ndarray:
+        sums = np.bincount(cell, values[design.rows[dated]], shape[0] * shape[1])
+        return sums.reshape(shape).astype(np.int32)
+
+    deviation, variance = (
+        np.array([getattr(each, name).T for each in effects], "f4")
+        for name in ("deviation", "variance")
+    )
+    assert mix is not None
+    starts, count = np.datetime_as_string(calendar.starts), total(np.ones(len(reviews)))
     return Trends(
-        entities=scores.entities,
-        aspects=scores.aspects,
+        entities=levels.entities,
+        aspects=levels.aspects,
         period=calendar.period,
-        starts=np.datetime_as_string(calendar.starts),
-        score=(scores.mean[:, None] + [path.mean for path in paths]).astype(np.float32),
-        spread=np.sqrt(scores.variance[:, None] + [path.variance for path in paths], dtype="f4"),
-        reviews=reviews,
-        shared=np.array([path.shared.mean - path.shared.mean[period].mean() for path in paths]),
-        found=found,
-        accounts=accounts,
-        span_warning=span_warning(dated.day, dated.product, scores.entities),
+        starts=starts,
+        score=levels.mean.T[:, None].astype("f4") + deviation,
+        spread=np.sqrt(levels.variance.T[:, None].astype("f4") + variance),
+        reviews=count,
+        shared=np.array([each.shared - mix @ each.shared for each in effects]),
+        found=_found(reviews, calendar, design, effects, levels),
+        span_warning=wording.span_warning(count, _span(mix), calendar, levels.entities),
+        mix=mix,
+        counts={name: np.array(list(map(total, each.T))) for name, each in counts.items()},
     )
 
 
-def _sides(change: Change, dated: Dated) -> tuple[np.ndarray, np.ndarray]:
-    """The reviews at the old level and at the new one."""
-    rows, period = dated.rows, dated.period
-    if change.product != SHARED:
-        own = slice(*np.searchsorted(dated.product, [change.product, change.product + 1]))
-        rows, period = rows[own], period[own]
-    start, at, stop = change.cut[:3]
-    return rows[(start <= period) & (period < at)], rows[(at <= period) & (period < stop)]
+def _span(mix: np.ndarray) -> tuple[int, int]:
+    """The first and last period, leaving out ends that weigh next to nothing."""
+    heavy = np.flatnonzero((mix.cumsum() > _TAIL) & (mix[::-1].cumsum()[::-1] > _TAIL))
+    weighs = np.flatnonzero(mix > 0.1 * mix[heavy].mean())
+    return min(heavy[0], weighs[0]), max(heavy[-1], weighs[-1])
 
 
-def _table(
-    changes: list[Change],
-    sides: list[tuple[np.ndarray, np.ndarray]],
-    scores: WholeScores,
-    calendar: Calendar,
+def _found(
+    reviews: Reviews, calendar: Calendar, design: Design, effects: list[Effects], levels: Levels
 ) -> pd.DataFrame:
-    days = np.datetime_as_string(calendar.starts)
-    types = {"entity": "str", "aspect": "str", "date": "str", "change": float}
-    types |= {"probability": float, "scope": "str", "pace": "str", "earliest": "str"}
-    types |= {"latest": "str", "reviews_before": int, "reviews_after": int}
-    records = [
-        (
-            ALL_PRODUCTS if product == SHARED else scores.entities[product],
-            scores.aspects[column],
-            days[cut.at],
-            cut.change,
-            probability,
-            "shared" if product == SHARED else "own",
-            "gradual" if cut.gradual else "sudden",
-            days[cut.earliest],
-            days[cut.latest],
-            *map(len, side),
+    term, days, records = design.term, np.datetime_as_string(calendar.starts), []
+    changes, searched = find_changes(design, effects), design.searched
+    traits = {name: each for name, each in reviews.traits.items() if name not in reviews.adjusted}
+    assert reviews.dates is not None
+    events = _events(changes, design)
+    for (product, column, cut, probability), event in zip(changes, events, strict=True):
+        ends = [0, len(levels.entities)] if product == SHARED else [product, product + 1]
+        own = np.arange(*np.searchsorted(term.entity, ends))
+        sides = [own[side] for side in cut.sides(term.group[own, 0])]
+        both = np.concatenate(sides)
+        both = both[searched[both] & np.isfinite(effects[column].adjusted[both])]
+        values = centred(effects[column].adjusted[both], term.entity[both])
+        is_after = term.group[both, 0] >= cut.at
+        records.append(
+            (
+                ALL_PRODUCTS if product == SHARED else levels.entities[product],
+                levels.aspects[column],
+                days[cut.at],
+                cut.change,
+                probability,
+                "shared" if product == SHARED else "own",
+                "gradual" if cut.gradual else "sudden",
+                days[cut.earliest],
+                days[cut.latest],
+                *map(len, sides),
+                days[cut.start],
+                last_day(days[cut.stop - 1], calendar.period),
+                *(pd.Series(reviews.stars[design.rows[side]]).mean() for side in sides),
+                *explanations(traits, reviews.dates, design.rows[both], values, is_after),
+                event,
+            )
         )
-        for (product, column, cut, probability), side in zip(changes, sides, strict=True)
-    ]
-    return pd.DataFrame(records, columns=list(types)).astype(types)
+    found = pd.DataFrame(records, columns=[*_FIRST, *_LAST]).astype(_FIRST | _LAST)
+    # What accounts for an event's leading change accounts for the aspects that moved with it.
+    leading = found.loc[found["event"]].set_axis(found.index)
+    explained = leading["explained_by"].where(leading["explained_by"] != "", found["explained_by"])
+    in_order = leading.groupby(["date", "event"]).ngroup().astype(int) + 1
+    return found.assign(explained_by=explained, event=in_order)
+
+
+def _events(changes: list[Change], design: Design) -> list[int]:
+    """For each change, the first of the same product that goes the same way at about that time."""
+    leading: dict[tuple[int, bool], list[int]] = {}
+    events = []
+    for number, (product, column, cut, _) in enumerate(changes):
+        whose = SHARED if product == SHARED else design.family[product]
+        earlier = leading.setdefault((whose, cut.change > 0), [])
+        together = (
+            other
+            for other in earlier
+            if changes[other][:2] != (product, column)
+            and changes[other].cut.earliest <= cut.latest + 1
+            and cut.earliest <= changes[other].cut.latest + 1
+        )
+        events.append(next(together, number))
+        earlier += [number] * (events[-1] == number)
+    return events

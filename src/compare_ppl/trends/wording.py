@@ -1,14 +1,48 @@
 """Changes and differences between segments, in plain words."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.trends.periods import in_words
+from compare_ppl.trends.periods import Calendar, in_words
 from compare_ppl.trends.search import ALL_PRODUCTS
 
 _NOUNS = {"praise": "praise for", "complaint": "complaints about"}
+_ACCOUNT: dict[str, Any] = {"change": int, "kind": "str", "side": "str", "text": "str"}
+_ACCOUNT |= dict.fromkeys(("number", "review", "review_row", "before", "after"), int)
+_ACCOUNT |= {"read_before": int, "read_after": int}
+_FEWEST_REVIEWS = 10  # of a product whose dates are worth a warning
+
+
+def accounts_table(records: list[tuple[Any, ...]]) -> pd.DataFrame:
+    """See `summaries.changes.account_for`."""
+    return pd.DataFrame(records, columns=list(_ACCOUNT)).astype(_ACCOUNT)
+
+
+def span_warning(
+    reviews: np.ndarray, span: tuple[int, int], calendar: Calendar, entities: Sequence[str]
+) -> str | None:
+    """Say so if most of some product's `reviews` ``[period, entity]`` are from another time."""
+    total, covered = reviews.sum(axis=0), reviews[:, reviews.sum(axis=0) >= _FEWEST_REVIEWS] > 0
+    outside = (total - reviews[span[0] : span[1] + 1].sum(axis=0)) * (total >= _FEWEST_REVIEWS)
+    first, last = (in_words(calendar.starts[at], calendar.period) for at in span)
+    if covered.shape[1] > 1 and covered.sum(axis=1).max() == 1:
+        return (
+            f"No two products were reviewed in the same {calendar.period}, so the ranking compares "
+            "different times. Its intervals allow for how far a product may have moved."
+        )
+    if not (mostly := outside > total / 2).any():
+        return None
+    most = int((outside * mostly).argmax())
+    return (
+        f"The products were reviewed at different times, so they are ranked over the time that "
+        f"they share: {first}{'' if first == last else f' to {last}'}. {outside[most]:,} of "
+        f"{entities[most]}'s {total[most]:,} reviews are from other times. Counts and shares "
+        "are of all reviews."
+    )
 
 
 def account_columns(accounts: pd.DataFrame, changes: int) -> dict[str, pd.Series]:
@@ -33,7 +67,7 @@ def account_columns(accounts: pd.DataFrame, changes: int) -> dict[str, pd.Series
 def change_sentences(
     changes: pd.DataFrame, accounts: pd.DataFrame, period: str, most: int, entity: str | None
 ) -> list[str]:
-    """The first change of each product, or each change of `entity` and of all products."""
+    """The first event of each product, or each event of `entity` and of all products."""
     if entity is not None:
         changes = changes[changes["entity"].isin([entity, ALL_PRODUCTS])]
     if changes.empty:
@@ -71,6 +105,10 @@ def _change(row: Any, period: str) -> str:
         when = f", gradually, around {when}"
     else:
         when = f" {'in' if row.earliest == row.latest else 'around'} {when}"
+    if row.explained_by:
+        return (
+            f"The reviews of {row.entity} {verb}{when}, but only with the mix of {row.explained_by}"
+        )
     return f"{_subject(row)} {verb} by {abs(row.change):.2f} {_scale(row)}{when}"
 
 
@@ -86,7 +124,7 @@ def _shift(row: Any) -> str:
 def _why(account: pd.DataFrame) -> str:
     """The end of a change's sentence."""
     aspect = next(account[account["kind"] == "aspect"].itertuples(), None)
-    phrases = list(account[account["kind"] == "phrase"].itertuples())
+    phrases = list(account[account["kind"] == "point"].itertuples())
     ending = "."
     if aspect is not None:
         shares = aspect.before / aspect.read_before, aspect.after / aspect.read_after
