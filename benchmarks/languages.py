@@ -8,7 +8,7 @@ import time
 
 import numpy as np
 import pandas as pd
-import pycld2
+import py3langid
 from common import read
 
 from compare_ppl.language.detection import Languages
@@ -56,13 +56,6 @@ def speed():
     return pd.Series(rates, name="reviews a second")
 
 
-def cld2_alone(text):
-    try:
-        return pycld2.detect(text, isPlainText=True, bestEffort=True)[2][0][1]
-    except pycld2.error:
-        return ""
-
-
 def detection():
     """The share that get their set's language, in an even mix of the sets, cut to a few words."""
     sets = {code: texts_of(code) for code in SETS}
@@ -71,7 +64,7 @@ def detection():
     for words in (2, 4, 8, None):
         cut = [" ".join(text.split()[:words]) for own in sets.values() for text in own[1000:2000]]
         rows[words or "all"] = {
-            "CLD2 alone": (np.array(list(map(cld2_alone, cut))) == truth).mean(),
+            "langid alone": (np.array([py3langid.classify(t)[0] for t in cut]) == truth).mean(),
             "compare-ppl": (languages.detect(cut) == truth).mean(),
         }
     return pd.DataFrame(rows).T.rename_axis("words").round(3)

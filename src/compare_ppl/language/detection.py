@@ -1,42 +1,38 @@
 """Which language each review is in.
 
-CLD2 tells the language of a sentence, but not of "Muy bueno". So a short review goes to whichever
-of the file's main languages uses its words most.
+langid tells the language of a sentence, but not of "Muy bueno", and takes half a second to load.
+So a short review, or one of familiar words, goes to whichever of the file's main languages uses its
+words most, and a file that is all in English seldom needs langid.
 """
 
 import math
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress, islice
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-import pycld2
 import regex
 
 from compare_ppl.errors import warn
 from compare_ppl.language.cleaning import clean
-from compare_ppl.language.languages import ENGLISH, is_known, language_code, language_name
+from compare_ppl.language.languages import ENGLISH, NAMES, is_known, language_code, language_name
 from compare_ppl.language.text import Text
+from compare_ppl.language.words import FUNCTION_WORDS
 
 _SAMPLE = 3_000
 _CHARACTERS = 200  # of each review
 _SURE_WORDS = 7
-_FAMILIAR = 0.7  # the share of a text's words, in use in a main language, that overrules CLD2
+_SURE, _LIKELY = 0.9, 0.5  # langid's probability, to show a main language and to be taken at all
+_FAMILIAR = 0.7  # the share of a text's words, in use in a main language, that overrules langid
 _SURELY_FAMILIAR = 0.85  # the same for tokens, which are not quite its words
 _MAIN_SHARE = 0.01  # of the reviews, where long ones show the language
 _MAIN_SHARE_IF_SHORT = 0.2
-_STANDARD_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "sr-ME": "sr", "sco": ENGLISH}
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
-
-
-class _Guess(NamedTuple):
-    code: str  # "" if there is none
-    is_sure: bool
-    text: str
 
 
 @dataclass(frozen=True)
@@ -58,17 +54,30 @@ class Languages:
         """Learn from a sample of a file's `texts`, or take the user's `language` for them all."""
         if language is not None:
             return cls((language_code(language),), is_given=True)
-        guesses: dict[str, list[_Guess]] = {}
-        for guess in map(_guess, _sample(texts)):
-            guesses.setdefault(guess.code, []).append(guess)
-        guesses.pop("", None)
-        total = sum(map(len, guesses.values()))
-        counts = {
-            code: Counter(word for guess in own for word in _words(guess.text))
-            for code, own in sorted(guesses.items(), key=lambda item: (-len(item[1]), item[0]))
+        sample = [text for text in map(_opening, _sample(texts)) if _has_letter(text)]
+        plain = [text for text in sample if _is_plainly_english(_words(text))]
+        # Among few English texts, some are Dutch or German, and would vouch for the rest.
+        english = _counts(plain if 2 * len(plain) > sum(map(_is_long, sample)) else [])
+        found: defaultdict[str, list[str]] = defaultdict(list)
+        for text in sample:
+            if _is_familiar(_words(text), [english]):
+                found[ENGLISH].append(text)
+            else:
+                found[_guess(text, _SURE) if _is_long(text) else ""].append(text)
+        rest = found.pop("", [])
+        main = {
+            code: own
+            for code, own in found.items()
+            if own and len(own) >= _MAIN_SHARE * len(sample)
         }
-        main = [code for code in counts if _is_main(code, guesses[code], counts[code], total)]
-        return cls(tuple(main or [ENGLISH]), False, tuple(counts[code] for code in main))
+        known = list(map(_counts, main.values()))
+        rest = [text for text in rest if not _is_familiar(_words(text), known)]
+        # Reviews that are too short one by one may show a language together.
+        together = " ".join(word for word, _ in _counts(rest).most_common(300))
+        if rest and len(rest) >= _MAIN_SHARE_IF_SHORT * len(sample) and (code := _guess(together)):
+            main[code] = main.get(code, []) + rest
+        codes = sorted(main, key=lambda code: (-len(main[code]), code))
+        return cls(tuple(codes or [ENGLISH]), False, tuple(_counts(main[code]) for code in codes))
 
     @property
     def is_evident(self) -> bool:
@@ -79,12 +88,12 @@ class Languages:
         """The code of each text's language."""
         if self.is_given:
             return np.array([self.main[0] for _ in texts], "U3")
-        return np.array([self._settle(_guess(text)) for text in texts], "U3")
+        return np.array([self._language(_opening(text)) for text in texts], "U3")
 
     def detect_cut(self, text: Text) -> np.ndarray:
         """`detect` for reviews that are already cut, which is quicker in a file of one language.
 
-        There a review of familiar words has that language, whatever CLD2 makes of it.
+        There a review of familiar words has that language, whatever langid makes of it.
         """
         codes = np.full(len(text.reviews), self.main[0], "U3")
         asked = np.ones(len(codes), bool)
@@ -98,34 +107,24 @@ class Languages:
         codes[asked] = self.detect(compress(text.reviews, asked))
         return codes
 
-    def _settle(self, guess: _Guess) -> str:
-        if guess.code in self.main:
-            return guess.code if guess.is_sure else self._likeliest(guess)
-        if guess.is_sure and not self._is_familiar(guess.text):
-            return guess.code
-        if not _is_other_script(guess.text):
-            return self._likeliest(guess)
-        # A script that the main languages lack needs few letters to stand out.
-        kindred = (
-            code
-            for code, counts in zip(self.main, self.word_counts, strict=False)
-            if _is_other_script("".join(islice(counts, 50)))
-        )
-        return next(kindred, guess.code or self.main[0])
-
-    def _is_familiar(self, text: str) -> bool:
-        words = _words(text)
-        known = (sum(word in counts for word in words) for counts in self.word_counts)
-        return max(known, default=0) > _FAMILIAR * len(words)
-
-    def _likeliest(self, guess: _Guess) -> str:
-        """Naive Bayes over the words that some main language has used."""
+    def _language(self, text: str) -> str:
+        words, is_other_script = _words(text), _is_other_script(text)
+        if not _is_familiar(words, self.word_counts):
+            if _is_plainly_english(words):
+                return ENGLISH
+            if _is_long(text) and (code := _guess(text)):
+                return code
+            if is_other_script:  # a script that the main languages lack needs few letters
+                kindred = (
+                    code
+                    for code, counts in zip(self.main, self.word_counts, strict=False)
+                    if _is_other_script("".join(islice(counts, 50)))
+                )
+                return _guess(text) or next(kindred, None) or _guess(text, least=0)
         if len(self.main) == 1:
             return self.main[0]
-        seen = [w for w in _words(guess.text) if any(w in counts for counts in self.word_counts)]
-        if not seen:
-            return guess.code if guess.code in self.main else self.main[0]
-        scores = [
+        seen = [word for word in words if any(word in counts for counts in self.word_counts)]
+        scores = [  # naive Bayes
             sum(math.log(counts[word] / len(counts) + 1e-5) for word in seen)
             for counts in self.word_counts
         ]
@@ -149,36 +148,44 @@ def _sample(texts: Sequence[str]) -> list[str]:
     return sorted({listed[row] for row in np.flatnonzero(hashes <= limit).tolist()})[: 2 * _SAMPLE]
 
 
-def _guess(review: str) -> _Guess:
-    text = clean(review)[:_CHARACTERS]
-    try:
-        is_reliable, _, found = pycld2.detect(text, isPlainText=True)
-        code = (found if is_reliable else _best_effort(text))[0][1]
-    except pycld2.error:  # at a code point that is no character
-        return _Guess("", False, text)
-    code = _STANDARD_CODES.get(code, code)
-    if code == "un" or code.startswith("xx"):
-        return _Guess("", False, text)
-    is_long = text.count(" ") >= _SURE_WORDS - 1 or (len(text) > 10 and _is_other_script(text))
-    return _Guess(code, is_reliable and is_long, text)
+@cache
+def _langid() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    identifier = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
+    identifier.set_languages(sorted(NAMES.keys() & set(identifier.labels)))
+    return identifier
 
 
-def _best_effort(text: str) -> tuple:
-    return pycld2.detect(text, isPlainText=True, bestEffort=True)[2]
+def _guess(text: str, least: float = _LIKELY) -> str:
+    """The language of `text` by langid, or "" if its probability is under `least`."""
+    code, probability = _langid().classify(text)
+    return code if probability >= least else ""
 
 
-def _is_main(code: str, guesses: list[_Guess], words: Counter[str], total: int) -> bool:
-    if sum(guess.is_sure for guess in guesses) >= _MAIN_SHARE * total:
+def _opening(review: str) -> str:
+    return clean(review[: 4 * _CHARACTERS])[:_CHARACTERS]
+
+
+def _counts(texts: Iterable[str]) -> Counter[str]:
+    return Counter(_words(" ".join(texts)))
+
+
+def _is_long(text: str) -> bool:
+    return text.count(" ") >= _SURE_WORDS - 1 or (len(text) > 10 and _is_other_script(text))
+
+
+def _is_plainly_english(words: list[str]) -> bool:
+    """Whether a quarter of the `words` are such as "the", or nearly all are in the dictionary."""
+    small = [word for word in words if len(word) > 2 and word in FUNCTION_WORDS]
+    if len(set(small)) >= 2 and 4 * len(small) >= len(words):
         return True
-    if len(guesses) < _MAIN_SHARE_IF_SHORT * total:
-        return False
-    # Product names and terse notes look like anything, so a dictionary has to agree.
-    if _is_other_script("".join(words)):
-        return True
-    known = [word for word in words.elements() if is_known(word, code)]
-    if code == ENGLISH:
-        return len(known) > _FAMILIAR * words.total()
-    return sum(not is_known(word, ENGLISH) for word in known) > 0.2 * words.total()
+    is_long = len(words) >= _SURE_WORDS and bool(small)
+    return is_long and sum(is_known(w, ENGLISH) for w in words) > _SURELY_FAMILIAR * len(words)
+
+
+def _is_familiar(words: list[str], languages: Iterable[Counter[str]]) -> bool:
+    return any(sum(map(known.__contains__, words)) > _FAMILIAR * len(words) for known in languages)
 
 
 def _has_letter(word: str) -> bool:

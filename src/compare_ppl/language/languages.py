@@ -3,9 +3,7 @@
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-import pycld2
 import simplemma
-from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
 from compare_ppl.errors import InputError
 
@@ -14,12 +12,22 @@ ENGLISH = "en"
 UNSPACED = frozenset(["zh", "ja", "th", "lo", "km", "my", "bo", "dz"])
 """The languages that put no spaces between words, so that the tokeniser cannot cut them."""
 
-_NAMES = {
-    code: name.replace("_", " ").title()
-    for name, code in pycld2.LANGUAGES
-    if len(code) <= 3 and code not in ("un", "xxx")
-} | {"he": "Hebrew", "jv": "Javanese"}
-_CODES = {name.lower(): code for code, name in _NAMES.items()} | {"nb": "no"}
+NAMES = dict(
+    entry.split(":")
+    for entry in """
+    af:Afrikaans am:Amharic ar:Arabic az:Azerbaijani be:Belarusian bg:Bulgarian bn:Bengali
+    bo:Tibetan ca:Catalan cs:Czech cy:Welsh da:Danish de:German dz:Dzongkha el:Greek en:English
+    es:Spanish et:Estonian eu:Basque fa:Persian fi:Finnish fr:French ga:Irish gl:Galician
+    gu:Gujarati he:Hebrew hi:Hindi hr:Croatian hu:Hungarian hy:Armenian id:Indonesian is:Icelandic
+    it:Italian ja:Japanese ka:Georgian kk:Kazakh km:Khmer kn:Kannada ko:Korean lo:Lao lt:Lithuanian
+    lv:Latvian mk:Macedonian ml:Malayalam mn:Mongolian mr:Marathi ms:Malay my:Burmese ne:Nepali
+    nl:Dutch no:Norwegian pa:Punjabi pl:Polish pt:Portuguese ro:Romanian ru:Russian si:Sinhala
+    sk:Slovak sl:Slovenian sq:Albanian sr:Serbian sv:Swedish sw:Swahili ta:Tamil te:Telugu th:Thai
+    tl:Tagalog tr:Turkish uk:Ukrainian ur:Urdu uz:Uzbek vi:Vietnamese zh:Chinese
+    """.split()
+)
+"""The languages that are told apart. `--language` takes the code of any other too."""
+_CODES = {name.lower(): code for code, name in NAMES.items()} | {"nb": "no"}
 _CONTRASTS = {
     "ca": "però",
     "cs": "ale avšak",
@@ -53,20 +61,30 @@ def language_code(given: str) -> str:
     """The code for what a user typed: "fr", "fr-CA" or "French"."""
     typed = str(given).strip().lower()
     code = _CODES.get(typed) or typed.replace("_", "-").partition("-")[0]
-    if code not in _NAMES:
+    if not (len(code) == 2 and code.isascii() and code.isalpha()):
         raise InputError(f"The language {given!r} is not known. Give a code such as en, fr or de.")
     return code
 
 
 def language_name(code: str) -> str:
     """The language's name in English."""
-    return _NAMES.get(code, code)
+    return NAMES.get(code, code)
+
+
+@cache
+def _dictionary(language: str) -> str | None:
+    """simplemma's code for the language, if it has a dictionary of it."""
+    code = _DICTIONARY_CODES.get(language, language)
+    try:
+        simplemma.is_known("a", lang=code)
+    except ValueError:
+        return None
+    return code
 
 
 def is_known(word: str, language: str) -> bool:
     """Whether there is a dictionary of the language, and `word` is in it."""
-    code = _DICTIONARY_CODES.get(language, language)
-    return code in SUPPORTED_LANGUAGES and simplemma.is_known(word, lang=code)
+    return bool(code := _dictionary(language)) and simplemma.is_known(word, lang=code)
 
 
 def contrasts(language: str) -> frozenset[str]:
@@ -85,12 +103,15 @@ def stop_words(language: str) -> frozenset[str]:
 @cache
 def lemmatiser(language: str) -> Callable[[str], str]:
     """What gives a word's dictionary form, in lower case. With no dictionary, words are kept."""
-    code = _DICTIONARY_CODES.get(language, language)
-    if code not in SUPPORTED_LANGUAGES:
+    if not (code := _dictionary(language)):
         return str
 
     @lru_cache(maxsize=1 << 17)
     def lemma(word: str) -> str:
-        return simplemma.lemmatize(word, lang=code).lower() if word.isalpha() else word
+        if not word.isalpha():
+            return word
+        # German nouns are listed with a capital: "betten" is a verb, and "Betten" are beds.
+        forms = (word, word.capitalize()) if code == "de" else (word,)
+        return min((simplemma.lemmatize(form, lang=code).lower() for form in forms), key=len)
 
     return lemma
