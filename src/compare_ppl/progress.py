@@ -16,12 +16,10 @@ def silent(_: int) -> None:
 
 @contextmanager
 def progress_bar(label: str, total: int | None, *, show: bool) -> Iterator[Advance]:
-    """Yield a callback that moves a bar on standard error, or does nothing unless `show`."""
-    if not show:
+    """Yield a callback that moves a bar on standard error, if `show` and someone is watching."""
+    if not show or not (sys.stderr.isatty() or "ipykernel" in sys.modules):
         yield silent
         return
-    # A log file gets a line now and then, where a terminal gets a moving bar.
-    interval = 0.1 if sys.stderr.isatty() else 10.0
-    with tqdm(desc=label, total=total, file=sys.stderr, mininterval=interval) as bar:
+    with tqdm(desc=label, total=total, file=sys.stderr) as bar:
         yield bar.update
         bar.total = bar.n  # work that converges early is complete, not cut short

@@ -105,7 +105,7 @@ def test_what_was_pasted_into_utf_8_from_windows_is_read_too(saved, between):
 def test_a_named_encoding_is_used_and_checked(saved):
     path = saved("a,b\nΉχος,1\n".encode("cp1253"))
     assert read_table(rereadable(path, "windows-1253"))["a"].tolist() == ["Ήχος"]
-    with pytest.raises(InputError, match="not all in utf-8. Name its encoding"):
+    with pytest.raises(InputError, match=r"not all in utf-8\. Name its encoding"):
         read_table(rereadable(path, "utf8"))
     for name in ("greekish", "rot13"):
         with pytest.raises(InputError, match=f"'{name}' is not known"):

@@ -2,7 +2,6 @@
 
 import shutil
 
-import pandas as pd
 import pytest
 
 from compare_ppl.cli import main
@@ -33,15 +32,25 @@ def test_asking_again_keeps_what_was_typed(flags):
     assert not again.duplicated(["sentence", "first", "second"]).any()
 
 
-def test_an_older_model_and_table_do_not_pass_for_the_last_runs(here, capsys):
+def test_an_older_model_does_not_pass_for_the_last_runs_even_if_only_names_differ(here, capsys):
     assert rank("--save", "a/old.zip") == 0
     assert main(["diagnose", "a", "--no-side-by-side"]) == 0
     assert "passed over" not in capsys.readouterr().err
-    pd.DataFrame({"entity": ["Aurelo"]}).to_csv("a/trends.csv")
-    assert rank("--prior", "score_scale=3") == 0
-    assert "old.zip is from an earlier run" in capsys.readouterr().err
-    assert not (here / "a" / "trends.csv").exists()
+    table = here / "comparisons.csv"
+    table.write_text(table.read_text().replace("Aurelo", "Aurela"))
+    assert rank() == 0
     assert main(["diagnose", "a", "--no-side-by-side"]) == 0
     said = capsys.readouterr().err
     assert "old.zip is not the fit behind" in said
     assert "fitted anew" in said
+
+
+def test_a_users_own_files_are_neither_replaced_nor_removed(here, capsys):
+    (here / "a").mkdir()
+    (own := here / "a" / "segments.csv").write_text("mine")
+    assert rank() == 0
+    assert rank("--save", "a/../comparisons.csv") == rank("--save", "a/segments.csv") == 2
+    (here / "a" / "rankings.csv").write_text("with my notes")
+    assert rank() == 2
+    assert "rankings.csv, which this run would replace" in capsys.readouterr().err
+    assert (own.read_text(), (here / "a" / "rankings.csv").read_text()) == ("mine", "with my notes")

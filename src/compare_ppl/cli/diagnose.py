@@ -45,21 +45,25 @@ def register(commands: Any) -> None:
 
 
 def _wrote(model: Path, table: Path) -> bool:
-    """Whether the saved `model` has the scores in the rankings `table`."""
+    """Whether the saved `model` has the names and scores in the rankings `table`."""
     import numpy as np
     import pandas as pd
 
     from compare_ppl.files import read_table
     from compare_ppl.ranking.result import load
 
-    ours, listed = load(model).rankings, read_table(table)
-    for name in ("score", "score_low", "score_high"):
-        if name not in listed or len(listed) != len(ours):
-            return False
-        theirs = pd.to_numeric(listed[name].str.replace(",", "."), errors="coerce")
-        if not np.allclose(np.sort(theirs), np.sort(ours[name]), rtol=0, atol=1e-4):
-            return False
-    return True
+    keys, scores = ["aspect", "entity"], ["score", "score_low", "score_high"]
+    ours, listed = read_table(load(model).rankings), read_table(table)
+    if not {*keys, *scores} <= set(listed) or len(listed) != len(ours):
+        return False
+    both = ours.merge(listed, on=keys, suffixes=("", "_listed"))
+
+    def numbers(name: str) -> pd.Series:
+        return pd.to_numeric(both[name].str.replace(",", "."), errors="coerce")
+
+    return len(both) == len(ours) and all(
+        np.allclose(numbers(name), numbers(f"{name}_listed"), rtol=0, atol=1e-4) for name in scores
+    )
 
 
 def _source(name: str) -> Path:
@@ -124,14 +128,15 @@ def _ranking(args: argparse.Namespace, source: Path) -> tuple["Ranking", "Effort
 
 def run(args: argparse.Namespace) -> None:
     """Print the diagnosis, and write every output or none."""
-    from compare_ppl.files.storage import atomic_files, check_outputs
+    from compare_ppl.files.results import ResultFolder
 
     if args.top < 1:
         raise InputError(f"--top is {args.top}; it must be 1 or more.")
     source = _source(args.file)
     names = ["diagnosis.txt", *(f"{name}.csv" for name in _TABLES)]
     if args.out is not None:
-        check_outputs([Path(args.out, name) for name in names], [source, *fit_inputs(args)])
+        folder = ResultFolder(args.out, "diagnose", [source, *fit_inputs(args)])
+        folder.check(names)
 
     from compare_ppl.diagnostics import diagnose
     from compare_ppl.files import write_table
@@ -146,7 +151,7 @@ def run(args: argparse.Namespace) -> None:
         progress=True,
     )
     if args.out is not None:
-        with atomic_files(args.out, names) as files:
+        with folder.writing(names) as files:
             files["diagnosis.txt"].write_text(f"{found}\n", encoding="utf-8")
             for name in _TABLES:
                 write_table(getattr(found, name).round(4), files[f"{name}.csv"])

@@ -1,7 +1,6 @@
 """``compare-ppl evaluate``: how well the model and the baselines recover a file's own labels."""
 
 import argparse
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from compare_ppl.cli.fit_options import add_fit_options, fit_inputs, fit_options
@@ -88,14 +87,14 @@ def summary(evaluation: "Evaluation", significance: "pd.DataFrame") -> str:
 
 def run(args: argparse.Namespace) -> None:
     """Evaluate, then write every output or none."""
-    from compare_ppl.files.storage import atomic_files, check_outputs
+    from compare_ppl.files.results import ResultFolder
 
     if not args.facts and (args.lower_is_better or args.margin):
         raise InputError("--lower-is-better and --margin need --facts.")
     names = [f"{table}.csv" for table in _TABLES]
     if args.out:
-        outputs = [Path(args.out, name) for name in [*names, _PLOT]]
-        check_outputs(outputs, [args.file, args.facts, *fit_inputs(args)])
+        folder = ResultFolder(args.out, "evaluate", [args.file, args.facts, *fit_inputs(args)])
+        folder.check([*names, _PLOT])
 
     from compare_ppl.evaluation import evaluate, fact_pairs
     from compare_ppl.files import write_table
@@ -133,7 +132,7 @@ def run(args: argparse.Namespace) -> None:
     tables = [*(table.reset_index() for table in measures), evaluation.predictions]
     # One forecast per sentence, since its repeats over splits would narrow the plot's intervals.
     own = evaluation.predictions.query("method == 'compare-ppl'").drop_duplicates("row")
-    with atomic_files(args.out, names + [_PLOT] * (not own.empty)) as files:
+    with folder.writing(names + [_PLOT] * (not own.empty)) as files:
         for name, table in zip(names, tables, strict=True):
             write_table(table.round(6), files[name])
         if not own.empty:

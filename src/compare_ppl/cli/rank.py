@@ -11,6 +11,7 @@ from compare_ppl.errors import InputError, warn
 if TYPE_CHECKING:
     import pandas as pd
 
+    from compare_ppl.files.results import ResultFolder
     from compare_ppl.ranking.result import Ranking
     from compare_ppl.readers.evidence import Evidence
 
@@ -66,24 +67,30 @@ def _tables(ranking: "Ranking", args: argparse.Namespace) -> dict[str, Any]:
     return tables
 
 
-def _check(args: argparse.Namespace) -> list[object]:
-    """Refuse, before any work, outputs that could not be written. Gives the input files."""
+def _check(args: argparse.Namespace) -> "ResultFolder":
+    """Refuse, before any work, outputs that could not be written."""
     from compare_ppl.files import paths_of
-    from compare_ppl.files.storage import check_outputs
+    from compare_ppl.files.results import ResultFolder
+    from compare_ppl.files.storage import check_outputs, is_archive
 
-    files, saved = paths_of(args.file), [Path(args.save)] if args.save else []
-    outputs = [Path(args.out, name) for name in (*_ALWAYS, *earlier.OPTIONAL)] + saved
-    inputs: list[object] = [*files, *fit_inputs(args)]
-    check_outputs([Path(args.out, name) for name in _ALWAYS] + saved, inputs)
+    files = paths_of(args.file)
+    folder = ResultFolder(args.out, "rank", [*files, *fit_inputs(args)], sheets=[earlier.SHEET])
+    folder.check(_ALWAYS)
     if args.to_label is not None:
         if args.to_label < 1:
             raise InputError(f"--to-label is {args.to_label}; it must be 1 or more.")
-        outputs.append(Path(args.out, earlier.SHEET))
-        check_outputs(outputs[-1:], files)  # it may be one of the --labels, which are carried over
+        check_outputs([folder.path / earlier.SHEET], files)  # it may be one of the --labels
         earlier.typed_labels(args.out)
-    if len({path.resolve() for path in outputs} - {Path(args.out).resolve()}) < len(outputs):
-        raise InputError(f"--save {args.save} is also the name of another output. Choose another.")
-    return inputs
+    if args.save:
+        check_outputs([args.save], folder.inputs)
+        model, out = Path(args.save).expanduser().resolve(), folder.path.resolve()
+        if model == out or (model.parent == out and model.suffix in (".csv", ".html")):
+            raise InputError(
+                f"--save {args.save} is also the name of another output. Choose another."
+            )
+        if model.exists() and model.stat().st_size and not is_archive(model):
+            raise InputError(f"--save {args.save} would replace a file that is no saved model.")
+    return folder
 
 
 def _focus(ranking: "Ranking", name: str | None) -> str | None:
@@ -101,12 +108,11 @@ def _focus(ranking: "Ranking", name: str | None) -> str | None:
 
 def run(args: argparse.Namespace) -> None:
     """Fit, then write every output or none."""
-    inputs = _check(args)
+    folder = _check(args)
 
     from compare_ppl.cli.spool import Spool
     from compare_ppl.cli.summary import summary
     from compare_ppl.files import write_table
-    from compare_ppl.files.storage import atomic_files, check_outputs
     from compare_ppl.ranking.api import ranked
     from compare_ppl.ranking.opinion_tables import opinion_pieces
     from compare_ppl.report import render_report
@@ -120,11 +126,7 @@ def run(args: argparse.Namespace) -> None:
         ranking = ranked(source, begin_opinions, progress=True, **fit_options(args))
         tables, focus = _tables(ranking, args), _focus(ranking, args.focus)
         names = [*tables, *["opinions.csv"] * opinions.is_started, "report.html"]
-        check_outputs([Path(args.out, name) for name in names if name in earlier.OPTIONAL], inputs)
-        outputs = [Path(args.out, name) for name in names]
-        outputs += [Path(args.save)] if args.save else []
-        leftovers = earlier.find_leftovers(args.out, outputs)
-        with atomic_files(args.out, names) as files:
+        with folder.writing(names) as files:
             for name, table in tables.items():
                 write_table(table, files[name])
             page = render_report(ranking, focus=focus, title=args.title)
@@ -133,6 +135,6 @@ def run(args: argparse.Namespace) -> None:
                 opinions.copy_to(files["opinions.csv"])
             if args.save:
                 ranking.save(args.save)
-    earlier.clear_leftovers(leftovers, inputs)
+    outputs = [*(Path(args.out, name) for name in names), *filter(None, [args.save])]
     print(summary(ranking, focus))
     print(f"Wrote {', '.join(map(str, outputs))}")

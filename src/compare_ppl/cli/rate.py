@@ -37,6 +37,7 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add("--aspects", required=True, metavar="NAME,...", help="the columns that hold ratings")
     add("--out", required=True, metavar="MODEL", help="the file to save the model in")
     add("--text-column", metavar="A,B", help="the review's text (default: the usual names)")
+    add("--encoding", metavar="NAME", help="of text files, such as cp1250 (default: detected)")
     add(
         "--scale",
         action="append",
@@ -85,6 +86,7 @@ def _add_predict(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="+", metavar="FILE", help="tables with one review per row")
     add("--out", required=True, metavar="FILE", help="the table to write")
     add("--text-column", metavar="A,B", help="the review's text (default: as in `rate fit`)")
+    add("--encoding", metavar="NAME", help="of text files, such as cp1250 (default: detected)")
     add("--explain", action="store_true", help="add the phrases that moved each aspect")
     add("--phrases", type=int, metavar="N", help="explain with N phrases each way (default: 3)")
     parser.set_defaults(run=_predict)
@@ -137,7 +139,7 @@ def _method_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def _fit(args: argparse.Namespace) -> None:
-    from compare_ppl.files import paths_of
+    from compare_ppl.files import paths_of, rereadable
     from compare_ppl.files.storage import check_outputs
 
     aspects, options = _aspects(args.aspects), _method_options(args)
@@ -150,7 +152,7 @@ def _fit(args: argparse.Namespace) -> None:
     rater = getattr(rating, _METHODS[args.method][0])(
         scales=_scales(args.scale, aspects), zero_is_unrated=args.zero_is_unrated, **options
     )
-    rows, text = fit_table(rater, args.files, aspects, args.text_column)
+    rows, text = fit_table(rater, rereadable(args.files, args.encoding), aspects, args.text_column)
     rater.save(args.out)
     if text != ("text",):
         print(note("text", text, ()))
@@ -160,7 +162,7 @@ def _fit(args: argparse.Namespace) -> None:
 
 
 def _predict(args: argparse.Namespace) -> None:
-    from compare_ppl.files import paths_of
+    from compare_ppl.files import paths_of, rereadable
     from compare_ppl.files.storage import check_outputs
 
     check_outputs([args.out], [args.model, *paths_of(args.files)])
@@ -172,7 +174,7 @@ def _predict(args: argparse.Namespace) -> None:
     phrases = 3 if args.explain and args.phrases is None else args.phrases
     pieces = predicted_table(
         load_rater(args.model),
-        args.files,
+        rereadable(args.files, args.encoding),
         text_column=args.text_column,
         phrases=phrases,
         progress=True,

@@ -5,6 +5,7 @@ A hidden file in the folder lists each result, with the command that wrote it an
 
 import hashlib
 import json
+import sys
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -37,7 +38,6 @@ class ResultFolder:
         inputs: files that the run reads, which are neither replaced nor removed.
         sheets: the names of files that people type in. They are never removed. The caller must
             carry what was typed into the new one, which may then replace a changed file.
-        removed: after `writing`, the earlier results that would have passed for this run's.
     """
 
     def __init__(
@@ -45,14 +45,13 @@ class ResultFolder:
     ) -> None:
         self.path, self.command = Path(folder).expanduser(), command
         self.inputs, self.sheets = list(inputs), sheets
-        self.removed: list[Path] = []
 
     def _ledger(self) -> dict[str, dict[str, str]]:
         return read_ledger(path.read_bytes()) if (path := self.path / LEDGER).is_file() else {}
 
     def _is_ours(self, name: str) -> bool:
-        path, entry = self.path / name, self._ledger().get(name, {})
-        return bool(entry) and path.is_file() and entry.get("sha256") == _checksum(path)
+        path, recorded = self.path / name, self._ledger().get(name, {}).get("sha256")
+        return bool(recorded) and path.is_file() and recorded == _checksum(path)
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse results that could not be written, or only over something that is not ours."""
@@ -69,21 +68,28 @@ class ResultFolder:
     def writing(self, names: Collection[str]) -> Iterator[dict[str, Path]]:
         """Like `atomic_files`. The command's other results from earlier runs are then removed."""
         self.check(names)
-        ledger = self._ledger()
         read = {
             Path(one).expanduser().resolve() for one in self.inputs if isinstance(one, str | Path)
         }
-        stale = [
-            name
-            for name, entry in ledger.items()
-            if entry.get("command") == self.command and name not in (*names, *self.sheets)
-            if (self.path / name).resolve() not in read and self._is_ours(name)
-        ]
+        ledger = {
+            name: entry for name, entry in self._ledger().items() if (self.path / name).exists()
+        }
+        own = [name for name, entry in ledger.items() if entry.get("command") == self.command]
+        older = [n for n in own if n not in names and (self.path / n).resolve() not in read]
+        stale = list(filter(self._is_ours, older))
         with atomic_files(self.path, [*names, LEDGER]) as files:
-            yield files
-            ledger |= {n: {"command": self.command, "sha256": _checksum(files[n])} for n in names}
+            yield {name: files[name] for name in names}
+            for name in names:
+                checksum = "" if name in self.sheets else _checksum(files[name])
+                ledger[name] = {"command": self.command, "sha256": checksum}
             kept = {name: entry for name, entry in ledger.items() if name not in stale}
             files[LEDGER].write_text(json.dumps(kept, indent=1, sort_keys=True), encoding="utf-8")
-        self.removed = [self.path / name for name in stale]
-        for path in self.removed:
-            path.unlink()
+        for name in stale:
+            (self.path / name).unlink()
+        left = [name for name in older if name not in stale]
+        for fate, which in (("removed", stale), ("left alone", left)):
+            if which:
+                print(
+                    f"From an earlier run in {self.path}, and {fate}: {listed(which, 9)}.",
+                    file=sys.stderr,
+                )
