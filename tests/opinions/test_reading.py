@@ -10,8 +10,8 @@ import pytest
 
 from compare_ppl.errors import InputError
 from compare_ppl.files.records import decode, encode
+from compare_ppl.ranking.labelling import worth_labelling
 from compare_ppl.readers.guidance import read_guidance
-from compare_ppl.readers.opinions.labels import worth_labelling
 from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.opinions.phrases import common_phrases
 from compare_ppl.readers.opinions.result import Opinions
@@ -105,10 +105,22 @@ def test_labels_override_their_clauses_whatever_the_case_and_stops(read):
     assert np.sign(clauses["tone"]).tolist() == [-1, 1, 0]
 
 
+def test_labels_teach_beyond_their_clauses(read):
+    taught = [f"It whistles {when}" for when in ("at dawn", "on Mondays", "again", "for me")]
+    labels = sheet(*((text, "noise", "complaint") for text in taught))
+    texts = ["The spout whistles.", "It is a blue kettle.", "It came in a box.", "It is great."]
+    texts += [f"It took {n} minutes for me, on day {n}." for n in range(60)]
+    before, after = (read(texts, "price,noise", labels=x)[:4] for x in (None, labels))
+    assert before["aspects"].tolist() == [set()] * 4
+    assert after["aspects"].tolist() == [{"noise"}, set(), set(), set()]
+    assert after["p_praise"].iloc[0] < min(0.45, before["p_praise"].iloc[0])
+    assert after["p_praise"].iloc[3] > 0.8
+
+
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        (sheet(("Fine.", "price", "good")), "Row 2 .* 'good'"),
+        (sheet(("Fine.", "price", "good")), "row 0.* 'good'"),
         (sheet(("Fine.", "colour", "praise")), "'colour', which is not among"),
         (sheet(("", "price", "praise")), "no text"),
         (pd.DataFrame({"text": ["Fine."]}), "aspect or opinion"),

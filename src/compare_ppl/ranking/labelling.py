@@ -1,5 +1,7 @@
 """Choosing the sentences whose labels would most reduce the ranking's uncertainty."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
@@ -8,9 +10,10 @@ from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.label_sheets import label_keys
 from compare_ppl.ranking.opinion_tables import own_clauses
+from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.comparisons.table import ROLES
 from compare_ppl.readers.evidence import Evidence
-from compare_ppl.readers.opinions.labels import worth_labelling
+from compare_ppl.readers.opinions.result import Opinions
 
 _LEAST_SHARE = 0.2  # of a sheet, for comparisons
 _SHORTLIST = 20  # candidates weighed for each sentence asked for
@@ -48,6 +51,29 @@ def most_informative(fit: Fit, count: int) -> np.ndarray:
         spread[sides] = 1 / (1 / spread[sides] + doubt[row])
         chosen.append(row)
     return np.array(chosen, int)
+
+
+def worth_labelling(
+    opinions: Opinions, reviews: Sequence[str], aspects: Sequence[str], count: int
+) -> pd.DataFrame:
+    """The `count` clauses whose labels would teach most, as a sheet to fill in.
+
+    They judge, but their side or their aspect is in doubt. The aspects take turns, and a text
+    comes once. The index is each clause's position in `opinions`.
+    """
+    chances = np.column_stack([opinions.p_aspect, opinions.p_general])
+    likeliest = chances.argmax(axis=1)
+    side_doubt = 4 * opinions.p_praise * (1 - opinions.p_praise)
+    aspect_doubt = (4 * chances * (1 - chances)).max(axis=1)
+    worth = np.sqrt(opinions.p_opinion) * (side_doubt + aspect_doubt + 0.01)
+    rows = np.flatnonzero(~opinions.is_labelled & ~opinions.about_rival)
+    rows = rows[np.argsort(-worth[rows], kind="stable")[: _SHORTLIST * count]]
+    sheet = pd.DataFrame({"text": opinions.texts(reviews, rows), "aspect": "", "opinion": ""}, rows)
+    sheet["predicted_aspect"] = np.array([*aspects, GENERAL])[likeliest[rows]]
+    sheet["p_praise"] = opinions.p_praise[rows]
+    sheet = sheet[~sheet["text"].str.lower().duplicated()]
+    turn = sheet.groupby("predicted_aspect").cumcount().to_numpy()
+    return sheet.iloc[np.argsort(turn, kind="stable")[:count]]
 
 
 def _check(count: int) -> None:

@@ -1,5 +1,6 @@
 """Learning to read a corpus's opinions from a sample of it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,15 +11,17 @@ from threadpoolctl import threadpool_limits
 
 from compare_ppl import limits
 from compare_ppl.errors import InputError
+from compare_ppl.files import read_table
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import ENGLISH, UNSPACED, language_name
 from compare_ppl.language.names import name_key
-from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.text import Text
 from compare_ppl.readers.aspects.learning import discover_aspects
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.aspects.widening import learn_terms
+from compare_ppl.readers.audit.sheets import labels_in, latest, named_aspects
+from compare_ppl.readers.audit.teaching import taught
 from compare_ppl.readers.guidance import OVERALL, Guidance
-from compare_ppl.readers.opinions.labels import Labels, checked, labelled_aspects
 from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.rivals import Names
@@ -82,16 +85,13 @@ def _settle_aspects(
 
 
 def _language_reader(
-    corpus: _Corpus, seeds: dict[str, list[str]], guidance: Guidance, labels: pd.DataFrame
+    corpus: _Corpus, seeds: dict[str, list[str]], guidance: Guidance, labels: int
 ) -> LanguageReader:
     vocabulary = corpus.text.vocabulary
-    text = split_text(labels["text"].tolist(), vocabulary, corpus.text.language)
-    known = Labels.of(labels, text, list(seeds))
     terms = learn_terms(corpus.text, corpus.wording.is_name, seeds, corpus.settings.aspects)
     own_words = {name_key(name): words for name, words in guidance.aspect_words.items()}
-    sides = np.count_nonzero(~np.isnan(known.side) & (labels["language"] == text.language))
     knows_words = sum(vocabulary.find(word) >= 0 for word in guidance.words) >= 2
-    readable = corpus.is_taught or sides >= _FEWEST_LABELS or knows_words
+    readable = corpus.is_taught or labels >= _FEWEST_LABELS or knows_words
     return LanguageReader(
         settings=corpus.settings,
         vocabulary=vocabulary,
@@ -99,7 +99,6 @@ def _language_reader(
         names=corpus.names,
         terms=terms,
         polarity=corpus.polarity if readable else None,
-        labels=known,
         words=guidance.words,
         aspect_words=[own_words.get(name_key(name), {}) for name in seeds],
     )
@@ -154,24 +153,30 @@ def learn_opinions(
         language: The language of all the reviews, or None to detect each one's.
         seed: Chooses the sample of a large corpus.
     """
-    return learn_from(Sample.of(texts, products, stars, language, seed, settings), guidance, labels)
+    sample = Sample.of(texts, products, stars, language, seed, settings)
+    table = latest([] if labels is None else [labels_in(read_table(labels))])
+    return taught(learn_from(sample, guidance, table), sample, table)
 
 
 def learn_from(
     sample: Sample, guidance: Guidance | None = None, labels: pd.DataFrame | None = None
 ) -> OpinionReader:
-    """`learn_opinions`, from a `sample` whose text the caller wants to use again."""
-    guidance, table, languages = guidance or Guidance(), checked(labels), sample.languages
-    table["language"] = languages.detect(table["text"])
+    """`learn_opinions`, from a `sample` whose text the caller wants to use again.
+
+    Here `labels`, from `labels_in`, only name aspects and open a language. `taught` does the rest.
+    """
+    guidance, languages = guidance or Guidance(), sample.languages
+    table = latest([]) if labels is None else labels
+    labelled = Counter(languages.detect(table["text"][table["side"].notna()]).tolist())
     with threadpool_limits(1):
         corpora = {
             code: _Corpus.of(part, guidance, sample.settings) for code, part in sample.parts.items()
         }
-        taught = (corpus for corpus in corpora.values() if corpus.is_taught)
-        main = next(taught, next(iter(corpora.values()), None))
-        seeds, discovered = _settle_aspects(guidance, labelled_aspects(table), main)
+        with_tones = (corpus for corpus in corpora.values() if corpus.is_taught)
+        main = next(with_tones, next(iter(corpora.values()), None))
+        seeds, discovered = _settle_aspects(guidance, named_aspects(table), main)
         readers = {
-            code: _language_reader(corpus, seeds, guidance, table)
+            code: _language_reader(corpus, seeds, guidance, labelled[code])
             for code, corpus in corpora.items()
         }
     reader = OpinionReader(list(seeds), discovered, [], languages, readers)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,8 +13,10 @@ from compare_ppl.language.detection import Languages
 from compare_ppl.language.text import Text, split_text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.aspects.reader import AspectTerms
+from compare_ppl.readers.audit.clauses import ClauseLesson, Labels
+from compare_ppl.readers.audit.result import Audit
+from compare_ppl.readers.audit.reviews import ReviewLesson
 from compare_ppl.readers.opinions import judgement
-from compare_ppl.readers.opinions.labels import Labels
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.result import Opinions, Unread
 from compare_ppl.readers.opinions.rivals import Names
@@ -35,6 +37,7 @@ class LanguageReader(Record):
         polarity: None if nothing could teach it.
         words: The user's polarities.
         aspect_words: Those that hold on one aspect, for each aspect.
+        lessons: What the user's labels have taught. Each corrects the reading in turn.
     """
 
     kind = "language reader"
@@ -45,16 +48,15 @@ class LanguageReader(Record):
     names: Names
     terms: AspectTerms
     polarity: Polarity | None
-    labels: Labels
     words: dict[str, float]
     aspect_words: list[dict[str, float]]
+    lessons: tuple[ClauseLesson | Labels | ReviewLesson, ...] = field(default=(), kw_only=True)
 
     def state(self) -> dict[str, Any]:
         state = {one.name: getattr(self, one.name) for one in fields(LanguageReader)}
         return state | {
             "vocabulary": self.vocabulary.words[: state.pop("known_words")],
             "names": [sorted(self.names.words), sorted(self.names.ordinary)],
-            "labels": vars(self.labels),
         }
 
     @classmethod
@@ -63,9 +65,13 @@ class LanguageReader(Record):
             "vocabulary": Vocabulary(state["vocabulary"]),
             "known_words": len(state["vocabulary"]),
             "names": Names(*map(frozenset, state["names"])),
-            "labels": Labels(**state["labels"]),
         }
         return cls(**state | parts)
+
+    @property
+    def knows_aspects(self) -> np.ndarray:
+        """Whether it has words for each aspect, or has been taught it."""
+        return np.any([self.terms.has_words, *(one.taught_aspects for one in self.lessons)], axis=0)
 
     def wording(self, text: Text, p_aspect: np.ndarray) -> Wording:
         """`text` with the meanings that the user has given."""
@@ -112,7 +118,8 @@ class LanguageReader(Record):
             language=language,
             unread=np.zeros(len(language), np.int8),
         )
-        opinions = self.labels.override(opinions, text)
+        for lesson in self.lessons:
+            opinions = lesson.apply(opinions, wording)
         lengths = np.bincount(clauses.review, minlength=len(language))
         corrected = np.bincount(clauses.review, opinions.tone - first_tone, len(language)) / (
             lengths + 2
@@ -135,6 +142,7 @@ class OpinionReader(Record):
         aspects: Their names. `general` is not among them, and pooling leaves none.
         discovered: How many of the last aspects were found in the text.
         notes: What the user should know of how it learned.
+        audit: How well it reads, if that has been checked.
     """
 
     kind = "opinion reader"
@@ -144,6 +152,7 @@ class OpinionReader(Record):
     notes: list[str]
     languages: Languages
     readers: dict[str, LanguageReader]
+    audit: Audit | None = None
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"languages": list(vars(self.languages).values())}
@@ -161,7 +170,7 @@ class OpinionReader(Record):
         """
         readable = np.zeros((len(language), len(self.aspects)), bool)
         for code, own in self.readers.items():
-            readable[language == code] = own.polarity is not None and own.terms.has_words
+            readable[language == code] = own.polarity is not None and own.knows_aspects
         return readable
 
     def words(self, most: int = 12) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.readers.aspects.reader import AspectTerms
+from compare_ppl.readers.audit.clauses import Labels
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.settings import ReaderSettings
@@ -23,11 +24,12 @@ def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
         stars = StarReader(*map(table, names)) if has_stars else None
         features = pd.Index(table("features"))
         polarity = Polarity(features, table("weights"), **state["polarity"], stars=stars)
+    labels = Labels(*map(table, ("code", "side", "aspect")))
     kept = {name: state[name] for name in ("vocabulary", "names", "words", "aspect_words")}
     changed = {
         "terms": AspectTerms.without_company(state["terms"], table("chance"), state["seen"]),
         "polarity": polarity,
-        "labels": {name: table(name) for name in ("code", "side", "aspect")},
+        "lessons": (labels,) if len(labels.code) else (),
         "settings": ReaderSettings(),
     }
     return LanguageReader.from_state(kept | changed, 1)
