@@ -23,8 +23,8 @@ def register(commands: Any) -> None:
     parser = commands.add_parser(
         "rank",
         help="rank products from reviews, comparisons or votes",
-        description="Rank the products in FILE, and write rankings.csv, opinions.csv, "
-        "sentences.csv and report.html; with dates, also trends.csv and changes.csv. "
+        description="Rank the products in FILE, and write rankings.csv, points.csv, "
+        "opinions.csv, sentences.csv and report.html; with dates, also trends.csv and changes.csv. "
         "FILE holds reviews (text, product, and any stars and "
         "date), comparisons (sentence, first, second, and any of winner and aspect) or votes "
         "(first, second, winner).",
@@ -58,6 +58,8 @@ def _tables(ranking: "Ranking", args: argparse.Namespace) -> dict[str, Any]:
     """The tables that this ranking has, but for its opinions, by the names of their files."""
     tables: dict[str, Any] = {"rankings.csv": rounded(ranking.rankings, 4)}
     tables["sentences.csv"] = ranking.sentences.round(6)
+    if len(points := ranking.points):
+        tables["points.csv"] = rounded(points, 4)
     for name in ("trends", "changes", "segments", "segment_differences"):
         if (table := getattr(ranking, name)) is not None:
             tables[f"{name}.csv"] = rounded(table, 4)

@@ -94,10 +94,11 @@ def _evidence(saved: dict[str, Any]) -> Evidence:
         notes=tuple(old["notes"]),
         doubts=tuple(old["doubts"]),
     )
+    opinions = old["opinions"] or vars(no_opinions(len(reviews), len(aspects) - 1))
     state = {
         "aspects": aspects,
         "reviews": reviews,
-        "opinions": old["opinions"] or vars(no_opinions(len(reviews), len(aspects) - 1)),
+        "opinions": opinions | {"point": np.full(len(opinions["review"]), -1, np.int16)},
         "comparisons": table,
         "has_opinions": old["opinions"] is not None,
         "opinion_reader": old["reader"] and restore_reader(*old["reader"]),

@@ -9,6 +9,7 @@ from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.opinions.result import Opinions
+from compare_ppl.readers.points.reader import Points
 from compare_ppl.readers.voices import LIKELY
 
 _CLAUSES_AT_A_TIME = 100_000
@@ -18,6 +19,7 @@ def clause_table(
     opinions: Opinions,
     texts: list[str],
     aspects: list[str],
+    points: Points,
     about: pd.DataFrame,
 ) -> pd.DataFrame:
     """A row for each clause and aspect, indexed by the clause's position in `opinions`.
@@ -36,14 +38,20 @@ def clause_table(
         p_aspect=chance[clause, aspect].astype(float),
         p_praise=opinions.p_praise[clause].astype(float),
         p_opinion=opinions.p_opinion[clause].astype(float),
+        point=points.named(opinions.point[clause]),
     )
     return table[[name for name in table if name not in later] + later]
 
 
 def _about(evidence: Evidence) -> pd.DataFrame:
-    products = pd.array([*evidence.entities, ""], "str").take(evidence.reviews.product)
-    about = pd.DataFrame({"review_row": evidence.reviews.frame.index, "product": products})
-    return about if evidence.reviews.files is None else about.assign(file=evidence.reviews.files)
+    reviews = evidence.reviews
+    columns = {
+        "review_row": reviews.frame.index,
+        "product": pd.array([*evidence.entities, ""], "str").take(reviews.product),
+        "stars": reviews.stars.astype(float),
+        "date": pd.NaT if reviews.dates is None else reviews.dates,
+    }
+    return pd.DataFrame(columns | ({} if reviews.files is None else {"file": reviews.files}))
 
 
 def own_clauses(evidence: Evidence, opinions: Opinions) -> np.ndarray:
@@ -57,7 +65,9 @@ def opinion_pieces(evidence: Evidence) -> Iterator[pd.DataFrame]:
     own, about = np.flatnonzero(own_clauses(evidence, opinions)), _about(evidence)
     for start in range(0, max(len(own), 1), _CLAUSES_AT_A_TIME):
         piece = opinions.take(own[start : start + _CLAUSES_AT_A_TIME])
-        yield clause_table(piece, evidence.reviews.texts, evidence.named_aspects, about)
+        yield clause_table(
+            piece, evidence.reviews.texts, evidence.named_aspects, evidence.points, about
+        )
 
 
 def review_counts(evidence: Evidence, column: int) -> dict[str, np.ndarray]:

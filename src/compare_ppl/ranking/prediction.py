@@ -59,7 +59,8 @@ def predict_opinions(evidence: Evidence, source: Source) -> pd.DataFrame:
     opinions = evidence.opinion_reader.read(table.texts, table.products)
     about = pd.DataFrame({"review_row": table.frame.index, "product": table.products})
     own = opinions.take(~opinions.about_rival)
-    return clause_table(own, table.texts, evidence.named_aspects, about).reset_index(drop=True)
+    found = clause_table(own, table.texts, evidence.named_aspects, evidence.points, about)
+    return found.reset_index(drop=True)
 
 
 def predict(

@@ -14,9 +14,10 @@ from compare_ppl.files.storage import FilePath
 from compare_ppl.ranking import labelling, opinion_tables, prediction, saving
 from compare_ppl.ranking.fitted import INTERVAL, Fit
 from compare_ppl.ranking.inputs import has_reviews, index_of, labelled
-from compare_ppl.ranking.quotes import quote_table
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.summaries.points import PointFigures
+from compare_ppl.summaries.quotes import aspect_quotes, quote_table
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -71,7 +72,16 @@ class Ranking:
     @property
     def opinions(self) -> pd.DataFrame:
         """The table of ``opinions.csv``: a row for each clause of a review and its aspect."""
-        return pd.concat(opinion_tables.opinion_pieces(self._fit.evidence), ignore_index=True)
+        table = pd.concat(opinion_tables.opinion_pieces(self._fit.evidence), ignore_index=True)
+        return table.drop(columns=["point", "stars", "date"]) if self._fit.from_release else table
+
+    @property
+    def points(self) -> pd.DataFrame:
+        """The table of ``points.csv``: how many of each entity's reviews say each concrete thing.
+
+        `star_cost` is how much higher its mean stars would be at its rivals' share: an association.
+        """
+        return PointFigures(self._fit.evidence).table
 
     @property
     def review_scores(self) -> pd.DataFrame:
@@ -188,15 +198,17 @@ class Ranking:
         return labelled(found, fit.comparisons.index)
 
     def quotes(self, entity: str, aspect: str = OVERALL, *, top: int = 5) -> pd.DataFrame:
-        """The `top` surest praises of `entity` on `aspect`, then the `top` surest complaints.
+        """The `top` best praises of `entity` on `aspect`, then the `top` best complaints.
 
-        No two are from one review, or nearly the same.
+        Its commonest points come first. No two are from one review, or nearly the same.
         """
         if top < 1:
             raise InputError(f"top is {top}; it must be 1 or more.")
         fit = self._fit
-        column = self.aspects.index(fit.aspect(aspect))
-        return quote_table(fit.evidence, fit.entity(entity), column, top)
+        own, column = fit.entity(entity), self.aspects.index(fit.aspect(aspect))
+        found = aspect_quotes(fit.evidence, np.array([own]), top, 0) if fit.reviews else {}
+        sides = (found.get((own, column, praises), []) for praises in (True, False))
+        return quote_table(fit.evidence, [clause for side in sides for clause in side])
 
     def telling_words(self, *, top: int = 10) -> pd.DataFrame:
         """The `top` features (30 at most) of each aspect, of three kinds.

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from compare_ppl.files.records import Record
 from compare_ppl.files.review_columns import ReviewColumns
@@ -18,6 +19,8 @@ from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Opinions, Unread
+from compare_ppl.readers.points.meanings import counts
+from compare_ppl.readers.points.reader import Points
 from compare_ppl.readers.voices import sides
 
 COMPARISONS, OPINIONS, STAR_RATINGS = KINDS = ("comparisons", "opinions", "stars")
@@ -191,6 +194,26 @@ class Evidence(Record):
         if self.opinion_reader and self.has_opinions:
             readable[:, 1:] &= self.opinion_reader.can_read(self.opinions.language)
         return readable | (self.sides != 0)
+
+    @property
+    def points(self) -> Points:
+        """The concrete things that the reviews say, to which `opinions.point` refers."""
+        reader = self.opinion_reader
+        return reader.points if reader and self.has_opinions else Points.none()
+
+    @cached_property
+    def can_make_points(self) -> np.ndarray:
+        """Whether each review is kept, and has text in a language that is read for points."""
+        readers = self.opinion_reader.readers if self.opinion_reader else {}
+        codes = [code for code, reader in readers.items() if reader.points]
+        return self.readable[:, 0] & np.isin(self.opinions.language, codes)
+
+    @cached_property
+    def made(self) -> sparse.csr_array:
+        """``[review, point]``: 1 where a kept review makes the point of its own product."""
+        opinions, shape = self.opinions, (len(self.reviews), len(self.points))
+        own = self.can_make_points[opinions.review] & ~opinions.about_rival
+        return counts(opinions.review[own], opinions.point[own], shape).sign()
 
     @cached_property
     def mentions(self) -> np.ndarray:

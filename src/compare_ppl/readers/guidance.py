@@ -3,7 +3,7 @@
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from compare_ppl import limits
@@ -11,6 +11,7 @@ from compare_ppl.errors import InputError
 from compare_ppl.files.opening import read_text
 from compare_ppl.language.mentions import fold
 from compare_ppl.language.names import name_key
+from compare_ppl.readers.points.edits import EDITS, Edits
 
 OVERALL = "overall"
 """The name of the scale that pools all comparisons."""
@@ -29,12 +30,14 @@ class Guidance:
         seeds: the named aspects, each with its seed words.
         words: polarities that hold on every aspect.
         aspect_words: polarities that hold on one aspect, by its name.
+        points: the changes to the points that are found.
     """
 
     count: int | Literal["auto"] | None = None
     seeds: dict[str, list[str]] = field(default_factory=dict)
     words: dict[str, float] = field(default_factory=dict)
     aspect_words: dict[str, dict[str, float]] = field(default_factory=dict)
+    points: Edits = field(default_factory=Edits)
 
 
 def is_file(spec: object) -> bool:
@@ -94,15 +97,24 @@ def _named(aspects: Mapping[str, Any], place: str) -> Guidance:
     return guidance
 
 
+def _of_table(table: Mapping[str, Any], place: str) -> Guidance:
+    """An aspect may be called "points" too. The table of changes is known by its keys."""
+    aspects, edits = dict(table), Edits()
+    if isinstance(table.get("points"), Mapping) and EDITS & table["points"].keys():
+        edits = Edits.of(aspects.pop("points"), f"{place}, [points]")
+        if not aspects:
+            return Guidance(points=edits)
+    wrapped = aspects.keys() == {"aspects"} and isinstance(aspects["aspects"], Mapping)
+    return replace(_named(aspects["aspects"] if wrapped else aspects, place), points=edits)
+
+
 def _aspect_guidance(spec: AspectSpec) -> Guidance:
     if spec is None:
         return Guidance()
     if is_file(spec):
-        content = _load(spec)
-        wrapped = content.keys() == {"aspects"} and isinstance(content["aspects"], dict)
-        return _named(content["aspects"] if wrapped else content, str(spec))
+        return _of_table(_load(spec), str(spec))
     if isinstance(spec, Mapping):
-        return _named(spec, "aspects")
+        return _of_table(spec, "aspects")
     if isinstance(spec, str):
         if spec.strip() == "auto":
             return Guidance(count="auto")

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,7 @@ from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import ENGLISH, UNSPACED, language_name
 from compare_ppl.language.names import name_key
 from compare_ppl.language.text import Text
-from compare_ppl.readers.aspects.learning import discover_aspects
+from compare_ppl.readers.aspects.names import Description
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.aspects.widening import learn_terms
 from compare_ppl.readers.audit.sheets import labels_in, latest, named_aspects
@@ -29,6 +28,10 @@ from compare_ppl.readers.opinions.sample import Part, Sample
 from compare_ppl.readers.opinions.settings import ReaderSettings
 from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
+from compare_ppl.readers.points.clauses import Clauses
+from compare_ppl.readers.points.edits import Edits
+from compare_ppl.readers.points.learning import PointLearner
+from compare_ppl.readers.points.teaching import with_points
 
 _FEWEST_LABELS = 20
 
@@ -51,13 +54,14 @@ class _Corpus:
         is_taught = text.language == ENGLISH or can_teach(part.stars)
         return cls(settings, text, names, wording, learn_polarity(wording, part.stars), is_taught)
 
-    @cached_property
-    def word_tone(self) -> np.ndarray:
-        return self.polarity.word_tones(self.wording)
+    def point_learner(self, products: list[str], edits: Edits) -> PointLearner:
+        """What finds the points of these reviews of the `products`, and their aspects."""
+        rival = self.names.about_rival(self.text, products)
+        return PointLearner.of([(Clauses.of(self.wording, self.polarity, rival), products)], edits)
 
 
 def _settle_aspects(
-    guidance: Guidance, labelled: list[str], main: _Corpus | None
+    guidance: Guidance, labelled: list[str], main: _Corpus | None, learner: PointLearner | None
 ) -> tuple[dict[str, list[str]], int]:
     """The aspects with their seed words, and how many of them were discovered."""
     if guidance.count == 1:
@@ -65,12 +69,17 @@ def _settle_aspects(
     seeds = {n: own for n, own in guidance.seeds.items() if name_key(n) not in (GENERAL, OVERALL)}
     wanted = guidance.count - len(seeds) if isinstance(guidance.count, int) else None
     found: dict[str, list[str]] = {}
-    if main and (guidance.count or not guidance.seeds) and (wanted is None or wanted > 0):
-        tone = main.polarity.read(main.wording)[0]
-        opinion = np.clip(np.abs(tone) / 2, 0.15, 1) if main.is_taught else np.ones(len(tone))
-        found = discover_aspects(
-            main.text, main.wording.is_name, main.word_tone, opinion, seeds, wanted
-        )
+    if (
+        main
+        and learner
+        and (guidance.count or not guidance.seeds)
+        and (wanted is None or wanted > 0)
+    ):
+        language = main.text.language
+        taken = {
+            w for name, own in seeds.items() for w in Description.of(name, own, language).listed
+        }
+        found = learner.aspects(main.wording, wanted, taken)
     known = {name_key(name) for name in (*seeds, *found)}
     for name in labelled:
         if name_key(name) not in known:
@@ -174,10 +183,14 @@ def learn_from(
         }
         with_tones = (corpus for corpus in corpora.values() if corpus.is_taught)
         main = next(with_tones, next(iter(corpora.values()), None))
-        seeds, discovered = _settle_aspects(guidance, named_aspects(table), main)
+        learner = main and main.point_learner(
+            sample.parts[main.text.language].products, guidance.points
+        )
+        seeds, discovered = _settle_aspects(guidance, named_aspects(table), main, learner)
         readers = {
             code: _language_reader(corpus, seeds, guidance, labelled[code])
             for code, corpus in corpora.items()
         }
-    reader = OpinionReader(list(seeds), discovered, [], languages, readers)
-    return replace(reader, notes=notes_on(reader, guidance))
+        reader = OpinionReader(list(seeds), discovered, [], languages, readers)
+        reader = replace(reader, notes=notes_on(reader, guidance))
+        return with_points(reader, learner) if learner else reader

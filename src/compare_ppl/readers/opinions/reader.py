@@ -22,6 +22,8 @@ from compare_ppl.readers.opinions.result import Opinions, Unread
 from compare_ppl.readers.opinions.rivals import Names
 from compare_ppl.readers.opinions.settings import ReaderSettings
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
+from compare_ppl.readers.points.clauses import Clauses
+from compare_ppl.readers.points.reader import PointReader, Points
 
 _BATCH = 2000  # reviews whose arrays stay near the processor
 _FAINTEST_OPINION = 0.25
@@ -51,6 +53,7 @@ class LanguageReader(Record):
     words: dict[str, float]
     aspect_words: list[dict[str, float]]
     lessons: tuple[ClauseLesson | Labels | ReviewLesson, ...] = field(default=(), kw_only=True)
+    points: PointReader | None = field(default=None, kw_only=True)
 
     def state(self) -> dict[str, Any]:
         state = {one.name: getattr(self, one.name) for one in fields(LanguageReader)}
@@ -114,12 +117,17 @@ class LanguageReader(Record):
             about_rival=rival,
             quotable=quotable * trust * ~rival,
             is_labelled=np.zeros(len(clauses), bool),
+            point=np.full(len(clauses), -1, np.int16),
             review_tone=review_tone,
             language=language,
             unread=np.zeros(len(language), np.int8),
         )
         for lesson in self.lessons:
             opinions = lesson.apply(opinions, wording)
+        if self.points:
+            sides = opinions.tone + wording.plain - wording.graded, opinions.p_praise
+            said = Clauses(text, wording.is_name, word_tone, *sides, opinions.p_opinion == 0)
+            opinions = replace(opinions, point=self.points.read(said))
         lengths = np.bincount(clauses.review, minlength=len(language))
         corrected = np.bincount(clauses.review, opinions.tone - first_tone, len(language)) / (
             lengths + 2
@@ -162,6 +170,13 @@ class OpinionReader(Record):
         main, is_given, counts = state["languages"]
         languages = Languages(tuple(main), is_given, tuple(map(Counter, counts)))
         return cls(**state | {"languages": languages})
+
+    @property
+    def points(self) -> Points:
+        """The concrete things that it can find a clause to say."""
+        return next(
+            (own.points.points for own in self.readers.values() if own.points), Points.none()
+        )
 
     def can_read(self, language: np.ndarray) -> np.ndarray:
         """``[review, aspect]``: whether a review in each `language` could be found to mention it.

@@ -36,6 +36,7 @@ class Opinions:
         quotable: ``[clause]``, from 0 to 1: how plainly it takes its side on its likeliest
             aspect, read on its own. From 0.5 up it is fit to quote.
         is_labelled: ``[clause]``, whether a label has overridden the reading.
+        point: ``[clause]``, its place in the reader's `points`, or -1.
         review_tone: ``[review]``, on the scale of `tone`; NaN where it yields nothing.
         language: ``[review]``, a code such as "en"; "" where it is blank.
         unread: ``[review]``, an `Unread`.
@@ -51,6 +52,7 @@ class Opinions:
     about_rival: np.ndarray
     quotable: np.ndarray
     is_labelled: np.ndarray
+    point: np.ndarray
     review_tone: np.ndarray
     language: np.ndarray
     unread: np.ndarray
@@ -84,6 +86,7 @@ class Opinions:
         whole, real, flag = (np.zeros(0, kind) for kind in (np.int32, np.float32, bool))
         return cls(
             *(whole, whole, whole, real.reshape(0, aspects), real, real, real, flag, real, flag),
+            np.zeros(0, np.int16),
             np.full(len(language), np.nan, np.float32),
             language,
             np.where(language == "", Unread.BLANK, Unread.LANGUAGE).astype(np.int8),
