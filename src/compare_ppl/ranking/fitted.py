@@ -14,6 +14,7 @@ from compare_ppl.inference.posterior import Posterior
 from compare_ppl.language.names import name_key
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.priors import Priors
+from compare_ppl.modelling.shares import Shares, aspect_shares
 from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.opinion_tables import review_counts
@@ -22,6 +23,7 @@ from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.comparisons.table import TIE, Comparisons
 from compare_ppl.readers.evidence import Evidence, Reviews
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.summaries.points import PointFigures
 from compare_ppl.trends import Segments, Trends
 
 INTERVAL = 0.95
@@ -93,6 +95,11 @@ class Fit:
         """The scores by segment, if a column was named for it."""
         return self.extras.get("segments")
 
+    @cached_property
+    def points(self) -> PointFigures:
+        """The counts, shares and costs of the points."""
+        return PointFigures(self.evidence)
+
     @property
     def row_aspects(self) -> list[str]:
         """What a comparison's aspects are called. Beside opinions, "overall" is "general"."""
@@ -106,9 +113,8 @@ class Fit:
 
     @property
     def small_sites(self) -> list[str]:
-        """The names of all but the wide sites."""
-        wide = {name for term in self.corpus.terms for name in term.wide_sites}
-        return [name for name in self.posterior.draws if name not in wide]
+        """The names of all sites but the words."""
+        return [name for name in self.posterior.draws if name != "words"]
 
     def reported_score(self, sites: Sites) -> np.ndarray:
         """The site `score` in the tables' units: log odds, where comparisons are all there is."""
@@ -204,6 +210,11 @@ class Fit:
         return scales
 
     @cached_property
+    def shares(self) -> dict[int, Shares]:
+        """See `aspect_shares`."""
+        return aspect_shares(self.evidence)
+
+    @cached_property
     def rankings(self) -> pd.DataFrame:
         names, tables = np.array(self.entities, object), []
         for aspect, scale in self.scales.items():
@@ -225,6 +236,9 @@ class Fit:
                 table = table.assign(**review_counts(self.evidence, column))
             if not self.from_release:
                 table["basis"] = np.where(scale.ranked, "mentions", "borrowed")
+                for side, shares in self.shares.items() if self.reviews else ():
+                    name = "praise_share" if side > 0 else "complaint_share"
+                    table = table.assign(**shares[:, column].columns(name))
             order = np.lexsort((-table["score"], ~scale.ranked, scale.group))
             table = table.iloc[order[scale.listed[order]]]
             rank = pd.Series(shared_ranks(table["group"], table["score"]), table.index)
