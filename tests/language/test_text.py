@@ -74,7 +74,7 @@ def test_spaced_sentences_come_back(sentences):
         ("love it.i use it daily", ["love it.", "i use it daily"]),
         ("I paid 20.It broke.", ["I paid 20.", "It broke."]),
         ("Hmm...not sure", ["Hmm...", "not sure"]),
-        ("Pros: fast\n- cheap\nloud", ["Pros: fast", "- cheap", "loud"]),
+        ("Pros: fast\n- cheap\nloud", ["Pros:", "fast", "- cheap", "loud"]),
         ("It is much\r\nquieter than mine", ["It is much quieter than mine"]),
         ("Fast<br />tea &amp; coffee", ["Fast", "tea & coffee"]),
         ("", []),

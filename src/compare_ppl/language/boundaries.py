@@ -5,6 +5,7 @@ Each rule finds the few tokens that it is about and looks at their neighbours, a
 
 import numpy as np
 
+from compare_ppl.language import forms
 from compare_ppl.language.english import boundaries as english
 from compare_ppl.language.languages import ENGLISH, contrasts
 from compare_ppl.language.stream import JOINED, LINE, PARAGRAPH, REVIEW, SPACE, Stream
@@ -29,7 +30,9 @@ def find_boundaries(tokens: Stream) -> tuple[np.ndarray, np.ndarray]:
 
     after_emoji = _after_emoji(tokens)
     capital = tokens.at(after_emoji).shape == TITLE
-    sentences = with_words(_after_stops(tokens), _after_lines(tokens), after_emoji[capital])
+    sentences = with_words(
+        _after_stops(tokens), _after_lines(tokens), after_emoji[capital], forms.openings(tokens)
+    )
     contrast = np.flatnonzero(tokens.is_in(contrasts(tokens.language)))
     if tokens.language == ENGLISH:
         contrast = english.true_contrasts(tokens, contrast)

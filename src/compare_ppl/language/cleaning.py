@@ -4,7 +4,7 @@ import html
 import re
 import unicodedata
 
-_MOJIBAKE = re.compile("[Â-ð][\x80-\x9f¡-¿ŒœŠšŸŽžƒˆ˜†-•‰€™]|Ã\xa0")
+_MOJIBAKE = re.compile("[Â-ð][\x80-\x9f¡-¿ŒœŠšŸŽžƒˆ˜†-•‰€™]|Ã\xa0|[\x80-\x9f]")
 _UNSEEN = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
 _ODD_SPACE = re.compile(r"[^\S \t\r\n]|[\x00-\x08\x0e-\x1f\x7f]")
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*m")
@@ -21,8 +21,22 @@ _APOSTROPHE = re.compile(r"[’‘´`ʼ′](?<=[^\W_].)(?=[^\W\d_])")
 _LOST_APOSTROPHE = re.compile(
     r"[?\ufffd](?:(?<=n.)(?=t\b)|(?<=[a-z].)(?=(?:s|d|m|ve|re|ll)\b(?![.'])))", re.I
 )
+_SPACED_NOT = re.compile(
+    r"\b((?:is|are|was|were|do|does|did|has|have|had|ca|wo|[cw]ould|should)n) (?=t\b(?!-))", re.I
+)
+_MAY_BE_SPACED = re.compile(r"n t\b")
+# Forums' markup, and what it stands for. Each is padded to its old length, since a saved ranking
+# holds its clauses by their places in the cleaned text.
+_BB_CODES = {
+    re.compile(r"\[strike\][^\[]*\[/strike\]|\[/?(?:[biu]|spoiler|quote|url)(?:=[^\]]*)?\]"): "",
+    re.compile(r"(?<!:)\[/h\d\]"): ":\n",
+    re.compile(r"\[(?:/?(?:h\d|o?list|hr|table|t[rdh])|\*)\]"): "\n",
+    re.compile(r"\[ \]"): "☐",
+    re.compile(r"\[[xX]\]"): "☑",
+}
 _READ_MORE = re.compile(r"(?:READ MORE|(?:^|(?<=[^\w ])\s{0,9}|(?<=\w))(?:Read|Show|See) [Mm]ore)$")
 _TRANSLATED, _ORIGINAL = "(Translated by Google)", "(Original)"
+_FOOTER = "Review collected by and hosted on G2.com."
 _NOTICES = (
     "The media could not be loaded.",
     "Your browser does not support HTML5 video.",
@@ -50,7 +64,17 @@ def clean(text: str) -> str:
         text = _APOSTROPHE.sub("'", text)
     if "?" in text or "\ufffd" in text:
         text = _LOST_APOSTROPHE.sub("'", text)
-    return _without_notices(text)
+    if _MAY_BE_SPACED.search(text):
+        text = _SPACED_NOT.sub(r"\1'", text)
+    text = _without_notices(text)
+    if "[" in text:
+        for code, meaning in _BB_CODES.items():
+            text = _padded(code, meaning, text)
+    return text.replace(_FOOTER, " " * len(_FOOTER))
+
+
+def _padded(code: re.Pattern[str], meaning: str, text: str) -> str:
+    return code.sub(lambda match: meaning.ljust(len(match[0])), text)
 
 
 def _mend_characters(text: str) -> str:

@@ -14,6 +14,7 @@ import numpy as np
 
 from compare_ppl.language.boundaries import find_boundaries
 from compare_ppl.language.cleaning import clean
+from compare_ppl.language.forms import Form, read_form
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.stream import JOINED, LINE, PARAGRAPH, REVIEW, SPACE, Stream
 from compare_ppl.language.tokeniser import Cut
@@ -64,6 +65,11 @@ class Text(Stream):
     def sentence_of_clause(self) -> np.ndarray:
         """The sentence that each clause is part of."""
         return np.searchsorted(self.sentences.bounds, self.clauses.bounds[:-1], side="right") - 1
+
+    @cached_property
+    def form(self) -> Form:
+        """Its headings, placeholders and tick boxes."""
+        return read_form(self)
 
     def take(self, reviews: np.ndarray) -> "Text":
         """What `split_text` would give for these `reviews` alone, whose positions must ascend."""

@@ -30,6 +30,9 @@ _RELIEF = word_set("""help helps helped helping reduce reduces reduced relieve r
 _GONE = word_set("gone disappeared vanished subsided lessened decreased")
 _DEMANDS = word_set("wish wished should needs")
 _WISHES = _DEMANDS | word_set("hope hoped hoping expect expected expecting supposed if unless")
+_PLEAS = word_set("please pls plz kindly")
+_TO_READERS = word_set("go buy get try believe trust note read keep be enjoy see do")
+_REMEDIES = word_set("improve improvement fix")
 _PAUSES = word_set(", ; : . ... ! ? ( ) —")
 _JOINS = _PAUSES | word_set("and but so because though however yet while which since just")
 _STRONGER = word_set("""very really so extremely super incredibly absolutely totally highly truly
@@ -138,6 +141,19 @@ def _amounts(text: Text, amount: np.ndarray, plain: np.ndarray) -> tuple[np.ndar
     return at[wanted != 0], (amount[at] * wanted)[wanted != 0]
 
 
+def _requests(text: Text, opens: np.ndarray) -> np.ndarray:
+    """The words that ask the maker for something: "please add", "need a better"."""
+    at = np.flatnonzero(text.is_in(_PLEAS | word_set("need")))
+    here, before, following = text.at(at), text.at(at - 1), text.at(at + 1)
+    is_told = here.is_in(word_set("kindly")) & (following.word != following.lemma)
+    pleads = here.is_in(_PLEAS) & ~following.is_in(_TO_READERS) & ~is_told
+    wanted = _COMPARATIVES | _REMEDIES
+    needs = ~here.is_in(_PLEAS) & (following.is_in(wanted) | text.at(at + 2).is_in(wanted))
+    request = np.zeros(len(opens), bool)
+    request[at] = (pleads | needs) & (opens[at] | ~before.is_in(word_set("to n't not no you if")))
+    return request
+
+
 def valence(text: Text, fixed: np.ndarray) -> Valence:
     """Read English `text`. `fixed` has a value for each token whose meaning is known, else NaN."""
     clause, opens = text.clauses.of_token, np.zeros(len(text.word), bool)
@@ -172,13 +188,16 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     negated = (_since(negator, barrier) <= _NEGATION_REACH) & ~negator
     negated |= after(text.is_in(_SHORT_NEGATORS) & free)
     negated &= ~text.vocabulary.table(is_emoji).take(text.word)
-    unreal = _since(text.is_in(_WISHES) & free, opens | text.is_in(_PAUSES)) <= _WISH_REACH
+    request = _requests(text, opens)
+    unreal = (
+        _since(text.is_in(_WISHES) & free | request, opens | text.is_in(_PAUSES)) <= _WISH_REACH
+    )
     used_to = after(text.is_in(word_set("used"))) & text.is_in(word_set("to"))
     unreal |= _since(used_to, barrier) <= 3
     comparative = text.is_in(_COMPARATIVES)
     could = _since(text.is_in(word_set("could ca cannot never")), barrier) <= 5
     unbeaten = negated & could & (comparative | after(comparative)) & (value > 0)
-    wanting = comparative & ~negated & (unreal | could)
+    wanting = (comparative | text.is_in(_REMEDIES)) & ~negated & (unreal | could) | request
     denies = np.bincount(clause[negated & (np.abs(value) > 0.9)], minlength=len(text.clauses)) > 0
 
     relieved = _since(text.is_in(_RELIEF) & ~negated, opens) <= _WISH_REACH

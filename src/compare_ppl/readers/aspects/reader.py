@@ -84,10 +84,15 @@ class AspectTerms(Record):
         return odds / (1 + odds)
 
     def carried_over(self, named: np.ndarray, text: Text) -> np.ndarray:
-        """`named`, with a clause that names no aspect likely to go on about the one before it."""
+        """`named`, where a clause with no aspect takes its heading's, or may go on with the last."""
         continues = (np.diff(text.sentence_of_clause, prepend=-1) == 0)[:, None]
-        vacant = 1 - named.max(axis=1, keepdims=True, initial=0)
-        return named + self.settings.carried * vacant * continues * np.roll(named, 1, axis=0)
+        heading = text.form.heading
+        around = np.maximum(
+            self.settings.carried * continues * np.roll(named, 1, axis=0),
+            named[heading] * (heading >= 0)[:, None],
+            dtype=np.float32,
+        )
+        return named + (1 - named.max(axis=1, keepdims=True, initial=0)) * around
 
     def leading(self, aspect: int, most: int) -> list[str]:
         """The aspect's commonest terms that are enough by themselves."""

@@ -55,7 +55,7 @@ class _Rereader(LanguageReader):
         encoded = self.scale.read(vectors)
         revised[chosen] = joint_tone(tone[chosen], encoded)
         trust[chosen] = np.where(encoded * tone[chosen] > 0, 1, _UNCHECKED / 2)
-        return named, np.where(_has_given_word(wording), tone, revised), trust
+        return named, np.where(_is_settled(wording), tone, revised), trust
 
     def _vectors(self, texts: list[str]) -> np.ndarray:
         new = [text for text in texts if text not in self.sample]
@@ -63,9 +63,10 @@ class _Rereader(LanguageReader):
         return np.array([known[text] for text in texts]).reshape(-1, len(self.scale.weights))
 
 
-def _has_given_word(wording: Wording) -> np.ndarray:
-    """Whether each clause has a word whose polarity the user has fixed."""
-    return wording.text.clauses.total(~np.isnan(wording.given)) > 0
+def _is_settled(wording: Wording) -> np.ndarray:
+    """Whether each clause's side is fixed, by a form or by a word of the user's."""
+    is_given = wording.text.clauses.total(~np.isnan(wording.given)) > 0
+    return is_given | (wording.form_side != 0) | wording.is_printed
 
 
 def _checksum(word: str) -> int:
@@ -120,7 +121,7 @@ def _helped(
     polarity = fast.polarity or learn_polarity(wording, np.full(len(sample.reviews), np.nan))
     before, encoded = polarity.read(wording)[0], scale.read(vectors)
     error = (encoded if tone is None else joint_tone(before, encoded)) - before
-    polarity = taught(polarity, wording, np.where(_has_given_word(wording), 0, error))
+    polarity = taught(polarity, wording, np.where(_is_settled(wording), 0, error))
     named = terms.named(sample)
     threshold = _threshold(sample, _priority(sample, named, polarity.read(wording)[0]), share)
     fast = replace(fast, terms=terms, polarity=polarity, known_words=len(fast.vocabulary))

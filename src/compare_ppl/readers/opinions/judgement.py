@@ -14,23 +14,31 @@ _HEDGES = _QUESTION | frozenset(
 
 
 def p_praise(wording: Wording, tone: np.ndarray, usual_odds: float) -> np.ndarray:
-    """The clause's own tone decides. Where that is faint, its review and the corpus do."""
-    text, review, own = wording.text, wording.text.clauses.review, 3 * np.tanh(tone / 3)
+    """The clause's heading or own tone decides. Where that is faint, its review and the file do."""
+    text, settings, own = wording.text, wording.settings, 3 * np.tanh(wording.settled(tone) / 3)
+    review = text.clauses.review
     rest = (np.bincount(review, own)[review] - own) / (np.bincount(review)[review] + 1)
     rest[text.at(text.clauses.bounds[:-1]).is_in(contrasts(text.language))] *= -0.1
-    context = (2.7 * rest + usual_odds) / (1 + (own / 1.2) ** 2)
-    return expit((1.25 if wording.has_lexicon else 1.7) * own + context).astype(np.float32)
+    context = (settings.context_weight * rest + usual_odds) / (
+        1 + (own / settings.context_fades) ** 2
+    )
+    weight = settings.side_weight if wording.has_lexicon else settings.side_weight_unlisted
+    return expit(weight * own + np.where(wording.form_side, own, context)).astype(np.float32)
 
 
 def p_opinion(wording: Wording, tone: np.ndarray, p_aspect: np.ndarray) -> np.ndarray:
     """A clause judges if it has a word that does, or a clear tone, and more so on an aspect."""
-    text = wording.text
-    words = np.minimum(
-        text.clauses.total(np.abs(wording.valence.value)) + abs(wording.heading), 2.5
+    text, settings, tone = wording.text, wording.settings, wording.settled(tone)
+    words = text.clauses.total(np.abs(wording.valence.value)) + np.abs(wording.form_side)
+    weight = settings.opinion_weight if wording.has_lexicon else settings.opinion_weight_unlisted
+    odds = (
+        settings.opinion_bias
+        + weight * np.minimum(np.abs(tone), 3)
+        + settings.opinion_weight * np.minimum(words, 2.5)
+        + settings.aspect_weight * p_aspect.max(axis=1, initial=0)
+        + settings.question_weight * (text.clauses.total(text.is_in(_QUESTION)) > 0)
     )
-    asks = text.clauses.total(text.is_in(_QUESTION)) > 0
-    strength = np.minimum(np.abs(tone), 3) * (1 if wording.has_lexicon else 2.2) + words
-    return expit(1.1 * strength + p_aspect.max(axis=1, initial=0) - asks - 1.8).astype(np.float32)
+    return expit(odds).astype(np.float32) * ~wording.is_printed
 
 
 def quotable(

@@ -16,14 +16,8 @@ from compare_ppl.readers.opinions.stars import FOLDS, StarReader, can_teach, fol
 from compare_ppl.readers.opinions.wording import Wording
 from compare_ppl.regression import ridge
 
-_PENALTY = 6.0
-_GAIN = 3.0  # tone for each standard deviation of mood
-_LEXICON_EXPLAINS = 0.75  # the share of the lexicon's own slope on the mood that is not relearned
-_HALF_TRUST = 50  # reviews at which what the corpus adds to the lexicon counts half
-_TRUSTED_STARS = 0.4  # their correlation with the text from which stars teach in full
 _SILENT_CLAUSES = 2  # of the corpus's mean tone, which steady a short review's
 _STRONGEST_REVIEW = 3.0
-_NEUTRAL_SHIFT = 0.2  # with no lexicon: from the usual review's stars towards the middling
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +44,7 @@ class Polarity(Record):
         text, matrix = wording.text, wording.matrix(self.features)
         fold = fold_of(text, self.weights.shape[1])[text.clauses.review]
         learned = own_fold(matrix @ self.weights, fold) + np.float32(self.offset)
-        tone = np.where(skipped, 0, wording.graded + learned)
+        tone = np.where(skipped, 0, wording.settled(wording.graded + learned))
         whole = _review_tone(text, tone, self.mean_tone)
         return tone, self.stars.read(text, matrix, whole) if self.stars else whole
 
@@ -105,23 +99,33 @@ def _rating(wording: Wording, stars: np.ndarray) -> np.ndarray | None:
         return None
     rating = (stars - np.nanmean(stars)) / np.nanstd(stars)
     by_lexicon = _agreement(_review_tone(wording.text, wording.plain, 0), rating)
-    return None if wording.has_lexicon and by_lexicon < -_TRUSTED_STARS else rating
+    return None if wording.has_lexicon and by_lexicon < -wording.settings.trusted_stars else rating
 
 
 def _fit(
     wording: Wording, matrix: sparse.csr_array, mood: np.ndarray, weight: np.ndarray
 ) -> np.ndarray:
     """``[feature, fit]``: what words add to the lexicon's tone. `weight` is ``[clause, fit]``."""
-    usual, reviews = weight.max(axis=1), len(wording.text.reviews)
+    side = wording.form_side  # a heading tells more than the mood around it
+    mood = np.where(side, side, mood)
+    weight = np.where(side[:, None], 1, weight) * ~wording.is_printed[:, None]
+    usual, reviews, settings = weight.max(axis=1), len(wording.text.reviews), wording.settings
     prior = wording.graded - _mean(wording.graded, usual)
     slope = _mean(prior * mood, usual) / (_mean(prior**2, usual) + 0.1)
-    weights = ridge(matrix, (mood - _LEXICON_EXPLAINS * slope * prior)[:, None], weight, _PENALTY)
-    return weights * (_GAIN * reviews / max(reviews + _HALF_TRUST * wording.has_lexicon, 1))
+    weights = ridge(
+        matrix,
+        (mood - settings.lexicon_explains * slope * prior)[:, None],
+        weight,
+        settings.penalty,
+    )
+    return weights * (
+        settings.gain * reviews / max(reviews + settings.half_trust * wording.has_lexicon, 1)
+    )
 
 
 def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     """Learn from a sample of reviews. `stars` is NaN where there are none."""
-    text, review = wording.text, wording.text.clauses.review
+    text, review, settings = wording.text, wording.text.clauses.review, wording.settings
     features, rating = wording.common_features(), _rating(wording, stars)
     matrix = wording.matrix(features)
     mood, weight = _mood_of_the_rest(wording)
@@ -129,7 +133,7 @@ def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     odds = float(np.log(sides[0] / sides[1]) * wording.has_lexicon)
     if rating is None:
         weights = _fit(wording, matrix, mood, weight[:, None])
-        tone = wording.graded + matrix @ weights[:, 0]
+        tone = wording.settled(wording.graded + matrix @ weights[:, 0])
         return Polarity(features, weights, 0.0, _mean(tone, _voice(tone), doubt=10), odds)
 
     star_reader, predicted = StarReader.learn(text, matrix, rating)
@@ -138,15 +142,18 @@ def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     if wording.has_lexicon:  # stars that cannot be told from the text must not spoil its reading
         readings = predicted, _review_tone(text, wording.plain, 0)
         agreement = max(_agreement(reading, rating) for reading in readings)
-        trust, offset = starred * np.clip(agreement / _TRUSTED_STARS, 0, 1), 0.0
+        trust, offset = starred * np.clip(agreement / settings.trusted_stars, 0, 1), 0.0
     else:
         middle = (np.nanmin(rating) + np.nanmax(rating)) / 2
-        trust, offset = 1.0 * starred, float(_NEUTRAL_SHIFT * _GAIN * (usual - middle))
+        trust, offset = (
+            1.0 * starred,
+            float(settings.neutral_shift * settings.gain * (usual - middle)),
+        )
     mood, weight = mood + trust * (own - usual - mood), weight + trust * (1 - weight)
     fold = fold_of(text, FOLDS)[review]
     seen = (fold[:, None] != np.arange(FOLDS)) | ~starred[:, None]
     weights = _fit(wording, matrix, mood, weight[:, None] * seen)
-    tone = wording.graded + own_fold(matrix @ weights, fold) + offset
+    tone = wording.settled(wording.graded + own_fold(matrix @ weights, fold) + offset)
     mean_tone = _mean(tone, _voice(tone), doubt=10)
     star_reader = star_reader.blended(_review_tone(text, tone, mean_tone), predicted, rating)
     return Polarity(features, weights, offset, mean_tone, odds, star_reader)

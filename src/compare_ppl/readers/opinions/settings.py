@@ -8,7 +8,10 @@ from compare_ppl.readers.aspects.settings import AspectSettings
 
 @dataclass(frozen=True)
 class ReaderSettings(Record):
-    """They are saved with a reader, so that it goes on reading as it did."""
+    """They are saved with a reader, so that it goes on reading as it did.
+
+    A tone is 0 for neutral, 1 for "good", 3 for "superb" and -3 for "bad".
+    """
 
     kind = "reader settings"
 
@@ -17,3 +20,32 @@ class ReaderSettings(Record):
     # The sample that it learns from
     most_reviews: int = 30_000
     most_characters: int = 6_000_000
+
+    # A clause's tone before anything is learned
+    user_strength: float = 2.4  # of a word that the user calls good or bad
+    blame_weight: float = 1.3  # people praise lightly, and complain when they mean it
+    heading_tone: float = 1.5  # the least that a clause has under "Pros:" or "Cons:"
+    plainly_otherwise: float = 1.8  # the tone at which its own words outweigh its heading
+
+    # What the corpus teaches
+    fewest_uses: int = 3  # of a word or pair that is learned from
+    pair_weight: float = 0.7  # of a pair of words, beside a word
+    penalty: float = 4.0  # of the ridge regression
+    gain: float = 2.3  # tone for each standard deviation of mood
+    lexicon_explains: float = 0.6  # the share of the lexicon's slope on the mood not relearned
+    half_trust: int = 50  # reviews at which what the corpus adds to the lexicon counts half
+    trusted_stars: float = 0.4  # their correlation with the text from which stars teach in full
+    neutral_shift: float = 0.2  # with no lexicon: from the usual review's stars to the middling
+
+    # The log odds of praise
+    side_weight: float = 1.25  # of the clause's tone
+    side_weight_unlisted: float = 1.7  # the same, in a language with no lexicon
+    context_weight: float = 2.7  # of the tone of the rest of its review
+    context_fades: float = 1.2  # the clause's tone at which that counts half
+
+    # The log odds that a clause judges
+    opinion_bias: float = -1.8
+    opinion_weight: float = 1.1  # of the strength of its tone and of its words
+    opinion_weight_unlisted: float = 2.4  # of its tone's, in a language with no lexicon
+    aspect_weight: float = 1.5  # of its being about an aspect
+    question_weight: float = -1.0

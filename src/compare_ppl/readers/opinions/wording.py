@@ -1,27 +1,24 @@
 """What a clause's words say before anything is learned, and the features that are learned from."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from compare_ppl.language.english.headings import heading_side
 from compare_ppl.language.english.valence import Valence, valence
 from compare_ppl.language.languages import ENGLISH, lemmatiser
 from compare_ppl.language.negators import negators
 from compare_ppl.language.text import Text
-from compare_ppl.language.words import FUNCTION_WORDS
+from compare_ppl.language.words import FUNCTION_WORDS, word_set
 from compare_ppl.readers.aspects.terms import presence
+from compare_ppl.readers.opinions.settings import ReaderSettings
 
-_USER_STRENGTH = 2.4
-_BLAME_WEIGHT = 1.3  # people praise lightly, and complain when they mean it
 _PRAISE_GRADES = (0, 1.3, 1.9, 2.5, 4.3), (0, 0.3, 1.05, 2.1, 4.8)  # "clear", "good", "great"
-_HEADING_TONE = 1.5
-_PAIR_WEIGHT = 0.7
-_FEWEST_USES = 3
+_MARK_VALUES = (0.1, 0.6, 1), (-2.5, 0, 3.3)
 _MOST_FEATURES = 150_000
 _NEGATION_REACH = 3
 _EMOJI = {
@@ -40,6 +37,20 @@ _EMOJI = {
 
 def _emoji_value(word: str) -> float:
     return _EMOJI.get(word, np.nan)
+
+
+def _number(word: str) -> float:
+    return float(word) if re.fullmatch(r"[0-9]{1,3}(\.[0-9])?", word) else np.nan
+
+
+def _marks(text: Text) -> tuple[np.ndarray, np.ndarray]:
+    """The places of marks such as "9/10", and what they say. "3/10/2020" is a date."""
+    slash, number = word_set("/"), text.vocabulary.table(_number)
+    at = np.flatnonzero(text.is_in(slash))
+    mark, scale = number[text.at(at - 1).word], number[text.at(at + 1).word]
+    is_date = text.at(at - 2).is_in(slash) | text.at(at + 2).is_in(slash)
+    kept = np.isin(scale, (5, 10, 100)) & (mark <= scale) & ~is_date
+    return at[kept], np.interp(mark[kept] / scale[kept], *_MARK_VALUES)
 
 
 def _after(text: Text, negator: np.ndarray) -> np.ndarray:
@@ -63,6 +74,7 @@ class Wording:
     text: Text
     is_name: np.ndarray
     given: np.ndarray
+    settings: ReaderSettings = field(default_factory=ReaderSettings)
 
     @property
     def has_lexicon(self) -> bool:
@@ -79,7 +91,10 @@ class Wording:
         """What the lexicon, emoji and the user's words make of each token."""
         fixed = self.text.vocabulary.table(_emoji_value).astype(np.float32).take(self.text.word)
         fixed[self.is_name] = 0
-        fixed = np.where(np.isnan(self.given), fixed, _USER_STRENGTH * self.given)
+        places, marks = _marks(self.text)
+        fixed[places] = marks
+        fixed = np.where(np.isnan(self.given), fixed, self.settings.user_strength * self.given)
+        fixed[self.text.form.is_printed] = 0
         if self.has_lexicon:
             return valence(self.text, fixed)
         negated = _after(self.text, self.is_negator)
@@ -89,10 +104,22 @@ class Wording:
         return Valence(value, negated, np.zeros(len(fixed), bool))
 
     @cached_property
-    def heading(self) -> np.ndarray:
-        """What each clause gets from standing under "Pros:" or "Cons:"."""
-        side = heading_side(self.text) if self.has_lexicon else np.zeros(len(self.text.clauses))
-        return _HEADING_TONE * side.astype(np.float32)
+    def is_printed(self) -> np.ndarray:
+        """Whether each clause is the form's, with no word of the writer's."""
+        text = self.text
+        return text.clauses.total(text.is_word & ~text.form.is_printed) == 0
+
+    @cached_property
+    def form_side(self) -> np.ndarray:
+        """The side that each clause gets from its heading, unless it plainly says otherwise."""
+        side = self.text.form.side
+        return side * (side * self.plain > -self.settings.plainly_otherwise) * ~self.is_printed
+
+    def settled(self, tone: np.ndarray) -> np.ndarray:
+        """Each clause's `tone`, on the side that its heading gives, or 0 if it is the form's."""
+        side = self.form_side
+        headed = side * np.maximum(side * tone, np.float32(self.settings.heading_tone))
+        return np.where(side, headed, tone) * ~self.is_printed
 
     @cached_property
     def plain(self) -> np.ndarray:
@@ -110,8 +137,8 @@ class Wording:
         """Several words that judge add up, but not in full."""
         total = self.text.clauses.total
         judging = np.maximum(total(np.abs(self.valence.value) > 0.9), 1)
-        weighted = np.where(value < 0, np.float32(_BLAME_WEIGHT) * value, value)
-        return total(weighted) / np.sqrt(judging, dtype=np.float32) + self.heading
+        weighted = np.where(value < 0, np.float32(self.settings.blame_weight) * value, value)
+        return total(weighted) / np.sqrt(judging, dtype=np.float32)
 
     @cached_property
     def word_codes(self) -> np.ndarray:
@@ -120,7 +147,7 @@ class Wording:
         Other languages inflect more than English does, and have more to learn, so they use lemmas.
         """
         form = self.text.word if self.has_lexicon else self.text.lemma
-        word = np.where(self.is_name | ~np.isnan(self.given), 0, form)
+        word = np.where(self.is_name | self.text.form.is_printed | ~np.isnan(self.given), 0, form)
         return 2 * word.astype(np.int64) + self.valence.negated
 
     @cached_property
@@ -146,7 +173,7 @@ class Wording:
         number, codes = pd.factorize(self.entries[1])
         uses = np.bincount(number)
         most = np.argsort(-uses, kind="stable")[:_MOST_FEATURES]
-        return pd.Index(codes[most[uses[most] >= _FEWEST_USES]])
+        return pd.Index(codes[most[uses[most] >= self.settings.fewest_uses]])
 
     def matrix(self, features: pd.Index) -> sparse.csr_array:
         """``[clause, feature]``, with long clauses scaled down."""
@@ -154,7 +181,9 @@ class Wording:
         matrix = presence(
             rows, features.get_indexer(codes), (len(self.text.clauses), len(features))
         )
-        weight = np.where(features.to_numpy() < 1 << 30, 1, _PAIR_WEIGHT).astype(np.float32)
+        weight = np.where(features.to_numpy() < 1 << 30, 1, self.settings.pair_weight).astype(
+            np.float32
+        )
         length = (matrix @ weight**2 + 1) ** -0.25
         matrix.data = weight[matrix.indices] * np.repeat(length, np.diff(matrix.indptr))
         return matrix
