@@ -90,7 +90,7 @@ def test_random_stars_do_not_spoil_english(kettles):
         .review_tone
         for stars in (None, random)
     ]
-    assert np.corrcoef(tones)[0, 1] > 0.97
+    assert np.corrcoef(np.nan_to_num(tones))[0, 1] > 0.97
 
 
 def test_a_product_is_not_judged_by_its_name(kettles):

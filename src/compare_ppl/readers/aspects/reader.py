@@ -84,7 +84,7 @@ class AspectTerms(Record):
         return odds / (1 + odds)
 
     def carried_over(self, named: np.ndarray, text: Text) -> np.ndarray:
-        """`named`, where a clause with no aspect takes its heading's, or may go on with the last."""
+        """`named`, where a clause with no aspect takes its heading's, or maybe the last one's."""
         continues = (np.diff(text.sentence_of_clause, prepend=-1) == 0)[:, None]
         heading = text.form.heading
         around = np.maximum(

@@ -50,8 +50,10 @@ class _Corpus:
     @classmethod
     def of(cls, part: Part, guidance: Guidance, settings: ReaderSettings) -> "_Corpus":
         text, names = part.text, Names.learn(part.text, part.products)
-        wording = Wording(text, names.in_text(text), given_polarities(text, guidance.words))
-        is_taught = text.language == ENGLISH or can_teach(part.stars)
+        wording = Wording(
+            text, names.in_text(text), given_polarities(text, guidance.words), settings
+        )
+        is_taught = text.language == ENGLISH or can_teach(part.stars) or wording.is_form
         return cls(settings, text, names, wording, learn_polarity(wording, part.stars), is_taught)
 
     def point_learner(self, products: list[str], edits: Edits) -> PointLearner:

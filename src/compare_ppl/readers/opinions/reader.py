@@ -84,7 +84,7 @@ class LanguageReader(Record):
                 own = given_polarities(text, words)
                 holds = (p_aspect[:, aspect] > 0.4)[text.clauses.of_token] & ~np.isnan(own)
                 given = np.where(holds, own, given)
-        return Wording(text, self.names.in_text(text), given)
+        return Wording(text, self.names.in_text(text), given, self.settings)
 
     def second_look(
         self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray

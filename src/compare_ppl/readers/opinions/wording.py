@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -74,7 +74,7 @@ class Wording:
     text: Text
     is_name: np.ndarray
     given: np.ndarray
-    settings: ReaderSettings = field(default_factory=ReaderSettings)
+    settings: ReaderSettings
 
     @property
     def has_lexicon(self) -> bool:
@@ -114,6 +114,11 @@ class Wording:
         """The side that each clause gets from its heading, unless it plainly says otherwise."""
         side = self.text.form.side
         return side * (side * self.plain > -self.settings.plainly_otherwise) * ~self.is_printed
+
+    @property
+    def is_form(self) -> bool:
+        """Whether headings give so many clauses their side that they can teach the rest."""
+        return 3 * np.count_nonzero(self.form_side) > np.count_nonzero(~self.is_printed)
 
     def settled(self, tone: np.ndarray) -> np.ndarray:
         """Each clause's `tone`, on the side that its heading gives, or 0 if it is the form's."""
