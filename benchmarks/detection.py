@@ -17,8 +17,8 @@ from sklearn.metrics import f1_score, precision_recall_fscore_support
 from sklearn.model_selection import StratifiedGroupKFold
 
 from compare_ppl.language.vocabulary import Vocabulary
-from compare_ppl.readers.comparisons.judgements import Form
-from compare_ppl.readers.extraction.parsing import parse
+from compare_ppl.readers.comparisons.judgements import Form, find_judgements
+from compare_ppl.readers.comparisons.syntax import END, Syntax
 from compare_ppl.reviews import train_detector
 
 FOLDS = 10
@@ -27,8 +27,10 @@ FOLDS = 10
 def untrained(_, test):
     """Any construction that the rules know. Both data sets count equality and superlatives."""
     vocabulary = Vocabulary()
-    words = [[vocabulary.words[n] for n in vocabulary.cut(s).word] for s in test["sentence"]]
-    return [any(j.form != Form.PLAIN for j in p.judgements) for p in parse(words, vocabulary)]
+    word = np.concatenate([np.append(vocabulary.cut(s).word, END) for s in test["sentence"]])
+    found = find_judgements(Syntax(word, vocabulary, {}))
+    sentence = np.searchsorted(np.flatnonzero(word == END), found.position)
+    return np.bincount(sentence, found.form != Form.PLAIN, len(test)) > 0
 
 
 def tfidf_baseline(train, test):

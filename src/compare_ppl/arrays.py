@@ -4,14 +4,13 @@ The model's equations are written once with these. JAX runs them where gradients
 NumPy, which has nothing to compile, runs them for starting points and summaries.
 """
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
 from typing import Any
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 
 type Array = Any
@@ -24,13 +23,14 @@ _MODEL_LOCK = threading.RLock()
 
 
 def namespace(*arrays: Array) -> ModuleType:
-    """``jax.numpy`` if any of `arrays` belongs to JAX, else ``numpy``."""
-    return jnp if any(isinstance(array, jax.Array) for array in arrays) else np
+    """``jax.numpy`` if any of `arrays` belongs to JAX, else ``numpy``. Readers never load JAX."""
+    jax = sys.modules.get("jax")
+    return jax.numpy if jax and any(isinstance(array, jax.Array) for array in arrays) else np
 
 
 def computed_once(array: Array) -> Array:
     """`array`, worked out once. XLA would otherwise repeat that work inside each of its uses."""
-    return jax.lax.optimization_barrier(array) if isinstance(array, jax.Array) else array
+    return array if namespace(array) is np else sys.modules["jax"].lax.optimization_barrier(array)
 
 
 def log_outcomes(logit: Array) -> Array:
@@ -49,10 +49,8 @@ def _row_max(flat: np.ndarray) -> np.ndarray:
 def log_total(table: Array) -> Array:
     """Log-sum-exp of each row of `table`, over all other axes."""
     flat = table.reshape(len(table), -1)
-    if namespace(table) is jnp:
-        return computed_once(
-            jax.nn.logsumexp(computed_once(flat.T), axis=0)
-        )  # for the reason in `_row_max`
+    if namespace(table) is not np:  # transposed for the reason in `_row_max`
+        return computed_once(sys.modules["jax"].nn.logsumexp(computed_once(flat.T), axis=0))
     top = _row_max(flat)
     return top + np.log(np.exp(flat - top[:, None]) @ np.ones(flat.shape[1], flat.dtype))
 

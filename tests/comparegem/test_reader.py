@@ -1,11 +1,9 @@
-"""Logistic regression and topics against scikit-learn and a known truth."""
+"""Logistic regression against scikit-learn and a known truth."""
 
 import numpy as np
-from scipy import sparse
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
-from compare_ppl.readers.comparisons.topics import fit_topics
 from compare_ppl.readers.logistic import Block, learn
 
 
@@ -35,11 +33,3 @@ def test_held_out_logits_do_not_see_their_own_labels():
     (weights,), held_out = learn([Block(matrix, 1.0)], np.zeros(200), label, rng)
     assert ((matrix @ weights > 0) == label).mean() > 0.95
     assert ((held_out > 0) == label).mean() < 0.62
-
-
-def test_a_word_seen_only_in_one_sentence_is_no_evidence_for_it():
-    counts = sparse.csr_array(np.array([[1.0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 1, 0], [0, 0, 1]]))
-    log_lift, evidence = fit_topics(counts, np.array([0, 0, 1, 1, 0]), np.zeros((3, 2)))
-    assert evidence[0, 0] > evidence[0, 1]
-    assert log_lift[2, 0] > log_lift[2, 1]
-    np.testing.assert_allclose(evidence[4], 0, atol=1e-6)

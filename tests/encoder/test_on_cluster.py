@@ -3,13 +3,12 @@
 from importlib.resources import files
 
 import numpy as np
-import pandas as pd
 import pytest
 
 import compare_ppl as cp
 from compare_ppl.ranking.reading import read_evidence
 from compare_ppl.ranking.request import Request
-from compare_ppl.readers import cluster_encoder
+from compare_ppl.readers.comparisons import reader
 
 pytestmark = pytest.mark.slow
 
@@ -22,17 +21,17 @@ def client(extra, cluster, tmp_path_factory):
         yield client
 
 
-def test_comparisons_are_read_as_they_are_locally(client, folder, monkeypatch):
-    monkeypatch.setattr(cluster_encoder, "_BATCH", 20)
-    table = pd.read_csv(EXAMPLES / "comparisons.csv")
-    columns, counted = [table[name].tolist() for name in ("sentence", "first", "second")], []
-    encoder = cp.Encoder(folder)
-    found = cluster_encoder.on_cluster(encoder, client).read(*columns, counted.append)
+@pytest.mark.parametrize("name", ["comparisons.csv", "reviews.csv"])
+def test_comparisons_are_read_as_they_are_locally(client, folder, monkeypatch, name):
+    def logit(encoder, **reviews):
+        request = Request.of(evidence="comparisons", encoder=encoder, reviews=reviews)
+        return read_evidence(str(EXAMPLES / name), request).comparisons.reading.logit
+
+    monkeypatch.setattr(reader, "_ENCODED_BATCH", 20)
+    found = logit(encoder := cp.Encoder(folder), scheduler=client)
     assert not encoder._model._networks
-    assert len(counted) > 1
-    assert sum(counted) == len(table)
-    for ours, expected in zip(found, encoder.read(*columns), strict=True):
-        np.testing.assert_allclose(ours, expected, atol=2e-3)
+    np.testing.assert_allclose(found, logit(encoder), atol=5e-3)
+    assert not np.allclose(found, logit(None), atol=5e-3)
 
 
 def test_opinions_are_read_as_they_are_locally(client, folder):

@@ -110,7 +110,7 @@ def test_clauses_about_a_rival_are_no_opinion(read):
     ]
     clauses = read([*texts, "The Tavo is lovely."], products=["Zorax"] * 3 + ["Tavo"])
     rivals = clauses[clauses["about_rival"]]
-    assert rivals.index.tolist() == ["The Tavo is awful.", "My old kettle leaked."]
+    assert rivals.index.tolist() == ["The Tavo is awful.", *texts[1:]]
     assert not rivals[["tone", "p_opinion", "quotable"]].any(axis=None)
 
 

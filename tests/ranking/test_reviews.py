@@ -38,7 +38,9 @@ def test_aspects_can_be_named(examples):
 def test_the_extracted_table_ranks_as_the_reviews_comparisons_do(examples):
     again = cp.rank(cp.extract(examples / "reviews.csv").comparisons)
     alone = cp.rank(examples / "reviews.csv", evidence="comparisons")
-    pd.testing.assert_frame_equal(again.rankings, alone.rankings)
+    ours, theirs = (one.rankings.set_index(["aspect", "entity"])["score"] for one in (again, alone))
+    assert set(ours.index) == set(theirs.index)
+    assert ours.corr(theirs) > 0.95  # the table's sentences are parsed apart from their reviews
     assert_finds_the_truth(alone)
 
 

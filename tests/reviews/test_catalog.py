@@ -4,7 +4,7 @@ import pytest
 from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
 from compare_ppl.files import read_table
-from compare_ppl.readers.extraction.catalog import read_catalog
+from compare_ppl.readers.products.catalog import read_catalog
 from compare_ppl.reviews import extract
 
 EXPECTED = {"Delmar Zephyr": ["Big Z", "DZ"], "007": []}

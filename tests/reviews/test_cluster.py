@@ -10,8 +10,8 @@ import pytest
 
 import compare_ppl as cp
 from compare_ppl.cli import main
-from compare_ppl.ranking import review_reading
-from compare_ppl.readers.extraction import job, survey
+from compare_ppl.readers import review_pass
+from compare_ppl.readers.extraction.search import Search
 from compare_ppl.readers.workers import Workers
 
 pytest.importorskip("distributed")
@@ -28,19 +28,18 @@ def client(cluster, tmp_path_factory):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(survey, "BATCH", 10)
-    monkeypatch.setattr(review_reading, "BATCH", 100)
+    monkeypatch.setattr(review_pass, "BATCH", 20)
 
 
 def after_first_batch(monkeypatch, action):
-    table, pending = job.ExtractionJob.table, [action]
+    table, pending = Search.add, [action]
 
     def spy(*arguments):
         while pending:
             pending.pop()()
         return table(*arguments)
 
-    monkeypatch.setattr(job.ExtractionJob, "table", spy)
+    monkeypatch.setattr(Search, "add", spy)
 
 
 @pytest.mark.parametrize("command", ["rank", "extract"])

@@ -13,10 +13,7 @@ from hypothesis import strategies as st
 from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
 from compare_ppl.files import read_table
-from compare_ppl.language.cleaning import clean
-from compare_ppl.readers.extraction import reader
-from compare_ppl.readers.extraction.job import ExtractionJob
-from compare_ppl.readers.extraction.survey import Reviews
+from compare_ppl.readers.extraction import extraction, finder
 from compare_ppl.reviews import extract
 
 COLUMNS = "sentence first second winner aspect first_mention second_mention owner review_row"
@@ -74,7 +71,7 @@ def test_left_out_pairs_can_be_kept(example):
 
 
 def test_all_that_is_counted_as_left_out_is_written(read):
-    texts = ["", "I own a Zephyr and a KT-9.", "Faster than the Hexley or the Zephyr."]
+    texts = ["", "I own a Zephyr and a KT-9.", "Faster than the Hexley."]
     texts += ["Faster than my last Ovia.", "Faster than the Zephyr " + "and so on " * 200]
     texts += ["Der Zephyr ist leider viel zu laut, und ich würde ihn nicht noch einmal kaufen."]
     found = read(*texts, *["It is a good kettle and I like the lid."] * 9, keep_left_out=True)
@@ -83,17 +80,20 @@ def test_all_that_is_counted_as_left_out_is_written(read):
     assert len(written) == 6
 
 
-def test_clauses_about_rivals():
-    texts = ["Fine.", "<b>Lovely</b> lid, but the B2 was quick, and it was cheap. Mine leaks.", ""]
-    products = ["b-2", "A1", "B2"]
-    reviews = Reviews(pd.DataFrame(index=[7, 8, 9]), texts, products)
-    job = ExtractionJob([reviews], catalog=None, detector=None)
-    owners = [job.names[value] for value in products]
-    assert owners[1:] == ["A1", owners[0]]
-    batch = job.reader(texts, owners)
-    assert all(row.left_out for row in batch.rows)
-    about = [clean(texts[review])[start:end] for review, start, end in batch.about_rivals]
-    assert " ".join(about) == "but the B2 was quick, and it was cheap."
+def test_a_sentence_that_is_used_is_not_listed_as_left_out(read):
+    found = read("Faster than the Hexley or the Zephyr.", "Beats the Hexley and the KT-9.")
+    assert len(found.comparisons) == 2
+    assert not found.left_out
+    assert dict(found.unknown_rivals) == {"Hexley": 2}
+
+
+def test_a_file_gives_the_same_in_pieces(example, monkeypatch):
+    whole = extract(example, keep_left_out=True)
+    monkeypatch.setattr(extraction, "PIECE", 100)
+    pieces = extract(example, keep_left_out=True)
+    assert pieces.left_out == whole.left_out
+    tables = (found.comparisons.drop(columns="likely_aspect") for found in (pieces, whole))
+    pd.testing.assert_frame_equal(*tables)
 
 
 def test_a_title_and_a_body_are_recognised():
@@ -105,9 +105,7 @@ def test_a_title_and_a_body_are_recognised():
 
 def test_the_quick_test_skips_no_comparison(example, monkeypatch):
     quick = extract(example).comparisons
-    monkeypatch.setattr(
-        reader.Reader, "worth_reading", lambda _, page, __: np.arange(len(page.text.sentences))
-    )
+    monkeypatch.setattr(finder, "worth_reading", lambda m: np.ones(len(m.text.sentences), bool))
     pd.testing.assert_frame_equal(quick, extract(example).comparisons)
 
 
@@ -156,8 +154,8 @@ def test_an_unguarded_script_gets_the_same_from_workers_without_jax(tmp_path, ex
     script.write_text(
         "import json, sys\n"
         "from compare_ppl.reviews import extract\n"
-        "from compare_ppl.readers.extraction import survey\n"
-        "survey.BATCH = 20\n"
+        "from compare_ppl.readers import review_pass\n"
+        "review_pass.BATCH = 20\n"
         "for workers in (1, 2):\n"
         "    found = extract(sys.argv[1], workers=workers)\n"
         "    parts = found.left_out, found.examples, found.unknown_rivals\n"

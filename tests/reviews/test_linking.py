@@ -169,8 +169,8 @@ def test_suggested_rivals_are_names(read):
     found = read(
         *["Faster than my Hexley.", "Holds more than an URN.", "Lower than the EEA."] * 3,
         *["Reaches further than 10m.", "Better than Expected.", "Nicer than the XS."] * 3,
-        *["I had a big URN, or any URN.", "The EEA figures are as expected."] * 4,
-        *["I like the Zephyr XS."] * 4,
+        *(f"I had a big URN, or any URN. The EEA figures say {n}." for n in range(4)),
+        *(f"I give the Zephyr XS a {n}." for n in range(4)),
     )
     assert list(found.unknown_rivals) == ["Hexley"]
 

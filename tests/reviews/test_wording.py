@@ -9,14 +9,9 @@ import pytest
 import compare_ppl as cp
 from compare_ppl.cli import main
 from compare_ppl.files import read_table
-from compare_ppl.language.vocabulary import Vocabulary
-from compare_ppl.readers.comparisons.direction import untrained_logit
-from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.request import Request
 from compare_ppl.readers.comparisons.table import find_roles, read_comparisons
-from compare_ppl.readers.extraction.job import ExtractionJob
-from compare_ppl.readers.extraction.survey import Reviews
-from compare_ppl.readers.review_pass import read_batches
-from compare_ppl.readers.workers import Workers
 
 CASES = Path(__file__).with_name("cases")
 OWN, RIVAL = "Orvane Pika", "Belmont Zorax"
@@ -43,6 +38,7 @@ WORDINGS = {
         You get better sound from the Zorax.
         It doesn't even come close to the Zorax.
         The Zorax was lovely, and this one is awful.
+        The Zorax has the Pika beat on styling.
     """,
     OWN: """
         never going back to zorax
@@ -58,6 +54,7 @@ WORDINGS = {
         I looked at the Zorax, but this one is lovely.
         great alternative to zorax
         I bought this over the Zorax.
+        I have owned a Zorax and this kettle has it beat.
     """,
     "tie": """
         It is just as quiet as the Zorax.
@@ -71,51 +68,67 @@ WORDINGS = {
         I can't get it to sync with Zorax
         When I switch to Zorax the music stops
         I almost went with the Zorax.
+        I figured that going from a Zorax to a Pika I'd have a quieter kettle, but I was wrong.
+        It seemed quieter than the Zorax, but I was wrong.
         I want to use Zorax to pay
         I use it with my Zorax more than I expected
     """,
 }
 
 
-def winners(comparisons, own_words=None):
-    """Each row's winner, by its wording alone."""
-    table = read_comparisons(comparisons, find_roles(comparisons, {}))
-    assert len(table.rows) == len(comparisons)
-    passages = Passages(table.sentences, table.spans, Vocabulary(), own_words or {})
-    first_wins = (untrained_logit(passages, None, table.owner) > 0) != table.swapped
-    names = np.where(first_wins, comparisons["first"], comparisons["second"])
-    return comparisons.assign(won=np.where(comparisons["winner"] == "tie", "tie", names))
+def winners(source, **options):
+    """Each comparison's winner, by its wording alone."""
+    request = Request.of(evidence="comparisons", aspects=1, owner_bias=False, reviews=options)
+    table = read_evidence(source, request).comparisons
+    rows = table.frame
+    assert len(table.rows) == len(rows)
+    names = np.where(
+        (table.reading.logit[:, 0] > 0) != table.swapped, rows["first"], rows["second"]
+    )
+    return rows.assign(won=np.where(rows["winner"] == "tie", "tie", names))
 
 
-def by_review(source):
-    found = winners(cp.extract(source, catalog=[RIVAL]).comparisons)
-    return found.groupby(found["review_row"].astype(int))["won"].agg("|".join)
+@pytest.fixture(params=["at once", "from the table"])
+def found(request):
+    """The winners in some reviews, which must be the same by way of `extract`."""
+    if request.param == "at once":
+        return lambda source: winners(source, catalog=[RIVAL])
+    return lambda source: winners(cp.extract(source, catalog=[RIVAL]).comparisons)
 
 
-def test_wordings():
+@pytest.fixture
+def by_review(found):
+    def run(source):
+        rows = found(source)
+        return rows.groupby(rows["review_row"].astype(int))["won"].agg("|".join)
+
+    return run
+
+
+def test_wordings(by_review):
     right = {line.strip(): won for won, lines in WORDINGS.items() for line in lines.splitlines()}
     reviews = pd.DataFrame({"text": [text for text in right if text], "product": OWN})
     reviews["won"] = by_review(reviews)
     assert {t: won for t, _, won in reviews.fillna("").to_numpy() if won != right[t]} == {}
 
 
-def test_as_people_write():
+def test_as_people_write(by_review):
     reviews = read_table(CASES / "as_people_write.csv")
     won = by_review(CASES / "as_people_write.csv").replace("tie", "")
     assert won.reindex(reviews.index, fill_value="").tolist() == reviews["right_winner"].tolist()
 
 
-def test_apostrophes():
+def test_apostrophes(by_review):
     assert by_review(CASES / "apostrophes.csv").tolist() == [RIVAL] * 14
 
 
 def test_apostrophes_in_a_table_of_comparisons():
     sentences = [f"Aro {verb} as quiet as Bex" for verb in ("isnâ€™t", "isn&#x27;t", "isn`t")]
     table = pd.DataFrame({"sentence": sentences, "first": "Aro", "second": "Bex", "winner": ""})
-    assert winners(read_table(table))["won"].tolist() == ["Bex"] * 3
+    assert winners(table)["won"].tolist() == ["Bex"] * 3
 
 
-def test_negation_stops_at_its_clause():
+def test_negation_stops_at_its_clause(by_review):
     assert by_review(CASES / "no_full_stops.csv").tolist() == [*[OWN] * 4, RIVAL, RIVAL, OWN, OWN]
 
 
@@ -152,21 +165,18 @@ def test_a_generic_phrase_links_to_no_listing():
         ("Cheaper than the Zorax, a good price.", [("", OWN)]),
     ],
 )
-def test_each_aspect_has_a_row_with_its_clause(text, rows):
-    found = cp.extract(pd.DataFrame({"text": [text], "product": OWN}), catalog=[RIVAL])
-    assert list(winners(found.comparisons)[["clause", "won"]].itertuples(index=False)) == rows
+def test_each_aspect_has_a_row_with_its_clause(found, text, rows):
+    table = found(pd.DataFrame({"text": [text], "product": OWN}))
+    assert list(table[["clause", "won"]].itertuples(index=False)) == rows
 
 
 def test_the_corpus_teaches_what_is_wanted():
     texts = ["More snarks than the Zorax.", "Fewer blips than the Zorax."]
     texts += ["Too many snarks.", "The snarks are awful.", "I love the blips.", "Great blips!"] * 2
     products = [OWN] * (len(texts) - 1) + [RIVAL]
-    batches = [Reviews(pd.DataFrame(index=range(len(texts))), texts, products)]
-    job = ExtractionJob(batches, catalog=None, detector=None)
-    found = read_batches(batches, job, None, Workers())
-    comparisons = found.extraction.comparisons
-    assert winners(comparisons)["won"].tolist() == [OWN, RIVAL]
-    assert winners(comparisons, found.words)["won"].tolist() == [RIVAL, RIVAL]
+    reviews = pd.DataFrame({"text": texts, "product": products})
+    assert winners(cp.extract(reviews).comparisons)["won"].tolist() == [OWN, RIVAL]
+    assert winners(reviews)["won"].tolist() == [RIVAL, RIVAL]
 
 
 def test_a_share_must_be_a_fraction():

@@ -19,14 +19,14 @@ from compare_ppl.readers.comparisons.features import (
     positional_words,
 )
 from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.syntax import END
 from compare_ppl.readers.comparisons.table import find_roles, read_comparisons
-from compare_ppl.readers.comparisons.tokens import END
 
 
 def read(sentences, first="Aro", second="Bex", own_words=None):
     found = [find_mentions(fold(text), fold(first), fold(second)) for text in sentences]
     spans = np.array([[*min(pair), *max(pair)] for pair in found])
-    return Passages(sentences, spans, Vocabulary(), own_words or {})
+    return Passages.read(sentences, spans, own_words)
 
 
 @pytest.mark.parametrize(
@@ -60,7 +60,7 @@ def test_a_name_inside_another_word_is_missing():
 
 def test_the_papers_bag_of_features():
     passages = read(["The 50D is sharper than my 40D, images and all images"], "50D", "40D")
-    codes = passages.entries(lambda tokens, _: positional_words(tokens)).code
+    codes = positional_words(passages).code
     assert Counter(feature_name(code, passages.vocabulary.words) for code in codes) == {
         "the #1 #2": 1,
         "#1 be #2": 1,
@@ -117,16 +117,23 @@ def test_rare_features_are_dropped():
         ("I don't think Aro is faster than Bex", False),
         ("Unlike Aro, Bex cannot fold", True),
         ("I moved from Aro to Bex", False),
+        ("Aro has Bex beat", True),
+        ("Although Aro is quicker, Bex is better", False),
     ],
 )
 def test_the_lexicon_reads_direction(sentence, favours_first):
-    assert (read([sentence]).lean()[0] > 0) == favours_first
+    assert (read([sentence]).facts["lean"][0] > 0) == favours_first
+
+
+def test_a_wish_does_not_win():
+    wishes = ["I hoped Aro would be quieter than Bex", "Aro seemed better than Bex but I was wrong"]
+    assert not read(wishes).facts["lean"].any()
 
 
 def test_own_words_overrule_the_lexicon():
     sentences = ["Aro is lighter than Bex", "Aro is not lighter than Bex"]
-    assert np.sign(read(sentences).lean()).tolist() == [1, -1]
-    assert np.sign(read(sentences, own_words={"lighter": -1}).lean()).tolist() == [-1, 1]
+    assert np.sign(read(sentences).facts["lean"]).tolist() == [1, -1]
+    assert np.sign(read(sentences, own_words={"lighter": -1}).facts["lean"]).tolist() == [-1, 1]
 
 
 def test_a_sentence_reads_the_same_in_any_batch(monkeypatch):
@@ -147,24 +154,24 @@ def test_a_sentence_reads_the_same_in_any_batch(monkeypatch):
     together = read(sentences)
     monkeypatch.setattr(passages_module, "BATCH", 1)
     alone = read(sentences)
-    np.testing.assert_allclose(together.lean(), alone.lean())
+    np.testing.assert_allclose(together.facts["lean"], alone.facts["lean"])
 
 
 def test_scoring_without_the_matrix_equals_the_product():
     passages = read(["Aro is not better than Bex", "so Aro is better, better than Bex"] * 2)
-    features = FeatureSet.frequent(passages.entries(positional_ngrams).code, most=9)
+    features = FeatureSet.frequent(positional_ngrams(passages).code, most=9)
     weights = np.arange(9, dtype="f4")
-    expected = passages.matrix(positional_ngrams, features) @ weights
-    np.testing.assert_allclose(passages.score(positional_ngrams, features, weights), expected)
+    expected = features.matrix(passages, positional_ngrams) @ weights
+    np.testing.assert_allclose(features.score(passages, positional_ngrams, weights), expected)
 
 
 def test_taking_sentences_equals_reading_them_afresh(monkeypatch):
     monkeypatch.setattr(passages_module, "BATCH", 2)
     sentences = [f"Aro is {'not ' * (n % 2)}better than Bex {'by far ' * n}" for n in range(7)]
     whole, rows = read(sentences), np.array([1, 2, 5, 6])
-    features = FeatureSet.frequent(whole.entries(positional_ngrams).code)
-    expected = whole.matrix(positional_ngrams, features)[rows].toarray()
-    found = features.matrix(whole.take(rows).entries(positional_ngrams), 4).toarray()
+    features = FeatureSet.frequent(positional_ngrams(whole).code)
+    expected = features.matrix(whole, positional_ngrams)[rows].toarray()
+    found = features.matrix(whole.take(rows), positional_ngrams).toarray()
     np.testing.assert_array_equal(found, expected)
 
 
@@ -190,4 +197,4 @@ def test_the_habit_of_naming_the_winner_first_is_not_counted_twice():
     table = read_comparisons(frame, find_roles(frame, {}))
     # Aro is first in all of its 4 rows and Bex in none, which counts for 4 / (4 + 6) each.
     expected = 0.7 * np.array([0.8, 0.8, 0.8, 0.4, 0.4, 0, 0])
-    np.testing.assert_allclose(absorbed_habit(table, table), expected)
+    np.testing.assert_allclose(absorbed_habit(table, table, 0.7), expected)

@@ -3,7 +3,7 @@
 import argparse
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Mapping
 from contextlib import closing
 from typing import TYPE_CHECKING, Any
 
@@ -127,8 +127,7 @@ def run(args: argparse.Namespace) -> None:
     """Stream the reviews to the table of comparisons."""
     from compare_ppl.files import paths_of, write_table
     from compare_ppl.files.storage import check_outputs
-    from compare_ppl.readers.extraction.extraction import start_job, unless_empty
-    from compare_ppl.readers.extraction.survey import ReviewFile
+    from compare_ppl.readers.extraction.extraction import ExtractionJob
     from compare_ppl.readers.workers import open_workers
 
     outputs = [path for path in (args.out, args.draft_catalog) if path]
@@ -136,26 +135,27 @@ def run(args: argparse.Namespace) -> None:
         raise InputError("Name the table to write with --out FILE.")
     check_outputs(outputs, [*paths_of(args.reviews), *review_inputs(args)])
     options = review_options(args)
-    columns = options.pop("text_column", None), options.pop("product_column", "product")
 
-    def then_draft() -> Iterator["pd.DataFrame"]:
+    def tables() -> Generator["pd.DataFrame"]:
         """The draft is written even if nothing compares, which is when it is needed most."""
-        yield from pieces
+        with closing(job.tables(workers, progress=True)) as pieces:
+            yield from pieces
         if args.draft_catalog:
-            write_table(job.tally.draft_catalog(job.catalog, job.popularity), args.draft_catalog)
+            write_table(job.search.draft_catalog(), args.draft_catalog)
+        if args.out:
+            job.check_found()
 
     with open_workers(options.pop("workers"), options.pop("scheduler")) as workers:
-        job = start_job(reviews := ReviewFile(args.reviews, *columns), **options)
-        pieces = job.pieces(workers, keep_left_out=args.keep_left_out, progress=True)
-        with closing(pieces):
+        job = ExtractionJob(args.reviews, keep_left_out=args.keep_left_out, **options)
+        with closing(tables()) as written:
             if args.out:
-                write_table(unless_empty(job, then_draft()), args.out)
+                write_table(written, args.out)
             else:
-                deque(then_draft(), maxlen=0)
-    tally = job.tally
+                deque(written, maxlen=0)
+    notes = job.search.notes()
     lines = [
-        *(reviews.columns.notes if reviews.columns else ()),
-        describe(tally.found, job.survey.reviews, tally.left_out(), tally.unknown_rivals()),
+        *job.notes,
+        describe(job.search.found, notes.reviews, notes.left_out, notes.unknown_rivals),
         f"Wrote {' and '.join(outputs)}",
     ]
     encoding = sys.stdout.encoding or "utf-8"  # which may lack a letter of some rival's name

@@ -10,11 +10,15 @@ from compare_ppl.errors import InputError
 from compare_ppl.evaluation import classifiers, rankers
 from compare_ppl.evaluation.trial import Answer, Method, Trial
 from compare_ppl.language.names import name_key
-from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.presets import check_choice
-from compare_ppl.readers.comparisons.features import FeatureSet, positional_ngrams, topic_words
-from compare_ppl.readers.comparisons.passages import Extractor, Passages
+from compare_ppl.readers.comparisons.features import (
+    Extractor,
+    FeatureSet,
+    positional_ngrams,
+    topic_words,
+)
+from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.reader import EXTRACTORS
 from compare_ppl.readers.comparisons.table import TIE, Comparisons
 from compare_ppl.readers.guidance import OVERALL
@@ -47,7 +51,7 @@ class _Reader:
         self._rows = len(table.rows)
         self._passages = None
         if table.spans is not None:
-            self._passages = Passages(table.sentences, table.spans, Vocabulary(), {})
+            self._passages = Passages.read(table.sentences, table.spans)
         self._features: dict[Extractor, sparse.csr_array] = {}
         self._results: dict[tuple[object, ...], np.ndarray] = {}
         self._trial: Trial | None = None
@@ -56,8 +60,8 @@ class _Reader:
         if self._passages is None:
             return sparse.csr_array((self._rows, 0))
         if extract not in self._features:
-            kept = FeatureSet.frequent(self._passages.entries(extract).code)
-            self._features[extract] = self._passages.matrix(extract, kept).astype(float)
+            kept = FeatureSet.frequent(extract(self._passages).code)
+            self._features[extract] = kept.matrix(self._passages, extract).astype(float)
         return self._features[extract]
 
     def classify(

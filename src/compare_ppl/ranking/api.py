@@ -27,7 +27,7 @@ from compare_ppl.ranking.review_reading import review_frame
 from compare_ppl.readers.comparisons.aspects import distinct_names
 from compare_ppl.readers.comparisons.telling import NOTHING
 from compare_ppl.readers.evidence import Evidence
-from compare_ppl.readers.guidance import AspectSpec, WordSpec
+from compare_ppl.readers.guidance import OVERALL, AspectSpec, WordSpec
 
 
 class _Arrays(NamedTuple):
@@ -62,7 +62,8 @@ def _renamed(
     for number in range(len(names) - count, len(names)):
         top = marks.loc[marks["aspect"] == names[number], "feature"].head(2)
         names[number] = " / ".join(top) or "unnamed"
-    new = dict(zip(evidence.aspects, distinct_names(names), strict=True))
+    pooled = names[: names[0] == OVERALL]
+    new = dict(zip(evidence.aspects, pooled + distinct_names(names[len(pooled) :]), strict=True))
     evidence = dataclasses.replace(evidence, aspects=list(new.values()))
     return evidence, telling.assign(aspect=telling["aspect"].map(new))
 

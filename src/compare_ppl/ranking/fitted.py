@@ -102,9 +102,9 @@ class Fit:
 
     @property
     def row_aspects(self) -> list[str]:
-        """What a comparison's aspects are called. Beside opinions, "overall" is "general"."""
+        """What a comparison's aspects are called. Beside others, "overall" is "general"."""
         names = self.evidence.aspects
-        return [GENERAL, *names[1:]] if self.reviews and len(names) > 1 else names
+        return [GENERAL, *names[1:]] if names[0] == OVERALL and len(names) > 1 else names
 
     @property
     def other_terms(self) -> list[Term]:
@@ -269,7 +269,7 @@ class Fit:
         for known in self.scales:
             if name_key(known) == name_key(str(name)):
                 return known
-        if self.reviews and name_key(str(name)) == GENERAL:
+        if OVERALL in self.evidence.aspects and name_key(str(name)) == GENERAL:
             return OVERALL
         raise InputError(f"{name!r} is not an aspect. They are {', '.join(self.scales)}.")
 

@@ -27,7 +27,7 @@ from compare_ppl.readers.comparisons.table import (
     read_comparisons,
 )
 
-_OF_ANY_TABLE = ("text_column", "product_column", "workers", "encoding", "where")
+_OF_ANY_TABLE = ("text_column", "product_column", "workers", "scheduler", "encoding", "where")
 
 
 class Pairs(NamedTuple):

@@ -1,10 +1,12 @@
 """Rankings saved in formats 1 and 2, as the contents of today's format."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from compare_ppl.files.records import BUILDERS, decode
+from compare_ppl.readers.comparisons.aspects import terms_of
 from compare_ppl.readers.comparisons.table import Comparisons, SearchNotes
 from compare_ppl.readers.evidence import FIRST_ASPECT, Evidence, Reviews, no_opinions
 from compare_ppl.readers.opinions.saving import restore_reader
@@ -95,14 +97,17 @@ def _evidence(saved: dict[str, Any]) -> Evidence:
         doubts=tuple(old["doubts"]),
     )
     opinions = old["opinions"] or vars(no_opinions(len(reviews), len(aspects) - 1))
+    opinion_reader, reader = old["reader"] and restore_reader(*old["reader"]), rows["reader"]
+    if opinion_reader and reader:
+        reader = replace(reader, topics=replace(reader.topics, terms=terms_of(opinion_reader)))
     state = {
         "aspects": aspects,
         "reviews": reviews,
         "opinions": opinions | {"point": np.full(len(opinions["review"]), -1, np.int16)},
         "comparisons": table,
         "has_opinions": old["opinions"] is not None,
-        "opinion_reader": old["reader"] and restore_reader(*old["reader"]),
-        "comparison_reader": rows["reader"],
+        "opinion_reader": opinion_reader,
+        "comparison_reader": reader,
     }
     return Evidence.from_state(state, 1)
 

@@ -19,7 +19,7 @@ from compare_ppl.ranking.inputs import read_pairs
 from compare_ppl.ranking.opinion_tables import clause_table
 from compare_ppl.ranking.responsibility import responsibilities
 from compare_ppl.ranking.review_reading import open_reviews
-from compare_ppl.readers.comparisons.reader import shared_aspects
+from compare_ppl.readers.comparisons.aspects import numbered
 from compare_ppl.readers.comparisons.table import Comparisons, read_comparisons, report_unused
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.evidence import Evidence
@@ -30,20 +30,13 @@ def _term(
 ) -> tuple[ComparisonTerm, np.ndarray]:
     """`table` under the fit's aspects and features, and the term's row of each of its rows."""
     evidence, reader, fitted = fit.evidence, fit.evidence.comparison_reader, fit.corpus.comparisons
-    keys = [name_key(name) for name in evidence.aspects]
-    known = [keys.index(k) if (k := name_key(n)) in keys else UNKNOWN for n in table.aspect_names]
-    aspect, topics = np.array([*known, UNKNOWN])[table.aspect], None
-    if evidence.reviews:
-        shared = shared_aspects(
-            table, evidence.named_aspects, evidence.opinion_reader, strict=False
-        )
-        aspect, topics = shared.label, shared.evidence
+    aspect = numbered(table.aspect_names, evidence.aspects)[table.aspect]
     table = replace(table, aspect_names=evidence.aspects, aspect=aspect)
     if reader is None or table.spans is None:
         return comparison_term(table, None, fit.priors)
     if fitted.owner is None:
         table = replace(table, owner=np.zeros_like(table.owner))
-    table = replace(table, reading=reader.read(table, fit.comparisons, topics, encoder))
+    table = replace(table, reading=reader.read(table, fit.comparisons, encoder))
     rate = reader.owner_rate
     if isinstance(fitted.words, CueModel) and fitted.words.owner is not None:
         meanings = posterior_mean(fit.posterior.draws)["words"]

@@ -11,19 +11,23 @@ from compare_ppl.ranking import inputs
 from compare_ppl.ranking.label_sheets import with_labels
 from compare_ppl.ranking.request import Request
 from compare_ppl.ranking.review_reading import read_reviews
-from compare_ppl.readers.comparisons.aspects import Aspects
+from compare_ppl.readers.comparisons.aspects import Aspects, aspects_of_reviews
 from compare_ppl.readers.comparisons.reader import (
     ComparisonReader,
     learn_comparisons,
-    shared_aspects,
 )
-from compare_ppl.readers.comparisons.table import Comparisons, report_unused
+from compare_ppl.readers.comparisons.table import Comparisons, SearchNotes, report_unused
 from compare_ppl.readers.evidence import COMPARISONS, KINDS, Evidence
 from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.workers import Workers, open_workers
 
 
 def _read_comparisons(
-    table: Comparisons, request: Request, guidance: Guidance, aspects: Aspects | None = None
+    table: Comparisons,
+    request: Request,
+    guidance: Guidance,
+    workers: Workers,
+    aspects: Aspects | None = None,
 ) -> tuple[Comparisons, ComparisonReader | None]:
     if guidance.count is None and not guidance.seeds and "first_mention" in table.roles:
         guidance = replace(guidance, count="auto")
@@ -34,6 +38,7 @@ def _read_comparisons(
         guidance,
         style=request.style,
         encoder=request.encoder,
+        workers=workers,
         seed=request.seed,
         progress=request.progress,
         aspects=aspects,
@@ -46,45 +51,46 @@ def _why_nothing(evidence: Evidence, kinds: frozenset[str]) -> str:
     if not reviews:
         return f"{source} has a header, but no reviews."
     sought = " or ".join(kind.removesuffix("s") for kind in KINDS if kind in kinds)
-    left_out = search.left_out if search and kinds == {COMPARISONS} else evidence.left_out()
     parts = [f"{source}: no {sought} was found, so there is nothing to rank.", *reviews.doubts]
-    if left_out:
-        parts.append(f"Left out: {'; '.join(f'{why} ({n:,})' for why, n in left_out.items())}.")
-    if search and search.unknown_rivals:
-        rivals = ", ".join(list(search.unknown_rivals)[:5])
-        parts.append(f"These look like rivals, which --catalog could list: {rivals}.")
-    return " ".join(parts)
+    if not search or kinds != {COMPARISONS}:
+        search = SearchNotes(0, evidence.left_out(), {}, search.unknown_rivals if search else {})
+    return " ".join([*parts, *search.hints()])
 
 
-def _of_reviews(source: Source, request: Request) -> Evidence:
+def _of_reviews(source: Source, request: Request, workers: Workers) -> Evidence:
     if request.paper_option and not request.names_kinds:
         warn(
             f"{request.paper_option} keeps to the paper, so it uses the reviews' comparisons "
             "alone, and not their opinions or stars."
         )
-    evidence, wanted = read_reviews(source, request)
-    table, guidance = evidence.comparisons, request.guidance
-    if request.style != "paper":
-        guidance = replace(guidance, words=wanted | guidance.words)
-    counts = evidence.reviews.counted.any()
-    if not counts and not len(table.rows):
+    evidence = read_reviews(source, request, workers)
+    table, alone = evidence.comparisons, not evidence.reviews.counted.any()
+    if alone and not len(table.rows):
         raise InputError(_why_nothing(evidence, request.kinds))
-    report_unused(table, need_one=not counts)
-    if not counts:
-        return Evidence.of_comparisons(*_read_comparisons(table, request, guidance))
+    report_unused(table, need_one=alone)
     if not len(table.rows):
         return evidence
-    aspects = shared_aspects(table, evidence.named_aspects, evidence.opinion_reader, strict=True)
-    table, reader = _read_comparisons(table, request, guidance, aspects)
+    assert evidence.opinion_reader is not None
+    assert evidence.finder is not None
+    guidance = replace(request.guidance, words=evidence.finder.own_words)
+    aspects = aspects_of_reviews(table, evidence.opinion_reader, alone=alone)
+    table, reader = _read_comparisons(table, request, guidance, workers, aspects)
+    if alone:
+        return Evidence.of_comparisons(table, reader)
     return replace(evidence, comparisons=table, comparison_reader=reader)
 
 
 def read_evidence(source: Source, request: Request) -> Evidence:
     """Read `source` once, whether it holds reviews, comparisons or votes."""
+    with open_workers(request.options.get("workers"), request.options.get("scheduler")) as workers:
+        return _read(source, request, workers)
+
+
+def _read(source: Source, request: Request, workers: Workers) -> Evidence:
     columns, options = request.columns, request.options
     source = rereadable(source, options.get("encoding"))
     if inputs.has_reviews(source, columns, options):
-        return _of_reviews(source, request)
+        return _of_reviews(source, request, workers)
     pairs = inputs.read_compared(source, columns, request.winner_values, options, request.kinds)
     request.say(pairs.notes)
     frame, roles = with_labels(pairs.frame, pairs.roles, request.comparison_labels)
@@ -93,4 +99,4 @@ def read_evidence(source: Source, request: Request) -> Evidence:
     )
     report_unused(table, need_one=True)
     table = replace(table, index=inputs.index_of(source, len(frame), pairs.positions))
-    return Evidence.of_comparisons(*_read_comparisons(table, request, request.guidance))
+    return Evidence.of_comparisons(*_read_comparisons(table, request, request.guidance, workers))

@@ -1,5 +1,6 @@
 """Running every reader over a table of reviews."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,19 +15,19 @@ from compare_ppl.files.columns import files_of, source_of
 from compare_ppl.files.review_columns import expected_names
 from compare_ppl.files.reviews import ReviewTable
 from compare_ppl.files.reviews import read_reviews as read_columns
-from compare_ppl.language.detection import Languages
 from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.channels import channels_of
 from compare_ppl.ranking.label_sheets import with_labels
 from compare_ppl.ranking.request import COLUMN_OPTIONS, TABLE_OPTIONS, Request
+from compare_ppl.readers.audit.sheets import labels_in, latest
+from compare_ppl.readers.audit.teaching import taught
 from compare_ppl.readers.batches import weigh
 from compare_ppl.readers.comparisons.table import (
     Comparisons,
-    SearchNotes,
     find_roles,
     number_names,
-    read_comparisons,
 )
 from compare_ppl.readers.copies import later_copies
 from compare_ppl.readers.evidence import (
@@ -39,17 +40,17 @@ from compare_ppl.readers.evidence import (
     Status,
     no_opinions,
 )
-from compare_ppl.readers.extraction import survey
-from compare_ppl.readers.extraction.extraction import Extraction
-from compare_ppl.readers.extraction.job import ExtractionJob
-from compare_ppl.readers.extraction.survey import BATCH
+from compare_ppl.readers.extraction.finder import Finder, Found
+from compare_ppl.readers.extraction.search import Search, comparisons_of, exported
 from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.readers.opinions.learning import learn_opinions
+from compare_ppl.readers.opinions.learning import learn_from
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Unread
-from compare_ppl.readers.review_pass import read_batches
+from compare_ppl.readers.opinions.sample import Sample
+from compare_ppl.readers.products.catalog import catalog_of
+from compare_ppl.readers.review_pass import BatchReader, read_all
 from compare_ppl.readers.rough_tone import rough_tone
-from compare_ppl.readers.workers import Workers, open_workers
+from compare_ppl.readers.workers import Workers
 from compare_ppl.wording import listed
 
 _NOTABLE = 0.02  # the share of texts in other languages that draws a warning
@@ -98,15 +99,6 @@ def _outside_dates(table: ReviewTable, options: Mapping[str, Any]) -> np.ndarray
     return ~inside
 
 
-def _batches(table: ReviewTable, wanted: np.ndarray) -> list[survey.Reviews]:
-    """The table in batches, with a blank for each text that is not `wanted`."""
-    wanted = wanted & ~table.repeated
-    texts = [text if keep else "" for text, keep in zip(table.texts, wanted.tolist(), strict=True)]
-    others = table.frame.drop(columns=list(table.columns.text))
-    parts = (slice(start, start + BATCH) for start in range(0, max(len(texts), 1), BATCH))
-    return [survey.Reviews(others.iloc[part], texts[part], table.products[part]) for part in parts]
-
-
 def _status(
     table: ReviewTable, product: np.ndarray, stars: np.ndarray, outside: np.ndarray
 ) -> np.ndarray:
@@ -117,17 +109,15 @@ def _status(
     return np.select([outside, product == UNKNOWN, is_copy], reasons).astype(np.int8)
 
 
-def _learn(
-    texts: list[str], products: list[str], stars: np.ndarray, job: Request, languages: Languages
-) -> OpinionReader:
-    reader = learn_opinions(
-        texts, products, stars, job.guidance, job.opinion_labels, languages, job.seed
-    )
-    if job.encoder is None or OPINIONS not in job.kinds:
-        return reader
-    from compare_ppl.readers.encoder.opinions import with_encoder
+def _learn(sample: Sample, texts: list[str], job: Request) -> OpinionReader:
+    given = job.opinion_labels
+    labels = latest([] if given is None else [labels_in(read_table(given))])
+    reader = learn_from(sample, job.guidance, labels)
+    if job.encoder is not None and OPINIONS in job.kinds:
+        from compare_ppl.readers.encoder.opinions import with_encoder
 
-    return with_encoder(reader, job.encoder, texts, job.guidance, progress=job.progress)
+        reader = with_encoder(reader, job.encoder, texts, job.guidance, progress=job.progress)
+    return taught(reader, sample, labels)
 
 
 def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> None:
@@ -155,15 +145,11 @@ def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> No
         warn(f"{source_of(reviews.frame)}: {message}")
 
 
-def _found_comparisons(found: Extraction, job: Request) -> Comparisons:
-    frame, roles = found.comparisons, find_roles(found.comparisons, {})
-    frame, roles = with_labels(frame, roles, job.comparison_labels)
-    table = read_comparisons(frame, roles, earliest=job.style == "paper")
-    if COMPARISONS not in job.kinds:
-        return table
-    examples = {reason: list(sentences) for reason, sentences in found.examples.items()}
-    search = SearchNotes(found.reviews, dict(found.left_out), examples, dict(found.unknown_rivals))
-    return replace(table, search=search)
+def _comparisons(found: Found, table: ReviewTable, owners: list[str], job: Request) -> Comparisons:
+    frame = exported(found.rows, table.frame.drop(columns=list(table.columns.text)), owners)
+    return comparisons_of(
+        found, with_labels(frame, find_roles(frame, {}), job.comparison_labels)[0]
+    )
 
 
 def _with_products(evidence: Evidence, products: list[str]) -> Evidence:
@@ -183,31 +169,17 @@ def _with_products(evidence: Evidence, products: list[str]) -> Evidence:
     return replace(evidence, reviews=reviews, comparisons=replace(table, entities=entities))
 
 
-def read_reviews(source: Source, job: Request) -> tuple[Evidence, dict[str, float]]:
-    """The evidence in reviews, with their comparisons found but not yet read.
-
-    Also gives what the reviews teach about wanted things, as words for the comparisons' reader.
-    """
-    with open_workers(job.options.get("workers"), job.options.get("scheduler")) as workers:
-        return _read(source, job, workers)
-
-
-def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dict[str, float]]:
+def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
+    """The evidence in reviews, with their comparisons found and parsed, but not yet weighed."""
     options = dict(job.options)
     if STAR_RATINGS not in job.kinds:
         options["stars_column"] = ""
     named = list(job.guidance.seeds) * (STAR_RATINGS in job.kinds)
     table = open_reviews(source, options, named, job.language)
     job.say(table.notes)
-    languages, doubts = Languages.of(table.texts, job.language), []
-    outside = _outside_dates(table, options)
-    comparing = ExtractionJob(
-        _batches(table, ~outside & (COMPARISONS in job.kinds)),
-        catalog=options.get("catalog"),
-        detector=options.get("detector"),
-        languages=languages,
-    )
-    owners = [comparing.names[value] for value in table.products]
+    outside, doubts = _outside_dates(table, options), []
+    catalog, names, popularity = catalog_of(options.get("catalog"), Counter(table.products))
+    owners = [names[value] for value in table.products]
     product, products = number_names(pd.Series(owners, dtype="str"))
     stars = np.full(len(product), np.nan) if table.stars is None else table.stars.stars
     status = _status(table, product, stars, outside)
@@ -218,24 +190,24 @@ def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dic
         stars = np.full(len(product), np.nan)
 
     rated = list(table.aspect_stars)
-    reader, aspects = None, rated
-    if (OPINIONS in job.kinds or len(job.kinds) > 1) and any(table.texts):
-        reader = _learn(table.texts, owners, stars, job, languages)
+    reader, finder, aspects = None, None, rated
+    if job.kinds != {STAR_RATINGS} and any(table.texts):
+        sample = Sample.of(table.texts, owners, stars, job.language, job.seed, catalog=catalog)
+        reader = _learn(sample, table.texts, job)
         aspects = reader.aspects
         doubts += reader.notes
+        if COMPARISONS in job.kinds:
+            finder = Finder.learn(sample, popularity, job.guidance.words, options.get("detector"))
     elif unrated := [name for name in job.guidance.seeds if name not in rated]:
         doubts.append(f"No column has stars for {', '.join(unrated)}, and no text is read.")
     rated = [name for name in rated if name in aspects]
-    found = read_batches(
-        _batches(table, ~outside),
-        comparing,
-        reader if OPINIONS in job.kinds else None,
-        workers,
-        compare=COMPARISONS in job.kinds,
-        has_encoder=job.encoder is not None and OPINIONS in job.kinds,
-        progress=job.progress and any(table.texts),
-    )
-    opinions = no_opinions(len(product), len(aspects)) if found.opinions is None else found.opinions
+    read, found, search = None, Found(Found.table([])), Search(catalog, popularity)
+    if reader:
+        task = BatchReader(reader, finder, OPINIONS in job.kinds, job.encoder is not None)
+        texts = np.where(outside | table.repeated, "", np.array(table.texts, object)).tolist()
+        with progress_bar("reading reviews", len(texts), show=job.progress) as advance:
+            read, found = read_all(task, texts, owners, workers, search, sample, advance)
+    opinions = no_opinions(len(product), len(aspects)) if read is None else read
     ratings = {aspects.index(name): table.aspect_stars[name] for name in rated}
     channels, precision, of_scales = channels_of(product, stars, opinions, ratings)
     reviews = Reviews(
@@ -266,9 +238,10 @@ def _read(source: Source, job: Request, workers: Workers) -> tuple[Evidence, dic
         [OVERALL, *aspects],
         reviews,
         opinions,
-        _found_comparisons(found.extraction, job),
-        has_opinions=found.opinions is not None,
+        replace(_comparisons(found, table, owners, job), search=finder and search.notes()),
+        has_opinions=read is not None,
         opinion_reader=reader,
+        finder=finder,
     )
     _warn_of_losses(evidence, job, products)
-    return _with_products(evidence, products), found.words
+    return _with_products(evidence, products)

@@ -16,6 +16,7 @@ from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.batches import Batch
 from compare_ppl.readers.comparisons.reader import ComparisonReader
 from compare_ppl.readers.comparisons.table import Comparisons
+from compare_ppl.readers.extraction.finder import Finder
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Opinions, Unread
@@ -151,6 +152,7 @@ class Evidence(Record):
         opinions: the clauses of the `reviews`.
         has_opinions: whether the reviews' text was read for opinions.
         comparison_reader: None for votes, or where nothing is compared.
+        finder: what found the comparisons in the reviews.
     """
 
     kind = "evidence"
@@ -162,6 +164,7 @@ class Evidence(Record):
     has_opinions: bool = False
     opinion_reader: OpinionReader | None = None
     comparison_reader: ComparisonReader | None = None
+    finder: Finder | None = None
 
     @classmethod
     def of_comparisons(cls, table: Comparisons, reader: ComparisonReader | None) -> Self:

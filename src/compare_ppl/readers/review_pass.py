@@ -1,105 +1,98 @@
-"""One pass over reviews in memory, for their comparisons and their opinions."""
+"""One pass over reviews, which cuts each into words once, for its opinions and its comparisons."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import split_text
 from compare_ppl.language.vocabulary import Vocabulary
-from compare_ppl.progress import progress_bar
-from compare_ppl.readers.extraction.extraction import Extraction, extraction_of
-from compare_ppl.readers.extraction.job import ExtractionJob
-from compare_ppl.readers.extraction.reader import MOST_WORDS, Batch, Reader
-from compare_ppl.readers.extraction.survey import Reviews
-from compare_ppl.readers.extraction.wanted import wanted_things
+from compare_ppl.progress import Advance, silent
+from compare_ppl.readers.extraction.finder import LONGEST_SENTENCE, Finder, Found
+from compare_ppl.readers.extraction.rows import Reason
+from compare_ppl.readers.extraction.search import Search
 from compare_ppl.readers.opinions.reader import OpinionReader
-from compare_ppl.readers.opinions.result import Opinions, Unread
+from compare_ppl.readers.opinions.result import Opinions
+from compare_ppl.readers.opinions.sample import Sample
+from compare_ppl.readers.products.mentions import Mentions
 from compare_ppl.readers.workers import Workers
 
+BATCH = 2_000  # reviews whose arrays stay near the processor
 
-@dataclass(frozen=True, eq=False)
-class Findings:
-    """What the readers made of some reviews.
+MOST_WORDS = 300_000
+"""How many new words a vocabulary, which is only a cache of them, may gather."""
 
-    Attributes:
-        extraction: the comparisons, of which there may be none.
-        opinions: None if none were sought.
-        words: what the reviews teach about wanted things, as own words for `Passages`.
-    """
+_MOST_AT_ONCE = 16_000_000  # characters that are read as one batch, around the sample
 
-    extraction: Extraction
-    opinions: Opinions | None
-    words: dict[str, float]
+type Cut = tuple[np.ndarray, Mentions]
+"""Some reviews of a batch that are in one language: their positions, and their text with names."""
 
 
 @dataclass
 class BatchReader:
-    """All that a worker does with a batch. Either reader may be left out."""
+    """All that a worker does with a batch. Without a `finder`, no comparison is sought."""
 
-    comparisons: Reader | None
-    opinions: OpinionReader | None
+    reader: OpinionReader
+    finder: Finder | None
+    reads_opinions: bool = True
+    uses_encoder: bool = False
 
-    def __call__(self, texts: list[str], owners: list[str]) -> tuple[Batch, Opinions | None]:
-        if self.opinions is None:
-            return self.comparisons(texts, owners) if self.comparisons else Batch(), None
-        reader = self.opinions = _with_bounded_vocabularies(self.opinions)
-        if self.comparisons is None:
-            return Batch(), reader.read(texts, owners)
-        if reader.languages.main[0] == ENGLISH:
-            batch, opinions = _read_together(self.comparisons, reader, texts, owners)
+    def __call__(
+        self, texts: Sequence[str], owners: Sequence[str], cut: Sequence[Cut] = ()
+    ) -> tuple[Opinions | None, Found]:
+        """Read `texts`, of which some may be `cut` already."""
+        self._forget_words()
+        codes, readers, is_cut = np.full(len(texts), "", "U3"), self.reader.readers, set[int]()
+        for rows, names in cut:
+            codes[rows] = names.text.language
+            is_cut.update(rows.tolist())
+        rest = np.array([n for n, t in enumerate(texts) if n not in is_cut and t.strip()], int)
+        batches = np.split(rest, range(BATCH, len(rest), BATCH))
+        cut = [*cut, *(part for rows in batches for part in self._cut(texts, owners, rows, codes))]
+
+        opinions, unread = None, np.flatnonzero(~np.isin(codes, list(readers)))
+        if self.reads_opinions:
+            parts = [Opinions.unreadable(codes[unread], len(self.reader.aspects))]
+            parts += (readers[n.text.language].read(n.text, n.owners, n) for _, n in cut)
+            opinions = Opinions.join(parts, np.concatenate([unread, *(rows for rows, _ in cut)]))
+        if self.finder is None:
+            return opinions, Found(Found.table([]))
+        english = [(rows, names) for rows, names in cut if names.text.language == ENGLISH]
+        others = [
+            (n, Reason.LANGUAGE if codes[n] else Reason.EMPTY, owners[n], "", text)
+            for n in np.flatnonzero(codes != ENGLISH).tolist()
+            for text in [texts[n][:LONGEST_SENTENCE].strip()]
+        ]
+        found = [Found(Found.table(others)), *(self.finder(names) for _, names in english)]
+        return opinions, Found.join(found, [np.arange(len(texts)), *(rows for rows, _ in english)])
+
+    def _cut(
+        self, texts: Sequence[str], owners: Sequence[str], rows: np.ndarray, codes: np.ndarray
+    ) -> Iterator[Cut]:
+        """The `rows` by language, which is noted in `codes`."""
+        languages, readers, whole = self.reader.languages, self.reader.readers, None
+        if languages.main == (ENGLISH,):  # then the words tell the language more quickly
+            whole = split_text([texts[n] for n in rows], readers[ENGLISH].vocabulary)
+            codes[rows] = languages.detect_cut(whole)
         else:
-            batch, opinions = self.comparisons(texts, owners), reader.read(texts, owners)
-        return replace(batch, about_rivals=[]), _without_rivals(opinions, batch.about_rivals)
+            codes[rows] = languages.detect(texts[n] for n in rows)
+        for code, reader in readers.items():
+            if len(own := rows[is_own := codes[rows] == code]):
+                if whole and code == ENGLISH:
+                    text = whole.take(np.flatnonzero(is_own))
+                else:
+                    text = split_text([texts[n] for n in own], reader.vocabulary, code)
+                yield own, reader.names.find(text, [owners[n] for n in own])
 
-
-def _read_together(
-    comparisons: Reader, reader: OpinionReader, texts: list[str], owners: list[str]
-) -> tuple[Batch, Opinions]:
-    """What each reader gives by itself, with English cleaned, cut and recognised only once."""
-    english = reader.readers[ENGLISH]
-    text = split_text(texts, english.vocabulary)
-    codes = reader.languages.detect_cut(text)
-    own, rest = np.flatnonzero(codes == ENGLISH), np.flatnonzero(codes != ENGLISH)
-    parts = [reader.read([texts[n] for n in rest], [owners[n] for n in rest])]
-    if len(own):
-        parts.append(english.read(text.take(own), [owners[n] for n in own]))
-    return comparisons.read(text, owners, codes), Opinions.join(parts, np.append(rest, own))
-
-
-def _with_bounded_vocabularies(reader: OpinionReader) -> OpinionReader:
-    """`reader`, without the words that it has met since it learned, once they are many."""
-    fresh = {
-        code: replace(own, vocabulary=Vocabulary(own.vocabulary.words[: own.known_words]))
-        for code, own in reader.readers.items()
-        if len(own.vocabulary) > own.known_words + MOST_WORDS
-    }
-    return replace(reader, readers=reader.readers | fresh)
-
-
-def _without_rivals(opinions: Opinions, about_rivals: list[tuple[int, int, int]]) -> Opinions:
-    """`opinions`, with every clause that overlaps one of `Batch.about_rivals` marked so."""
-    spans = np.array(about_rivals, np.int64).reshape(-1, 3)
-
-    def place(review: np.ndarray, offset: np.ndarray) -> np.ndarray:
-        return review.astype(np.int64) << 32 | offset
-
-    starts, ends = (np.sort(place(spans[:, 0], spans[:, side])) for side in (1, 2))
-    begun = np.searchsorted(starts, place(opinions.review, opinions.end))
-    own = begun == np.searchsorted(ends, place(opinions.review, opinions.start), "right")
-    own = (own | opinions.is_labelled) & ~opinions.about_rival
-    silent = np.bincount(opinions.review, own, len(opinions.unread)) == 0
-    no_opinion = np.int8(Unread.NO_OPINION)
-    return replace(
-        opinions,
-        about_rival=~own,
-        **{name: getattr(opinions, name) * own for name in ("p_opinion", "tone", "quotable")},
-        review_tone=np.where(silent, np.nan, opinions.review_tone),
-        unread=np.where(silent & (opinions.unread == Unread.READ), no_opinion, opinions.unread),
-    )
+    def _forget_words(self) -> None:
+        fresh = {
+            code: replace(own, vocabulary=Vocabulary(own.vocabulary.words[: own.known_words]))
+            for code, own in self.reader.readers.items()
+            if len(own.vocabulary) > own.known_words + MOST_WORDS
+        }
+        self.reader = replace(self.reader, readers=self.reader.readers | fresh)
 
 
 class _Pile:
@@ -125,39 +118,45 @@ class _Pile:
         return Opinions(**arrays)
 
 
-def read_batches(
-    batches: Sequence[Reviews],
-    job: ExtractionJob,
-    reader: OpinionReader | None,
+def _cut_already(sample: Sample, texts: Sequence[str], reader: OpinionReader) -> Iterator[Cut]:
+    """The sample's text, without the reviews that have since been blanked."""
+    for code, part in sample.parts.items():
+        kept = np.flatnonzero([bool(texts[row].strip()) for row in part.rows])
+        if len(kept) == len(part.rows) > 0:
+            yield part.rows, part.mentions
+        elif len(kept):
+            owners = [part.products[n] for n in kept]
+            yield part.rows[kept], reader.readers[code].names.find(part.text.take(kept), owners)
+
+
+def read_all(
+    task: BatchReader,
+    texts: Sequence[str],
+    owners: Sequence[str],
     workers: Workers,
-    *,
-    compare: bool = True,
-    has_encoder: bool = False,
-    progress: bool = False,
-) -> Findings:
-    """Read the comparisons of `job`, if asked to `compare`, and the opinions of any `reader`."""
-    is_read, pile = compare or reader is not None, _Pile()
-    tasks = (
-        ((others, owners := [job.names[value] for value in products]), (texts, owners))
-        for others, texts, products in batches
-    )
+    search: Search,
+    sample: Sample | None = None,
+    advance: Advance = silent,
+) -> tuple[Opinions | None, Found]:
+    """Read every review, and count in `search` what is left out.
+
+    A `sample` of these same reviews is read as it stands, unless other processes do the reading.
+    """
+    characters, starts = sum(map(len, texts)), range(0, max(len(texts), 1), BATCH)
+    parts = [slice(start, start + BATCH) for start in starts]
+    batches: Mapping[int, tuple[object, ...]] = {p.start: (texts[p], owners[p]) for p in parts}
+    is_local = workers.client is None and workers.processes(characters) <= 1
+    if sample and is_local and characters < _MOST_AT_ONCE:
+        batches = {0: (texts, owners, list(_cut_already(sample, texts, task.reader)))}
+    pile, found, reviews = _Pile(), [], []
     results = workers.map(
-        BatchReader(job.reader if compare else None, reader),
-        tasks,
-        characters=is_read * sum(sum(map(len, batch.texts)) for batch in batches),
-        is_threaded=has_encoder or job.has_encoder,
+        task, batches.items(), characters=characters, is_threaded=task.uses_encoder
     )
-
-    def pieces() -> Iterator[pd.DataFrame]:
-        total = job.survey.reviews
-        with progress_bar("reading reviews", total, show=progress and is_read) as advance:
-            for (others, owners), (batch, opinions) in results:
-                if opinions is not None:
-                    pile.add(opinions)
-                yield job.table(others, owners, batch)
-                advance(len(owners))
-
     with closing(results):
-        extraction = extraction_of(job, pieces())
-    words = wanted_things(job.sample) if len(extraction.comparisons) else {}
-    return Findings(extraction, pile.whole() if reader else None, words)
+        for start, (opinions, batch) in results:
+            if opinions is not None:
+                pile.add(opinions)
+            reviews.append(start + np.arange(len(batches[start][0])))
+            found.append(search.add(batch, len(reviews[-1])))
+            advance(len(reviews[-1]))
+    return pile.whole() if task.reads_opinions else None, Found.join(found, reviews)

@@ -77,8 +77,12 @@ class Workers:
             from compare_ppl.readers.cluster import cluster_pool
 
             return cluster_pool(self.client, task)
-        count = self.count or min(usable_cores(), characters // _CHARACTERS_PER_WORKER)
+        count = self.processes(characters)
         return None if is_threaded or count <= 1 else _local_pool(task, count)
+
+    def processes(self, characters: int) -> int:
+        """How many local processes would read so much text. With 1 or none, this one does."""
+        return self.count or min(usable_cores(), characters // _CHARACTERS_PER_WORKER)
 
 
 @contextmanager

@@ -119,10 +119,14 @@ CONTRASTS = frozenset("but however although though whereas while yet".split())
 STOPS = CONTRASTS | {";", ".", "...", "?", "!"}
 PAUSES = frozenset([*",:()—", "because", "since"])
 
-WISHES = frozenset(
-    """wish wished wishing hope hoped hoping hopefully expect expected expecting want wanted wanting
-    needed wonder wondering whether if should supposed maybe""".split()
+WISHES = frozenset("wish wished wishing hoped hoping expected expecting figured assumed".split())
+"""What follows these is not so."""
+
+CONDITIONS = frozenset(
+    """hope hopefully expect want wanted wanting needed wonder wondering whether if should supposed
+    maybe""".split()
 )
+"""What follows these may not be so."""
 
 NO_STANDARDS = frozenset(
     """expected expect anticipated advertised ever before usual thought imagined needed enough happy

@@ -1,132 +1,122 @@
-"""Which aspects there are, what they are called, and what each sentence's words say of them."""
+"""The aspects of comparisons. The reviews' aspect reader reads them, and labels add to that."""
 
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from compare_ppl import limits
 from compare_ppl.errors import InputError, warn
-from compare_ppl.language.english import lexicon
-from compare_ppl.language.mentions import fold
+from compare_ppl.files.records import Record
+from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.names import name_key
+from compare_ppl.language.stream import SPACE
+from compare_ppl.language.text import Spans, Text
+from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.outcomes import UNKNOWN
-from compare_ppl.readers.comparisons.features import FeatureSet, topic_lemma, topic_words
+from compare_ppl.readers.aspects.reader import GENERAL, AspectTerms
+from compare_ppl.readers.comparisons.features import FeatureSet, nearness, topic_words
 from compare_ppl.readers.comparisons.passages import Passages
-from compare_ppl.readers.comparisons.phrases import comparing_verbs
-from compare_ppl.readers.comparisons.syntax import JUDGING, Role, word_role
-from compare_ppl.readers.comparisons.table import Comparisons
-from compare_ppl.readers.comparisons.topics import discover_seeds, fit_topics
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
+from compare_ppl.readers.comparisons.table import LIKELY_ASPECT, Comparisons, number_names
 from compare_ppl.readers.guidance import OVERALL, Guidance
-
-GENERAL = "general"
-"""The aspect of sentences that name no quality, when aspects are discovered."""
+from compare_ppl.readers.opinions.learning import learn_opinions
+from compare_ppl.readers.opinions.reader import OpinionReader
 
 _MOST_ROWS = 30_000  # the aspects' words are learned from a sample of a larger corpus
 _MOST_WORDS = 20_000
-_MOST_CANDIDATES = 500
+
+
+def _is_general(name: str) -> bool:
+    return name_key(name) in (GENERAL, OVERALL)
+
+
+def _named(terms: AspectTerms, passages: Passages, far: float) -> np.ndarray:
+    """``[sentence, aspect of the terms]``: the probability that its words name the aspect."""
+    weight, zeros = nearness(passages, far), np.zeros(len(passages.word), np.int8)
+
+    def spans(first: np.ndarray) -> Spans:
+        return Spans([], np.append(first, len(zeros)), passages.sentence[first], first, first)
+
+    # Each stretch that is near the comparing word, or far from it, is read as a clause.
+    stretches = spans(np.union1d(passages.bounds[:-1], np.flatnonzero(np.diff(weight)) + 1))
+    tokens = Vocabulary(passages.vocabulary.words), ENGLISH, passages.word, zeros, zeros + SPACE
+    text = Text(*tokens, [], zeros, zeros, spans(passages.bounds[:-1]), stretches)
+    missed = np.log1p(-terms.named(text).clip(max=0.999) * weight[stretches.start, None])
+    return -np.expm1(
+        np.add.reduceat(missed, np.searchsorted(stretches.start, passages.bounds[:-1]))
+    )
+
+
+def aspect_chances(terms: AspectTerms, passages: Passages, far: float) -> np.ndarray:
+    """``[sentence, 1 + aspect of the terms]``: that it is about none of them, and about each."""
+    named = np.concatenate(passages.each(lambda part: _named(terms, part, far)))
+    return np.c_[np.prod(1 - named, axis=1) ** 2, named]
 
 
 @dataclass(frozen=True)
-class AspectWords:
-    """What content words say of the aspect.
+class AspectWords(Record):
+    """What words say of the aspects of one fit.
 
     Attributes:
-        anchors: the columns of the seed words, if having none of them is a feature too.
-        log_lift: ``[feature, aspect]``, with that feature last.
+        terms: those of the aspect reader.
+        columns: each aspect's column in their `aspect_chances`, or `UNKNOWN`.
+        log_lift: what labels teach, ``[feature, aspect]``, and last what holds for any sentence.
     """
 
+    kind = "aspect words"
+
+    terms: AspectTerms | None
+    columns: np.ndarray
     features: FeatureSet
-    anchors: np.ndarray
     log_lift: np.ndarray
 
-    def evidence(self, passages: Passages) -> np.ndarray:
+    @classmethod
+    def of(cls, names: list[str], reader: OpinionReader | None = None) -> Self:
+        terms, known = (terms_of(reader), reader.aspects) if reader else (None, [])
+        columns = numbered(names, [OVERALL, *known])[:-1]
+        return cls(terms, columns, FeatureSet(np.zeros(0, int)), np.zeros((1, len(names)), "f4"))
+
+    def taught(self, passages: Passages, label: np.ndarray, prior: float) -> Self:
+        """With naive Bayes on the labelled rows. A word counts as far as it is seen to lean."""
+        rows = np.random.default_rng(0).permutation(np.flatnonzero(label != UNKNOWN))[:_MOST_ROWS]
+        if not len(rows):
+            return self
+        passages, shape = passages.take(rows), (len(rows), self.log_lift.shape[1])
+        features = FeatureSet.frequent(topic_words(passages).code, least=1, most=_MOST_WORDS)
+        labels = sparse.csr_array((np.ones(len(rows)), (np.arange(len(rows)), label[rows])), shape)
+        seen = (features.matrix(passages, topic_words).minimum(1).T @ labels).toarray()
+        share = (seen.sum(axis=0) + 1) / (seen.sum() + shape[1])
+        lift = (seen / share + prior) / (seen.sum(axis=1, keepdims=True) + prior)
+        log_lift = np.r_[np.log(lift), self.log_lift].astype(np.float32)
+        return replace(self, features=features, log_lift=log_lift)
+
+    def evidence(self, passages: Passages, settings: ComparisonSettings) -> np.ndarray:
         """Log evidence ``[sentence, aspect]``."""
-        if not len(self.features):
-            return np.zeros((len(passages), self.log_lift.shape[1]), np.float32)
-        counts = passages.matrix(topic_words, self.features).minimum(1)
-        return _with_absence(counts, self.anchors) @ self.log_lift
+        evidence = np.tile(self.log_lift[-1], (len(passages), 1))
+        if len(self.features):
+            evidence += self.features.matrix(passages, topic_words).minimum(1) @ self.log_lift[:-1]
+        if self.terms is not None and len(self.columns) > 1:
+            chance = aspect_chances(self.terms, passages, settings.far_word)[:, self.columns]
+            evidence += np.log(chance * (self.columns != UNKNOWN) + settings.stray)
+        return evidence
 
 
-@dataclass(frozen=True)
-class Aspects:
+class Aspects(NamedTuple):
     """The aspects of one fit.
 
     Attributes:
         label: each row's known aspect, or `UNKNOWN`.
-        evidence: what each row's words say, ``[row, aspect]``.
         discovered: how many of the last aspects were found in the text.
+        likely: each row's aspect as `extract` has read it, if the table has that.
     """
 
     names: list[str]
     label: np.ndarray
-    evidence: np.ndarray
     words: AspectWords
     discovered: int = 0
-
-
-def _with_absence(counts: sparse.csr_array, anchors: np.ndarray) -> sparse.csr_array:
-    if not len(anchors):
-        return counts
-    absent = (counts[:, anchors].sum(axis=1) == 0).astype(np.float32)
-    return sparse.hstack([counts, sparse.csr_array(absent[:, None])], format="csr")
-
-
-def without_words(names: list[str], label: np.ndarray) -> Aspects:
-    evidence, nothing = np.zeros((len(label), len(names)), np.float32), np.zeros(0, int)
-    return Aspects(names, label, evidence, AspectWords(FeatureSet(nothing), nothing, evidence[:0]))
-
-
-def _lemmas(phrases: Iterable[str]) -> list[str]:
-    words = (word for phrase in phrases for word in re.findall(r"[^\W_]+", fold(phrase)))
-    return [lemma for word in words if (lemma := topic_lemma(word))]
-
-
-def _named_aspects(table: Comparisons, guidance: Guidance) -> tuple[list[str], np.ndarray]:
-    """The aspects that the user or the labels name, and each row's label among them."""
-    names = list(guidance.seeds) or table.aspect_names
-    numbers = {name_key(name): number for number, name in enumerate(names)}
-    for name in table.aspect_names:
-        if name_key(name) not in numbers:
-            raise InputError(
-                f"The column {table.roles['aspect']!r} has the aspect {name!r}, which is not among "
-                f"those given ({', '.join(names)}). Add it there, or blank those cells."
-            )
-    if isinstance(guidance.count, int) and guidance.count < len(names):
-        raise InputError(
-            f"The column {table.roles['aspect']!r} names {len(names)} aspects, more than the "
-            f"{guidance.count} asked for. Ask for {len(names)} or more, or for 1 to pool them."
-        )
-    limits.check_count("aspects", len(names), limits.MAX_ASPECTS)
-    renumber = np.array([*(numbers[name_key(name)] for name in table.aspect_names), UNKNOWN])
-    return list(names), renumber[table.aspect]
-
-
-def _seed_lemmas(names: Sequence[str], guidance: Guidance) -> list[list[str]]:
-    """Each aspect's own name and seed words, with the themes that only it touches."""
-    seeds = [_lemmas([name, *guidance.seeds.get(name, [])]) for name in names]
-    for theme in lexicon.THEMES:
-        touching = [words for words in seeds if set(words) & set(theme)]
-        if len(touching) == 1:
-            touching[0].extend(theme)
-    return seeds
-
-
-def _candidates(words: Sequence[str], barred: set[str]) -> list[list[int]]:
-    """Columns that could found an aspect: whole themes, and frequent words that do not judge."""
-    column = {word: number for number, word in enumerate(words) if word not in barred}
-    themes = [[column.pop(word) for word in theme if word in column] for theme in lexicon.THEMES]
-    judging, verbs = int(JUDGING | Role.AMOUNT), comparing_verbs()
-    single = [[n] for word, n in column.items() if not (word_role(word) & judging or word in verbs)]
-    return [theme for theme in themes if theme] + single[:_MOST_CANDIDATES]
-
-
-def _name(group: list[int], counts: sparse.csr_array, words: Sequence[str]) -> str:
-    """A discovered aspect's leading word, and the most used of its others."""
-    others = sorted(group[1:], key=lambda column: -counts[:, [column]].sum())
-    return " / ".join(words[column] for column in group[:1] + others[:1])
+    likely: np.ndarray | None = None
 
 
 def distinct_names(names: list[str]) -> list[str]:
@@ -142,84 +132,107 @@ def distinct_names(names: list[str]) -> list[str]:
     return result
 
 
-def product_words(table: Comparisons, passages: Passages) -> set[str]:
-    """The lemmas in the entities' names and mentions, which are no aspect's words."""
-    return set(_lemmas({*table.entities, *(name for side in passages.mentions() for name in side)}))
+def numbered(given: list[str], names: list[str]) -> np.ndarray:
+    """The place in `names` of each of the `given`, or `UNKNOWN`, and that again at the end."""
+    places = {name_key(name): number for number, name in enumerate(names)}
+    if OVERALL in places:
+        places.setdefault(GENERAL, places[OVERALL])
+    return np.array([*(places.get(name_key(name), UNKNOWN) for name in given), UNKNOWN])
 
 
-def _training_rows(passages: Passages, label: np.ndarray) -> np.ndarray:
-    """Labelled rows first, since they teach most. A sentence with several rivals counts once."""
-    spread = np.random.default_rng(0).permutation(len(label))
-    rows = spread[np.argsort(label[spread] == UNKNOWN, kind="stable")[:_MOST_ROWS]]
-    distinct = {(passages.sentences[row], label[row]): row for row in rows[::-1]}
-    return np.sort(list(distinct.values()))
+def _labels(table: Comparisons, names: list[str]) -> np.ndarray:
+    """Each row's known aspect among `names`."""
+    places = numbered(table.aspect_names, names)
+    for name in (n for n, place in zip(table.aspect_names, places, strict=False) if place < 0):
+        raise InputError(
+            f"The column {table.roles['aspect']!r} has the aspect {name!r}, which is not among "
+            f"those given ({', '.join(names)}). Add it to --aspects, or blank those cells."
+        )
+    return places[table.aspect]
 
 
-def _word_counts(
-    table: Comparisons, passages: Passages, seeds: list[list[str]], discover: bool
-) -> tuple[FeatureSet, sparse.csr_array]:
-    entries, vocabulary = passages.entries(topic_words), passages.vocabulary
-    seeded = [word for words in seeds for word in words]
-    if discover:  # else aspects would gather around brands
-        brands = sorted(product_words(table, passages) - set(seeded))
-        entries = entries.where(~np.isin(entries.code, [vocabulary.number(w) for w in brands]))
-    kept = np.array([vocabulary.number(word) for word in seeded], int)
-    features = FeatureSet.frequent(np.concatenate([entries.code, kept, kept]), most=_MOST_WORDS)
-    return features, features.matrix(entries, len(passages)).minimum(1)
+def terms_of(reader: OpinionReader) -> AspectTerms | None:
+    return reader.readers[ENGLISH].terms if ENGLISH in reader.readers else None
 
 
-def _columns(groups: list[list[int]]) -> np.ndarray:
-    return np.array([column for group in groups for column in group], int)
+def _aspects(
+    table: Comparisons, names: list[str], reader: OpinionReader | None = None, discovered: int = 0
+) -> Aspects:
+    label = np.full(len(table.rows), UNKNOWN) if names == [OVERALL] else _labels(table, names)
+    return Aspects(names, label, AspectWords.of(names, reader), discovered)
 
 
-def find_aspects(table: Comparisons, passages: Passages | None, guidance: Guidance) -> Aspects:
+def _warn_of_wordless(reader: OpinionReader, labelled: list[str]) -> None:
+    for name, words in reader.words(1).items():
+        if not words and name_key(name) not in map(name_key, labelled):
+            warn(f"No sentence has a word of the aspect {name!r}. Give it seed words.")
+
+
+def aspects_of_reviews(table: Comparisons, reader: OpinionReader, *, alone: bool) -> Aspects:
+    """The reviews' own aspects. A comparison about none of them bears on the overall score.
+
+    Where comparisons stand `alone`, aspects that the user has named share out every sentence, and
+    a discovered one is kept only if some comparison is about it.
+    """
+    names, given = [OVERALL, *reader.aspects], len(reader.aspects) - reader.discovered
+    if not alone or not reader.aspects:
+        return _aspects(table, names, reader)
+    _warn_of_wordless(reader, table.aspect_names)
+    if not reader.discovered:
+        return _aspects(table, reader.aspects, reader)
+    assert table.passages is not None
+    used = {*likeliest(reader, table.passages), *table.aspect_names}
+    found = [name for name in reader.aspects[given:] if name in used]
+    return _aspects(table, names[: 1 + given] + found, reader, len(found))
+
+
+def likeliest(reader: OpinionReader, passages: Passages) -> np.ndarray:
+    """The name of each sentence's likeliest aspect."""
+    best = np.zeros(len(passages), int)
+    if len(passages) and (terms := terms_of(reader)):
+        best = aspect_chances(terms, passages, ComparisonSettings.far_word).argmax(axis=1)
+    return np.array([GENERAL, *reader.aspects], object)[best]
+
+
+def aspects_of_table(table: Comparisons, passages: Passages | None, guidance: Guidance) -> Aspects:
     """Settle the aspects from the labels, the user's guidance and the sentences."""
-    pooled = without_words([OVERALL], np.full(len(table.rows), UNKNOWN))
-    if guidance.count == 1:
-        return pooled
-    names, label = _named_aspects(table, guidance)
-    known = label != UNKNOWN
-    wanted = guidance.count - len(names) if isinstance(guidance.count, int) else None
-    discover = bool(wanted) or (guidance.count == "auto" and not known.all())
-    if not discover and [name_key(name) for name in names] in ([], [OVERALL]):
-        return pooled
-    if passages is None:
-        if discover or not known.any():
+    names, count = list(guidance.seeds) or table.aspect_names, guidance.count
+    if count == 1:
+        return _aspects(table, [OVERALL])
+    if isinstance(count, int) and count < len(names):
+        raise InputError(
+            f"The column {table.roles['aspect']!r} names {len(names)} aspects, more than the "
+            f"{count} asked for. Ask for {len(names)} or more, or for 1 to pool them."
+        )
+    limits.check_count("aspects", len(names), limits.MAX_ASPECTS)
+    label, likely = _labels(table, names), None
+    if count == "auto" and LIKELY_ASPECT in table.roles:
+        codes, read = number_names(table.frame[table.roles[LIKELY_ASPECT]].iloc[table.rows])
+        more = (name for name in sorted(read) if numbered([name], names)[0] == UNKNOWN)
+        names = [OVERALL, *(name for name in (*names, *more) if not _is_general(name))]
+        count, likely = None, numbered(read, names)[codes]
+    if count == len(names) or (count == "auto" and (label != UNKNOWN).all()):
+        count = None
+    if not count and [name_key(name) for name in names] in ([], [OVERALL]):
+        return _aspects(table, [OVERALL])
+    if passages is None or table.spans is None:
+        if count or (label == UNKNOWN).all():
             raise InputError("Votes have no words to find aspects in. Add an aspect column.")
-        return without_words(distinct_names(names), label)
+        return _aspects(table, names)._replace(names=distinct_names(names))
 
-    rows, seeds = _training_rows(passages, label), _seed_lemmas(names, guidance)
-    features, counts = _word_counts(table, passages.take(rows), seeds, discover)
-    words = [passages.vocabulary.words[code] for code in features.codes]
-    groups = [[c for c, word in enumerate(words) if word in own] for own in map(set, seeds)]
-    for number, (name, group) in enumerate(zip(names, groups, strict=True)):
-        if not counts[:, group].nnz and number not in label:
-            message = f"No sentence has a word of the aspect {name!r}. Give it seed words."
-            warn(message)
-
-    given, anchors = len(names), _columns([])
-    if discover:
-        taken = known[rows] | (counts[:, _columns(groups)].sum(axis=1) >= 1)
-        barred = {words[column] for column in _columns(groups)}
-        found = discover_seeds(counts, _candidates(words, barred), taken, wanted)
-        found += [[] for _ in range((wanted or 0) - len(found))]
-        if not names and len(found) < 2:
-            return pooled
-        names += [_name(group, counts, words) or "unnamed" for group in found]
-        groups += found
-        unclaimed = ~known[rows] & (counts[:, _columns(groups)].sum(axis=1) == 0)
-        if wanted is None and unclaimed.mean() > 0.15:
-            if GENERAL not in map(name_key, names):
-                names, groups = [*names, GENERAL], [*groups, []]
-            anchors = _columns(groups)
-            groups[[name_key(name) for name in names].index(GENERAL)].append(len(features))
-
-    counts = _with_absence(counts, anchors)
-    seed_table = np.zeros((counts.shape[1], len(names)))
-    for number, group in enumerate(groups):
-        seed_table[group, number] = 1
-    log_lift, held_out = fit_topics(counts, label[rows], seed_table, explore=bool(wanted))
-    aspect_words = AspectWords(features, anchors, log_lift)
-    evidence = aspect_words.evidence(passages)
-    evidence[rows] = held_out
-    return Aspects(distinct_names(names), label, evidence, aspect_words, len(names) - given)
+    rows = passages.sample(_MOST_ROWS)
+    places = zip(table.sentences_at(rows), table.spans[rows].tolist(), strict=True)
+    nameless = dict.fromkeys(f"{s[:a]} {s[b:c]} {s[d:]}" for s, (a, b, c, d) in places)
+    seeds = {name: guidance.seeds.get(name, []) for name in names if not _is_general(name)}
+    wanted = count - len(names) + len(seeds) if isinstance(count, int) else count
+    reader = learn_opinions(list(nameless), guidance=Guidance(wanted, seeds), language=ENGLISH)
+    if likely is not None:
+        return _aspects(table, names, reader)._replace(likely=likely)
+    _warn_of_wordless(reader, table.aspect_names)
+    found = reader.aspects[len(seeds) :]
+    found += ["unnamed"] * (count - len(names) - len(found) if isinstance(count, int) else 0)
+    if not names and len(found) < 2:
+        return _aspects(table, [OVERALL])
+    pool = [OVERALL] * (count == "auto" and bool(found) and len(seeds) == len(names))
+    aspects = _aspects(table, pool + names + found, reader, len(found))
+    return aspects._replace(names=pool + distinct_names(names + found))

@@ -1,96 +1,91 @@
 """Weighing the judgements of a sentence about two products: which way does it lean?"""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from compare_ppl.readers.comparisons.attachment import Reach
-from compare_ppl.readers.comparisons.judgements import Form, find_judgements
+from compare_ppl.readers.comparisons.judgements import Form, Judgements
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.syntax import BREAK, Role, Syntax
-from compare_ppl.readers.comparisons.tokens import BEFORE, EARLIER, LATER, Tokens
 
-# Writers favour what they hold up against a standard, else what they name first, unless a new
-# clause turns to the other ("#1 is fine, but #2 ..."). Rows: the mentions share a phrase, a comma
-# parts them, "but" does. Columns: the standard is neither, #1, #2, both.
-_FRAME_LEAN = np.array(
-    [[0.25, -0.05, 0.25, 0.3], [0.05, -0.1, 0.15, 0.3], [-0.15, -0.25, 0, 0]]
-).ravel()
+BEFORE, BETWEEN, AFTER = 0, 1, 2
 
-# By `Reach`, without and with a standard of comparison, and where only #2 is spoken of.
-_REACH_WEIGHT = np.array([[1.0, 0.6, 0.2, 0.03], [1.0, 0.6, 0.35, 0.03], [1.0, 0.8, 0.6, 0.4]])
-_FORM_WEIGHT = np.array([0.35, 1.0, 0.8, 0.85, 0.85, 0.05])  # by `Form`
-_CONCEDED = 0.6
-
-
-@dataclass(frozen=True)
-class Cues:
-    """The judgements of a batch. All arrays but the last three are ``[cue]``."""
-
-    position: np.ndarray
-    sentence: np.ndarray
-    form: np.ndarray
-    polarity: np.ndarray  # what the lexicon makes of the word in its phrase, -1 to 1
-    direction: np.ndarray  # +1 where praise would favour #1, -1 where #2, negation included
-    weight: np.ndarray  # its share of the sentence's opinion, 0 to 1
-    context: np.ndarray  # a small number for its kind and place
-    negated: np.ndarray  # [token]
-    frame: np.ndarray  # [sentence]: which mentions are standards, and what parts them
-    level: np.ndarray  # [sentence]: whether it states a tie
-
-    @property
-    def lean(self) -> np.ndarray:
-        """How far each sentence leans towards #1 by the lexicon alone, about -1 to 1."""
-        votes = self.polarity * self.direction * self.weight
-        habit = _FRAME_LEAN[self.frame] * ~self.level
-        return np.bincount(self.sentence, votes, len(self.frame)) + habit
+CUE = np.dtype(
+    [
+        ("offset", "i4"),  # from the start of its sentence
+        ("form", "i1"),
+        ("polarity", "f4"),  # what the lexicon makes of the word in its phrase, -1 to 1
+        ("weight", "f4"),  # its share of the opinion: above 0 where praise would favour #1
+        ("context", "i1"),  # a small number for its kind and place
+    ]
+)
+SENTENCE = np.dtype(
+    [
+        ("cues", "i4"),  # how many it has
+        ("frame", "i1"),  # which mentions are standards, and what parts them
+        ("lean", "f4"),  # towards #1 by the lexicon alone, about -1 to 1
+    ]
+)
 
 
-def find_cues(tokens: Tokens, own_words: Mapping[str, float] | None = None) -> Cues:
-    """Weigh the judgements in `tokens`. `own_words` add to the lexicon or overrule it."""
-    syntax = Syntax(tokens.word, tokens.vocabulary, own_words or {})
-    found = find_judgements(syntax)
-    position, form = found.position, found.form
-    sentence, region = tokens.sentence[position], tokens.region[position]
-    earlier, later = tokens.marks[:, EARLIER], tokens.marks[:, LATER]
-    standard = syntax.pivot_of[tokens.marks[:, :2]] >= 0
-    standard[:, 0] &= earlier - syntax.pivot_of[earlier] <= 6
+class Bearing(NamedTuple):
+    """Which judgements bear on which comparison, in order. All arrays are ``[cue]``."""
 
-    reach = np.where((region == BEFORE) & (found.reach > Reach.PHRASE), Reach.FAR, found.reach)
-    has_standard = standard.any(axis=1).astype(int)[sentence]
-    # With no standard and no word for #1, whatever compares in the clause of #2 is said of #2.
-    alone = tokens.implicit[sentence] & (has_standard == 0) & (form != Form.PLAIN)
-    low, high = np.sort([position, later[sentence]], axis=0)
-    alone &= (syntax.places(Role.STOP).after(low) > high) | (position > later[sentence])
-    weight = _REACH_WEIGHT[np.where(alone, 2, has_standard), reach]
-    # Plain praise does the comparing where nothing else does: "noisy compared to #2".
-    graded = np.bincount(sentence, (form != Form.PLAIN) & (reach == Reach.DIRECT), len(tokens))
-    stands_in = (form == Form.PLAIN) & (reach == Reach.DIRECT) & (graded[sentence] == 0)
-    weight *= np.where(stands_in, 0.8, _FORM_WEIGHT[form])
-    weight[(form == Form.LEVEL) & (found.sign < 0)] = 0.4  # "no better than" is a reproach
-    weight[standard.all(axis=1)[sentence] & (found.mark == earlier[sentence])] *= 0.3
-    # What comes before "but" is conceded, if a comparison follows.
-    last = np.full(len(tokens), -1)
-    decides = (form != Form.PLAIN) & (reach <= Reach.PHRASE)
-    last[sentence[decides]] = position[decides]
-    turn = syntax.places(Role.STOP).after(position)
-    weight *= np.where(
-        (turn < last[sentence]) & syntax.is_in("but however yet", turn), _CONCEDED, 1
+    row: np.ndarray
+    judgement: np.ndarray
+    side: np.ndarray  # +1 if it is said of #1, -1 if of #2
+    reach: np.ndarray
+    offset: np.ndarray
+
+
+def weigh(
+    syntax: Syntax,
+    found: Judgements,
+    bearing: Bearing,
+    marks: np.ndarray,
+    settings: ComparisonSettings,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each `CUE` and each `SENTENCE`. `marks` has the positions of each row's #1 and #2."""
+    row, rows, (earlier, later) = bearing.row, len(marks), marks.T
+    position, form, polarity, sign = (
+        column[bearing.judgement]
+        for column in (found.position, found.form, found.polarity, found.sign)
     )
-    # Three words of praise do not make a sentence three times as clear.
-    weight /= np.maximum(np.bincount(sentence, weight, len(tokens)), 1.0)[sentence] ** 0.7
+    stops, breaks, compares = syntax.places(Role.STOP), syntax.places(BREAK), form != Form.PLAIN
+    region = (position[:, None] > marks[row]).sum(axis=1)
+    reach = np.where((region == BEFORE) & (bearing.reach > Reach.PHRASE), Reach.FAR, bearing.reach)
+    standard = syntax.pivot_of[marks] >= 0
+    standard[:, 0] &= earlier - syntax.pivot_of[earlier] <= 6
+    has_standard = standard.any(axis=1)[row]
 
-    parted = (syntax.places(BREAK).after(earlier) < later).astype(int)
-    parted += syntax.places(Role.STOP).after(earlier) < later
-    frame = standard[:, 0] + 2 * standard[:, 1] + 4 * parted
-    level = np.zeros(len(tokens), bool)
-    level[sentence[(form == Form.LEVEL) & (reach == Reach.DIRECT)]] = True
-    facts = region, reach, has_standard, form != Form.PLAIN, syntax.negated[position]
-    context = np.ravel_multi_index(facts, (3, 4, 2, 2, 2))
-    side = np.where((tokens.word[found.mark] == EARLIER) != found.against, 1, -1)
-    side[alone & (syntax.places(BREAK).after(position) > later[sentence])] = -1
-    direction = side * found.sign
-    return Cues(
-        position, sentence, form, found.polarity, direction, weight, context, syntax.negated,
-        frame, level,
-    )  # fmt: skip
+    def per_row(values: np.ndarray) -> np.ndarray:
+        return np.bincount(row, values, rows)
+
+    # Plain praise does the comparing where nothing else does: "noisy compared to #2".
+    direct, is_tie = reach == Reach.DIRECT, form == Form.LEVEL
+    stands_in = direct & (per_row(compares & direct) == 0)[row]
+    weight = np.array(settings.by_reach)[reach]
+    weight[~compares & ~stands_in | is_tie] *= settings.plain
+    weight[is_tie & (sign > 0)] = 0  # whereas "no better than" is a reproach
+    last = np.full(rows, -1)
+    decides = compares & (reach <= Reach.PHRASE)
+    last[row[decides]] = position[decides]
+    weight[syntax.conceded_until(position) < last[row]] *= settings.conceded
+    weight[wished := found.wished[bearing.judgement]] = 0
+    weight /= np.maximum(per_row(weight), 1.0)[row]
+
+    facts = region, reach, has_standard, compares, syntax.negated[position]
+    context, weight = np.ravel_multi_index(facts, (3, 4, 2, 2, 2)), weight * bearing.side * sign
+    # Writers favour what they hold up against a standard, else what they name first, unless a new
+    # clause turns to the other: "#1 is fine, but #2 ...".
+    parted = (breaks.after(earlier) < later).astype(int) + (stops.after(earlier) < later)
+    is_standard = standard[:, 0] & ~standard[:, 1]
+    habit = settings.first_mention * ~is_standard - settings.turn * np.where(
+        is_standard, 0.5, parted
+    )
+    is_level = per_row((is_tie | wished) & direct) > 0
+    lean = per_row(polarity * weight) + habit * ~is_level
+    facts = np.bincount(row, minlength=rows), standard @ [1, 2] + 4 * parted, lean
+    cues = np.rec.fromarrays([bearing.offset, form, polarity, weight, context], CUE)
+    return np.asarray(cues), np.asarray(np.rec.fromarrays(facts, SENTENCE))

@@ -1,13 +1,13 @@
 """Which way a sentence points, before the ranking has its say: lexicon, labels and encoder."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
+from compare_ppl.files.records import Record
 from compare_ppl.language.names import name_key
-from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
-from compare_ppl.readers.comparisons.cues import Cues
+from compare_ppl.outcomes import FIRST_WINS, has_winner
 from compare_ppl.readers.comparisons.features import (
     Entries,
     FeatureSet,
@@ -17,54 +17,38 @@ from compare_ppl.readers.comparisons.features import (
     structure,
 )
 from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.table import Comparisons
-from compare_ppl.readers.comparisons.tokens import Tokens
 from compare_ppl.readers.encoder import Reading
 from compare_ppl.readers.logistic import Block, learn
 
-_FIRST_MENTION_LEAN = 0.25  # what `Passages.lean` holds of it
-
-
-class Weights(NamedTuple):
-    """The constants of a reading. A fit keeps its own, since what it learns is added to them."""
-
-    lexicon: float = 3.2  # the log odds that one clear comparative is worth
-    first_mention: float = _FIRST_MENTION_LEAN  # in comparatives
-    habit: float = 0.7  # the log odds that the earlier mention wins, whatever the words
-
-
-WEIGHTS = Weights()
-_SHARES_WITH_ENCODER = (0.25, 0.95)  # of the lexicon and of the encoder, which mostly agree
-_STRUCTURE_SCALE, _WORDING_SCALE, _VECTOR_SCALE = 0.5, 0.15, 2.0
 _MOST_LABELS = 100_000
+_CUE_VALUE = 3  # against 1 for any other word; saved weights depend on it
 
 
-def _wording(tokens: Tokens, cues: Cues) -> Entries:
-    opinions = cue_words(tokens, cues)
-    return join([positional_ngrams(tokens, cues), opinions._replace(value=3 * opinions.value)])
+def _wording(text: Passages) -> Entries:
+    opinions = cue_words(text)
+    return join([positional_ngrams(text), opinions._replace(value=_CUE_VALUE * opinions.value)])
 
 
-def _all_features(tokens: Tokens, cues: Cues) -> Entries:
-    return join([structure(tokens, cues), _wording(tokens, cues)])
+def _all_features(text: Passages) -> Entries:
+    return join([structure(text), _wording(text)])
 
 
 def untrained_logit(
-    passages: Passages, reading: Reading | None, owner: np.ndarray, weights: Weights = WEIGHTS
+    passages: Passages, reading: Reading | None, owner: np.ndarray, settings: ComparisonSettings
 ) -> np.ndarray:
     """The log odds that the earlier mention wins, with no label seen.
 
     The habit of naming the winner first is left out where `owner` tells more.
     """
-    lean = passages.lean() - _FIRST_MENTION_LEAN + weights.first_mention * (owner == 0)
-    logit = weights.lexicon * lean
+    logit = settings.lexicon * (passages.facts["lean"] - settings.first_mention * (owner != 0))
     if reading is None or not reading.lean.any():
         return logit
-    return _SHARES_WITH_ENCODER[0] * logit + _SHARES_WITH_ENCODER[1] * reading.lean
+    return np.array(settings.with_encoder) @ [logit, reading.lean]
 
 
-def absorbed_habit(
-    fitted: Comparisons, table: Comparisons, weights: Weights = WEIGHTS
-) -> np.ndarray:
+def absorbed_habit(fitted: Comparisons, table: Comparisons, habit: float) -> np.ndarray:
     """The log odds to take off each reading in `table`, so that no habit is counted twice.
 
     Writers tend to name the winner first, and a reading allows for that. But where the `fitted`
@@ -78,25 +62,27 @@ def absorbed_habit(
         zip(map(name_key, fitted.entities), (first - second) / (first + second + 6), strict=True)
     )
     leads = np.array([lead.get(name_key(name), 0.0) for name in table.entities])
-    return weights.habit * (leads[table.first] - leads[table.second]) * (table.owner == 0)
+    return habit * (leads[table.first] - leads[table.second]) * (table.owner == 0)
 
 
 @dataclass(frozen=True)
-class Direction:
+class Direction(Record):
     """What labels add to `untrained_logit`: weights of features and of the encoder's vectors."""
 
-    features: FeatureSet
+    kind = "direction"
+
+    codes: np.ndarray
     weights: np.ndarray
     vector_weights: np.ndarray
 
     @classmethod
     def untrained(cls) -> Self:
-        return cls(FeatureSet(np.zeros(0, np.int64)), np.zeros(0, "f4"), np.zeros(0, "f4"))
+        return cls(np.zeros(0, np.int64), np.zeros(0, "f4"), np.zeros(0, "f4"))
 
     def correction(self, passages: Passages, reading: Reading | None) -> np.ndarray:
-        if not len(self.features):
+        if not len(self.codes):
             return np.zeros(len(passages))
-        logit = passages.score(_all_features, self.features, self.weights)
+        logit = FeatureSet(self.codes).score(passages, _all_features, self.weights)
         return logit if reading is None else logit + reading.vectors @ self.vector_weights
 
 
@@ -105,33 +91,28 @@ def learn_direction(
     reading: Reading | None,
     untrained: np.ndarray,
     outcome: np.ndarray,
+    settings: ComparisonSettings,
     rng: np.random.Generator,
 ) -> tuple[Direction, np.ndarray]:
     """Learn from the labelled rows. Also gives every row's logit, blind to its own label."""
-    rows = np.flatnonzero((outcome == FIRST_WINS) | (outcome == SECOND_WINS))
+    rows = np.flatnonzero(has_winner(outcome))
     if not len(rows):
         return Direction.untrained(), untrained
     rows = np.sort(rng.permutation(rows)[:_MOST_LABELS])
-    labelled = passages.take(rows)
-    blocks, codes = [], []
-    for extract, scale, tuned in (
-        (structure, _STRUCTURE_SCALE, False),
-        (_wording, _WORDING_SCALE, True),
+    labelled, blocks, codes = passages.take(rows), [], []
+    for extract, scale, tuned in zip(
+        (structure, _wording), settings.scales, (False, True), strict=False
     ):
-        entries = labelled.entries(extract)
-        features = FeatureSet.frequent(entries.code, least=2 if tuned else 1)
-        blocks.append(Block(features.matrix(entries, len(rows)), scale, tuned))
+        features = FeatureSet.frequent(extract(labelled).code, least=1 + tuned)
+        blocks.append(Block(features.matrix(labelled, extract), scale, tuned))
         codes.append(features.codes)
     if reading is not None:
         vectors = reading.vectors[rows]
         length = float(np.sqrt(np.mean(vectors**2) * vectors.shape[1])) or 1.0
-        blocks.append(Block(vectors, _VECTOR_SCALE / length, tuned=True))
+        blocks.append(Block(vectors, settings.scales[2] / length, tuned=True))
     weights, held_out = learn(blocks, untrained[rows], outcome[rows] == FIRST_WINS, rng)
-    direction = Direction(
-        FeatureSet(np.concatenate(codes)),
-        np.concatenate(weights[:2]),
-        np.zeros(0, "f4") if reading is None else weights[2],
-    )
+    vector_weights = np.zeros(0, "f4") if reading is None else weights[2]
+    direction = Direction(np.concatenate(codes), np.concatenate(weights[:2]), vector_weights)
     logit = untrained + direction.correction(passages, reading)
     logit[rows] = held_out
     return direction, logit

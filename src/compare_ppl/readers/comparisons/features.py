@@ -4,7 +4,7 @@ A feature is one integer that packs its kind, its place and up to two word numbe
 sentences needs no strings and no loop.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -13,13 +13,18 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from compare_ppl.files.records import Record
+from compare_ppl.language import words
 from compare_ppl.language.english import lexicon
-from compare_ppl.readers.comparisons.cues import Cues
 from compare_ppl.readers.comparisons.judgements import Form
-from compare_ppl.readers.comparisons.tokens import END, Tokens, lemma
+from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
+from compare_ppl.readers.comparisons.syntax import END
 
 _WORD, _PAIR, _CUE, _CONTEXT, _FRAME, _CONSTANT = range(6)
 _NUMBER_BITS = 28
+_FRAME_VALUE = 0.6  # saved weights depend on it
+_CENTRAL = 0.25  # the weight from which a cue is what its sentence compares
 
 
 class Entries(NamedTuple):
@@ -31,6 +36,9 @@ class Entries(NamedTuple):
 
     def where(self, keep: np.ndarray) -> "Entries":
         return Entries(*(array[keep] for array in self))
+
+
+type Extractor = Callable[[Passages], Entries]
 
 
 def _code(kind: int, number: np.ndarray, place: np.ndarray | int = 0) -> np.ndarray:
@@ -49,29 +57,40 @@ def _is_word(word: str) -> bool:
     return word[-1].isalnum()
 
 
-def positional_words(tokens: Tokens, negated: np.ndarray | None = None) -> Entries:
-    """Each lemma with its place: before, between or after the mentions, and whether `negated`."""
-    keep = tokens.vocabulary.table(_is_word)[tokens.word]
-    place = tokens.region if negated is None else tokens.region + np.int8(4) * negated
-    return _entries(tokens.sentence[keep], _code(_WORD, tokens.lemma[keep], place[keep]))
+def lemma(word: str) -> str:
+    """The dictionary form of `word`. Comparatives keep their ending, as in the paper's tables."""
+    if word in lexicon.COMPARATIVES or word.endswith(("er", "est", "orst")) or not word.isalpha():
+        return word
+    return words.lemma(word).lower()
 
 
-def positional_ngrams(tokens: Tokens, cues: Cues) -> Entries:
+def _lemmas(text: Passages, at: np.ndarray | slice = slice(None)) -> np.ndarray:
+    return text.vocabulary.renumbered(text.word[at], lemma)
+
+
+def positional_words(text: Passages, negation: bool = False) -> Entries:
+    """Each lemma with its place: before, between or after the mentions, and perhaps if negated."""
+    keep = text.vocabulary.table(_is_word)[text.word]
+    place = text.region + np.int8(4 * negation) * text.negated
+    return _entries(text.sentence[keep], _code(_WORD, _lemmas(text, keep), place[keep]))
+
+
+def positional_ngrams(text: Passages) -> Entries:
     """`positional_words` with negation, and pairs of neighbours. A pair may hold a mention."""
-    keep = tokens.word[:-1] != END
-    pairs = tokens.lemma[:-1].astype(np.int64) << _NUMBER_BITS | tokens.lemma[1:]
-    place = (tokens.region + np.int8(4) * cues.negated)[1:]
-    paired = _entries(tokens.sentence[:-1][keep], _code(_PAIR, pairs[keep], place[keep]))
-    return join([positional_words(tokens, cues.negated), paired])
+    keep, number = text.word[:-1] != END, _lemmas(text)
+    pairs = number[:-1].astype(np.int64) << _NUMBER_BITS | number[1:]
+    place = (text.region + np.int8(4) * text.negated)[1:]
+    paired = _entries(text.sentence[:-1][keep], _code(_PAIR, pairs[keep], place[keep]))
+    return join([positional_words(text, negation=True), paired])
 
 
-def cue_words(tokens: Tokens, cues: Cues) -> Entries:
+def cue_words(text: Passages) -> Entries:
     """Opinion words wherever they stand, signed towards #1. Swapping the mentions flips the sign.
 
     A word has one code where the lexicon is sure of it, and another where it is not.
     """
-    code = _code(_CUE, tokens.lemma[cues.position], np.abs(cues.polarity) < 1)
-    return _entries(cues.sentence, code, cues.direction * cues.weight)
+    code = _code(_CUE, _lemmas(text, text.position), np.abs(text.cues["polarity"]) < 1)
+    return _entries(text.sentence[text.position], code, text.cues["weight"])
 
 
 def is_unsure(codes: np.ndarray) -> np.ndarray:
@@ -79,16 +98,16 @@ def is_unsure(codes: np.ndarray) -> np.ndarray:
     return (codes >> 3 & 1).astype(bool)
 
 
-def structure(tokens: Tokens, cues: Cues) -> Entries:
+def structure(text: Passages) -> Entries:
     """How far to trust the lexicon in each kind of place, and each sentence frame's own lean."""
-    rows = np.arange(len(tokens))
-    votes = cues.direction * cues.weight * cues.polarity
+    rows, cues = np.arange(len(text)), text.cues
+    votes = cues["weight"] * cues["polarity"]
     return join(
         [
-            _entries(cues.sentence, _code(_CONTEXT, cues.context), votes),
-            _entries(rows, _code(_FRAME, cues.frame), 0.6),
-            _entries(rows, _code(_CONSTANT, np.zeros_like(rows)), 0.6),
-            _entries(rows, _code(_CONSTANT, np.ones_like(rows)), cues.lean),
+            _entries(text.sentence[text.position], _code(_CONTEXT, cues["context"]), votes),
+            _entries(rows, _code(_FRAME, text.facts["frame"]), _FRAME_VALUE),
+            _entries(rows, _code(_CONSTANT, np.zeros_like(rows)), _FRAME_VALUE),
+            _entries(rows, _code(_CONSTANT, np.ones_like(rows)), text.facts["lean"]),
         ]
     )
 
@@ -104,33 +123,41 @@ def _closes_phrase(word: str) -> bool:
     return not _is_word(word) or word in lexicon.PIVOTS or word in lexicon.CONTRASTS
 
 
-def topic_words(tokens: Tokens, cues: Cues) -> Entries:
-    """Content words, coded by word number, each weighted by its nearness to the comparing word."""
-    number = tokens.vocabulary.renumbered(tokens.word, topic_lemma)
-    value = np.full(len(number), 0.35, np.float32)
-    verdict = np.isin(cues.form, (Form.VERDICT, Form.CHOICE))
-    centres = cues.position[(cues.weight >= 0.25) & ~verdict]
-    closes = tokens.vocabulary.table(_closes_phrase)[tokens.word]
+def nearness(text: Passages, far: float) -> np.ndarray:
+    """For each token, 1 if it is in the phrase of a comparing word, and otherwise `far`."""
+    value = np.full(len(text.word), far, np.float32)
+    verdict = np.isin(text.cues["form"], (Form.VERDICT, Form.CHOICE))
+    centres = text.position[(np.abs(text.cues["weight"]) >= _CENTRAL) & ~verdict]
+    closes = text.vocabulary.table(_closes_phrase)[text.word]
     value[centres] = 1.0
     for step, reach in ((1, 2), (-1, 3)):  # "better battery life", "the ride is much smoother"
         near = centres
         for _ in range(reach):
-            near = near[~closes[near + step]] + step
+            near = near[~closes.take(near + step, mode="wrap")] + step
             value[near] = 1.0
-    return Entries(tokens.sentence, number, value).where(number >= 0)
+    return value
 
 
-def feature_name(code: int, words: Sequence[str]) -> str:
+def topic_words(text: Passages) -> Entries:
+    """Content words, coded by word number, each weighted by its `nearness`."""
+    number = text.vocabulary.renumbered(text.word, topic_lemma)
+    value = nearness(text, ComparisonSettings.far_word)
+    return Entries(text.sentence, number, value).where(number >= 0)
+
+
+def feature_name(code: int, vocabulary: Sequence[str]) -> str:
     """A code of `positional_words` in the paper's notation, such as ``#1 sharper #2``."""
     region, negated = code >> 3 & 3, code >> 5 & 1
     parts = ["#1", "#2"]
-    parts.insert(region, "(not) " * negated + words[code >> 6])
+    parts.insert(region, "(not) " * negated + vocabulary[code >> 6])
     return " ".join(parts)
 
 
 @dataclass(frozen=True, eq=False)
-class FeatureSet:
+class FeatureSet(Record):
     """The features that were kept, each with a column."""
+
+    kind = "features"
 
     codes: np.ndarray
 
@@ -151,18 +178,23 @@ class FeatureSet:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def columns(self, codes: np.ndarray) -> np.ndarray:
-        """The column of each code, or -1."""
-        return self._index.get_indexer(codes)
-
-    def matrix(self, entries: Entries, rows: int) -> sparse.csr_array:
-        """``[sentence, feature]``, with the values of repeated features added up."""
-        column = self.columns(entries.code).astype(np.int32)
+    def _matrix(self, entries: Entries, rows: int) -> sparse.csr_array:
+        column = self._index.get_indexer(entries.code).astype(np.int32)
         kept = column >= 0
         places = (entries.sentence[kept].astype(np.int32), column[kept])
         return sparse.csr_array((entries.value[kept], places), shape=(rows, len(self)))
 
-    def score(self, entries: Entries, weights: np.ndarray, rows: int) -> np.ndarray:
-        """``matrix(entries) @ weights``, without building the matrix."""
-        weight = np.append(weights, np.float32(0))[self.columns(entries.code)]
-        return np.bincount(entries.sentence, weight * entries.value, rows)
+    def matrix(self, text: Passages, extract: Extractor) -> sparse.csr_array:
+        """``[sentence, feature]``, with the values of repeated features added up."""
+        parts = text.each(lambda part: self._matrix(extract(part), len(part)))
+        return sparse.vstack(parts, format="csr")
+
+    def score(self, text: Passages, extract: Extractor, weights: np.ndarray) -> np.ndarray:
+        """``matrix(text, extract) @ weights``, without building the matrix."""
+
+        def score(part: Passages) -> np.ndarray:
+            sentence, code, value = extract(part)
+            weight = np.append(weights, np.float32(0))[self._index.get_indexer(code)]
+            return np.bincount(sentence, weight * value, len(part))
+
+        return np.concatenate(text.each(score))

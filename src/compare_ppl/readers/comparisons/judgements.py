@@ -11,8 +11,7 @@ import numpy as np
 
 from compare_ppl.language.english import lexicon
 from compare_ppl.readers.comparisons.attachment import attach
-from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role, Syntax
-from compare_ppl.readers.comparisons.tokens import LATER
+from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, LATER, Role, Syntax
 
 # What a word of amount says when nothing tells of what: "more" is mostly good, "smaller" either.
 _BARE_AMOUNT = {"smaller": 0.1, "shorter": -0.2, "most": 0.0, "least": 0.0}
@@ -42,6 +41,8 @@ class Judgements:
     mark: np.ndarray  # the position of the product that it belongs to
     against: np.ndarray  # whether that is the standard, so that it is said of the other side
     reach: np.ndarray
+    supposed: np.ndarray  # as for `Syntax.unreal`
+    wished: np.ndarray
 
 
 def _bare_amount(word: str) -> float:
@@ -169,4 +170,7 @@ def find_judgements(syntax: Syntax) -> Judgements:
     form = np.where((form == Form.LEVEL) & negated & (polarity > 0), Form.VERDICT, form)
     turned = negated | (multiple & syntax.is_in("half", opener - 1))
     form, sign = np.where(level, Form.LEVEL, form), np.where(turned, -sign, sign)
-    return Judgements(at, form, polarity, sign, mark, against, reach)
+    # A choice is made whatever its condition, and wanting it to be like a rival is a verdict.
+    holds = (form == Form.CHOICE) | (syntax.in_phrase[at] & (sign < 0))
+    supposed, wished = np.array(syntax.unreal(at)) & ~holds
+    return Judgements(at, form, polarity, sign, mark, against, reach, supposed, wished)

@@ -113,11 +113,9 @@ class _Patterns:
 _patterns = cache(_Patterns)
 
 
-def comparing_verbs() -> set[str]:
-    """The verbs of beating, choosing and switching, which name no aspect."""
-    return {
-        word for name in ("beats", "get", "move", "shed") for word in _patterns().lists[f"${name}"]
-    }
+def comparing_verbs() -> list[str]:
+    """The verbs of beating."""
+    return _patterns().lists["$beats"]
 
 
 def find_phrases(word: np.ndarray, vocabulary: Vocabulary) -> Phrases:

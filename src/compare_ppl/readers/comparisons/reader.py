@@ -12,37 +12,30 @@ from compare_ppl.files.columns import source_of
 from compare_ppl.files.records import Record
 from compare_ppl.language.detection import warn_unless_english
 from compare_ppl.language.names import name_key
-from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.outcomes import UNKNOWN, owner_rate
 from compare_ppl.progress import progress_bar
-from compare_ppl.readers.aspects.reader import GENERAL
-from compare_ppl.readers.comparisons.aspects import (
-    Aspects,
-    AspectWords,
-    find_aspects,
-    without_words,
-)
+from compare_ppl.readers.comparisons.aspects import Aspects, AspectWords, aspects_of_table
 from compare_ppl.readers.comparisons.direction import (
-    WEIGHTS,
     Direction,
-    Weights,
     absorbed_habit,
     learn_direction,
     untrained_logit,
 )
 from compare_ppl.readers.comparisons.features import (
+    Extractor,
     FeatureSet,
     cue_words,
     positional_ngrams,
     positional_words,
 )
-from compare_ppl.readers.comparisons.passages import Extractor, Passages
+from compare_ppl.readers.comparisons.passages import Passages
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.comparisons.telling import FeatureUse
 from compare_ppl.readers.copies import copy_groups
 from compare_ppl.readers.encoder import Encoder, Reading
-from compare_ppl.readers.guidance import OVERALL, Guidance
-from compare_ppl.readers.opinions.reader import OpinionReader
+from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.workers import Workers
 
 type Style = Literal["cues", "conjugate", "paper"]
 """The evidence: the default; the paper's word model with our features and lexicon; the paper's."""
@@ -50,12 +43,12 @@ type Style = Literal["cues", "conjugate", "paper"]
 EXTRACTORS: dict[Style, Extractor] = {
     "cues": cue_words,
     "conjugate": positional_ngrams,
-    "paper": lambda tokens, _: positional_words(tokens),
+    "paper": positional_words,
 }
 
 _MOST_FEATURES = {"cues": 3000, "conjugate": 50_000, "paper": 50_000}
 _FEATURE_SAMPLE = 50_000
-_STRAY = 0.002  # the chance that a comparison is about an aspect of which it has no word
+_ENCODED_BATCH = 100  # sentences for a cluster's worker: some seconds of work
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,7 +82,7 @@ class ComparisonReader(Record):
         encoder: the name of the pretrained model, if one was used.
     """
 
-    kind, version = "comparison_reader", 2
+    kind, version = "comparison_reader", 3
 
     style: Style
     words: list[str]
@@ -101,72 +94,78 @@ class ComparisonReader(Record):
     owner_base: float
     owner_rate: float
     encoder: str | None
-    weights: Weights = WEIGHTS
-
-    def state(self) -> dict[str, Any]:
-        direction, topics = self.direction, self.topics
-        return super().state() | {
-            "features": self.features.codes,
-            "direction": {
-                "features": direction.features.codes,
-                "weights": direction.weights,
-                "vector_weights": direction.vector_weights,
-            },
-            "topics": {
-                "features": topics.features.codes,
-                "anchors": topics.anchors,
-                "log_lift": topics.log_lift,
-            },
-        }
+    settings: ComparisonSettings
 
     @classmethod
     def from_state(cls, state: dict[str, Any], version: int) -> Self:
-        def with_features(part: dict[str, Any]) -> dict[str, Any]:
-            return part | {"features": FeatureSet(part["features"])}
-
-        if version == 1:
-            state = state | {"weights": (2.8, 0.2, 0.0)}  # the constants of that time
-        direction = Direction(**with_features(state["direction"]))
-        topics = AspectWords(**with_features(state["topics"]))
-        parts = {"direction": direction, "topics": topics, "weights": Weights(*state["weights"])}
-        return cls(**with_features(state | parts))
+        if version == cls.version:
+            return cls(**state)
+        lexicon, first_mention, habit = state.pop("weights", (2.8, 0.2, 0.0))  # version 1 had none
+        direction, topics = state["direction"], state["topics"]
+        # Its last row was for a sentence with none of the `anchors`.
+        log_lift = topics["log_lift"].copy()
+        if not len(topics["anchors"]):
+            log_lift = np.pad(log_lift, ((0, 1), (0, 0)))
+        log_lift[topics["anchors"]] -= log_lift[-1]
+        parts = {
+            "features": FeatureSet(state["features"]),
+            "direction": Direction(direction.pop("features"), **direction),
+            "topics": AspectWords(
+                None, np.arange(log_lift.shape[1]), FeatureSet(topics["features"]), log_lift
+            ),
+            "settings": ComparisonSettings(lexicon, first_mention, habit),
+        }
+        return cls(**state | parts)
 
     def per_aspect(self, passages: Passages, logit: np.ndarray) -> np.ndarray:
         """A reading ``[sentence]`` as ``[sentence, aspect]``, under each aspect's own words."""
         table = np.repeat(logit[:, None].astype(np.float32), len(self.aspect_words), axis=1)
-        for aspect, words in enumerate(self.aspect_words):
-            if words:
-                table[:, aspect] += self.weights.lexicon * (passages.lean(words) - passages.lean())
+        if any(self.aspect_words):
+            plain = passages.lean_with(self.own_words, self.settings)
+            for aspect in np.flatnonzero(self.aspect_words):
+                lean = passages.lean_with(self.own_words | self.aspect_words[aspect], self.settings)
+                table[:, aspect] += self.settings.lexicon * (lean - plain)
         return table
 
     def read(
-        self,
-        table: Comparisons,
-        fitted: Comparisons,
-        topics: np.ndarray | None,
-        encoder: Encoder | None,
+        self, table: Comparisons, fitted: Comparisons, encoder: Encoder | None
     ) -> SentenceReading:
-        """Read a new `table` as the `fitted` one was read. Its `topics` may be known already."""
+        """Read a new `table`, which has the fit's aspects, as the `fitted` one was read."""
         assert table.spans is not None
-        passages = Passages(table.sentences, table.spans, Vocabulary(self.words), self.own_words)
+        settings = self.settings
+        passages = Passages.read(table.sentences, table.spans, self.own_words, settings, self.words)
         encoder = None if self.encoder is None else encoder or Encoder(self.encoder)
-        encoded = _encode(encoder, passages, progress=False)
-        logit = untrained_logit(passages, encoded, table.owner, self.weights)
-        logit += self.owner_base * table.owner - absorbed_habit(fitted, table, self.weights)
+        encoded = _encode(encoder, table, Workers(), progress=False)
+        logit = untrained_logit(passages, encoded, table.owner, settings)
+        logit += self.owner_base * table.owner - absorbed_habit(fitted, table, settings.habit)
         return SentenceReading(
             self.per_aspect(passages, logit + self.direction.correction(passages, encoded)),
-            self.topics.evidence(passages) if topics is None else topics,
-            passages.matrix(EXTRACTORS[self.style], self.features),
+            self.topics.evidence(passages, settings),
+            self.features.matrix(passages, EXTRACTORS[self.style]),
         )
 
 
-def _encode(encoder: Encoder | None, passages: Passages, progress: bool) -> Reading | None:
-    """The encoder's reading of `passages`, if there is an encoder."""
+def _encode(
+    encoder: Encoder | None, table: Comparisons, workers: Workers, progress: bool
+) -> Reading | None:
+    """The reading of any `encoder`. The workers of a cluster each load it for themselves."""
     if encoder is None:
         return None
-    limits.check_memory(len(passages) * 20_000, "Reading with an encoder")
-    with progress_bar("encoding", len(passages), show=progress) as advance:
-        return encoder.read(passages.sentences, *passages.mentions(), advance)
+    limits.check_memory(len(table.rows) * 20_000, "Reading with an encoder")
+    columns = table.sentences, *table.mentions()
+    with progress_bar("encoding", len(table.rows), show=progress) as advance:
+        if workers.client is None:
+            return encoder.read(*columns, advance)
+        order = np.argsort(list(map(len, columns[0])))  # sentences alike need little padding
+        batches = (
+            (len(rows), tuple([column[n] for n in rows] for column in columns))
+            for rows in np.array_split(order, len(order) // _ENCODED_BATCH + 1)
+        )
+        parts = []
+        for count, part in workers.map(encoder.read, batches, characters=0):
+            parts.append(part)
+            advance(count)
+    return Reading(*(np.concatenate(part)[np.argsort(order)] for part in zip(*parts, strict=True)))
 
 
 def _check_memory(table: Comparisons, guidance: Guidance, style: Style) -> None:
@@ -190,34 +189,6 @@ def _aspect_words(guidance: Guidance, aspects: Aspects) -> list[dict[str, float]
             )
         words[name_key(name)].update(polarities)
     return list(words.values())
-
-
-def shared_aspects(
-    table: Comparisons, named: list[str], reader: OpinionReader | None, *, strict: bool
-) -> Aspects:
-    """The comparisons' aspects, read as the opinions' are. One about none bears on the overall.
-
-    A label that names some other aspect is an error if `strict`, and otherwise no label.
-    """
-    names = [OVERALL, *named]
-    numbers = {GENERAL: 0} | {name_key(name): number for number, name in enumerate(names)}
-    for name in table.aspect_names:
-        if strict and named and name_key(name) not in numbers:
-            raise InputError(
-                f"A comparison is labelled with the aspect {name!r}, which is not among "
-                f"{', '.join([*named, GENERAL])}. Add it with --aspects."
-            )
-    known = np.array([*(numbers.get(name_key(n), UNKNOWN) for n in table.aspect_names), UNKNOWN])
-    aspects = without_words(names, known[table.aspect])
-    if reader is None or table.spans is None:
-        return aspects
-    nameless = [
-        f"{text[:a]} {text[b:c]} {text[d:]}"
-        for text, (a, b, c, d) in zip(table.sentences, table.spans.tolist(), strict=True)
-    ]
-    chance = reader.aspects_of(nameless)
-    chance = np.column_stack([np.prod(1 - chance, axis=1) ** 2, chance])
-    return replace(aspects, evidence=np.log(chance + _STRAY).astype(np.float32))
 
 
 def _weights(table: Comparisons, topics: np.ndarray) -> np.ndarray | None:
@@ -255,6 +226,7 @@ def learn_comparisons(
     *,
     style: Style,
     encoder: Encoder | None,
+    workers: Workers,
     seed: int,
     progress: bool,
     aspects: Aspects | None = None,
@@ -267,24 +239,32 @@ def learn_comparisons(
                 f"{source_of(table.frame)} has no sentences and no winners, so there is nothing to "
                 "rank from. Fill in winner, or name the sentences with --sentence-column."
             )
-        aspects = find_aspects(table, None, guidance)
+        aspects = aspects_of_table(table, None, guidance)
         return replace(table, aspect_names=aspects.names, aspect=aspects.label), None
 
-    sentences = table.sentences
-    warn_unless_english(sentences, source_of(table.frame))
-    passages = Passages(sentences, table.spans, Vocabulary(), guidance.words)
-    aspects = aspects or find_aspects(table, passages, guidance)
+    settings, passages = ComparisonSettings(), table.passages
+    if passages is None:
+        warn_unless_english(sentences := table.sentences, source_of(table.frame))
+        passages = Passages.read(sentences, table.spans, guidance.words, settings)
+    aspects = aspects or aspects_of_table(table, passages, guidance)
     aspect_words = _aspect_words(guidance, aspects)
-    encoded = _encode(encoder, passages, progress)
+    likely = aspects.label if aspects.likely is None else aspects.likely
+    taught = np.where(aspects.label == UNKNOWN, likely, aspects.label)
+    topics = aspects.words.taught(passages, taught, settings.unlabelled)
+    about = topics.evidence(passages, settings)
+    if aspects.likely is not None:
+        about -= np.log(settings.stray) * (likely[:, None] == np.arange(len(aspects.names)))
 
-    logit = untrained_logit(passages, encoded, table.owner) - absorbed_habit(table, table)
+    encoded = _encode(encoder, table, workers, progress)
+    logit = untrained_logit(passages, encoded, table.owner, settings)
+    logit -= absorbed_habit(table, table, settings.habit)
     owner_base = float(owner_rate(logit, table.owner))
     logit, direction = logit + owner_base * table.owner, Direction.untrained()
     if style == "cues":
         rng = np.random.default_rng(seed)
-        direction, logit = learn_direction(passages, encoded, logit, table.outcome, rng)
+        direction, logit = learn_direction(passages, encoded, logit, table.outcome, settings, rng)
 
-    codes = passages.take(passages.sample(_FEATURE_SAMPLE)).entries(EXTRACTORS[style]).code
+    codes = EXTRACTORS[style](passages.take(passages.sample(_FEATURE_SAMPLE))).code
     reader = ComparisonReader(
         style=style,
         words=passages.vocabulary.words,
@@ -292,18 +272,21 @@ def learn_comparisons(
         aspect_words=aspect_words,
         features=FeatureSet.frequent(codes, most=_MOST_FEATURES[style]),
         direction=direction,
-        topics=aspects.words,
+        topics=topics,
         owner_base=owner_base,
         owner_rate=float(owner_rate(logit, table.owner)),
         encoder=None if encoder is None else encoder.name,
+        settings=settings,
     )
     reading = SentenceReading(
         reader.per_aspect(passages, logit),
-        aspects.evidence,
-        passages.matrix(EXTRACTORS[style], reader.features),
+        about,
+        reader.features.matrix(passages, EXTRACTORS[style]),
         FeatureUse.of(table, passages, negation=style != "paper"),
         aspects.discovered,
     )
-    table = replace(table, aspect_names=aspects.names, aspect=aspects.label, reading=reading)
-    weight = _weights(table, aspects.evidence) if style == "cues" else table.counts
+    table = replace(
+        table, aspect_names=aspects.names, aspect=aspects.label, reading=reading, passages=None
+    )
+    weight = _weights(table, about) if style == "cues" else table.counts
     return replace(table, weight=weight), reader

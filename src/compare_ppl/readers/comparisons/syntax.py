@@ -18,6 +18,9 @@ from compare_ppl.language.tokeniser import is_emoji
 from compare_ppl.language.vocabulary import MARKS, Vocabulary
 from compare_ppl.readers.comparisons.phrases import find_phrases
 
+EARLIER, LATER, END = 0, 1, 2
+"""The word numbers of the earlier mention (#1), the later one (#2) and a sentence's end."""
+
 
 class Role(IntFlag):
     """What a word can do in a comparison. A phrase has its role on its last word."""
@@ -35,6 +38,8 @@ class Role(IntFlag):
     AS = auto()
     NEGATOR = auto()
     WISH = auto()
+    CONDITION = auto()
+    RETRACTION = auto()  # "but I was wrong"
     CONTENT = auto()
     MARK = auto()
     END = auto()
@@ -63,6 +68,7 @@ _MEMBERS = {
     Role.AS: ("as",),
     Role.NEGATOR: lexicon.NEGATORS,
     Role.WISH: lexicon.WISHES,
+    Role.CONDITION: lexicon.CONDITIONS,
     Role.MARK: MARKS[:2],
     Role.END: MARKS[2:],
     Role.STOP: lexicon.STOPS | {MARKS[2]},
@@ -78,8 +84,10 @@ _PHRASE_ROLES = {
     "result": Role.VERDICT | Role.PIVOT,
     "level": Role.LEVEL | Role.PIVOT,
     "nothing": Role(0),
-    "pivot": Role.PIVOT,
-    **{kind: Role[kind.upper()] for kind in ("choice", "verdict", "comparative", "plain", "wish")},
+    **{
+        k: Role[k.upper()]
+        for k in "pivot choice verdict comparative plain condition retraction".split()
+    },
 }
 _KEPT_IN_PHRASES = Role.MARK | Role.PAUSE
 _CLEAR_VALENCE = 1.2
@@ -103,6 +111,7 @@ def word_polarity(word: str) -> float:
     return word_measure(word) or (copysign(1, valence) if abs(valence) >= _CLEAR_VALENCE else 0.0)
 
 
+@lru_cache(maxsize=1 << 16)
 def word_role(word: str) -> int:
     """The roles of `word` wherever it stands."""
     role = _role_of().get(word, 0)
@@ -112,6 +121,15 @@ def word_role(word: str) -> int:
     if len(word) > 2 and word.isalpha() and word not in lexicon.STOP_WORDS:
         role |= int(Role.CONTENT)
     return int(Role.STOP) if is_emoji(word) else role
+
+
+def _own_role(word: str) -> int:
+    """The role of a word that the lexicon was given: "snappier" and "smokes" compare."""
+    if word.startswith(WANTED):
+        return Role.MEASURE
+    return word_role(word) & JUDGING or (
+        Role.COMPARATIVE if word.endswith(("er", "s")) else Role.PLAIN
+    )
 
 
 class Places:
@@ -145,7 +163,7 @@ class Syntax:
         own = [vocabulary.number(name.removeprefix(WANTED)) for name in own_words]
         roles = vocabulary.table(word_role).astype(np.int32)
         polarities = vocabulary.table(word_polarity).astype(np.float32)
-        roles[own] = [Role.MEASURE if w.startswith(WANTED) else Role.COMPARATIVE for w in own_words]
+        roles[own] = list(map(_own_role, own_words))
         polarities[own] = list(own_words.values())
         self.roles, self.polarity = roles[word], polarities[word]
         self._places: dict[Role, Places] = {}
@@ -163,7 +181,7 @@ class Syntax:
 
     def is_in(self, choices: str, positions: np.ndarray) -> np.ndarray:
         """Whether the token at each of `positions` is one of some words."""
-        among = self.vocabulary.among(frozenset(choices.split()))
+        among = self.vocabulary.among(words.word_set(choices))
         return among[self.word.take(positions, mode="wrap")]
 
     def places(self, role: Role) -> Places:
@@ -172,13 +190,30 @@ class Syntax:
             self._places[role] = Places(self.has(role))
         return self._places[role]
 
-    def wished(self, positions: np.ndarray) -> np.ndarray:
-        """Whether each of `positions` stands in a wish, an expectation or a condition."""
-        wish = self.places(Role.WISH).before(positions)
-        joint = self.places(Role.JOINT).before(positions)
-        moved_on = (joint > wish) & self.has(Role.SUBJECT | Role.MARK, joint + 1)
-        near = (wish > self.places(BREAK).before(positions)) & (positions - wish <= _WISH_REACH)
-        return near & ~moved_on
+    def unreal(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each of `positions` is only supposed ("if", "should"), and whether only wished.
+
+        A wish is supposed too. So is all that comes before "but I was wrong".
+        """
+        joint, since = (self.places(role).before(positions) for role in (Role.JOINT, BREAK))
+        moves_on = self.has(Role.SUBJECT | Role.MARK, joint + 1)
+        since = np.maximum(np.where(moves_on, joint, -1), since).clip(positions - _WISH_REACH - 1)
+        condition, wish = (self.places(r).before(positions) for r in (Role.CONDITION, Role.WISH))
+        retraction, end = (self.places(r).after(positions) for r in (Role.RETRACTION, Role.END))
+        wished = (wish > since) | (retraction < end)
+        return wished | (condition > since), wished
+
+    def conceded_until(self, positions: np.ndarray) -> np.ndarray:
+        """Where the concession ends that each of `positions` stands in; past the end if in none.
+
+        Both "it is quicker, but" and "although it is quicker," concede.
+        """
+        stops, never = self.places(Role.STOP), len(self.word)
+        opener, turn = stops.before(positions), stops.after(positions)
+        pause = self.places(BREAK).after(opener)
+        grants = self.is_in("although though while", opener) & self.has(Role.STOP, opener - 1)
+        closes = self.is_in("but however yet", turn)
+        return np.select([grants & (positions < pause), closes], [pause, turn], never)
 
     def _read_phrases(self) -> np.ndarray:
         in_phrase = np.zeros(len(self.word), bool)

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -17,7 +18,8 @@ from compare_ppl.language.cleaning import clean
 from compare_ppl.language.mentions import evident_mentions, find_mentions, fold
 from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
-from compare_ppl.readers.comparisons.passages import BATCH
+from compare_ppl.readers.comparisons.passages import BATCH, Passages
+from compare_ppl.readers.products.forms import brand_of
 
 if TYPE_CHECKING:
     from compare_ppl.readers.comparisons.reader import SentenceReading
@@ -28,7 +30,8 @@ _WINNERS["none"] = NO_COMPARISON
 
 ROLES = ("sentence", "first", "second", "winner", "aspect")
 """The columns that a user can map. Those that `extract` adds keep their names."""
-_EXTRACTED = ("first_mention", "second_mention", "owner", "clause", "brand_share")
+LIKELY_ASPECT = "likely_aspect"
+_EXTRACTED = ("first_mention", "second_mention", "owner", "clause", "brand_share", LIKELY_ASPECT)
 
 USED = "used"
 _STATUSES = (
@@ -82,6 +85,13 @@ class SearchNotes(Record):
     examples: dict[str, list[str]]
     unknown_rivals: dict[str, int]
 
+    def hints(self) -> list[str]:
+        """Sentences for a user in whose reviews nothing was found."""
+        account = "; ".join(f"{why} ({count:,})" for why, count in self.left_out.items())
+        rivals = ", ".join(list(self.unknown_rivals)[:5])
+        hints = f"Left out: {account}.", f"These look like rivals, for --catalog: {rivals}."
+        return list(compress(hints, (account, rivals)))
+
 
 @dataclass(frozen=True)
 class Comparisons(Record):
@@ -94,13 +104,16 @@ class Comparisons(Record):
         rows: the position in `frame` of each usable row; the arrays below follow it.
         swapped: whether the `second` column is mentioned first.
         outcome: `FIRST_WINS`, `SECOND_WINS`, `TIE` or `UNKNOWN`.
-        spans: where the two mentions are, as for `tokenize`; None for votes.
+        spans: where the two mentions are, as for `Passages.read`; None for votes.
         share: how much of a mention each row stands for, if some are spread over a brand.
         is_clean: for each row of `frame`, whether its text is known to need no cleaning.
         counts: how many times each usable row was said, if the table tells.
         weight: how much each usable row counts, if not once.
         index: the index of the user's DataFrame, if its rows are those of `frame`.
         search: an account of the reviews in which they were found, if they were.
+        by_brand: whether a side of each usable row is named only by its brand.
+        review: the position of each usable row's review, if they were found in reviews.
+        passages: their sentences, if the search has parsed them already. It is not saved.
         reading: what their sentences say. It is not saved, since the model's term holds it.
     """
 
@@ -125,10 +138,13 @@ class Comparisons(Record):
     weight: np.ndarray | None = None
     index: pd.Index | None = None
     search: SearchNotes | None = None
+    by_brand: np.ndarray | None = None
+    review: np.ndarray | None = None
+    passages: Passages | None = None
     reading: "SentenceReading | None" = None
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"is_clean": None, "reading": None}
+        return super().state() | {"is_clean": None, "passages": None, "reading": None}
 
     @property
     def sentences(self) -> list[str]:
@@ -143,6 +159,12 @@ class Comparisons(Record):
         for at in np.flatnonzero(~self.is_clean[self.rows[rows]]).tolist():
             texts[at] = clean(texts[at])
         return texts
+
+    def mentions(self, rows: np.ndarray | slice = slice(None)) -> tuple[list[str], list[str]]:
+        """The text of the earlier and of the later mention in some usable rows."""
+        assert self.spans is not None
+        pairs = list(zip(self.sentences_at(rows), self.spans[rows].tolist(), strict=True))
+        return [s[a:b] for s, (a, b, _, _) in pairs], [s[c:d] for s, (_, _, c, d) in pairs]
 
 
 def _texts(frame: pd.DataFrame, roles: Mapping[str, str], rows: np.ndarray | slice) -> list[str]:
@@ -234,7 +256,31 @@ def read_comparisons(
 ) -> Comparisons:
     """Check a table from `read_table`. `earliest` is as for `find_mentions`."""
     numbers, names = number_names(pd.concat([frame[roles["first"]], frame[roles["second"]]]))
-    first, second = numbers.reshape(2, -1)
+    table = usable(frame, roles, names, *numbers.reshape(2, -1), earliest=earliest)
+    if "brand_share" not in roles:
+        return table
+    share = _shares(frame, roles["brand_share"])[table.rows]
+    brands = {name_key(brand_of(name)) for name in names} - {"", *map(name_key, names)}
+    sides = (frame[roles[f"{side}_mention"]].iloc[table.rows] for side in ("first", "second"))
+    named = np.array([[name_key(cell) in brands for cell in side.tolist()] for side in sides], bool)
+    is_own = np.array([1, -1])[:, None] == np.where(table.swapped, -table.owner, table.owner)
+    return replace(table, share=share, by_brand=(share < 1) | (named & ~is_own).any(axis=0))
+
+
+def usable(
+    frame: pd.DataFrame,
+    roles: dict[str, str],
+    names: list[str],
+    first: np.ndarray,
+    second: np.ndarray,
+    spans: np.ndarray | None = None,
+    *,
+    earliest: bool = False,
+) -> Comparisons:
+    """The rows of `frame` that can be used, with their labels.
+
+    `first` and `second` number its sides among `names`. Their `spans` are sought unless given.
+    """
     outcome = np.full(len(frame), UNKNOWN)
     if "winner" in roles and len(frame):
         outcome = _outcomes(frame, roles["winner"], names, first, second)
@@ -242,10 +288,11 @@ def read_comparisons(
         [outcome == NO_COMPARISON, (first == UNKNOWN) | (second == UNKNOWN), first == second],
         [_MARKED, _BLANK_NAME, _ITSELF],
     )
-    spans, is_clean, swapped = None, None, np.zeros(len(frame), bool)
-    if "sentence" in roles:
+    is_clean, swapped = np.ones(len(frame), bool), np.zeros(len(frame), bool)
+    if "sentence" in roles and spans is None:
         check_text_length(frame, roles["sentence"])
         spans, is_clean = _place_mentions(frame, roles, status, earliest)
+    if spans is not None:
         swapped = spans[:, 3] <= spans[:, 0]
         spans = np.where(swapped[:, None], np.roll(spans, 2, axis=1), spans)
 
@@ -278,7 +325,6 @@ def read_comparisons(
         aspect=aspect,
         owner=(owner == first).astype(np.int8) - (owner == second),
         spans=None if spans is None else spans[rows],
-        share=_shares(frame, roles["brand_share"])[rows] if "brand_share" in roles else None,
         is_clean=is_clean,
     )
 

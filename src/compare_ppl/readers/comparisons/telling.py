@@ -1,18 +1,22 @@
 """The most telling features of each aspect and outcome (§6.5)."""
 
+import re
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from typing import Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from compare_ppl.readers.comparisons.aspects import product_words
+from compare_ppl.language.mentions import fold
 from compare_ppl.readers.comparisons.features import (
-    Entries,
+    Extractor,
     FeatureSet,
     feature_name,
     positional_words,
+    topic_lemma,
     topic_words,
 )
 from compare_ppl.readers.comparisons.passages import Passages
@@ -55,23 +59,21 @@ class FeatureUse:
     @classmethod
     def of(cls, table: Comparisons, passages: Passages, *, negation: bool) -> Self:
         """A sentence with several rivals counts once."""
-        distinct = {passages.sentences[row]: row for row in passages.sample(_MOST_ROWS)}
-        rows = np.sort(list(distinct.values()))
+        rows = passages.sample(_MOST_ROWS)
+        rows = np.sort([*dict(zip(table.sentences_at(rows), rows, strict=True)).values()])
         passages = passages.take(rows)
-        words = passages.vocabulary.words
 
-        def presence(entries: Entries) -> tuple[np.ndarray, sparse.csr_array]:
-            features = FeatureSet.frequent(entries.code)
-            return features.codes, features.matrix(entries, len(rows)).sign().T
+        def presence(extract: Extractor, codes: np.ndarray) -> tuple[np.ndarray, sparse.csr_array]:
+            features = FeatureSet.frequent(codes)
+            return features.codes, features.matrix(passages, extract).sign().T
 
-        placed = passages.entries(
-            lambda text, cues: positional_words(text, cues.negated * negation)
-        )
-        entries, brands = passages.entries(topic_words), product_words(table, passages)
+        extract = partial(positional_words, negation=negation)
+        placed = presence(extract, extract(passages).code)
+        names = " ".join({*table.entities, *chain(*table.mentions(rows))})
+        brands = set(map(topic_lemma, re.findall(r"[^\W_]+", fold(names))))
+        codes, words = topic_words(passages).code, passages.vocabulary.words
         is_brand = np.array([word in brands for word in words])
-        return cls(
-            rows, words, *presence(placed), *presence(entries.where(~is_brand[entries.code]))
-        )
+        return cls(rows, words, *placed, *presence(topic_words, codes[~is_brand[codes]]))
 
     def telling(self, aspects: list[str], responsibility: np.ndarray) -> pd.DataFrame:
         """Per aspect, the features with the highest P(outcome | feature) and P(aspect | word).

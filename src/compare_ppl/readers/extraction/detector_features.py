@@ -13,14 +13,13 @@ from compare_ppl.language.text import split_text
 from compare_ppl.language.tokeniser import LOWER, is_word
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.language.words import FUNCTION_WORDS, is_code, is_ordinary, lemma
-from compare_ppl.readers.comparisons.syntax import JUDGING, Role
-from compare_ppl.readers.extraction.parsing import parse
+from compare_ppl.readers.comparisons.syntax import END, JUDGING, Role, Syntax
 from compare_ppl.readers.extraction.rows import is_question
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-_COMPARING = JUDGING & ~Role.PLAIN | Role.PIVOT | Role.WISH
+_COMPARING = int(JUDGING & ~Role.PLAIN | Role.PIVOT | Role.WISH | Role.CONDITION)
 _CONTEXT = 3
 _LONGEST = 2_000  # characters read of one sentence
 _NOTIONS = {
@@ -90,16 +89,13 @@ def has_sides(sentence: str, first: str, second: str) -> bool:
 def _parse(texts: list[str], sides: Sequence[tuple[str, str]]) -> Iterator[_Sentence]:
     text = split_text(texts, vocabulary := Vocabulary())
     bounds = text.sentences.bounds[np.searchsorted(text.sentences.review, range(len(texts) + 1))]
-    parts = [slice(*pair) for pair in pairwise(bounds.tolist())]
-    sentences = [[vocabulary.words[number] for number in text.word[part]] for part in parts]
-    parses = parse(sentences, vocabulary)
-    for whole, pair, part, words, parsed in zip(
-        texts, sides, parts, sentences, parses, strict=True
-    ):
-        capitals = [False, *(text.shape[part][1:] != LOWER)]
-        classes = list(map(_class, words, parsed.roles, capitals))
-        comparing = (role & int(_COMPARING) for role in parsed.roles)
-        cues = {at: str(role) for at, role in enumerate(comparing) if role}
+    word = np.insert(text.word, bounds[1:], END)
+    all_roles = Syntax(word, vocabulary, {}).roles[word != END]
+    parts = (slice(*pair) for pair in pairwise(bounds.tolist()))
+    for whole, pair, part in zip(texts, sides, parts, strict=True):
+        words, roles = [vocabulary.words[n] for n in text.word[part]], all_roles[part].tolist()
+        classes = list(map(_class, words, roles, [False, *(text.shape[part][1:] != LOWER)]))
+        cues = {at: str(role & _COMPARING) for at, role in enumerate(roles) if role & _COMPARING}
         found = find_mentions(fold(whole), *map(fold, pair)) if any(pair) else "none"
         between = None
         if not isinstance(found, str):

@@ -12,11 +12,10 @@ from compare_ppl.language.words import AUXILIARIES, PERSONS, PREPOSITIONS, is_ve
 from compare_ppl.readers.comparisons.attachment import Reach
 from compare_ppl.readers.comparisons.judgements import Form
 from compare_ppl.readers.comparisons.syntax import Role
-from compare_ppl.readers.extraction.linking import Kind, Mention
-from compare_ppl.readers.extraction.parsing import Judgement, Parse
-from compare_ppl.readers.extraction.sides import SIDE, Outline, Side
+from compare_ppl.readers.extraction.sides import SIDE, Judgement, Outline, Side
+from compare_ppl.readers.products.mentions import Kind, Mention
 
-IMPLICIT = Mention(0, 0, Kind.THIS)
+IMPLICIT = Mention(-1, -1, -1, Kind.OWN)
 """The product under review, where no word stands for it."""
 
 _BREAKS = STOPS | PAUSES
@@ -39,39 +38,44 @@ class Claim(NamedTuple):
     has_standard: bool = False
 
 
+def _own(side: Side) -> Side:
+    """The mentions in `side` of the product under review."""
+    return [mention for mention in side if mention.kind == Kind.OWN]
+
+
 class Pairing:
     """The claims of one sentence in a review of `owner`, which may be blank.
 
     `earlier` are the rivals that the sentence before named and compared with nothing.
     """
 
-    def __init__(self, outline: Outline, parse: Parse, owner: str, earlier: Side) -> None:
+    def __init__(self, outline: Outline, owner: str, earlier: Side) -> None:
         self._outline = outline
         self._words, self._word, self._sides = outline.words, outline.word, outline.sides
-        self._parse, self._owner, self._earlier = parse, owner, earlier
+        self._owner, self._earlier = owner, earlier
         self._subjects: dict[int, Side] = {}  # by the position of their standard
 
     def claims(self) -> list[Claim]:
         """In order of their judgements."""
-        found = {c.judgement: c for at in self._parse.standards for c in self._with_standard(at)}
-        for judgement in self._parse.judgements:
-            is_free = judgement not in found and judgement.mark >= 0 and not judgement.against
+        found = {c.judgement: c for at in self._outline.standards for c in self._with_standard(at)}
+        for judgement in self._outline.judgements:
+            is_free = judgement not in found and not judgement.against
             if is_free and (claim := self._open_ended(judgement)):
                 found[judgement] = claim
         return sorted(found.values(), key=lambda claim: claim.judgement) or list(self._opposed())
 
     def _with_standard(self, at: int) -> Iterator[Claim]:
-        pivot, standard = self._parse.standards[at], self._sides[at]
+        pivot, standard = self._outline.standards[at], self._sides[at]
         last = max((other for other in self._sides if other < pivot), default=None)
-        is_these = self._outline.sentence.word(standard[0].start) == "these"
-        if standard[0].kind is Kind.THEM or (is_these and last and self._own(self._sides[last])):
+        is_pronoun = standard[0].kind != Kind.UNKNOWN and not standard[0].products
+        if standard[0].kind == Kind.THEM or (is_pronoun and last and _own(self._sides[last])):
             standard = self._rivals_before(at) or self._earlier
-        elif standard[0].kind is Kind.IT and self._word(at + 1) == "'s":
+        elif standard[0].kind == Kind.IT and self._word(at + 1) == "'s":
             return
         subject = self._subject(pivot, at, standard)
         mine = [
             j
-            for j in self._parse.judgements
+            for j in self._outline.judgements
             if (j.mark == at and j.against)
             or (self._sides.get(j.mark) is subject and not j.against and j.reach <= Reach.CLAUSE)
         ]
@@ -98,11 +102,11 @@ class Pairing:
             # "Compared to the Titan, the Kestrel is quiet"; "traded the Titan for a Kestrel".
             fronted = self._word(pivot) in _CONTRASTING and self._has_verb(later)
             fronted &= self._word(pivot - 1) in _BREAKS | {"", "in", "when", "and", "as", "so"}
-            swapped = self._parse.roles[pivot] & Role.VERDICT and later - standard_at < 7
+            swapped = self._outline.roles[pivot] & Role.VERDICT and later - standard_at < 7
             swapped = swapped and not {"for", "to"}.isdisjoint(self._words[standard_at:later])
             if fronted or (swapped and not any(at < pivot for at in self._sides)):
                 return self._sides[later]
-        if standard and (standard[0].kind is Kind.IT or self._own(standard)):
+        if standard and (standard[0].kind == Kind.IT or _own(standard)):
             named = [at for at in self._sides if at < pivot and self._rivals_in(at)]
             return self._rivals_in(max(named)) if named else [IMPLICIT]
         rivals = frozenset().union(*(mention.products for mention in standard))
@@ -110,13 +114,13 @@ class Pairing:
             side = self._sides[at]
             if at in self._subjects:  # "quieter than the Titan and lighter than the Breeze"
                 return self._subjects[at]
-            if side[0].kind is Kind.IT:
+            if side[0].kind == Kind.IT:
                 return self._antecedent(at, rivals)
-            if own := self._own(side):
+            if own := _own(side):
                 return side if self._governs(at, pivot) else own
-            if side[0].kind is Kind.THEM or any(m.products & rivals for m in side):
+            if side[0].kind == Kind.THEM or any(m.products & rivals for m in side):
                 continue
-            if side[0].kind is Kind.UNKNOWN and self._word(pivot + 1) in _PLACES:
+            if side[0].kind == Kind.UNKNOWN and self._word(pivot + 1) in _PLACES:
                 continue  # a feature: "Bluetooth is steadier than on the Titan"
             if self._governs(at, pivot):
                 return side
@@ -128,28 +132,28 @@ class Pairing:
         side = self._sides[at]
         if form != Form.CHOICE and not self._is_said_of(judgement):
             return None
-        is_pronoun = side[0].kind is Kind.IT
+        is_pronoun = side[0].kind == Kind.IT
         if is_pronoun:
             side = self._antecedent(at, frozenset())
             side = side or ([] if self._looks_back(at) else self._sides[at])
-            if side and side[0].kind is not Kind.IT and not self._looks_back(at):
-                side = self._own(side) or self._sides[at]
-        if not side or side[0].kind is Kind.THEM:
+            if side and side[0].kind != Kind.IT and not self._looks_back(at):
+                side = _own(side) or self._sides[at]
+        if not side or side[0].kind == Kind.THEM:
             return None
         if form == Form.LEVEL and len(side) > 1:  # "the Titan and the Kestrel are equally loud"
             return Claim(judgement, side[:1], side[1:])
-        if side[0].kind is Kind.IT or self._own(side):
+        if side[0].kind == Kind.IT or _own(side):
             others = self._rivals_before(at)
             if not others and not is_pronoun and form != Form.SUPERLATIVE:
                 others = self._earlier
-        elif not any(mention.is_known for mention in side):
+        elif not any(mention.is_rival for mention in side):
             return None
         elif self._owner:
-            own = [m for other in self._sides.values() for m in self._own(other)]
+            own = [m for other in self._sides.values() for m in _own(other)]
             others = [min(own, key=lambda m: abs(m.start - side[0].start), default=IMPLICIT)]
         else:
             others = [m for m in self._rivals_before(at) if m not in side]
-        is_known = others and any(mention.is_known for mention in side + others)
+        is_known = others and any(mention.is_rival for mention in side + others)
         return Claim(judgement, side, others) if is_known else None
 
     def _is_said_of(self, judgement: Judgement) -> bool:
@@ -182,19 +186,19 @@ class Pairing:
             return
         clear = [
             j
-            for j in self._parse.judgements
+            for j in self._outline.judgements
             if j.reach == Reach.PHRASE and abs(j.praise) > 0.6 and not j.against
             if 0 < j.position - j.mark <= 6 and self._has_verb(j.mark)
         ]
         for one, other in ((a, b) for a in clear for b in clear if a.praise * b.praise < 0):
-            own, rivals = self._own(self._sides[one.mark]), self._rivals_in(other.mark)
-            if own and any(mention.is_known for mention in rivals):
+            own, rivals = _own(self._sides[one.mark]), self._rivals_in(other.mark)
+            if own and any(mention.is_rival for mention in rivals):
                 yield Claim(one, own, rivals)
                 return
         turn = self._words.index("but") if "but" in self._words else len(self._words)
-        for j in self._parse.judgements:  # "I looked at the Titan, but this one is lovely"
+        for j in self._outline.judgements:  # "I looked at the Titan, but this one is lovely"
             if j.reach == Reach.PHRASE and j.praise > 0.6 and min(j.mark, j.position) > turn:
-                own, rivals = self._own(self._sides[j.mark]), self._rivals_before(turn)
+                own, rivals = _own(self._sides[j.mark]), self._rivals_before(turn)
                 if own and rivals and not any(c.mark < turn and c.praise > 0 for c in clear):
                     yield Claim(j, own, rivals)
                     return
@@ -203,20 +207,12 @@ class Pairing:
         """Whether the "it" at `at` is in the past, as a rival that was tried is."""
         return self._word(at + 1) in _PAST or self._word(at - 1) == "found"
 
-    def _own(self, side: Side) -> Side:
-        """The mentions in `side` of the product under review."""
-        return [
-            m for m in side if m.kind is Kind.THIS or (m.is_known and self._owner in m.products)
-        ]
-
     def _rivals_in(self, at: int) -> Side:
-        side = self._sides[at]
-        own = self._own(side)
-        return [m for m in side if m.kind not in _PRONOUNS and m not in own]
+        return [m for m in self._sides[at] if m.kind not in _PRONOUNS and m.kind != Kind.OWN]
 
     def _rivals_before(self, position: int) -> Side:
         rivals = [m for at in self._sides if at < position for m in self._rivals_in(at)]
-        return rivals if any(mention.is_known for mention in rivals) else []
+        return rivals if any(mention.is_rival for mention in rivals) else []
 
     def _has_verb(self, at: int) -> bool:
         after = self._word(at + 1)
@@ -242,10 +238,10 @@ class Pairing:
                 return self._subjects[earlier]
             if side[0].kind in _PRONOUNS or any(m.products & rivals for m in side):
                 continue
-            if own := self._own(side):
+            if own := _own(side):
                 return own
             was_replaced = "replaced" in self._words[max(0, earlier - 4) : earlier]
-            is_place = side[0].kind is Kind.UNKNOWN and self._word(earlier - 1) in PREPOSITIONS
+            is_place = side[0].kind == Kind.UNKNOWN and self._word(earlier - 1) in PREPOSITIONS
             if not (was_replaced or is_place):  # "I got it at Shopmart and it is quieter"
                 return side if len(side) == 1 else []
         return [] if self._earlier and self._looks_back(at) else self._sides[at]

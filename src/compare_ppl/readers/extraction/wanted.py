@@ -5,48 +5,34 @@ write "too many popups" and "the popups are awful" do.
 """
 
 import numpy as np
+import pandas as pd
 
-from compare_ppl.language.english.valence import valence
+from compare_ppl.language.english.valence import word_valence
+from compare_ppl.language.negators import negators
 from compare_ppl.language.text import Text
 from compare_ppl.language.words import word_set
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.syntax import WANTED, Role, word_role
+from compare_ppl.readers.products.nearby import Nearby
 
 _AMOUNTS = word_set("more less fewer higher lower")
-_FEWEST_OPINIONS = 3
-_EXPLICIT = 3.0  # "too many" and "not enough" count as this many opinions
-_UNWANTED, _WANTED = 0.2, 0.6  # shares of praise; any feature draws complaints, so the first is low
+_FEWEST_OPINIONS = 3  # "too many" and "not enough" each count as this many
 
 
-def wanted_things(text: Text) -> dict[str, float]:
+def wanted_things(text: Text, settings: ComparisonSettings) -> dict[str, float]:
     """Own words for the things that `text` has more or less of, and that the lexicon lacks."""
-    if not len(text.word):
+    measured = set(Nearby(text, np.flatnonzero(text.is_in(_AMOUNTS)), 1).words())
+    at = np.flatnonzero(text.is_in(frozenset(w for w in measured if word_role(w) == Role.CONTENT)))
+    if not len(at):
         return {}
-    vocabulary, lemma = text.vocabulary, text.lemma
-    is_unknown = (vocabulary.table(word_role) == Role.CONTENT)[text.word]
-
-    def after(words: str, steps: int = 1) -> np.ndarray:
-        return np.roll(text.is_in(word_set(words)), steps)
-
-    measured = np.roll(text.is_in(_AMOUNTS), 1) & is_unknown
-    measured |= np.roll(measured, 1) & is_unknown
-    found = valence(text, np.full(len(text.word), np.nan, np.float32))
-    judged = np.where(np.abs(found.value) >= 1.2, found.value, 0)
-    praise = np.sign(text.clauses.total(judged))[text.clauses.of_token]
-    praise = np.where(after("no without zero"), -praise, praise) * ~measured * ~found.unreal
-    excess = after("many much") & after("too", 2) | after("of") & after("full rid tired sick", 2)
-    lack = (
-        after("enough")
-        | after("of") & after("lack plenty", 2)
-        | measured & found.unreal & after("more")
-    )
-    praise = np.select([excess, lack], [-_EXPLICIT, _EXPLICIT], praise)
-
-    for_it, against = (np.bincount(lemma, (s * praise).clip(0), len(vocabulary)) for s in (1, -1))
-    share = (for_it + 0.5) / (for_it + against + 1)
-    polarity = np.select([share < _UNWANTED, share > _WANTED], [-0.8, 0.7], 0)
-    polarity[for_it + against < _FEWEST_OPINIONS] = 0
-    things = {
-        vocabulary.words[w]: polarity[n]
-        for w, n in zip(text.word[measured], lemma[measured], strict=True)
-    }
-    return {WANTED + word: float(things[word]) for word in sorted(things) if things[word]}
+    before, clauses = Nearby(text, at, -1), text.clauses
+    tone = np.sign(clauses.total(np.trunc(text.vocabulary.table(word_valence))[text.word]))
+    tone[clauses.total(text.is_in(negators(text.language))) > 0] = 0
+    excess = before(word_set("many much")) & Nearby(text, at, -2)(word_set("too"))
+    rules = [excess, before(word_set("enough")), before(_AMOUNTS)]
+    praise = np.select(rules, [-_FEWEST_OPINIONS, _FEWEST_OPINIONS, 0], tone[clauses.of_token[at]])
+    sums = pd.DataFrame({"for": praise.clip(0), "all": abs(praise)}, Nearby(text, at).words())
+    sums = sums.groupby(level=0).sum().query(f"all >= {_FEWEST_OPINIONS}")
+    share, (low, high) = (sums["for"] + 0.5) / (sums["all"] + 1), settings.wanted
+    polarity = settings.learned * ((share > high).astype(float) - (share < low))
+    return {WANTED + str(word): value for word, value in polarity.items() if value}

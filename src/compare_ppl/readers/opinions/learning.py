@@ -23,7 +23,6 @@ from compare_ppl.readers.audit.teaching import taught
 from compare_ppl.readers.guidance import OVERALL, Guidance
 from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
-from compare_ppl.readers.opinions.rivals import Names
 from compare_ppl.readers.opinions.sample import Part, Sample
 from compare_ppl.readers.opinions.settings import ReaderSettings
 from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach
@@ -32,6 +31,7 @@ from compare_ppl.readers.points.clauses import Clauses
 from compare_ppl.readers.points.edits import Edits
 from compare_ppl.readers.points.learning import PointLearner
 from compare_ppl.readers.points.teaching import with_points
+from compare_ppl.readers.products.names import Names
 
 _FEWEST_LABELS = 20
 
@@ -43,23 +43,23 @@ class _Corpus:
     settings: ReaderSettings
     text: Text
     names: Names
+    about_rival: np.ndarray
     wording: Wording
     polarity: Polarity
     is_taught: bool
 
     @classmethod
     def of(cls, part: Part, guidance: Guidance, settings: ReaderSettings) -> "_Corpus":
-        text, names = part.text, Names.learn(part.text, part.products)
-        wording = Wording(
-            text, names.in_text(text), given_polarities(text, guidance.words), settings
-        )
+        text, found = part.text, part.mentions
+        wording = Wording(text, found.is_name, given_polarities(text, guidance.words), settings)
         is_taught = text.language == ENGLISH or can_teach(part.stars) or wording.is_form
-        return cls(settings, text, names, wording, learn_polarity(wording, part.stars), is_taught)
+        polarity = learn_polarity(wording, part.stars)
+        return cls(settings, text, part.names, found.about_rival, wording, polarity, is_taught)
 
     def point_learner(self, products: list[str], edits: Edits) -> PointLearner:
         """What finds the points of these reviews of the `products`, and their aspects."""
-        rival = self.names.about_rival(self.text, products)
-        return PointLearner.of([(Clauses.of(self.wording, self.polarity, rival), products)], edits)
+        clauses = Clauses.of(self.wording, self.polarity, self.about_rival)
+        return PointLearner.of([(clauses, products)], edits)
 
 
 def _settle_aspects(

@@ -19,11 +19,12 @@ from compare_ppl.readers.audit.reviews import ReviewLesson
 from compare_ppl.readers.opinions import judgement
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.result import Opinions, Unread
-from compare_ppl.readers.opinions.rivals import Names
 from compare_ppl.readers.opinions.settings import ReaderSettings
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
 from compare_ppl.readers.points.clauses import Clauses
 from compare_ppl.readers.points.reader import PointReader, Points
+from compare_ppl.readers.products.mentions import Mentions
+from compare_ppl.readers.products.names import Names
 
 _BATCH = 2000  # reviews whose arrays stay near the processor
 _FAINTEST_OPINION = 0.25
@@ -59,7 +60,6 @@ class LanguageReader(Record):
         state = {one.name: getattr(self, one.name) for one in fields(LanguageReader)}
         return state | {
             "vocabulary": self.vocabulary.words[: state.pop("known_words")],
-            "names": [sorted(self.names.words), sorted(self.names.ordinary)],
         }
 
     @classmethod
@@ -67,7 +67,6 @@ class LanguageReader(Record):
         parts: dict[str, Any] = {
             "vocabulary": Vocabulary(state["vocabulary"]),
             "known_words": len(state["vocabulary"]),
-            "names": Names(*map(frozenset, state["names"])),
         }
         return cls(**state | parts)
 
@@ -76,7 +75,7 @@ class LanguageReader(Record):
         """Whether it has words for each aspect, or has been taught it."""
         return np.any([self.terms.has_words, *(one.taught_aspects for one in self.lessons)], axis=0)
 
-    def wording(self, text: Text, p_aspect: np.ndarray) -> Wording:
+    def wording(self, text: Text, p_aspect: np.ndarray, names: Mentions | None = None) -> Wording:
         """`text` with the meanings that the user has given."""
         given = given_polarities(text, self.words)
         for aspect, words in enumerate(self.aspect_words):
@@ -84,7 +83,8 @@ class LanguageReader(Record):
                 own = given_polarities(text, words)
                 holds = (p_aspect[:, aspect] > 0.4)[text.clauses.of_token] & ~np.isnan(own)
                 given = np.where(holds, own, given)
-        return Wording(text, self.names.in_text(text), given, self.settings)
+        is_name = names.is_name if names else self.names.in_text(text)
+        return Wording(text, is_name, given, self.settings)
 
     def second_look(
         self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray
@@ -92,8 +92,8 @@ class LanguageReader(Record):
         """Each clause's aspects and tone, as a slower reader corrects them, and its trust in it."""
         return named, tone, np.ones_like(tone, np.float32)
 
-    def read(self, text: Text, products: Sequence[str]) -> Opinions:
-        """The opinions in a batch of `text`."""
+    def read(self, text: Text, products: Sequence[str], names: Mentions | None = None) -> Opinions:
+        """The opinions in a batch of `text`, whose `names` may have been found already."""
         clauses, language = text.clauses, np.full(len(text.reviews), text.language, "U3")
         language[np.bincount(clauses.review, clauses.total(text.is_word), len(language)) == 0] = ""
         if self.polarity is None or not (language != "").any():
@@ -101,7 +101,8 @@ class LanguageReader(Record):
         found = self.terms.find(text)
         named = self.terms.named(text, found)
         p_aspect = self.terms.carried_over(named, text)
-        wording, rival = self.wording(text, p_aspect), self.names.about_rival(text, products)
+        names = names or self.names.find(text, products)
+        wording, rival = self.wording(text, p_aspect, names), names.about_rival
         first_tone, review_tone = self.polarity.read(wording, rival)
         named, tone, trust = self.second_look(wording, named, first_tone, rival)
         p_aspect = self.terms.carried_over(named, text)

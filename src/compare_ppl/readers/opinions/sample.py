@@ -12,6 +12,9 @@ from compare_ppl.language.text import Text, split_text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.opinions.settings import ReaderSettings
 from compare_ppl.readers.opinions.stars import content_hash
+from compare_ppl.readers.products.catalog import Catalog
+from compare_ppl.readers.products.mentions import Mentions
+from compare_ppl.readers.products.names import Names
 
 _LONG_REVIEW = 10_000  # characters; a longer one is read, but not learned from if others are there
 _OWN_WORDS = 80  # characters from which the same text twice is a copy
@@ -24,6 +27,8 @@ class Part(NamedTuple):
     text: Text
     products: list[str]
     stars: np.ndarray
+    names: Names
+    mentions: Mentions
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +48,7 @@ class Sample:
         language: str | Languages | None = None,
         seed: int = 0,
         settings: ReaderSettings | None = None,
+        catalog: Catalog | None = None,
     ) -> "Sample":
         """Choose among `texts`, those with stars first. The arguments are `learn_opinions`'s."""
         texts, settings = list(texts), settings or ReaderSettings()
@@ -55,7 +61,9 @@ class Sample:
             if code not in UNSPACED:
                 own = rows[codes == code]
                 text = split_text([texts[row] for row in own], Vocabulary(), code)
-                parts[code] = Part(own, text, [names[row] for row in own], rating[own])
+                owners = [names[row] for row in own]
+                known = Names.learn(text, owners, catalog)
+                parts[code] = Part(own, text, owners, rating[own], known, known.find(text, owners))
         return cls(languages, parts, settings)
 
 

@@ -12,6 +12,7 @@ from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.settings import ReaderSettings
 from compare_ppl.readers.opinions.stars import StarReader
+from compare_ppl.readers.products.names import Names
 
 
 def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> LanguageReader:
@@ -25,8 +26,9 @@ def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
         features = pd.Index(table("features"))
         polarity = Polarity(features, table("weights"), **state["polarity"], stars=stars)
     labels = Labels(*map(table, ("code", "side", "aspect")))
-    kept = {name: state[name] for name in ("vocabulary", "names", "words", "aspect_words")}
+    kept = {name: state[name] for name in ("vocabulary", "words", "aspect_words")}
     changed = {
+        "names": Names({word: [] for word in state["names"][0]}),
         "terms": AspectTerms.without_company(state["terms"], table("chance"), state["seen"]),
         "polarity": polarity,
         "lessons": (labels,) if len(labels.code) else (),

@@ -13,7 +13,7 @@ def clauses_of(reader: LanguageReader, text: Text, products: Sequence[str]) -> C
     """`text`, in the vocabulary of a `reader` that has a polarity, as that reads it."""
     assert reader.polarity is not None
     wording = reader.wording(text, reader.terms.named(text))
-    return Clauses.of(wording, reader.polarity, reader.names.about_rival(text, products))
+    return Clauses.of(wording, reader.polarity, reader.names.find(text, products).about_rival)
 
 
 def with_points(reader: OpinionReader, learner: PointLearner) -> OpinionReader:

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from compare_ppl import limits
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files import Source, find_column, locate, read_table
 from compare_ppl.files.opening import read_text
 from compare_ppl.language.names import name_key
-from compare_ppl.readers.extraction.forms import NameIndex
+from compare_ppl.readers.products.forms import NameIndex
 
 type CatalogSource = Source | Mapping[str, Sequence[str]] | Sequence[str]
 """A table, a TOML file, a mapping from names to aliases, or a list of names."""
@@ -41,12 +42,26 @@ class Catalog:
         names: dict[str, str] = {}
         for value, _ in reviewed.most_common():
             key = name_key(value)
-            if key not in spellings and key in forms and len(forms[key].products) == 1:
-                names[value] = min(forms[key].products)
+            form = forms.get(key)
+            if key not in spellings and form and form.key == key and len(form.products) == 1:
+                names[value] = min(form.products)
             else:
                 names[value] = spellings.setdefault(key, _tidy(value)) if _is_name(value) else ""
         self.aliases |= {name: [] for name in spellings.values() if name not in self.aliases}
         return names
+
+
+def catalog_of(
+    source: CatalogSource | None, reviewed: Counter[str]
+) -> tuple[Catalog, dict[str, str], Counter[str]]:
+    """Any catalogue with the `reviewed` products added; each one's name there; and its reviews."""
+    catalog = Catalog() if source is None else read_catalog(source)
+    limits.check_count("products", len(reviewed), limits.MAX_ENTITIES)
+    names, popularity = catalog.add_reviewed(reviewed), Counter[str]()
+    limits.check_count("products", len(catalog.aliases), limits.MAX_ENTITIES)
+    for value, count in reviewed.items():
+        popularity[names[value]] += count
+    return catalog, names, popularity
 
 
 def read_catalog(source: CatalogSource) -> Catalog:

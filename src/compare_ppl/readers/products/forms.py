@@ -1,10 +1,10 @@
 """Every way in which the catalogue's names may be written, each under its `name_key`."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache, reduce
+from typing import NamedTuple
 
 from compare_ppl.language.names import joined_key, name_key
 from compare_ppl.language.words import FUNCTION_WORDS, is_code, is_ordinary, word_set
@@ -23,16 +23,17 @@ _MEASURE = re.compile(
 _NAME_WORDS, _TITLE_WORDS, _SHORTEST_MISSPELT = 6, 5, 5
 
 
-@dataclass(frozen=True, slots=True)
-class Form:
+class Form(NamedTuple):
     """One way to write a name."""
 
+    key: str
     products: frozenset[str]
     whole: bool  # a full name or an alias, not a part of one
     lead: bool  # only the start of a name, as a brand or a product line is
+    shared: bool  # by the products of several brands
 
 
-def is_measure(word: str) -> bool:
+def _is_measure(word: str) -> bool:
     """Whether a folded word is a quantity such as "64gb", though it looks like a model number."""
     unit = word.lstrip("0123456789.")
     is_spelt_out = unit != word and len(unit) > 3 and is_ordinary(unit)
@@ -47,15 +48,15 @@ def _key(parts: Sequence[str]) -> str:
     return reduce(joined_key, parts, "")
 
 
-def _is_model_number(word: str) -> bool:
-    return is_code(word) and not is_measure(word)
+def is_model_number(word: str) -> bool:
+    return is_code(word) and not _is_measure(word)
 
 
 def _naming_words(name: str) -> list[list[str]]:
     """The words of `name` in parts, without the description that a shop listing goes on to give."""
     head = _DESCRIPTION.split(_PREAMBLE.sub("", name) if len(name.split()) > 2 else name)[0]
     words = [parts for word in head.split() if (parts := _parts(word))]
-    numbered = [any(_is_model_number(p) or p.isdigit() for p in word) for word in words]
+    numbered = [any(is_model_number(p) or p.isdigit() for p in word) for word in words]
     if any(numbered[1:]):
         stop = numbered.index(True, 1) + 1
         while stop < len(words) and (numbered[stop] or words[stop][0] in VARIANTS):
@@ -78,8 +79,8 @@ def _short_forms(name: str) -> Iterator[tuple[list[str], bool]]:
     for start in range(len(words)):
         for stop in range(start + 1, len(words) + 1):
             run = [part for word in words[start:stop] for part in word]
-            numbered = any(_is_model_number(part) or part.isdigit() for part in run)
-            is_tail = stop == len(words) or any(map(_is_model_number, run))
+            numbered = any(is_model_number(part) or part.isdigit() for part in run)
+            is_tail = stop == len(words) or any(map(is_model_number, run))
             # Past its brand and its line, a listing's title describes: "Electric Kettle".
             describes = start > 1 or (stop > 2 and all(map(is_ordinary, run)))
             if numbered or not (is_title and describes):
@@ -87,11 +88,11 @@ def _short_forms(name: str) -> Iterator[tuple[list[str], bool]]:
             if start > 1 and (numbered or not is_title):  # "Canon 40D" for "Canon EOS 40D"
                 yield words[0] + run, not is_tail
         if len(words[start]) > 1:  # "RX100" for "DSC-RX100"
-            yield from (([part], False) for part in words[start] if _is_model_number(part))
+            yield from (([part], False) for part in words[start] if is_model_number(part))
 
 
 def _can_name(parts: list[str]) -> bool:
-    if all(part in FUNCTION_WORDS or is_measure(part) for part in parts):
+    if all(part in FUNCTION_WORDS or _is_measure(part) for part in parts):
         return False
     return len("".join(parts)) > 1 and not {parts[0], parts[-1]} & {"the", "and", "of", "by"}
 
@@ -142,62 +143,41 @@ class NameIndex:
                     tails.update(() if lead else (_key(parts),))
         own_names = {_key(_parts(name)): {name} for name in aliases}
         makers = {name: name_key(brands.get(name) or brand_of(name)) for name in aliases}
-        uses = Counter(
-            atom for name in aliases for atom in set(_ATOM.findall(".".join(_parts(name))))
-        )
 
         self.words = frozenset(part for name in aliases for part in _parts(name))
         self.brands = frozenset(makers.values())
-        self.forms: dict[str, Form] = {}
+        self.forms: dict[str, Form] = {}  # plurals too
         self.prefixes: set[str] = set()  # the starts of keys, where a space may follow
-        self._triggers: dict[str, frozenset[str]] = {}
         self._near: dict[str, set[str]] = defaultdict(set)
         for spelling in sorted(spellings):
             key = _key(spelling)
             products = frozenset(own_names.get(key) or whole.get(key) or _base(key, partial[key]))
             shared = key not in whole and len({makers[name] for name in products}) > 1
-            if shared and all(map(is_ordinary, spelling)):
-                continue  # what several brands call their products is no name: "Kettle"
-            self.forms[key] = Form(products, key in whole, key not in whole and key not in tails)
+            lead = key not in whole and key not in tails
+            self.forms[key] = form = Form(key, products, key in whole, lead, shared)
+            for plural in _plurals(key) if len(key) > 2 else ():
+                self.forms.setdefault(plural, form)
             pieces = [piece for part in spelling for piece in _halves(part)]
             atoms = [atom for piece in pieces for atom in _ATOM.findall(piece)]
             self.prefixes.update(_key(atoms[:stop]) for stop in range(1, len(atoms)))
-            self._add_triggers(atoms, products, uses)
             if len(spelling) == 1 and key.isalpha() and len(key) >= _SHORTEST_MISSPELT:
                 for near in _shortened(key):
                     self._near[near].add(key)
-        self.opens = self.prefixes.union(self.forms, *map(_plurals, self.forms))
-        """The words with which a name can start."""
+        self._initials = {near[:2] for near in self._near}
 
-    def _add_triggers(self, atoms: list[str], products: frozenset[str], uses: Counter[str]) -> None:
-        """Note the words of which any spelling of a form must contain one."""
-        rarest = min(atoms, key=lambda a: (a in FUNCTION_WORDS, len(a) < 3, uses[a], -len(a)))
-        anchor = atoms.index(rarest)
-        for start in range(max(0, anchor - _NAME_WORDS), anchor + 1):
-            for stop in range(anchor + 1, min(len(atoms), anchor + _NAME_WORDS) + 1):
-                word = _key(atoms[start:stop])
-                for trigger in (word, *_plurals(word)):
-                    self._triggers[trigger] = self._triggers.get(trigger, products) & products
-
-    def lookup(self, key: str) -> tuple[str, bool] | None:
-        """The key of the form that `key` spells, and whether it is in the plural."""
-        if key in self.forms:
-            return key, False
-        if key.endswith("s") and len(key) > 3:
-            for singular in (key[:-1], key[:-2], key[:-3] + "y"):
-                if singular in self.forms and key in _plurals(singular):
-                    return singular, True
-        return None
-
-    def respelt(self, word: str) -> str:
-        """The name of which `word` is a misspelling by one letter, or else `word`."""
-        if len(word) < _SHORTEST_MISSPELT or not word.isalpha() or word in self._triggers:
+    def key(self, word: str) -> str:
+        """The key of a word of text, or of the name that it misspells by one letter."""
+        if not word[0].isalnum():
+            return word.replace("'", "")
+        word = name_key(word)
+        may_slip = len(word) >= _SHORTEST_MISSPELT and word.isalpha() and word not in self.forms
+        if not may_slip or self._initials.isdisjoint((word[:2], word[:3:2])):
             return word
         near = {key for short in _shortened(word) for key in self._near.get(short, ())}
         if len({self.forms[key].products for key in near}) != 1 or word in self.words:
             return word
         return word if is_ordinary(word) else min(near)
 
-    def harmless_to(self, word: str) -> frozenset[str] | None:
-        """In whose reviews `word` cannot be part of a rival's name; None if in anybody's."""
-        return self._triggers.get(word)
+    def opens(self, word: str) -> bool:
+        """Whether a name can start with a word of text."""
+        return word[0].isalnum() and ((key := self.key(word)) in self.forms or key in self.prefixes)

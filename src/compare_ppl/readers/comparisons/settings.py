@@ -1,0 +1,45 @@
+"""The tuned numbers of the comparisons' reader."""
+
+from dataclasses import dataclass
+
+from compare_ppl.files.records import Record
+
+
+@dataclass(frozen=True)
+class ComparisonSettings(Record):
+    """A fit keeps its own, since what it learns is added to them.
+
+    Attributes:
+        lexicon: the log odds that one clear comparative is worth.
+        first_mention: the lean towards the earlier mention, in comparatives.
+        habit: the log odds that the earlier mention wins, whatever the words.
+        turn: the lean away from the earlier mention after a comma, and again after "but".
+        by_reach: a judgement's weight for each `Reach`.
+        plain: the weight of praise that does not compare.
+        conceded: the weight of what is granted before the real comparison: "it is quicker, but".
+        with_encoder: the shares of the lexicon and of an encoder, which mostly agree.
+        scales: the prior standard deviations of what labels teach: of the sentence's structure,
+            its wording, and an encoder's vectors.
+        far_word: how much a word far from the comparing word counts towards the aspect.
+        wanted: the shares of praise below which less of a thing is wanted, and above which more.
+        learned: the polarity that such a thing is given.
+        stray: the chance that a comparison is about an aspect of which it has no word.
+        unlabelled: the sentences' worth of belief that a word has no aspect, against labels.
+    """
+
+    kind = "comparison settings"
+
+    lexicon: float = 3.2
+    first_mention: float = 0.25
+    habit: float = 0.7
+    turn: float = 0.18
+    by_reach: tuple[float, ...] = (1.0, 0.6, 0.3, 0.03)
+    plain: float = 0.35
+    conceded: float = 0.4
+    with_encoder: tuple[float, ...] = (0.25, 0.95)
+    scales: tuple[float, ...] = (0.5, 0.15, 2.0)
+    far_word: float = 0.35
+    wanted: tuple[float, ...] = (0.2, 0.6)
+    learned: float = 0.75
+    stray: float = 0.002
+    unlabelled: float = 2.0

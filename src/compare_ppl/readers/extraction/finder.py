@@ -1,0 +1,255 @@
+"""Finding the comparisons in a batch of reviews, and reading them in the same parse."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from math import isqrt
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from compare_ppl.files.records import Record
+from compare_ppl.language.english import lexicon
+from compare_ppl.language.languages import ENGLISH
+from compare_ppl.language.stream import JOINED
+from compare_ppl.language.text import Text
+from compare_ppl.language.words import FUNCTION_WORDS, word_set
+from compare_ppl.readers.comparisons.judgements import Form
+from compare_ppl.readers.comparisons.passages import Passages, is_read
+from compare_ppl.readers.comparisons.phrases import comparing_verbs
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
+from compare_ppl.readers.extraction.pairing import Pairing
+from compare_ppl.readers.extraction.quoting import passages_of, quote, typed
+from compare_ppl.readers.extraction.rows import Pair, Reason, compared, is_own, only_named
+from compare_ppl.readers.extraction.sides import Outline, outline, parse
+from compare_ppl.readers.extraction.wanted import wanted_things
+from compare_ppl.readers.opinions.sample import Sample
+from compare_ppl.readers.products.mentions import Kind, Mention, Mentions
+from compare_ppl.readers.products.nearby import Nearby
+
+if TYPE_CHECKING:
+    from compare_ppl.readers.extraction.detector import Detector
+
+LONGEST_SENTENCE = 1_500
+"""Characters. Anything longer is a table, a script or text without stops, and is not read."""
+
+MOST_OF_A_BRAND = 10
+"""A mention of a brand is spread over this many of its products at most: the most reviewed."""
+
+SPANS = ["first_start", "first_end", "second_start", "second_end"]
+_COLUMNS = {"review": 0, "left_out": "", "first": "", "second": "", "sentence": "", "clause": ""}
+_COLUMNS |= {"first_mention": "", "second_mention": "", **dict.fromkeys(SPANS, 0)}
+_COLUMNS |= {"tie": False, "by_brand": False, "share": 1.0, "passage": -1}
+
+_PIVOTS = word_set("than then as compared unlike beats outperforms superior inferior")
+_STANDARD_REACH = 5  # tokens from such a word to a name that may be its standard
+_COMPARES = word_set("chose picked decided settled went opted more less").union(
+    lexicon.COMPARATIVES, lexicon.SUPERLATIVES, lexicon.VERDICTS
+)
+_GOES_ON = word_set("this these mine them those both either others")
+
+
+@dataclass
+class Found:
+    """What some reviews hold.
+
+    Attributes:
+        rows: one for each two products that are compared, with the number of its `passage`, and
+            one with its reason for each sentence or review that is `left_out`.
+        unknown_names: names outside the catalogue that stand as a standard of comparison.
+        spellings: how each product's name was typed.
+    """
+
+    rows: pd.DataFrame
+    passages: Passages = field(default_factory=lambda: Passages.join([]))
+    unknown_names: Counter[str] = field(default_factory=Counter)
+    spellings: Counter[tuple[str, str]] = field(default_factory=Counter)
+
+    @staticmethod
+    def table(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
+        """Each row gives the first so many of the columns."""
+        usual = tuple(_COLUMNS.values())
+        table = pd.DataFrame([row + usual[len(row) :] for row in rows], columns=list(_COLUMNS))
+        return table.astype({name: type(value) for name, value in _COLUMNS.items()})
+
+    @classmethod
+    def join(cls, parts: Sequence[Self], reviews: Sequence[np.ndarray]) -> Self:
+        """All `parts` in the order of their `reviews`, which give each one's new numbers."""
+        starts = np.cumsum([0, *(len(part.passages) for part in parts)])
+        tables = (
+            part.rows.assign(review=own[part.rows["review"]], passage=part.rows["passage"] + start)
+            for part, own, start in zip(parts, reviews, starts, strict=False)
+        )
+        return cls(
+            pd.concat(tables).sort_values("review", kind="stable", ignore_index=True),
+            Passages.join([part.passages for part in parts]),
+            sum((part.unknown_names for part in parts), Counter()),
+            sum((part.spellings for part in parts), Counter()),
+        )
+
+
+def worth_reading(names: Mentions) -> np.ndarray:
+    """Whether each sentence names a rival, compares with any name, or may go on about a rival."""
+    text, sentences = names.text, names.text.sentences
+    pivots = np.append(-1, np.flatnonzero(text.is_in(_PIVOTS)))
+    pivot = pivots[np.searchsorted(pivots, names.start) - 1]
+    opening = sentences.bounds[sentences.of_token[names.start]]
+    is_standard = pivot >= np.maximum(names.start - _STANDARD_REACH, opening)
+
+    def holding(which: np.ndarray) -> np.ndarray:
+        return np.bincount(sentences.of_token[names.start[which]], minlength=len(sentences)) > 0
+
+    rival = holding(np.isin(names.kind, (Kind.PRODUCT, Kind.BRAND, Kind.AMBIGUOUS)))
+    follows = np.roll(rival, 1) & (np.diff(sentences.review, prepend=-1) == 0)
+    follows &= holding(names.kind == Kind.OWN) | (sentences.total(text.is_in(_GOES_ON)) > 0)
+    follows &= sentences.total(text.is_in(_COMPARES.union(comparing_verbs()))) > 0
+    return rival | follows | holding(is_standard)
+
+
+@dataclass
+class Finder(Record):
+    """Finds comparisons. Batches can be read in any order.
+
+    Attributes:
+        popularity: each product's number of reviews.
+        own_words: polarities that add to the lexicon.
+    """
+
+    kind = "comparison finder"
+
+    popularity: dict[str, int]
+    own_words: dict[str, float] = field(default_factory=dict)
+    detector: "Detector | None" = None
+    settings: ComparisonSettings = field(default_factory=ComparisonSettings)
+
+    @classmethod
+    def learn(
+        cls,
+        sample: Sample,
+        popularity: dict[str, int],
+        words: dict[str, float],
+        detector: "Detector | None",
+    ) -> Self:
+        """With the user's `words`, and what the `sample` shows to be wanted."""
+        part, settings = sample.parts.get(ENGLISH), ComparisonSettings()
+        wanted = wanted_things(part.text, settings) if part else {}
+        return cls(dict(popularity), wanted | words, detector, settings)
+
+    def state(self) -> dict[str, Any]:
+        return super().state() | {"detector": None}
+
+    def __call__(self, names: Mentions) -> Found:
+        """The comparisons in the English text in which `names` were found."""
+        text, sentences = names.text, names.text.sentences
+        wanted, review = worth_reading(names), sentences.review.data
+        too_long = wanted & (sentences.end - sentences.start > LONGEST_SENTENCE)
+        rows: list[tuple[object, ...]] = [
+            (n, Reason.TOO_LONG, names.owners[n], "", sentence[:LONGEST_SENTENCE])
+            for n, sentence in zip(
+                sentences.review[too_long], sentences.texts(too_long), strict=True
+            )
+        ]
+        if not len(numbers := np.flatnonzero(wanted & ~too_long)):
+            return Found(Found.table(rows))
+        words, bounds = _read_words(text), sentences.bounds[[numbers, numbers + 1]]
+        places = np.transpose([numbers, *bounds, *np.searchsorted(names.start, bounds)]).tolist()
+        outlines = [outline(n, words, *span, names.all[a:b]) for n, *span, a, b in places]
+        syntax, judgements = parse(outlines, self.own_words)
+
+        used: list[Pair] = []
+        for pair in self._decided(names, _pairs(names, outlines)):
+            owner = names.owners[number := review[pair.outline.sentence]]
+            sides = sorted((pair.subject, pair.other))
+            products = [self._products(text, side, owner) for side in sides]
+            most = isqrt(MOST_OF_A_BRAND) if min(map(len, products)) > 1 else MOST_OF_A_BRAND
+            spread = list(product(*(side[:most] for side in products)))
+            tie = bool(pair.claims) and pair.claims[0].judgement.form == Form.LEVEL
+            by_brand = Kind.BRAND in (pair.subject.kind, pair.other.kind)
+            rest = *quote(text, pair), tie, by_brand, 1 / len(spread), len(used)
+            if pair.left_out:
+                rows.append((number, pair.left_out, *spread[0], *rest))
+            else:
+                rows += ((number, "", *both, *rest) for both in spread)
+                used.append(pair)
+        passages = passages_of(used, outlines, words, syntax, judgements, self.settings)
+        return Found(Found.table(rows), passages, *_typed_names(names, outlines))
+
+    def _products(self, text: Text, mention: Mention, owner: str) -> list[str]:
+        if is_own(mention):
+            return [owner]
+        if not mention.is_rival:
+            return [typed(text, mention)]
+        return sorted(mention.products, key=lambda name: (-self.popularity.get(name, 0), name))
+
+    def _decided(self, names: Mentions, sentences: list[list[Pair]]) -> Iterator[Pair]:
+        """The pairs that compare. A sentence that has none gives one, to say why.
+
+        A trained detector decides what compares, but for what the rules are sure of.
+        """
+        text, verdicts = names.text, {}
+        if self.detector is not None:
+            asked = [
+                pair
+                for pairs in sentences
+                for pair in pairs
+                if pair.left_out in (None, Reason.CO_MENTION)
+                if names.owners[text.sentences.review[pair.outline.sentence]]
+                or (pair.subject.is_rival and pair.other.is_rival)
+            ]
+            quotes = [quote(text, pair) for pair in asked]
+            detected = self.detector.detect([q[0] for q in quotes], [q[2:4] for q in quotes])
+            for pair, compares in zip(asked, detected, strict=True):
+                reason = None if compares else pair.left_out or Reason.DETECTOR
+                verdicts[id(pair)] = pair._replace(left_out=reason)
+        for pairs in sentences:
+            decided = [verdicts.get(id(pair), pair) for pair in pairs]
+            yield from [pair for pair in decided if not pair.left_out] or decided[:1]
+
+
+def _read_words(text: Text) -> list[str]:
+    """Each token's word, or "" for one that the grammar passes over."""
+    spellings = np.where(
+        text.vocabulary.table(is_read), np.array(text.vocabulary.words, object), ""
+    )
+    words = spellings[text.word]
+    words[text.is_in(word_set("/ &"))] = "/"
+    words[text.is_in(word_set("-")) & (text.gap != JOINED)] = "—"
+    return words.tolist()
+
+
+def _pairs(names: Mentions, outlines: list[Outline]) -> list[list[Pair]]:
+    """The pairs of each sentence. One that only names rivals may be part of the next one's."""
+    review, found = names.text.sentences.review.data, list[list[Pair]]()
+    for one in outlines:
+        owner = names.owners[review[one.sentence]]
+        earlier = [
+            side
+            for pair in (found[-1] if found else ())
+            if pair.left_out == Reason.CO_MENTION and pair.outline.sentence + 1 == one.sentence
+            if review[pair.outline.sentence] == review[one.sentence]
+            for side in (pair.subject, pair.other)
+            if side.is_rival
+        ]
+        claims = Pairing(one, owner, earlier).claims() if one.judgements else []
+        if any(mention in earlier for claim in claims for mention in claim.other):
+            found[-1] = []
+        found.append(compared(one, claims, owner) if claims else only_named(one, owner))
+    return found
+
+
+def _typed_names(
+    names: Mentions, outlines: list[Outline]
+) -> tuple[Counter[str], Counter[tuple[str, str]]]:
+    """The unknown names that things are compared with, and the spellings of the known ones."""
+    text = names.text
+    unknown = [m for one in outlines for at in one.standards for m in one.sides[at]]
+    unknown = [mention for mention in unknown if mention.kind == Kind.UNKNOWN]
+    after = Nearby(text, np.array([mention.stop - 1 for mention in unknown], int), 1)
+    ends = after(FUNCTION_WORDS) | ~after(str.isalpha)  # not "than German makes"
+    known = (m for m in names.all if m.kind == Kind.PRODUCT)
+    return (
+        Counter(typed(text, m) for m, is_name in zip(unknown, ends, strict=True) if is_name),
+        Counter((min(mention.products), typed(text, mention)) for mention in known),
+    )

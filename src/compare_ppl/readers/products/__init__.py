@@ -1,0 +1,1 @@
+"""The products: their catalogue, and where a text names them."""
