@@ -129,12 +129,12 @@ def _forecasts(past):
     ranking = compare_ppl.rank(past[["product", "date", "stars"]], reviews={"period": "quarter"})
     fit, path = fit_of(ranking), ranking.trends.set_index(["entity", "period"])["score"]
     latest = path.groupby("entity").last()
-    # As the model has it: ordered logistic in the whole-span score, and linear in the deviation.
+    # A path is linear in stars, and averages to the product's own reviews.
+    stars, signal = (v[fit.reviews.counted] for v in (fit.reviews.stars, fit.reviews.signal[:, 0]))
     sites = {name: draws.mean(axis=(0, 1)) for name, draws in fit.posterior.draws.items()}
     usual = np.exp(log_chances(sites)) @ np.unique(past["stars"])
-    stars, signal = (v[fit.reviews.counted] for v in (fit.reviews.stars, fit.reviews.signal[:, 0]))
-    deviation = (latest - ranking.scores().mean()) * stars.std() / signal.std()
     then = path[pd.MultiIndex.from_frame(past[["product", "quarter"]])]
+    deviation = (latest - then.groupby(level=0).mean()) * stars.std() / signal.std()
     slope, intercept = np.polyfit(then, past["stars"], 1)
     quarters = past.groupby(["product", "quarter"])["stars"].mean()
     return pd.DataFrame(
