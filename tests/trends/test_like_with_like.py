@@ -117,3 +117,16 @@ def test_a_change_is_checked_against_other_columns(
     assert changes[["date", "explained_by", "cause"]].to_numpy().tolist() == [
         ["2021-01-01", explained_by, cause]
     ]
+
+
+def test_intervals_cover_the_scores_of_products_from_different_times(simulated):
+    misses = []
+    for seed in range(8):
+        rng, product, month, noise = reviews(100 + seed, 30, 300)
+        month = month // 3 + rng.integers(0, 17, 30)[product]
+        steps = rng.normal(size=(24, 30)) * np.where(rng.random((24, 30)) < 0.02, 0.7, 0.06)
+        truth = (steps + 0.08 * rng.normal(size=(24, 1))).cumsum(axis=0)
+        run = simulated(truth[month, product] + noise, product, month)
+        error = run.score - run.design.term.factors[0].mix @ truth[month.min() : month.max() + 1]
+        misses += list((error - error.mean()) / run.spread)
+    assert 0.9 < np.mean(np.abs(misses) < 1.96) < 0.99
