@@ -1,6 +1,7 @@
 """Trends: dating a known fall, false alarms, power, prediction and time.
 
-python benchmarks/trends.py [youper] [shuffled] [planted] [same] [next] [time] [million]
+python benchmarks/trends.py [youper] [shuffled] [planted] [same]
+                            [halves] [next] [time] [million]
 """
 
 import resource
@@ -12,7 +13,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from common import show
-from reviews_data import ASPECTS, rated_reviews
+from reviews import judged
+from reviews_data import ASPECTS, rated_reviews, split_half
 from scipy.optimize import brentq
 from scipy.special import softmax
 
@@ -81,6 +83,19 @@ def same_time():
             leads.append((name, lead.mean(), lead.std(), abs(lead.mean()) > 1.96 * lead.std()))
     leads = pd.DataFrame(leads, columns=["", "lead", "its spread", "called clear"])
     show("trends_same_time", leads.groupby("").mean())
+
+
+def halves():
+    """The split-half agreement with held-out ratings, with the dates and without."""
+    rows = []
+    for name in ("hotels", "lounges"):
+        for task in split_half(name, 0):
+            undated = task.reviews[["product", "text", "stars"]]
+            dated = undated.assign(date=rated_reviews(name)["date"])
+            for dates, table in {"without": undated, "with": dated}.items():
+                ranking = compare_ppl.rank(table, aspects=task.aspects, evidence="opinions,stars")
+                rows.append({"data": name, "dates": dates} | judged(ranking, task))
+    show("trends_halves", pd.DataFrame(rows).groupby(["data", "dates"]).mean())
 
 
 def shuffled():
@@ -192,7 +207,7 @@ def million():
 
 
 JOBS = {"million": million, "youper": youper, "shuffled": shuffled, "planted": planted}
-JOBS |= {"same": same_time, "next": next_period, "time": timing}
+JOBS |= {"same": same_time, "halves": halves, "next": next_period, "time": timing}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", compare_ppl.DataWarning)

@@ -56,7 +56,7 @@ def test_undated_reviews_count_in_the_ranking_and_not_in_the_trend(ranking):
     assert ranking.rankings.query("aspect == 'overall'")["reviews"].sum() == 1500
 
 
-def test_a_change_comes_with_its_aspect_phrases_and_quotes(ranking, table):
+def test_a_change_comes_with_its_aspect_points_and_quotes(ranking, table):
     change = ranking.changes.iloc[0]
     assert list(change[:3]) == ["Talmo", "overall", "2023-07-01"]
     later = table.query("product == 'Talmo' and date >= '2023-07'")
@@ -72,6 +72,15 @@ def test_a_change_comes_with_its_aspect_phrases_and_quotes(ranking, table):
     assert set(ranking.changes["entity"]) == {"Talmo"}
 
 
+def test_a_point_that_began_is_growing_and_no_other_products_is(ranking):
+    growing = ranking.points.query("trend == 'growing'")
+    assert set(growing["entity"]) == {"Talmo"}
+    assert growing["point"].str.contains("filter").all()
+    assert set(growing["since"]) == {"2023-07-01"}
+    assert (growing["share_before"] == 0).all()
+    assert growing["share_since"].sum() == pytest.approx(0.7, abs=0.08)
+
+
 def test_segments_rank_and_count_within_each_value(ranking):
     overall = ranking.segments.query("aspect == 'overall'")
     assert set(overall["segment"]) == {"UK", "FR", "(blank)"}
@@ -84,7 +93,7 @@ def test_segments_rank_and_count_within_each_value(ranking):
 def test_a_saved_ranking_keeps_them(ranking, tmp_path):
     ranking.save(tmp_path / "fit")
     loaded = compare_ppl.load(tmp_path / "fit")
-    for name in ("trends", "changes", "segments", "segment_differences"):
+    for name in ("points", "trends", "changes", "segments", "segment_differences"):
         assert_frame_equal(getattr(loaded, name), getattr(ranking, name))
 
 
@@ -145,7 +154,8 @@ def test_youpers_fall_is_dated_and_is_about_paying(shared_data, evidence):
     assert (fall["entity"], fall["aspect"]) == ("Youper", "overall")
     assert fall["change"] < -1
     assert "2020-10-01" <= fall["date"] <= "2021-03-31"
-    assert fall["aspects"].split()[3] in ("subscription", "price")
+    assert "pay" in fall["rising"].split(";")[0]
+    assert fall["explained_by"] == ""
 
 
 def wider_prior(corpus):

@@ -22,6 +22,7 @@ from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import FEWEST_MENTIONS, Fit
 from compare_ppl.readers.evidence import Evidence, Reviews
+from compare_ppl.summaries.changes import account_for, point_trends
 from compare_ppl.trends.causes import follows_time
 from compare_ppl.trends.design import Design, Grouping, design_of, grouping
 from compare_ppl.trends.periods import AUTO, Calendar, calendar_for
@@ -128,7 +129,11 @@ def with_trends(fit: Fit, study: Study | None) -> Fit:
     )
     if study is not None and calendar is not None:
         trends = trends_of(reviews, calendar, study.design, study.effects, levels, counts)
-        extras["trends"] = trends
+        accounts, points = (
+            account_for(evidence, trends.found),
+            point_trends(evidence, trends.starts),
+        )
+        extras["trends"] = replace(trends, accounts=accounts, points=points)
         if undated := int(reviews.counted.sum() - trends.reviews.sum()):
             _warn(
                 reviews,

@@ -16,6 +16,7 @@ from compare_ppl.ranking.fitted import INTERVAL, Fit
 from compare_ppl.ranking.inputs import has_reviews, index_of, labelled
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.summaries.changes import with_point_trends
 from compare_ppl.summaries.points import PointFigures
 from compare_ppl.summaries.quotes import aspect_quotes, quote_table
 
@@ -81,7 +82,8 @@ class Ranking:
 
         `star_cost` is how much higher its mean stars would be at its rivals' share: an association.
         """
-        return PointFigures(self._fit.evidence).table
+        fit = self._fit
+        return with_point_trends(PointFigures(fit.evidence).table, fit.evidence, fit.trends)
 
     @property
     def review_scores(self) -> pd.DataFrame:

@@ -38,13 +38,14 @@ def explanations(
     `rows` are the reviews on both sides of the change, and `values` their readings.
     """
     mixes, causes = [(np.inf, "")], [(_AS_GOOD, "")]
+    rose = values[is_after].mean() > values[~is_after].mean()
     for column, trait in traits.items():
         is_version = bool(_VERSION.search(column))
         if not is_version and (_CALENDAR.search(column) or _CONSEQUENCE.search(column)):
             continue
         codes = trait.codes.astype(int) + 1
         if is_version or _replace_each_other(codes, dates, rows, is_after):
-            merit, code = _first_new(codes[rows], dates[rows], values, is_after)
+            merit, code = _first_new(codes[rows], dates[rows], values, rose)
             causes.append((merit, f"{column} {trait.categories[code - 1]}" if merit else ""))
         elif (left := _left_at_one_mix(codes[rows], values, is_after)) is not None:
             mixes.append((left, column))
@@ -63,23 +64,28 @@ def _replace_each_other(
 
 
 def _first_new(
-    codes: np.ndarray, dates: np.ndarray, values: np.ndarray, is_after: np.ndarray
+    codes: np.ndarray, dates: np.ndarray, values: np.ndarray, rose: bool
 ) -> tuple[float, int]:
-    """How well the best value divides old readings from new, if the date's is 1, and that value."""
-    table = pd.DataFrame({"day": dates.astype(int), "value": values, "after": is_after})[codes > 0]
-    if min(table["after"].sum(), (~table["after"]).sum()) < FEWEST_REVIEWS:
+    """How well the best value divides old readings from new, if the best day is 1; and that value.
+
+    Values are put in order by their early reviews, so those with few take no part.
+    """
+    kept = (codes > 0) & (np.bincount(codes)[codes] >= FEWEST_REVIEWS)
+    if len(np.unique(codes[kept])) < 2:
         return 0, 0
-    table["value"] -= table["value"].mean()
-    groups = table.groupby(codes[codes > 0])
-    order = groups["day"].quantile(0.25).sort_values(ascending=False, kind="stable").index
+    codes, day, values = codes[kept], dates[kept].astype(int), values[kept] - values[kept].mean()
 
-    def strength(count: np.ndarray, total: np.ndarray) -> np.ndarray:
-        return total / np.sqrt(np.maximum(count * (1 - count / len(table)), FEWEST_REVIEWS))
+    def strength(group: np.ndarray) -> pd.Series:
+        """Of the contrast between the reviews from each group on, and the others."""
+        sums = pd.Series(values * (1 if rose else -1)).groupby(group).agg(["size", "sum"])
+        count, total = (each for _, each in sums[::-1].cumsum().items())
+        return total / np.sqrt(np.maximum(count * (1 - count / len(values)), FEWEST_REVIEWS))
 
-    by_value = strength(*groups["value"].agg(["size", "sum"]).loc[order].cumsum().to_numpy().T)
-    by_date = strength(table["after"].sum(), table["value"][table["after"]].sum())
-    merit = by_value * by_date / max(by_date**2, 1e-9)
-    return max(merit.max(), 0), order[merit.argmax()]
+    start = pd.Series(day).groupby(codes).quantile(0.1).rank(method="first")
+    by_value = strength(start[codes].to_numpy())
+    return max(by_value.max(), 0) / max(strength(day).max(), 1e-9), (
+        start == by_value.idxmax()
+    ).idxmax()
 
 
 def _left_at_one_mix(codes: np.ndarray, values: np.ndarray, is_after: np.ndarray) -> float | None:

@@ -43,6 +43,7 @@ class Trends(Record):
         accounts: as `summaries.changes.account_for` describes.
         span_warning: a sentence, if the products were reviewed at very different times.
         mix: the periods' weights in the ranking. None if a release saved it, which had none.
+        points: as `summaries.changes.point_trends` describes.
         counts: further columns of `table`, shaped as `score` is.
     """
 
@@ -60,6 +61,7 @@ class Trends(Record):
     accounts: pd.DataFrame = field(default_factory=lambda: wording.accounts_table([]))
     span_warning: str | None = None
     mix: np.ndarray | None = None
+    points: pd.DataFrame | None = None
     counts: dict[str, np.ndarray] = field(default_factory=dict)
 
     @cached_property
@@ -214,12 +216,13 @@ def _found(
     # What accounts for an event's leading change accounts for the aspects that moved with it.
     leading = found.loc[found["event"]].set_axis(found.index)
     explained = leading["explained_by"].where(leading["explained_by"] != "", found["explained_by"])
+    cause = leading["cause"].where(leading["pace"] == "sudden", "")
     in_order = leading.groupby(["date", "event"]).ngroup().astype(int) + 1
-    return found.assign(explained_by=explained, event=in_order)
+    return found.assign(explained_by=explained, cause=cause, event=in_order)
 
 
 def _events(changes: list[Change], design: Design) -> list[int]:
-    """For each change, the first of the same product that goes the same way at about that time."""
+    """For each change, an earlier one of its product that goes the same way at about that time."""
     leading: dict[tuple[int, bool], list[int]] = {}
     events = []
     for number, (product, column, cut, _) in enumerate(changes):
@@ -232,6 +235,6 @@ def _events(changes: list[Change], design: Design) -> list[int]:
             and changes[other].cut.earliest <= cut.latest + 1
             and cut.earliest <= changes[other].cut.latest + 1
         )
-        events.append(next(together, number))
+        events.append(min(together, key=lambda n: abs(changes[n].cut.at - cut.at), default=number))
         earlier += [number] * (events[-1] == number)
     return events
