@@ -49,6 +49,8 @@ class Model:
         self._identity, self._cache = _identify(name), cache
         self.is_folder = os.path.isdir(name)
         self.name = os.path.abspath(name) if self.is_folder else name
+        is_e5 = re.search(r"(^|[-_])e5-(small|base|large)", Path(self.name).name)
+        self.prefix = "query: " if is_e5 else ""  # which they were trained with
         self._networks: dict[bool, Network] = {}
 
     def __getstate__(self) -> dict[str, object]:
@@ -75,7 +77,7 @@ class Model:
             present = np.array([row.attention_mask for row in output.tokens])
             return unit(mean_state(output.last, present))
 
-        questions = [(text[:_LONGEST_TEXT], 0) for text in texts]
+        questions = [(self.prefix + text[:_LONGEST_TEXT], 0) for text in texts]
         if not questions:
             return np.zeros((0, self.network(last_layer_only=True).width), np.float32)
         return self.rows(questions, mean_states, advance, last_layer_only=True)
