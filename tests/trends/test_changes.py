@@ -150,6 +150,11 @@ def test_a_stray_date_neither_coarsens_the_period_nor_fills_decades():
     assert (calendar.starts[calendar.place(dates)] == dates.astype("datetime64[M]")).all()
 
 
+def test_a_thin_tail_of_old_reviews_makes_the_period_longer():
+    dates = np.append(days(50_000, 200), days(200, 5000) - np.timedelta64(5000, "D"))
+    assert calendar_for(dates, np.zeros(len(dates), int)).period == "quarter"
+
+
 @pytest.mark.parametrize(("period", "message"), [("week", "limit is 600"), ("day", "must be week")])
 def test_a_period_that_cannot_be_had_is_refused(period, message):
     with pytest.raises(InputError, match=message):

@@ -12,6 +12,7 @@ AUTO = "auto"
 MAX_PERIODS = 600
 
 _MOST_CHOSEN, _FEWEST_CHOSEN = 40, 8
+_MOST_WORK = 3e11  # products times periods cubed
 _ENOUGH_REVIEWS = 20  # of one product in one period
 _LONGEST_GAP = 12  # so that one stray date in 1970 does not add thousands of empty periods
 
@@ -38,11 +39,10 @@ def calendar_for(dates: np.ndarray, product: np.ndarray, period: str = AUTO) -> 
         period = _suitable(dates, product)
     elif period not in PERIODS:
         raise InputError(f"The period is {period!r}; it must be {', '.join(PERIODS)} or {AUTO}.")
-    filled = np.unique(_ordinals(np.unique(dates), period))
-    kept = np.unique(np.minimum(filled[:, None] + np.arange(_LONGEST_GAP + 1), filled[-1]))
-    if len(kept) > MAX_PERIODS:
+    kept = _spanned(dates, period)
+    if len(kept) > (most := min(MAX_PERIODS, int(np.cbrt(_MOST_WORK / (product.max() + 1))))):
         raise InputError(
-            f"The reviews span {len(kept):,} {period}s, and the limit is {MAX_PERIODS}. "
+            f"The reviews span {len(kept):,} {period}s, and here the limit is {most}. "
             "Choose a longer --period, or narrow the dates with --since and --until."
         )
     starts = pd.PeriodIndex.from_ordinals(kept, freq=PERIODS[period]).start_time
@@ -69,6 +69,11 @@ def _ordinals(dates: np.ndarray, period: str) -> np.ndarray:
     return pd.DatetimeIndex(dates).to_period(PERIODS[period]).asi8
 
 
+def _spanned(dates: np.ndarray, period: str) -> np.ndarray:
+    filled = np.unique(_ordinals(np.unique(dates), period))
+    return np.unique(np.minimum(filled[:, None] + np.arange(_LONGEST_GAP + 1), filled[-1]))
+
+
 def _suitable(dates: np.ndarray, product: np.ndarray) -> str:
     """The shortest period that gives neither too many, nor too few reviews in each."""
     ends = np.quantile(dates.astype(int), [0.005, 0.995], method="nearest").astype(dates.dtype)
@@ -76,6 +81,7 @@ def _suitable(dates: np.ndarray, product: np.ndarray) -> str:
     typical = np.median(np.bincount(product)[product])
     for period, count, longer in zip(PERIODS, counts, counts[1:], strict=False):
         full = typical >= _ENOUGH_REVIEWS * count
-        if count <= _MOST_CHOSEN and (full or longer < _FEWEST_CHOSEN):
+        few = count <= _MOST_CHOSEN and len(_spanned(dates, period)) <= 2 * _MOST_CHOSEN
+        if few and (full or longer < _FEWEST_CHOSEN):
             return period
     return "year"

@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import ndtri
 
+from compare_ppl.arrays import Array
 from compare_ppl.trends.solver import Effects
 
 FALSE_ALARMS = 0.025
@@ -46,7 +47,7 @@ def pooled_variance(values: np.ndarray, group: np.ndarray) -> float:
     return variance if variance > 1e-12 else 1.0
 
 
-def steadied(squares: np.ndarray, freedom: np.ndarray, wider: np.ndarray | float) -> np.ndarray:
+def steadied(squares: Array, freedom: Array, wider: Array) -> np.ndarray:
     """A variance from a sum of squares, drawn towards the `wider` group's where it is thin."""
     return (squares + _BORROWED * wider) / (freedom + _BORROWED)
 

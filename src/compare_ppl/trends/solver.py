@@ -171,8 +171,8 @@ def _sums(
 
     cell, weight = whose[:, None] * size + place, precision[:, None] * known
     pull = np.bincount(cell.ravel(), (weight * values[:, None]).ravel(), len(batch) * size)
-    pairs = cell[:, :, None] * size + place[:, None], weight[:, :, None] * known[:, None]
-    gram = np.bincount(*map(np.ravel, pairs), len(batch) * size**2).reshape(-1, size, size)
+    pair, both = cell[:, :, None] * size + place[:, None], weight[:, :, None] * known[:, None]
+    gram = np.bincount(pair.ravel(), both.ravel(), len(batch) * size**2).reshape(-1, size, size)
     count = gram.diagonal(axis1=1, axis2=2)
     gram = gram - count[:, :, None] * (count / total[:, None])[:, None]
     return layout.basis.T @ gram @ layout.basis, pull.reshape(-1, size) @ layout.basis

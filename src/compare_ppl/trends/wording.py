@@ -40,8 +40,8 @@ def span_warning(
     return (
         f"The products were reviewed at different times, so they are ranked over the time that "
         f"they share: {first}{'' if first == last else f' to {last}'}. {outside[most]:,} of "
-        f"{entities[most]}'s {total[most]:,} reviews are from other times. Counts and shares "
-        "are of all reviews."
+        f"{entities[most]}'s {total[most]:,} reviews are from other times. The CSV files "
+        "count all reviews."
     )
 
 
