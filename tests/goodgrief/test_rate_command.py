@@ -35,7 +35,7 @@ def test_the_command_fits_what_python_fits(example_path, fitted, example, tmp_pa
     assert rate("fit", *files, tmp_path / "m", "--aspects", ", ".join(ASPECTS), *flags) == 0
     shown = capsys.readouterr()
     assert "held_out_error" in shown.out
-    assert "fits" in shown.err
+    assert shown.err == ""  # no progress bar in a log
     assert rate("predict", tmp_path / "m", *files, tmp_path / "out.csv") == 0
     found = pd.read_csv(tmp_path / "out.csv")[[f"predicted_{aspect}" for aspect in ASPECTS]]
     np.testing.assert_array_equal(found, fitted.predict(example[0][:180]))

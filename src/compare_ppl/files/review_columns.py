@@ -246,7 +246,9 @@ def _guess_text(
         bodies = [c for c in _prose(top, [c for c in free if c not in titles]) if not is_listed(c)]
     if bodies:
         find_column(top, bodies[0])  # which refuses two of that name
-    return [c for c in titles if not is_listed(c)][:1] + bodies[:1], tuple(bodies[1:])
+    are_copies = bool(bodies) and is_listed(bodies[0])
+    titles = [column for column in titles if are_copies or not is_listed(column)]
+    return titles[:1] + bodies[:1], tuple(bodies[1:])
 
 
 def _has_words(cells: pd.Series) -> bool:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.files import column_names as names
-from compare_ppl.files.review_columns import describes_product
 from compare_ppl.outcomes import UNKNOWN
 
 _NOBODY = re.compile(
@@ -87,25 +86,16 @@ def listed_twice(
     return twice
 
 
-def find_traits(frame: pd.DataFrame, columns: Sequence[str], products: Sequence[str]) -> list[str]:
-    """Those of `columns` that put reviews into a few kinds, such as a country or a version.
+def is_trait(cells: pd.Series, products: np.ndarray) -> bool:
+    """Whether a column puts each product's reviews into a few kinds, as a country or a version does.
 
-    None names a person, and none is a rating or a date, by which any change could be explained.
+    It must name no person, and be no rating or date, by which any change could be explained.
     """
-    found, owners = [], pd.Series(products, dtype="str")
-    for column in columns:
-        is_context = _ABOUT_CONTEXT.search(column)
-        if (_NO_TRAIT.search(column) and not is_context) or frame[column].head(
-            5000
-        ).nunique() > _MOST_VALUES:
-            continue
-        values = pd.Series(frame[column].unique()).loc[lambda cells: cells != ""]
-        unfit = r".*@|.{60}" if is_context else r".*@|.{40}|.*\d{4}|[-+\d.,\s]+$"
-        is_few = 1 < len(values) <= min(_MOST_VALUES, len(frame) / _ROWS_FOR_A_VALUE)
-        if (
-            is_few
-            and not values.str.match(unfit).any()
-            and not describes_product(frame[column], owners)
-        ):
-            found.append(column)
-    return found
+    is_context = _ABOUT_CONTEXT.search(str(cells.name))
+    if _NO_TRAIT.search(str(cells.name)) and not is_context:
+        return False
+    values = pd.Series(cells.unique())
+    if not 1 < len(values) <= min(_MOST_VALUES, len(cells) / _ROWS_FOR_A_VALUE):
+        return False
+    unfit = r".*@|.{60}" if is_context else r".*@|.{40}|.*\d{4}|[-+\d.,\s]+$"
+    return not values.str.match(unfit).any() and cells.groupby(products).nunique().max() > 1

@@ -30,7 +30,7 @@ from compare_ppl.files.review_columns import (
 from compare_ppl.files.review_stars import StarReader
 from compare_ppl.files.scales import Declared, Ratings, declared_scales
 from compare_ppl.files.votes import find_sides
-from compare_ppl.files.where import Where, kept_rows
+from compare_ppl.files.where import RowFilter, Where, kept_rows
 from compare_ppl.outcomes import UNKNOWN
 
 type Tone = Callable[[list[str]], np.ndarray]
@@ -167,7 +167,7 @@ def read_reviews(
     id_column: str | None = None,
     by_column: str | None = None,
     adjust: TextColumns = None,
-    where: Where = None,
+    where: Where | RowFilter = None,
     aspects: Sequence[str] = (),
     scales: Declared = None,
     zero_is_unrated: bool = False,
@@ -203,10 +203,11 @@ def read_reviews(
         choice.notes.insert(0, "Text: no column, so only stars count. Name one with --text-column.")
 
     edits = choice.called(names.EDITED)
+    times = [*choice.called(names.DATE), *edits]
     dated, dates = choice.take(
         "date",
         date_column,
-        [*choice.called(names.DATE), *edits],
+        times,
         lambda column: read_dates(frame, column, day_first=day_first),
     )
     if dates is not None and not date_column and edits and dated != edits[0]:
@@ -223,12 +224,13 @@ def read_reviews(
     writers = np.full(len(frame), UNKNOWN, np.int32) if writers is None else writers
     numbered, ids = choice.take("id", id_column, choice.called(names.REVIEW_ID)[:1], frame.get)
     rows = {"product": products, "text": texts, "stars": stars.levels if stars else 0}
-    rows |= {"writer": writers, "time": frame[dated].array if dated else ""}
+    rows |= {"writer": writers, "time": frame[dated or times[0]].array if dated or times else ""}
     repeated = review_rows.listed_twice(rows, ids, is_named=bool(id_column), dates=dates)
     if signed and not reviewer_column and not writer_ids:
         writers = review_rows.without_first_names(frame[signed], writers, products)
 
-    traits = [*adjusted, *review_rows.find_traits(frame, choice.free, products)]
+    owners = pd.factorize(np.array(products, object))[0]
+    traits = [*adjusted, *(c for c in choice.free if review_rows.is_trait(frame[c], owners))]
     is_address = numbered and not id_column and not numbered.lower().endswith("id")
     shown = choice.used - {signed, is_address and numbered} | {*columns.text, columns.product, by}
     keep = kept_rows(frame, where, products)

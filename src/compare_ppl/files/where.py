@@ -86,10 +86,11 @@ class RowFilter:
 
 
 def kept_rows(
-    frame: pd.DataFrame, where: Where, products: Sequence[str] | None = None
+    frame: pd.DataFrame, where: Where | RowFilter, products: Sequence[str] | None = None
 ) -> np.ndarray:
-    """The positions of the rows of a whole table that `where` keeps."""
-    chosen = RowFilter(where)
-    kept = chosen.keeps(frame, products)
-    chosen.check()
-    return np.flatnonzero(kept)
+    """The positions of the rows that `where` keeps. The owner of a `RowFilter` checks it."""
+    if isinstance(where, RowFilter):
+        return np.flatnonzero(where.keeps(frame, products))
+    kept = kept_rows(frame, whole := RowFilter(where), products)
+    whole.check()
+    return kept
