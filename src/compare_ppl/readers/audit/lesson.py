@@ -36,6 +36,7 @@ class TeachingSettings(Record):
     audit_scales: tuple[float, ...] = (1.7, 1.7, 1.0, 0.2)  # for the blocks of a `Reading`
     reader_weight: float = 0.6  # the prior's slope on the untaught log odds
     shared_by_sides: float = 0.6  # the prior correlation of an aspect's weights for its two sides
+    caution: float = 0.9  # shrinks log odds, which the most probable weights make too sure
     reader_worth: float = 4.0  # how many labels of one kind the untaught count is worth
     plain_tone: float = 1.0  # the least for a clause that only the audit finds to judge
     folds: int = 5
@@ -138,4 +139,4 @@ def learn_weights(
         fit = np.sum(is_known * (log_expit(-whole) + says * whole))
         return point @ point / 2 - fit, point - (np.vstack(pull) @ root).ravel()
 
-    return weights(minimise(loss, cuts[-1] * columns, evaluations=200, flat=1e-4, gain=1e-5)[0])
+    return weights(minimise(loss, cuts[-1] * columns, evaluations=200, flat=1e-4, gain=1e-4)[0])
