@@ -24,6 +24,7 @@ if TYPE_CHECKING:
         PRankRater,
         load_rater,
     )
+    from compare_ppl.readers.audit.language_model import label
     from compare_ppl.readers.encoder import Encoder
     from compare_ppl.reviews import extract, train_detector
 
@@ -44,6 +45,7 @@ __all__ = [
     "diagnose",
     "evaluate",
     "extract",
+    "label",
     "load",
     "load_rater",
     "model",
@@ -64,6 +66,7 @@ _HOMES = {
     "ranking.simulation": ["simulate"],
     "rating": ["GoodGriefRater", "MajorityRater", "OrdinalRater", "PRankRater", "load_rater"],
     "reviews": ["extract", "train_detector"],
+    "readers.audit.language_model": ["label"],
     "readers.encoder": ["Encoder"],
 }
 

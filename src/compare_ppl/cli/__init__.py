@@ -18,7 +18,7 @@ from compare_ppl import __version__
 from compare_ppl.cli.compiled_code import heal, keep_compiled_code
 from compare_ppl.errors import DataWarning, FitWarning, InputError
 
-_COMMANDS: tuple[str, ...] = ("demo", "rank", "diagnose", "evaluate", "extract", "rate")
+_COMMANDS: tuple[str, ...] = ("demo", "rank", "diagnose", "evaluate", "extract", "label", "rate")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -18,6 +18,8 @@ from compare_ppl.readers.evidence import Evidence
 JEFFREYS = 0.5
 """Both concentrations of the prior. Its intervals cover well even for counts of 0 or 1."""
 
+_BIAS = 0.15  # the prior's spread of the log of a taught reader's count over the true one
+_UNEVENNESS = 0.7  # the spread of that between products, for each unit of 1 - F1
 _GRID = np.linspace(-8, 8, 41)  # in standard deviations of a share's log odds
 
 
@@ -27,28 +29,51 @@ class Shares:
 
     Attributes:
         count: usually ``[entity, column]``, a column being a point, or one side of an aspect.
-        reviews: of the same shape.
+        reviews: of the same shape, as are the next two.
+        own_error: the variance that misreading adds to one entity's log odds, if it is known.
+        shared_error: the same, for misreading that moves all entities in a column alike.
     """
 
     count: np.ndarray
     reviews: np.ndarray
+    own_error: np.ndarray
+    shared_error: np.ndarray
 
     @classmethod
     def of(cls, count: np.ndarray, reviews: np.ndarray) -> Self:
         """`reviews` is ``[entity]``, or of the shape of `count`. Either may hold fractions."""
         count, reviews = np.asarray(count, float), np.asarray(reviews, float)
         reviews = reviews.reshape(reviews.shape + (1,) * (count.ndim - reviews.ndim))
-        return cls(count, np.broadcast_to(reviews, count.shape))
+        return cls(*np.broadcast_arrays(count, reviews, 0.0, 0.0))
 
     def __getitem__(self, index: Any) -> Self:
-        return type(self)(self.count[index], self.reviews[index])
+        return type(self)(*(values[index] for values in vars(self).values()))
+
+    def corrected(self, labelled: np.ndarray, found: np.ndarray, both: np.ndarray) -> Self:
+        """Allow for the reader's errors, given an audit's three counts for each column.
+
+        The counts are scaled by precision over recall, as far as that clearly differs from 1.
+        """
+        wrong = labelled + found - 2 * both + 2 * JEFFREYS
+        labelled, found = labelled + JEFFREYS, found + JEFFREYS
+        shared = wrong / (labelled * found)  # the variance of the log of their ratio
+        ratio = (labelled / found) ** (_BIAS**2 / (_BIAS**2 + shared))
+        own = (_UNEVENNESS * wrong / (labelled + found)) ** 2
+        count = np.minimum(ratio * self.count, self.reviews)
+        return type(self)(*np.broadcast_arrays(count, self.reviews, own, shared))
+
+    def _worth(self, shared: bool) -> np.ndarray:
+        """How much of a rightly read review each is worth, to give a share its whole variance."""
+        share = (self.count + JEFFREYS) / (self.reviews + 2 * JEFFREYS)
+        error = self.own_error + shared * self.shared_error
+        return 1 / (1 + error * self.reviews * share * (1 - share))
 
     def model(self) -> None:
         """The term in NumPyro, with the sites `share` and `count`."""
-        prior = dist.Beta(JEFFREYS, JEFFREYS).expand(self.count.shape).to_event()
-        share = numpyro.sample("share", prior)
+        share = numpyro.sample("share", dist.Beta(JEFFREYS, JEFFREYS).expand(self.count.shape))
         counted = dist.Binomial(self.reviews, share, validate_args=False)  # allows fractions
-        numpyro.sample("count", counted.to_event(), obs=self.count)
+        with numpyro.handlers.scale(scale=self._worth(shared=True)):
+            numpyro.sample("count", counted, obs=self.count)
 
     @property
     def share(self) -> np.ndarray:
@@ -58,7 +83,10 @@ class Shares:
     @property
     def concentrations(self) -> tuple[np.ndarray, np.ndarray]:
         """The two parameters of each share's posterior, which is a Beta distribution."""
-        return self.count + JEFFREYS, self.reviews - self.count + JEFFREYS
+        return self._beta(self._worth(shared=True))
+
+    def _beta(self, worth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return worth * self.count + JEFFREYS, worth * (self.reviews - self.count) + JEFFREYS
 
     def interval(self, mass: float = 0.95) -> tuple[np.ndarray, np.ndarray]:
         """The central interval, stretched to hold `share` where that is 0 or 1."""
@@ -71,15 +99,19 @@ class Shares:
 
     def rivals(self) -> Self:
         """For each entity, all the other entities' reviews together."""
-        count, reviews = (values.sum(axis=0) - values for values in (self.count, self.reviews))
-        return type(self)(count.clip(0, reviews), reviews)
+        summed = self.count, self.reviews, self.count**2 * self.own_error
+        count, reviews, error = (np.maximum(values.sum(axis=0) - values, 0) for values in summed)
+        own_error = error / np.maximum(count**2, 1)
+        return type(self)(np.minimum(count, reviews), reviews, own_error, self.shared_error)
 
     def exceeds(self, other: "Shares") -> np.ndarray:
         """The probability that each share is above `other`'s, to 0.001. Their shapes broadcast.
 
-        It is a quadrature of about 15 µs a pair: index a very large table first.
+        The two are taken to be of one column, so that their `shared_error` cancels. It is a
+        quadrature of about 15 µs a pair: index a very large table first.
         """
-        both = np.array(np.broadcast_arrays(*self.concentrations, *other.concentrations))
+        betas = [shares._beta(shares._worth(shared=False)) for shares in (self, other)]
+        both = np.array(np.broadcast_arrays(*betas[0], *betas[1]))
         variance = special.polygamma(1, both)
         own, others = variance[:2].sum(axis=0), variance[2:].sum(axis=0)
         yes, no, *wider = np.where(own <= others, both, both[[2, 3, 0, 1]])
@@ -107,4 +139,9 @@ def aspect_shares(evidence: Evidence) -> dict[int, Shares]:
         return np.transpose(sums)
 
     read = total(evidence.readable)
-    return {side: Shares.of(total(evidence.sides == side), read) for side in (1, -1)}
+    shares = {side: Shares.of(total(evidence.sides == side), read) for side in (1, -1)}
+    if audit := evidence.opinion_reader and evidence.opinion_reader.audit:
+        for place, (side, plain) in enumerate(shares.items()):
+            both = vars(plain.corrected(*audit.counts[..., place])).values(), vars(plain).values()
+            shares[side] = Shares(*np.where(audit.checked[:, place], *map(list, both)))
+    return shares

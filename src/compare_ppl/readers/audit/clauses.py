@@ -125,7 +125,7 @@ class ClauseLesson(Record):
     def apply(self, opinions: Opinions, wording: Wording) -> Opinions:
         """`opinions`, corrected."""
         before, added = _chances(opinions), correction(self.features.of(wording), self.weights)
-        added[opinions.about_rival] = 0
+        added[opinions.p_opinion == 0] = 0  # about a rival, or a form's own words
         after = np.clip(before + expit(log_odds(before) + added) - expit(log_odds(before)), 0, 1)
         tone = opinions.tone + self.settings.tone_per_log_odds * added[:, 1]
         return replace(

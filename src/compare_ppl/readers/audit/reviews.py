@@ -67,7 +67,8 @@ class Reading:
     def odds(self, checked: np.ndarray, settings: TeachingSettings) -> np.ndarray:
         """``[clause, checked column]``, before any correction."""
         odds = settings.reader_weight * clause_odds(self.opinions)[:, checked]
-        return odds - 2 * _SURE * self.opinions.about_rival[:, None]
+        is_ruled_out = self.opinions.p_opinion == 0  # about a rival, or a form's own words
+        return odds - 2 * _SURE * is_ruled_out[:, None]
 
     def says(self, checked: np.ndarray) -> np.ndarray:
         """``[review with clauses, checked column]``: whether any clause is counted there."""
