@@ -174,9 +174,9 @@ def test_a_header_alone_gives_no_rows(saved):
     assert read_table(saved("a,b\n")).to_dict("list") == {"a": [], "b": []}
 
 
-def test_a_row_of_totals_draws_a_warning(saved):
-    with pytest.warns(DataWarning, match="row 4 .'Total'. was read as data"):
-        read_table(saved("text,food\nGood,4\nBad,1\nTotal,5\n"))
+def test_a_row_of_totals_is_left_out(saved):
+    with pytest.warns(DataWarning, match="row 4 sums up the other rows"):
+        assert len(read_table(saved("text,food\nGood,4\nBad,1\nTotal,5\n"))) == 2
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

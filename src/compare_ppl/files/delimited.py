@@ -54,7 +54,7 @@ def read_delimited(file: InputFile, expect: Sequence[str], rows: int) -> Iterato
 def _guess_dialect(sample: str, expect: Sequence[str]) -> _Dialect:
     """Choose the separator that shows the expected names, or else gives the most even rows."""
     merits = {}
-    for separator in _SEPARATORS + _NO_SEPARATOR:
+    for separator in [*filter(sample.__contains__, _SEPARATORS), _NO_SEPARATOR]:
         with _long_cells():
             reader = csv.reader(io.StringIO(sample, newline=""), delimiter=separator)
             top = list(islice(reader, TOP_ROWS))

@@ -1,7 +1,7 @@
 """From rows of cells, as a CSV file or a worksheet has them, to a header and columns."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 
 from compare_ppl.errors import InputError, warn
@@ -13,7 +13,7 @@ type Row = Sequence[str]
 
 TOP_ROWS = 100
 """How far down the header is looked for."""
-_LABELS_OF_TOTALS = ("total", "totals", "grand total", "sum", "mean")
+_LABELS_OF_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
 
 
 def extent(row: Row) -> int:
@@ -28,7 +28,10 @@ def count_expected(row: Row, expect: Sequence[str]) -> int:
 
 def places_of(row: Row, expect: Sequence[str]) -> set[int]:
     """Where in `expect` the row's cells are."""
-    places = places_by_key(tuple(expect))
+    return _places(row, places_by_key(tuple(expect)))
+
+
+def _places(row: Row, places: Mapping[str, int]) -> set[int]:
     return {places[key] for cell in row if (key := loose_key(cell[:200])) in places}
 
 
@@ -37,14 +40,15 @@ def find_header(top: Sequence[Row], expect: Sequence[str]) -> int | None:
     filled = [position for position, row in enumerate(top) if extent(row)]
     if not filled:
         return None
+    by_key = places_by_key(tuple(expect))
 
     def merit(position: int) -> tuple[int, int, int]:
         """A title such as "Reviews" is an expected name too, but is narrower, or less likely."""
-        places = places_of(top[position], expect)
+        places = _places(top[position], by_key)
         return len(places), extent(top[position]), -min(places, default=0)
 
     best = max(filled, key=merit)
-    found = count_expected(top[best], expect)
+    found = merit(best)[0]
     # One expected name may be a mere value, such as "first" under `winner`.
     widest_above = max(map(extent, top[:best]), default=0)
     if found > 1 or (found == 1 and widest_above < max(2, extent(top[best]))):
@@ -116,20 +120,22 @@ def split_grid(
             numbers.append(number)
             if len(numbers) == rows:
                 break
+        is_last = len(numbers) < rows
+        if is_last and numbers and _is_total(cells[-width:]):
+            warn(f"{source}, row {numbers.pop()} sums up the other rows, and was left out.")
+            del cells[-width:]
         columns = [cells[column::width] for column in range(width)]
         for column in unnamed:
             for number, cell in zip(numbers, columns[column], strict=True):
                 if cell.strip():
                     raise _ragged(source, number, column + 1, width, None)
-        if repeats and len(numbers) < rows:
+        if repeats and is_last:
             warn(
                 f"{source}: {len(repeats):,} row(s) that repeat the header were left out, the "
                 f"first being row {repeats[0]}."
             )
-        if 0 < len(numbers) < rows:
-            _warn_of_total(cells[-width:], f"{source}, row {numbers[-1]}")
         yield Piece(names, [columns[column] for column in kept], numbers)
-        if len(numbers) < rows:
+        if is_last:
             return
 
 
@@ -160,11 +166,10 @@ def _is_header(row: Row, header: Row, place: str) -> bool:
     return keys == wanted and len(header) > 1
 
 
-def _warn_of_total(last_row: Row, place: str) -> None:
+def _is_total(last_row: Row) -> bool:
     label, *others = (cell.strip() for cell in last_row)
     has_only_figures = any(others) and not any(map(str.isalpha, "".join(others)))
-    if has_only_figures and label.rstrip(":").casefold() in _LABELS_OF_TOTALS:
-        warn(f"{place} ({label!r}) was read as data. If it sums up the other rows, delete it.")
+    return has_only_figures and label.rstrip(":").casefold() in _LABELS_OF_TOTALS
 
 
 def _ragged(source: str, number: int, cells: int, width: int, separator: str | None) -> InputError:

@@ -18,7 +18,7 @@ from compare_ppl.errors import InputError, warn
 
 _BLOCK_BYTES = 1 << 20
 # Given more single-byte encodings to choose from, a detector misjudges files with few accents.
-_ENCODINGS = "ascii utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
+_ENCODINGS = "ascii utf-8 utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
 _NOT_WESTERN, _FEWEST_LETTERS = ["cp1250", "cp1251", "cp932"], 12
 
 

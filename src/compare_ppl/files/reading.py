@@ -122,7 +122,8 @@ def _read_file(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Pi
             raise InputError(f"{file.name} is {kind}. Save the table as CSV or plain xlsx.")
     file.warn_unless_unicode()
     looks_like_json = _JSON_START.match(file.start.decode(file.encoding, errors="ignore"))
-    if looks_like_json or file.name.endswith(".jsonl") or file.start.strip() == b"[]":
+    is_named_json = file.name.endswith((".json", ".jsonl")) and b"{" in file.start
+    if looks_like_json or is_named_json or file.start.strip() == b"[]":
         return read_json(file, expect, rows)
     return read_delimited(file, expect, rows)
 

@@ -87,7 +87,7 @@ def listed_twice(
 
 
 def is_trait(cells: pd.Series, products: np.ndarray) -> bool:
-    """Whether a column puts each product's reviews into a few kinds, as a country or a version does.
+    """Whether a column puts each product's reviews into a few kinds, as a country does.
 
     It must name no person, and be no rating or date, by which any change could be explained.
     """

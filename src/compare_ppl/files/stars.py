@@ -70,7 +70,8 @@ def read_stars(
         numbers.append(number)
     if lenient:
         odd = [c for c, n in enumerate(numbers) if n and not abs(number_or_nan(n)) <= _HIGHEST]
-        if np.isin(codes, odd).sum() <= _MOST_ODD * (table[column] != "").sum():
+        filled = (table[column] != "").sum()
+        if np.isin(codes, odd).sum() <= max(_MOST_ODD * filled, filled >= 5):
             not_rated = sorted(not_rated + odd)
             for code in odd:
                 numbers[code] = ""
