@@ -113,9 +113,7 @@ class PointFigures:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """``points.csv``: complaints before praise, the largest point first, and in it the largest
-        share.
-        """
+        """``points.csv``: complaints first, then by the point's size, then by share."""
         evidence, points = self.evidence, self.evidence.points
         is_listed = self.count > 0 if len(self.count) > _ALL_ROWS else self.shares.reviews > 0
         entity, point = np.nonzero(is_listed)

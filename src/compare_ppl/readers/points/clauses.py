@@ -1,7 +1,7 @@
 """What the point reader is told of a batch of clauses."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -17,13 +17,11 @@ from compare_ppl.readers.points.settings import PointSettings
 COMPLAINT, PRAISE = SIDES = (-1, 1)
 
 MENTIONED, JUDGED, IMPLIED, SAID = PARTS = range(4)
-"""A token's part in taking a side. In "the room by the lift was small", "room" is judged."""
+"""A token's part in taking a side. In "the room was small, like the flight", "small" is said,
+"room" is judged and "flight" only mentioned. "Delayed" would imply a complaint by itself."""
 
 JUDGING_TONE = 0.5
 """From which a word takes a side by itself."""
-
-_BARE_WORDS = 4  # a clause this short, such as "Breakfast" under "Cons", needs no word that judges
-_SURE = 0.97
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,6 +38,7 @@ class Clauses:
     @classmethod
     def of(cls, wording: Wording, polarity: Polarity, skipped: np.ndarray) -> Self:
         """As a corpus's `polarity` reads its `wording`."""
+        skipped = skipped | wording.is_printed
         tone = (polarity.read(wording, skipped)[0] + wording.plain - wording.graded) * ~skipped
         praise = p_praise(wording, tone, polarity.usual_odds)
         return cls(
@@ -87,17 +86,29 @@ class Clauses:
         said |= self.after(self.after(judging, 1) & to, 1)  # "hard to cancel"
         return said | self.after(judging, 1) & self.is_gerund  # "stopped working"
 
+    @cached_property
+    def room(self) -> tuple[np.ndarray, np.ndarray]:
+        """How many tokens of its clause stand before each token, and how many after, up to 99."""
+        spans = self.text.clauses
+        lengths = np.diff(spans.bounds).astype(np.int32)
+        since = np.arange(len(spans.of_token), dtype=np.int32) - np.repeat(
+            spans.bounds[:-1], lengths
+        )
+        until = np.repeat(lengths - 1, lengths) - since
+        return np.minimum(since, 99).astype(np.int8), np.minimum(until, 99).astype(np.int8)
+
     def after(self, marked: np.ndarray, *steps: int) -> np.ndarray:
         """Whether each token comes one of those `steps` after a marked token of its clause."""
-        clause = self.text.clauses.of_token
-        found = (np.roll(marked, n) & (np.roll(clause, n) == clause) for n in steps)
-        return reduce(np.logical_or, found)
+        found, (since, until) = np.zeros_like(marked), self.room
+        for step in steps:
+            found |= np.roll(marked, step) & (since >= step if step > 0 else until >= -step)
+        return found
 
     def parts(self, settings: PointSettings) -> np.ndarray:
         """Each token's part in taking its clause's side."""
         spans, tone = self.text.clauses, self.side * self.tone
         is_bare = spans.total(self.text.is_word) <= settings.bare_words
-        is_bare &= np.maximum(self.p_praise, 1 - self.p_praise) > settings.sure
+        is_bare &= np.maximum(self.p_praise, 1 - self.p_praise) > settings.bare_chance
         is_bare &= spans.total(self.lean < -JUDGING_TONE) == 0
         judged = self.after(self.is_judging, *range(-settings.reach, settings.reach + 1))
         parts = np.where(self.is_said, np.int8(SAID), judged | is_bare[spans.of_token])

@@ -118,6 +118,6 @@ class Statements:
                 likeness = self.meanings.of(words) @ own.centres.T
                 least = np.where(is_example, settings.example_likeness, settings.member_likeness)
                 fits &= likeness > least
-                best = ((likeness + is_example) * fits).argmax(axis=1)
+                best = ((likeness + is_example + 1e-3 * own.needs) * fits).argmax(axis=1)
                 joined[rows] = np.where(fits.any(axis=1), numbers[best], -1)
         return joined

@@ -71,16 +71,20 @@ class PointLearner:
     def found(self) -> tuple[Groups, list[str]]:
         """The groups that make points, the largest first, and their names."""
         groups, names = named_groups(self.samples, find_groups(self.samples))
-        settings, reviews, worth = self.samples[0].statements.settings, 0, 0
+        point, distinct = pd.factorize(np.array(names, object))
+        settings, reviews, worth = self.samples[0].statements.settings, np.zeros(len(distinct)), 0
         for statements, product in self.samples:
+            own = np.append(point, -1)[statements.join(groups)]
             review = statements.clauses.text.clauses.review
-            made = counts(review, statements.join(groups), (len(product), len(groups))).sign()
+            made = counts(review, own, (len(product), len(distinct))).sign()
             reviews, worth = reviews + made.sum(axis=0), worth + merit(made, product)
+        side = groups.side[np.unique(point, return_index=True)[1]]
         order = np.argsort(-worth, kind="stable")
         order = order[reviews[order] >= settings.fewest_reviews]
         most = {COMPLAINT: settings.most_complaints, PRAISE: settings.most_praise}
-        kept = np.concatenate([order[groups.side[order] == side][: most[side]] for side in most])
-        kept = kept[np.argsort(-reviews[kept], kind="stable")]
+        best = np.concatenate([order[side[order] == own][: most[own]] for own in most])
+        kept = np.flatnonzero(np.isin(point, best) & (groups.side == side[point]))
+        kept = kept[np.argsort(-reviews[point[kept]], kind="stable")]
         return groups.take(kept), [names[number] for number in kept]
 
     def readers(
@@ -98,13 +102,11 @@ class PointLearner:
             added = self._added(name, judge(examples))
             groups, names = groups + added, names + [name] * len(added)
         point, distinct = pd.factorize(np.array(names, object))
-        side = np.zeros(len(distinct), np.int8)
-        side[point[point >= 0][::-1]] = groups.side[point >= 0][::-1]
-        is_other_side = (point >= 0) & (np.append(side, 0)[point] != groups.side)
-        for name in (distinct[number] for number in point[is_other_side]):
-            if name in self.edits.added or name in self.edits.names.values():
-                raise InputError(f"The point {name!r} would hold both praise and complaint.")
-        point[is_other_side] = -1
+        side = np.sign(totals(point, groups.side, len(distinct))).astype(np.int8)
+        for number in point[(point >= 0) & (np.append(side, 0)[point] != groups.side)]:
+            raise InputError(
+                f"The point {distinct[number]!r} would hold both praise and complaint."
+            )
         made = np.append(point, -1)[self.samples[0].statements.join(groups)]
         chance = totals(made, np.column_stack([np.full(len(made), _MOSTLY), p_aspect]), len(side))
         points = Points(list(distinct), side, chance.argmax(axis=1) - 1)

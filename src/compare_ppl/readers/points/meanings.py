@@ -30,10 +30,10 @@ product item thing experience problem issue trouble complaint drawback downside 
 pro con overall definitely absolutely highly extremely totally huge major quite pretty much many lot
 bit little few less enough ever never again far even well always almost already actually finally
 else sure real same such every think say tell ask know see seem feel find expect hope guess mean
-want wish need try get go come give take make put let keep use happen improve able people guy anyone
-way kind type reason own new old first last next day night week month year time today ago there here
-now then once what how why more most some other one two three four five up down out off back away
-within
+want wish need try get go come give take make put let keep use happen improve lack unable able
+people guy anyone way kind type reason own new old first last next day night week month year time
+today ago there here now then once what how why more most some other one two three four five up down
+out off back away within
 """.split()
 _THIS = word_set("""this these ce cet cette ces dieser diese dieses diesen diesem este esta estos
     estas esse essa questo questa questi deze dit aquest aquesta""")
@@ -141,7 +141,7 @@ def _is_empty_by_use(clauses: Clauses, word: np.ndarray, words: list[str]) -> np
     is_product = share(after(_THIS) & ~after(PREPOSITIONS, 2)) > 0.08  # not "at this price"
     if text.language != ENGLISH:
         return is_unit | is_product | (np.abs(share(clauses.word_tone)) > 1.5)
-    place = np.arange(len(word)) - text.clauses.bounds[text.clauses.of_token]
+    place = clauses.room[0]
     is_advice = after(word_set("never dont")) & (place == 1)
     is_advice |= after(word_set("do"), 2) & after(negators(ENGLISH)) & (place == 2)
     again = text.clauses.total(text.is_in(word_set("again")))[text.clauses.of_token] > 0

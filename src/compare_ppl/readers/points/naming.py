@@ -1,71 +1,81 @@
 """Giving each group a name, and narrowing it to the clauses of which that name is true."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from compare_ppl.language.languages import ENGLISH
-from compare_ppl.language.vectors import unit
-from compare_ppl.readers.points.clauses import COMPLAINT, IMPLIED, JUDGED, PRAISE, SAID
+from compare_ppl.readers.points.clauses import PRAISE
 from compare_ppl.readers.points.grouping import Sample
 from compare_ppl.readers.points.groups import Groups, Statements
-from compare_ppl.readers.points.phrases import Phrases
+from compare_ppl.readers.points.phrases import Members, Phrase
 
-_PLAIN_NAMES = {COMPLAINT: "{} problems", PRAISE: "good {}"}
 _MOST_SAY = 0.6  # the share of a group from which its name leaves too few for a point of their own
 
 
 def named_groups(samples: Sequence[Sample], groups: Groups) -> tuple[Groups, list[str]]:
-    """The `groups` that can be named, in the first language that can, and their names."""
+    """The `groups` that can be named, in the first language that can, and their names.
+
+    Groups that are one point in other words have one name.
+    """
     named, names = groups.take(np.zeros(0, int)), list[str]()
     unnamed = np.ones(len(groups), bool)
     for statements, _ in samples:
-        for number, name, group in _named(statements, groups, unnamed.copy()):
-            named, unnamed[number] = named + group, False
-            names.append(name)
+        joined = statements.join(groups)
+        members = Members(
+            statements, groups.centres, np.where(np.append(unnamed, 0)[joined], joined, -1)
+        )
+        if found := list(_phrases(members, groups.side)):
+            numbers, phrases = zip(*found, strict=True)
+            _, matter, said, needs, *_ = map(np.array, zip(*phrases, strict=True))
+            senses = np.pad(statements.meanings.senses.astype("f4"), ((0, 1), (0, 0)))  # for -1
+            own = groups.take(np.array(numbers))
+            own = Groups(own.side, own.centres, senses[matter], senses[said], needs)
+            named, unnamed[[*numbers]] = named + own, False
+            names += _one_name_each(statements, own, phrases)
     return named, names
 
 
-def _named(
-    statements: Statements, groups: Groups, wanted: np.ndarray
-) -> list[tuple[int, str, Groups]]:
-    """A group takes its best phrase, or else is named for its matter. With neither it is no point.
+def _phrases(members: Members, side: np.ndarray) -> Iterator[tuple[int, Phrase]]:
+    """A group takes its best phrase, or else is named for its noun. With neither it is no point.
 
     Where a phrase such as "can't cancel" leaves out many complaints of a matter that is seldom
     praised, they make a second point: "subscription problems".
     """
-    meanings, joined = statements.meanings, statements.join(groups)
-    phrases = Phrases(
-        statements, groups.centres, np.where(np.append(wanted, 0)[joined], joined, -1)
-    )
-    verdicts, matters = (
-        table.to_dict("index") for table in (phrases.verdicts(), phrases.matters())
-    )
-    senses = np.pad(meanings.senses.astype(np.float32), ((0, 1), (0, 0)))  # so that -1 has none
-    is_english, found = statements.clauses.text.language == ENGLISH, []
-    for number in np.flatnonzero(wanted):
-        verdict, matter, group = verdicts.get(number), matters.get(number), groups.take([number])
-        words = [matter["first"], matter["last"]] if matter else []
-        # A name such as "big mistake" judges no thing.
-        if verdict and (
-            verdict["said"] >= 0 or not verdict["is_vague"] or verdict["matter"] in words
-        ):
-            needs = JUDGED if verdict["said"] < 0 else SAID if verdict["is_denial"] else IMPLIED
-            keys = senses[[verdict["matter"]]], senses[[verdict["said"]]]
-            found.append(
-                (
-                    number,
-                    verdict["name"],
-                    Groups(group.side, group.centres, *keys, np.array([needs])),
-                )
-            )
-            if verdict["support"] > _MOST_SAY or not meanings.complains[words].any():
+    verdicts, nouns, meanings = members.verdicts(), members.nouns(), members.statements.meanings
+    for number in sorted(verdicts.keys() | nouns.keys()):
+        verdict, noun = verdicts.get(number), nouns.get(number)
+        # "Big mistake" finds fault with no thing.
+        if verdict and (not verdict.is_vague or (noun and verdict.matter == noun.matter)):
+            yield number, verdict
+            if verdict.support > _MOST_SAY or not (noun and meanings.complains[noun.matter]):
                 continue
-        if matter and is_english:
-            name, lemma = matter["name"], meanings.words[words[1]]
-            is_plural = group.side[0] == COMPLAINT and name.endswith(lemma + "s")
-            name = _PLAIN_NAMES[group.side[0]].format(name[:-1] if is_plural else name)
-            sense = unit(senses[words].sum(axis=0, keepdims=True))
-            found.append((number, name, replace(group, matters=sense)))
-    return found
+        if noun and members.text.language == ENGLISH:
+            is_plural = noun.text.endswith(meanings.words[noun.matter] + "s")
+            faulted = f"{noun.text[:-1] if is_plural else noun.text} problems"
+            yield (
+                number,
+                noun._replace(text=f"good {noun.text}" if side[number] == PRAISE else faulted),
+            )
+
+
+def _one_name_each(statements: Statements, groups: Groups, phrases: Sequence[Phrase]) -> list[str]:
+    """The `phrases`, but where two mean the same, the earlier for both.
+
+    "Mileage" and "economy" are alike and stand in for each other. "Cancel" and "refund" are as
+    alike, but often share a clause, so they are two things.
+    """
+    settings, names = statements.settings, [phrase.text for phrase in phrases]
+    matter, said = (np.array([getattr(p, part) for p in phrases]) for part in ("matter", "said"))
+    word, is_single = np.maximum(matter, said), (matter < 0) | (said < 0)
+    kind = np.where(is_single, 2 * groups.side + (said >= 0), np.nan)
+    used, senses = statements.presence[:, word], groups.matters + groups.verdicts
+    together = (used.T @ used).toarray()
+    by_chance = np.outer(together.diagonal(), together.diagonal()) / used.shape[0]
+    is_same = (kind[:, None] == kind) & (senses @ senses.T > settings.matter_likeness)
+    is_same &= groups.centres @ groups.centres.T > settings.core_likeness
+    is_same &= (together <= settings.most_together * by_chance) | (word[:, None] == word)
+    letters = np.array(["".join(filter(str.isalnum, name)) for name in names])
+    for later, earlier in enumerate((is_same | (letters[:, None] == letters)).argmax(axis=1)):
+        names[later] = names[earlier]
+    return names

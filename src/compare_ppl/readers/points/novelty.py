@@ -47,7 +47,9 @@ def new_points(reader: OpinionReader, new: Sample, old: Sample) -> list[NewPoint
         counts(clauses.text.clauses.review, joined, (size, len(names))).sign().sum(axis=0)
         for clauses, joined, size in zip((now, then), (group, earlier), sizes, strict=True)
     )
-    is_known = Statements(now, own.points.meanings, own.points.settings).join(own.points.groups) >= 0
+    is_known = (
+        Statements(now, own.points.meanings, own.points.settings).join(own.points.groups) >= 0
+    )
     lacking = np.bincount(group + 1, np.where(is_known, -1, 1), len(names) + 1)[1:] > 0
     chance = bdtrc(reviews - 1, (reviews + before).astype(int), sizes[0] / sum(sizes))
     return [

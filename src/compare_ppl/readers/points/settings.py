@@ -17,6 +17,8 @@ class PointSettings(Record):
         one_sided: the share of a word's uses on one side from which it takes that side by itself.
         plain_tone: from which a clause takes a side by itself.
         reach: the most tokens between a matter and the word that judges it.
+        bare_words: up to which a clause needs no such word, if its side is known by its context.
+        bare_chance: the probability from which it is.
         clauses: the most of each side that are grouped.
         seeds: how many groups each side starts with.
         seed_likeness: from which two words start only one group.
@@ -26,10 +28,13 @@ class PointSettings(Record):
         example_likeness: from which it joins a point that the user has added.
         key_likeness: from which a word stands for a group's matter.
         sense_likeness: from which a word says what another does, as "tiny" does for "small".
+        matter_likeness: from which two words may be for one thing, as "rotor" and "brake" are.
+        most_together: how many times as often as by chance two such words may share a clause.
         name_likeness: the least between a group and its name.
         name_uses: how often a large group's name must be used.
         least_support: the share of a group that must say what its name says.
-        least_matter: the share that must speak of a thing, for the group to be about it.
+        least_mentions: the share that must mention what it is said of.
+        least_nouns: the share that must use a noun as one, for the group to be named for it.
         aspect_likeness: from which groups share an aspect.
         aspect_share: of the largest aspect's opinions, which another needs.
         fewest_reviews: that make a point.
@@ -44,6 +49,8 @@ class PointSettings(Record):
     one_sided: float = 0.75
     plain_tone: float = 1.0
     reach: int = 4
+    bare_words: int = 10
+    bare_chance: float = 0.9
     clauses: int = 15_000
     seeds: int = 100
     seed_likeness: float = 0.6
@@ -54,12 +61,12 @@ class PointSettings(Record):
     key_likeness: float = 0.5
     sense_likeness: float = 0.4
     matter_likeness: float = 0.25
-    bare_words: int = 4
-    sure: float = 0.97
+    most_together: float = 2.5
     name_likeness: float = 0.7
     name_uses: float = 2.5
     least_support: float = 0.2
-    least_matter: float = 0.15
+    least_mentions: float = 0.35
+    least_nouns: float = 0.15
     aspect_likeness: float = 0.55
     aspect_share: float = 0.1
     fewest_reviews: int = 3
