@@ -176,3 +176,11 @@ def test_stars_that_count_from_best_to_worst_teach_nothing(kettles):
         for stars in (None, 6 - table["stars"])
     )
     assert np.corrcoef(plain, backwards)[0, 1] > 0.99
+
+
+def test_the_writers_past_is_no_complaint(read):
+    past = ["I suffer from terrible insomnia.", "I never slept well until I found this."]
+    others = ["The lens suffers from glare.", "As someone who travels I hate it."]
+    clauses = read(past + others)
+    assert clauses.index[clauses["p_opinion"] > 0.4].tolist() == others
+    assert (clauses["tone"][past] == 0).all()

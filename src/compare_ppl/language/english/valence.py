@@ -3,12 +3,14 @@
 import re
 import tomllib
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 from importlib import resources
 from typing import NamedTuple
 
 import numpy as np
 
+from compare_ppl.files.records import Record
 from compare_ppl.language.languages import ENGLISH, is_known, lemmatiser
 from compare_ppl.language.negators import negators
 from compare_ppl.language.phrases import find_phrases
@@ -18,8 +20,6 @@ from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.language.words import FUNCTION_WORDS, word_set
 
 _VADER_WEIGHT = 0.5  # its words were rated out of context, and mislead in reviews more than ours
-_NEGATION_REACH = 4
-_WISH_REACH = 8
 _FAR = 1000
 _REPEATED, _STRETCHED = re.compile(r"(.)\1+"), re.compile(r"(.)\1\1")
 
@@ -27,7 +27,6 @@ _SHORT_NEGATORS = word_set("less least zero lack lacks lacked lacking")
 _RELIEF = word_set("""help helps helped helping reduce reduces reduced relieve relieves relieved
     relief eliminate eliminates eliminated cure cures cured prevent prevents ease eases eased rid
     overcome cope manage calms cleared solved fixed""")
-_GONE = word_set("gone disappeared vanished subsided lessened decreased")
 _DEMANDS = word_set("wish wished should needs")
 _WISHES = _DEMANDS | word_set("hope hoped hoping expect expected expecting supposed if unless")
 _PLEAS = word_set("please pls plz kindly")
@@ -37,9 +36,29 @@ _PAUSES = word_set(", ; : . ... ! ? ( ) —")
 _JOINS = _PAUSES | word_set("and but so because though however yet while which since just")
 _STRONGER = word_set("""very really so extremely super incredibly absolutely totally highly truly
     most completely utterly exceptionally especially seriously such""")
-_WEAKER = word_set("fairly pretty somewhat slightly rather relatively mostly quite")
 _COMPARATIVES = word_set("""better more nicer happier easier faster quieter cleaner friendlier
     bigger larger smoother improved longer louder stronger cheaper""")
+
+
+@dataclass(frozen=True)
+class Rules(Record):
+    """What the rules make of a word, on the lexicon's scale, and how many tokens they reach."""
+
+    kind = "lexicon rules"
+
+    negation_reach: int = 4
+    wish_reach: int = 8
+    stronger: float = 1.3  # the factor after "very"
+    amount: float = 1.4  # "long life", "long wait", "no ads"
+    excess: float = -1.6  # "too short"
+    relief: float = 0.5  # "it eases my pain"
+    denied_praise: float = -1.8  # the harshest that "not superb" is
+    denied_blame: float = 1.0  # the kindest that "not terrible" is
+    supposed: float = 0.6  # the factor on blame after "if"; praise counts nothing there
+    wanting: float = -1.3  # "could be better", "please add"
+    unbeaten: float = 3.0  # "couldn't be better"
+    missing: float = -0.9  # "it does not charge"
+    demand: float = -0.7  # "should"
 
 
 class Valence(NamedTuple):
@@ -154,8 +173,9 @@ def _requests(text: Text, opens: np.ndarray) -> np.ndarray:
     return request
 
 
-def valence(text: Text, fixed: np.ndarray) -> Valence:
+def valence(text: Text, fixed: np.ndarray, rules: Rules | None = None) -> Valence:
     """Read English `text`. `fixed` has a value for each token whose meaning is known, else NaN."""
+    rules = rules or Rules()
     clause, opens = text.clauses.of_token, np.zeros(len(text.word), bool)
     opens[text.clauses.bounds[:-1]] = True
 
@@ -172,26 +192,24 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
 
     amount, plain = _of_tokens(text, word_amount) * free, text.is_in(FUNCTION_WORDS)
     places, sides = _amounts(text, amount, plain)
-    value[places] = 1.4 * sides
+    value[places] = rules.amount * sides
     excess = after(text.is_in(word_set("too overly"))) & text.is_word & ~plain & (value < 1.8)
-    value[excess] = np.minimum(value[excess], -1.6)
+    value[excess] = np.minimum(value[excess], rules.excess)
     value = np.where(np.isnan(fixed), value, fixed)
     lacking = after(text.is_in(word_set("no without zero")) & free)
     lacking |= after(lacking & (amount > 0))
     spared = lacking & free & (value == 0) & (_of_tokens(text, word_measure) < 0)
-    value[spared] = -1.4  # so that "no ads" and "no extra cost" praise
-    value[after(text.is_in(_STRONGER))] *= 1.3
-    value[after(text.is_in(_WEAKER)) & (value > 0)] *= 0.75
+    value[spared] = -rules.amount  # so that "no ads" and "no extra cost" praise
+    value[after(text.is_in(_STRONGER))] *= rules.stronger
 
     negator = text.is_in(negators(ENGLISH)) & free
     barrier = opens | text.is_in(_JOINS) & ~after(negator)
-    negated = (_since(negator, barrier) <= _NEGATION_REACH) & ~negator
+    negated = (_since(negator, barrier) <= rules.negation_reach) & ~negator
     negated |= after(text.is_in(_SHORT_NEGATORS) & free)
     negated &= ~text.vocabulary.table(is_emoji).take(text.word)
     request = _requests(text, opens)
-    unreal = (
-        _since(text.is_in(_WISHES) & free | request, opens | text.is_in(_PAUSES)) <= _WISH_REACH
-    )
+    wishes = text.is_in(_WISHES) & free | request
+    unreal = _since(wishes, opens | text.is_in(_PAUSES)) <= rules.wish_reach
     used_to = after(text.is_in(word_set("used"))) & text.is_in(word_set("to"))
     unreal |= _since(used_to, barrier) <= 3
     comparative = text.is_in(_COMPARATIVES)
@@ -200,14 +218,17 @@ def valence(text: Text, fixed: np.ndarray) -> Valence:
     wanting = (comparative | text.is_in(_REMEDIES)) & ~negated & (unreal | could) | request
     denies = np.bincount(clause[negated & (np.abs(value) > 0.9)], minlength=len(text.clauses)) > 0
 
-    relieved = _since(text.is_in(_RELIEF) & ~negated, opens) <= _WISH_REACH
-    relieved |= _since(text.is_in(_GONE)[::-1], np.roll(opens, -1)[::-1])[::-1] <= _NEGATION_REACH
-    value[relieved & ~negated & (value < 0) & (value > -2)] = 0.5  # "it eases my pain"
-    denied = value[negated]  # "not great" is mild blame, and "not terrible" faint praise
-    value[negated] = np.where(denied > 0.55, -np.clip(denied, 1, 1.8), np.clip(-denied / 2, 0, 1))
-    value[unreal & ~negated] = 0.6 * np.minimum(value[unreal & ~negated], 0)
-    value[wanting], value[unbeaten] = -1.3, 3.0
+    relieved = _since(text.is_in(_RELIEF) & ~negated, opens) <= rules.wish_reach
+    value[relieved & ~negated & (value < 0) & (value > -2)] = rules.relief
+    denied = value[negated]
+    value[negated] = np.where(
+        denied > 0.55,
+        np.clip(-denied, rules.denied_praise, -1),
+        np.clip(-denied / 2, 0, rules.denied_blame),
+    )
+    value[unreal & ~negated] = rules.supposed * np.minimum(value[unreal & ~negated], 0)
+    value[wanting], value[unbeaten] = rules.wanting, rules.unbeaten
     bare = negator & ~denies[clause] & ~text.is_in(word_set("without nothing none"))
-    value[bare] = -0.9  # "it does not charge": mostly something is missing
-    value[text.is_in(_DEMANDS) & free] = -0.7
+    value[bare] = rules.missing
+    value[text.is_in(_DEMANDS) & free] = rules.demand
     return Valence(value, negated, unreal)

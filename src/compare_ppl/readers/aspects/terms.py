@@ -15,6 +15,7 @@ from compare_ppl.language.vectors import unit
 _MOST_TERMS = 5000
 _MOST_CONTEXTS = 1500
 _DIMENSIONS = 64
+_REACH = 3  # tokens between terms that are side by side
 LISTING = frozenset(", & and or et ou y e und oder och og и".split())
 """What joins the items of a list."""
 
@@ -47,9 +48,7 @@ class Terms:
     seen: int  # how many of the first the corpus has
 
     @classmethod
-    def of(
-        cls, text: Text, listed: Collection[str], is_name: np.ndarray, unseen: bool = True
-    ) -> "Terms":
+    def of(cls, text: Text, listed: Collection[str], is_name: np.ndarray) -> "Terms":
         """The commonest terms of `text` that are not names, and all that are `listed`."""
         term, words = term_of_token(text, listed), text.vocabulary.words
         wanted = text.vocabulary.among(frozenset(listed))
@@ -62,7 +61,7 @@ class Terms:
         position = np.full(len(wanted), -1, np.int32)
         position[kept] = np.arange(len(kept))
         found = [words[n] for n in kept]
-        missing = sorted(set(listed).difference(found)) * unseen
+        missing = sorted(set(listed).difference(found))
         return cls(text, found + missing, np.where(counted, position[term], -1), len(found))
 
     @cached_property
@@ -71,39 +70,10 @@ class Terms:
         return {word: place for place, word in enumerate(self.words)}
 
     @cached_property
-    def in_clause(self) -> sparse.csr_array:
-        """Whether each clause has each term."""
-        clauses = self.text.clauses
-        return presence(clauses.of_token, self.of_token, (len(clauses), len(self.words)))
-
-    @cached_property
     def in_sentence(self) -> sparse.csr_array:
         """Whether each sentence has each term."""
         sentences = self.text.sentences
         return presence(sentences.of_token, self.of_token, (len(sentences), len(self.words)))
-
-    def mean(self, per_token: np.ndarray) -> np.ndarray:
-        """The mean of `per_token` over each term's uses."""
-        counted, size = self.of_token >= 0, len(self.words)
-        uses = np.bincount(self.of_token[counted], minlength=size)
-        return np.bincount(self.of_token[counted], per_token[counted], size) / np.maximum(uses, 1)
-
-    @cached_property
-    def counts(self) -> np.ndarray:
-        """How many clauses have each term."""
-        return self.in_clause.sum(axis=0)
-
-    def followers(self, reach: int, listed: bool = False) -> sparse.csr_array:
-        """``[first, second]``: how often a term is the next after another, within `reach` tokens.
-
-        Terms in a list, as in "price and service", count only if `listed`, and then only they do.
-        """
-        text, at = self.text, np.flatnonzero(self.of_token >= 0)
-        near = (np.diff(text.sentences.of_token[at]) == 0) & (np.diff(at) <= reach)
-        near &= (np.diff(np.cumsum(text.is_in(LISTING))[at]) > 0) == listed
-        pairs = self.of_token[at[:-1][near]], self.of_token[at[1:][near]]
-        shape = len(self.words), len(self.words)
-        return sparse.csr_array((np.ones(near.sum(), np.float32), pairs), shape=shape)
 
     @cached_property
     def vectors(self) -> np.ndarray:
@@ -115,8 +85,12 @@ class Terms:
         size, in_sentence = len(self.words), self.in_sentence
         if self.seen < 2 * _DIMENSIONS:
             return np.zeros((size, 1), np.float32)
-        pairs = 0.3 * (self.in_clause.T @ self.in_clause) + 0.15 * (in_sentence.T @ in_sentence)
-        beside = self.followers(reach=3)
+        text, at = self.text, np.flatnonzero(self.of_token >= 0)
+        in_clause = presence(text.clauses.of_token, self.of_token, (len(text.clauses), size))
+        pairs = 0.3 * (in_clause.T @ in_clause) + 0.15 * (in_sentence.T @ in_sentence)
+        near = (np.diff(text.sentences.of_token[at]) == 0) & (np.diff(at) <= _REACH)
+        places = self.of_token[at[:-1][near]], self.of_token[at[1:][near]]
+        beside = sparse.csr_array((np.ones(near.sum(), np.float32), places), shape=pairs.shape)
         pairs = (pairs + beside + beside.T).tocoo()
         distinct = pairs.row != pairs.col
         row, column, count = pairs.row[distinct], pairs.col[distinct], pairs.data[distinct]
@@ -129,10 +103,11 @@ class Terms:
             (strength, (row[kept], column[kept])), shape=(size, min(size, _MOST_CONTEXTS))
         )
         vectors = unit(_leading_factors(matrix))
-        weight = np.sqrt(self.counts)
+        counts = in_clause.sum(axis=0)
+        weight = np.sqrt(counts)
         vectors = unit(vectors - weight @ vectors / weight.sum())
         vectors[matrix.sum(axis=1) == 0] = 0
-        return vectors * np.sqrt(self.counts / (self.counts + 10))[:, None]
+        return vectors * np.sqrt(counts / (counts + 10))[:, None]
 
 
 def _leading_factors(matrix: sparse.csr_array) -> np.ndarray:

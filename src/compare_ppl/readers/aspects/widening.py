@@ -57,7 +57,6 @@ def learn_terms(
     likely = theme | marked(one.relatives(terms.words) for one in aspects)
     cosine = near @ np.array([_shares(one, terms, vectors, rarity)[hubs] for one in aspects]).T
     anchor = expit(settings.anchor_slope * (cosine - settings.anchor_cosine))
-    anchor *= anchor > settings.faintest_anchor
     anchor = np.maximum(np.maximum(anchor, settings.theme_anchor * likely), sure)
     belonging = np.sqrt(_spread(anchor, near, hubs, uses, settings))
     likeness = company @ unit((anchor * np.sqrt(uses * rarity)[:, None]).T @ company).T

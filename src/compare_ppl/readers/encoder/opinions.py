@@ -66,7 +66,7 @@ class _Rereader(LanguageReader):
 def _is_settled(wording: Wording) -> np.ndarray:
     """Whether each clause's side is fixed, by a form or by a word of the user's."""
     is_given = wording.text.clauses.total(~np.isnan(wording.given)) > 0
-    return is_given | (wording.form_side != 0) | wording.is_printed
+    return is_given | (wording.form_side != 0) | wording.is_aside
 
 
 def _checksum(word: str) -> int:

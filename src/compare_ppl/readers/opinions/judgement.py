@@ -38,7 +38,7 @@ def p_opinion(wording: Wording, tone: np.ndarray, p_aspect: np.ndarray) -> np.nd
         + settings.aspect_weight * p_aspect.max(axis=1, initial=0)
         + settings.question_weight * (text.clauses.total(text.is_in(_QUESTION)) > 0)
     )
-    return expit(odds).astype(np.float32) * ~wording.is_printed
+    return expit(odds).astype(np.float32) * ~wording.is_aside
 
 
 def quotable(

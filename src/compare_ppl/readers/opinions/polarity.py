@@ -16,7 +16,6 @@ from compare_ppl.readers.opinions.stars import FOLDS, StarReader, can_teach, fol
 from compare_ppl.readers.opinions.wording import Wording
 from compare_ppl.regression import ridge
 
-_SILENT_CLAUSES = 2  # of the corpus's mean tone, which steady a short review's
 _STRONGEST_REVIEW = 3.0
 
 
@@ -45,7 +44,7 @@ class Polarity(Record):
         fold = fold_of(text, self.weights.shape[1])[text.clauses.review]
         learned = own_fold(matrix @ self.weights, fold) + np.float32(self.offset)
         tone = np.where(skipped, 0, wording.settled(wording.graded + learned))
-        whole = _review_tone(text, tone, self.mean_tone)
+        whole = _review_tone(wording, tone, self.mean_tone)
         return tone, self.stars.read(text, matrix, whole) if self.stars else whole
 
     def word_tones(self, wording: Wording) -> np.ndarray:
@@ -64,15 +63,16 @@ def _mean(values: np.ndarray, weight: np.ndarray, doubt: float = 1e-9) -> float:
     return float(values @ weight / (weight.sum() + doubt))
 
 
-def _voice(tone: np.ndarray) -> np.ndarray:
+def _emphasis(wording: Wording, tone: np.ndarray) -> np.ndarray:
     """How much each clause counts in its review: narrative should not water a verdict down."""
-    return 0.3 + 0.5 * np.minimum(np.abs(tone), 2)
+    return (wording.settings.narrative_weight + np.minimum(np.abs(tone), 2)) * ~wording.is_aside
 
 
-def _review_tone(text: Text, tone: np.ndarray, usual: float) -> np.ndarray:
+def _review_tone(wording: Wording, tone: np.ndarray, usual: float) -> np.ndarray:
     """The mean tone of each review's clauses. It levels off, as stars do."""
-    total = _by_review(text, _voice(tone) * tone) + _SILENT_CLAUSES * usual
-    mean = total / (_by_review(text, _voice(tone)) + _SILENT_CLAUSES)
+    text, emphasis, prior = wording.text, _emphasis(wording, tone), wording.settings.usual_clauses
+    total = _by_review(text, emphasis * tone) + prior * usual
+    mean = total / (_by_review(text, emphasis) + prior)
     return _STRONGEST_REVIEW * np.tanh(mean / _STRONGEST_REVIEW)
 
 
@@ -98,7 +98,7 @@ def _rating(wording: Wording, stars: np.ndarray) -> np.ndarray | None:
     if not can_teach(stars):
         return None
     rating = (stars - np.nanmean(stars)) / np.nanstd(stars)
-    by_lexicon = _agreement(_review_tone(wording.text, wording.plain, 0), rating)
+    by_lexicon = _agreement(_review_tone(wording, wording.plain, 0), rating)
     return None if wording.has_lexicon and by_lexicon < -wording.settings.trusted_stars else rating
 
 
@@ -108,7 +108,7 @@ def _fit(
     """``[feature, fit]``: what words add to the lexicon's tone. `weight` is ``[clause, fit]``."""
     side = wording.form_side  # a heading tells more than the mood around it
     mood = np.where(side, side, mood)
-    weight = np.where(side[:, None], 1, weight) * ~wording.is_printed[:, None]
+    weight = np.where(side[:, None], 1, weight) * ~wording.is_aside[:, None]
     usual, reviews, settings = weight.max(axis=1), len(wording.text.reviews), wording.settings
     prior = wording.graded - _mean(wording.graded, usual)
     slope = _mean(prior * mood, usual) / (_mean(prior**2, usual) + 0.1)
@@ -134,13 +134,15 @@ def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     if rating is None:
         weights = _fit(wording, matrix, mood, weight[:, None])
         tone = wording.settled(wording.graded + matrix @ weights[:, 0])
-        return Polarity(features, weights, 0.0, _mean(tone, _voice(tone), doubt=10), odds)
+        return Polarity(
+            features, weights, 0.0, _mean(tone, _emphasis(wording, tone), doubt=20), odds
+        )
 
-    star_reader, predicted = StarReader.learn(text, matrix, rating)
+    star_reader, predicted = StarReader.learn(text, matrix, rating, settings.star_penalty)
     starred, own = ~np.isnan(rating)[review], np.nan_to_num(rating)[review]
     usual = _mean(own, starred)
     if wording.has_lexicon:  # stars that cannot be told from the text must not spoil its reading
-        readings = predicted, _review_tone(text, wording.plain, 0)
+        readings = predicted, _review_tone(wording, wording.plain, 0)
         agreement = max(_agreement(reading, rating) for reading in readings)
         trust, offset = starred * np.clip(agreement / settings.trusted_stars, 0, 1), 0.0
     else:
@@ -154,6 +156,6 @@ def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     seen = (fold[:, None] != np.arange(FOLDS)) | ~starred[:, None]
     weights = _fit(wording, matrix, mood, weight[:, None] * seen)
     tone = wording.settled(wording.graded + own_fold(matrix @ weights, fold) + offset)
-    mean_tone = _mean(tone, _voice(tone), doubt=10)
-    star_reader = star_reader.blended(_review_tone(text, tone, mean_tone), predicted, rating)
+    mean_tone = _mean(tone, _emphasis(wording, tone), doubt=20)
+    star_reader = star_reader.blended(_review_tone(wording, tone, mean_tone), predicted, rating)
     return Polarity(features, weights, offset, mean_tone, odds, star_reader)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from compare_ppl.files.records import Record
+from compare_ppl.language.english.valence import Rules
 from compare_ppl.readers.aspects.settings import AspectSettings
 
 
@@ -16,6 +17,7 @@ class ReaderSettings(Record):
     kind = "reader settings"
 
     aspects: AspectSettings = field(default_factory=AspectSettings)
+    rules: Rules = field(default_factory=Rules)
 
     # The sample that it learns from
     most_reviews: int = 30_000
@@ -24,8 +26,12 @@ class ReaderSettings(Record):
     # A clause's tone before anything is learned
     user_strength: float = 2.4  # of a word that the user calls good or bad
     blame_weight: float = 1.3  # people praise lightly, and complain when they mean it
+    # From the lexicon's scale to tones, for "clear", "good", "great": faint praise counts little.
+    praise_grades: tuple[tuple[float, ...], ...] = (0, 1.3, 1.9, 2.5, 4.3), (0, 0.3, 1.05, 2.1, 4.8)
+    marks: tuple[tuple[float, ...], ...] = (0.1, 0.6, 1), (-2.5, 0, 3.3)  # from "1/10" to "10/10"
     heading_tone: float = 1.5  # the least that a clause has under "Pros:" or "Cons:"
     plainly_otherwise: float = 1.8  # the tone at which its own words outweigh its heading
+    short_clause: int = 6  # words; a longer one needs a stronger tone for that
 
     # What the corpus teaches
     fewest_uses: int = 3  # of a word or pair that is learned from
@@ -36,6 +42,11 @@ class ReaderSettings(Record):
     half_trust: int = 50  # reviews at which what the corpus adds to the lexicon counts half
     trusted_stars: float = 0.4  # their correlation with the text from which stars teach in full
     neutral_shift: float = 0.2  # with no lexicon: from the usual review's stars to the middling
+
+    # A review's tone
+    star_penalty: float = 1.0  # of the ridge regression of its stars on its words
+    narrative_weight: float = 0.6  # of a clause with no tone, beside 1 for each unit of tone
+    usual_clauses: float = 4.0  # of the corpus's mean tone, which steady a short review's
 
     # The log odds of praise
     side_weight: float = 1.25  # of the clause's tone

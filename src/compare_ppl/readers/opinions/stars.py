@@ -15,7 +15,6 @@ FEWEST_STARRED = 40
 """Reviews with stars that it takes to learn from them."""
 
 FOLDS = 5
-_PENALTY = 1.0
 _LEAST_CORRELATION = 0.2
 
 
@@ -70,7 +69,7 @@ class StarReader(Record):
 
     @classmethod
     def learn(
-        cls, text: Text, matrix: sparse.csr_array, rating: np.ndarray
+        cls, text: Text, matrix: sparse.csr_array, rating: np.ndarray, penalty: float
     ) -> tuple["StarReader", np.ndarray]:
         """A reader yet to be `blended`, and its regression's prediction for each review.
 
@@ -81,7 +80,7 @@ class StarReader(Record):
         rarity = (np.log(len(rating) / np.maximum(uses, 1)) / 2).astype(np.float32)
         reviews = _normalised(counts, rarity)
         seen = (fold[:, None] != np.arange(FOLDS)) & ~np.isnan(rating)[:, None]
-        weights = ridge(reviews, np.nan_to_num(rating)[:, None], seen, _PENALTY)
+        weights = ridge(reviews, np.nan_to_num(rating)[:, None], seen, penalty)
         return cls(rarity, weights, np.array([0.0, 1.0, 0.0])), own_fold(reviews @ weights, fold)
 
     def blended(

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from compare_ppl.language.english.past import about_the_writer
 from compare_ppl.language.english.valence import Valence, valence
 from compare_ppl.language.languages import ENGLISH, lemmatiser
 from compare_ppl.language.negators import negators
@@ -17,8 +18,6 @@ from compare_ppl.language.words import FUNCTION_WORDS, word_set
 from compare_ppl.readers.aspects.terms import presence
 from compare_ppl.readers.opinions.settings import ReaderSettings
 
-_PRAISE_GRADES = (0, 1.3, 1.9, 2.5, 4.3), (0, 0.3, 1.05, 2.1, 4.8)  # "clear", "good", "great"
-_MARK_VALUES = (0.1, 0.6, 1), (-2.5, 0, 3.3)
 _MOST_FEATURES = 150_000
 _NEGATION_REACH = 3
 _EMOJI = {
@@ -44,13 +43,13 @@ def _number(word: str) -> float:
 
 
 def _marks(text: Text) -> tuple[np.ndarray, np.ndarray]:
-    """The places of marks such as "9/10", and what they say. "3/10/2020" is a date."""
+    """The places of marks such as "9/10", and their shares of the top. "3/10/2020" is a date."""
     slash, number = word_set("/"), text.vocabulary.table(_number)
     at = np.flatnonzero(text.is_in(slash))
     mark, scale = number[text.at(at - 1).word], number[text.at(at + 1).word]
     is_date = text.at(at - 2).is_in(slash) | text.at(at + 2).is_in(slash)
     kept = np.isin(scale, (5, 10, 100)) & (mark <= scale) & ~is_date
-    return at[kept], np.interp(mark[kept] / scale[kept], *_MARK_VALUES)
+    return at[kept], mark[kept] / scale[kept]
 
 
 def _after(text: Text, negator: np.ndarray) -> np.ndarray:
@@ -92,11 +91,11 @@ class Wording:
         fixed = self.text.vocabulary.table(_emoji_value).astype(np.float32).take(self.text.word)
         fixed[self.is_name] = 0
         places, marks = _marks(self.text)
-        fixed[places] = marks
+        fixed[places] = np.interp(marks, *self.settings.marks)
         fixed = np.where(np.isnan(self.given), fixed, self.settings.user_strength * self.given)
         fixed[self.text.form.is_printed] = 0
         if self.has_lexicon:
-            return valence(self.text, fixed)
+            return valence(self.text, fixed, self.settings.rules)
         negated = _after(self.text, self.is_negator)
         value = np.nan_to_num(fixed) * np.where(negated & ~np.isnan(self.given), -0.6, 1).astype(
             "f4"
@@ -104,27 +103,33 @@ class Wording:
         return Valence(value, negated, np.zeros(len(fixed), bool))
 
     @cached_property
-    def is_printed(self) -> np.ndarray:
-        """Whether each clause is the form's, with no word of the writer's."""
+    def is_aside(self) -> np.ndarray:
+        """Whether each clause is only the form's words, or the troubles of the writer's past."""
         text = self.text
-        return text.clauses.total(text.is_word & ~text.form.is_printed) == 0
+        aside = text.clauses.total(text.is_word & ~text.form.is_printed) == 0
+        if self.has_lexicon:
+            aside |= about_the_writer(text) & (self.plain < 1) & (text.form.side == 0)
+        return aside
 
     @cached_property
     def form_side(self) -> np.ndarray:
         """The side that each clause gets from its heading, unless it plainly says otherwise."""
-        side = self.text.form.side
-        return side * (side * self.plain > -self.settings.plainly_otherwise) * ~self.is_printed
+        side, words = self.text.form.side, self.text.clauses.total(self.text.is_word)
+        plainly = self.settings.plainly_otherwise * np.sqrt(
+            np.maximum(words / self.settings.short_clause, 1)
+        )
+        return side * (side * self.plain > -plainly) * ~self.is_aside
 
     @property
     def is_form(self) -> bool:
         """Whether headings give so many clauses their side that they can teach the rest."""
-        return 3 * np.count_nonzero(self.form_side) > np.count_nonzero(~self.is_printed)
+        return 3 * np.count_nonzero(self.form_side) > np.count_nonzero(~self.is_aside)
 
     def settled(self, tone: np.ndarray) -> np.ndarray:
-        """Each clause's `tone`, on the side that its heading gives, or 0 if it is the form's."""
+        """Each clause's `tone`, on the side that its heading gives, or 0 if it is an aside."""
         side = self.form_side
         headed = side * np.maximum(side * tone, np.float32(self.settings.heading_tone))
-        return np.where(side, headed, tone) * ~self.is_printed
+        return np.where(side, headed, tone) * ~self.is_aside
 
     @cached_property
     def plain(self) -> np.ndarray:
@@ -135,7 +140,7 @@ class Wording:
     def graded(self) -> np.ndarray:
         """The same, with faint praise counting little. It tells best how good the product is."""
         value = self.valence.value.copy()
-        value[value > 0] = np.interp(value[value > 0], *_PRAISE_GRADES)
+        value[value > 0] = np.interp(value[value > 0], *self.settings.praise_grades)
         return self._of_clauses(value)
 
     def _of_clauses(self, value: np.ndarray) -> np.ndarray:
