@@ -36,10 +36,11 @@ def cosines(words: Sequence[str], others: np.ndarray) -> np.ndarray:
     """
     counts, vectors = _pieces(words)
     whole = counts @ vectors
-    fragments = counts * (counts.sum(axis=1) > 1)[:, None]
-    shared = fragments @ (fragments[others] * (vectors**2).sum(axis=1)).T
-    length = np.maximum(np.linalg.norm(whole, axis=1), 1e-9)
-    cosine = (whole @ whole[others].T - shared) / np.outer(length, length[others])
+    scale = 1 / np.maximum(np.linalg.norm(whole, axis=1, keepdims=True), 1e-9)
+    fragments = (counts * (scale * (counts.sum(axis=1) > 1)[:, None])).tocsr()
+    shared = (fragments @ (fragments[others] * (vectors**2).sum(axis=1)).T).tocoo()
+    cosine = (scale * whole) @ (scale * whole)[others].T
+    cosine[shared.row, shared.col] -= shared.data
     cosine[others, np.arange(len(others))] = 1
     return cosine
 

@@ -108,8 +108,9 @@ def word_valence(word: str) -> float:
         return _vader()[word]
     if word.startswith("un") and (opposite := ours.get(word[2:], 0)) > 1:
         return -min(opposite, 2)
-    if (len(word) > 6 or _STRETCHED.search(word)) and not is_known(word, ENGLISH):
-        return _by_skeleton().get(_skeleton(word), 0.0)
+    meant = (len(word) > 6 or _STRETCHED.search(word)) and _by_skeleton().get(_skeleton(word))
+    if meant and not is_known(word, ENGLISH):
+        return meant
     return ours.get(word.removesuffix("ly"), 0.0)
 
 
