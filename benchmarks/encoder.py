@@ -42,7 +42,7 @@ def sentences():
             for label, model in models.items():
                 if name == "restaurants_es" and label != "default":
                     continue  # with no stars, nothing else reads it
-                themes = "compare_ppl.readers.aspects.widening.themes"
+                themes = "compare_ppl.readers.aspects.names.themes"
                 with mock.patch(themes, list) if thesaurus == "without" else nullcontext():
                     reader = learn_opinions(data.reviews, guidance=guidance)
                     if model:

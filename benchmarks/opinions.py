@@ -1,20 +1,23 @@
 """The opinion reader on public data, beside VADER and ridge regression.
 
-    python benchmarks/opinions.py [sentences] [labels] [discovery] [hidden_stars] [speed]
+    python benchmarks/opinions.py [reviews] [sentences] [steadiness] [forms] [hidden_stars] [speed]
 
-With --development, the labelled sentences are the half that the reader was tuned on.
+With --development, the labels are those of the half that the reader was tuned on.
 """
 
 import re
 import sys
 import time
 import zlib
+from contextlib import nullcontext
+from itertools import product
 from typing import NamedTuple
 from unittest import mock
 
+import labelled_data
 import numpy as np
 import pandas as pd
-from common import read, show
+from common import data_path, read, show
 from reviews_data import rated_reviews, sedans
 from reviews_measures import vader_script
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -22,13 +25,20 @@ from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score, f1_score
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
+from compare_ppl.files import read_table
+from compare_ppl.files.reviews import read_reviews
 from compare_ppl.language.cleaning import clean
-from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.guidance import Guidance, read_guidance
 from compare_ppl.readers.opinions.learning import learn_opinions
+from compare_ppl.readers.voices import sides
 
 DEVELOPMENT = "--development" in sys.argv
 SPANISH = {"food": "comida", "service": "servicio", "ambience": "ambiente", "price": "precio"}
 SPANISH |= {"drinks": "bebidas", "location": "ubicación"}
+NAMED = {
+    "reviews/apps.csv.gz": "sleep,price,subscription,meditation,ease of use,support,ads",
+    "as-saved/earphones.csv.gz": "sound,battery,comfort,price,connectivity,microphone,build",
+}
 
 
 class Labelled(NamedTuple):
@@ -95,6 +105,10 @@ def ours(data, names, texts=None, **options):
     return measures(data, *by_sentence(data, reader.read(texts or data.reviews)))
 
 
+def without_thesaurus():
+    return mock.patch("compare_ppl.readers.aspects.names.themes", list)
+
+
 def vader(data):
     score, text = SentimentIntensityAnalyzer().polarity_scores, data.sentences["text"]
     stems = [re.compile(rf"\b{name.removesuffix('s')}", re.IGNORECASE) for name in data.aspects]
@@ -114,7 +128,7 @@ def sentences():
             sentences=data.sentences.assign(review=data.sentences.index, start=0)
         )
         rows[name, "reader, each sentence a review"] = ours(alone, data.aspects)
-        with mock.patch("compare_ppl.readers.aspects.widening.themes", list):
+        with without_thesaurus():
             rows[name, "reader, no thesaurus"] = ours(data, data.aspects)
         rows[name, "VADER and the aspect's name"] = vader(data)
     data = labelled("restaurants_es")
@@ -126,39 +140,72 @@ def sentences():
     show("opinions_sentences", pd.DataFrame(rows).T)
 
 
-def labels():
-    """What labels on sentences of the other half teach."""
+def reviews():
+    """Whole reviews against people's labels, from the aspects' names alone."""
     rows = {}
-    for name in ("restaurants", "laptops"):
-        data = labelled(name)
-        sides = {"positive": "praise", "negative": "complaint"}
-        sheet = data.labels.assign(
-            text=data.labels["sentence"],
-            aspect=data.labels["aspect"].replace("", "general"),
-            opinion=data.labels["polarity"].map(sides).fillna("none"),
+    for name in labelled_data.SETS:
+        data = labelled_data.load(name)
+        judged = labelled_data.in_half(data, "development") == DEVELOPMENT
+        texts, products = data.reviews["text"], data.reviews["product"]
+        for method, setting in (("reader", nullcontext()), ("no thesaurus", without_thesaurus())):
+            with setting:
+                reader = learn_opinions(texts, products, guidance=read_guidance(data.aspects, None))
+            found = sides(reader.read(texts, products))[judged, 1:]
+            rows[name, method] = {
+                "F1": labelled_data.f1(found, data.take(judged)),
+                "counts right": labelled_data.counts_right(found, data.take(judged)),
+            }
+    show("opinions_reviews", pd.DataFrame(rows).T)
+
+
+def own_counts(table, kept, own, aspects):
+    """The counts of praise and complaint in the `own` reviews, read as the `kept` ones teach."""
+    texts, products = np.array(table.texts, object), np.array(table.products, object)
+    guidance = read_guidance(aspects, None)
+    reader = learn_opinions(texts[kept], products[kept], table.stars.stars[kept], guidance)
+    side = pd.DataFrame(sides(reader.read(texts[own], products[own])))
+    side.columns = ["overall", *reader.aspects]
+    return pd.concat({s: (side == s).groupby(products[own]).sum().stack() for s in (1, -1)})
+
+
+def steadiness(draws=5):
+    """Each product's counts when 3% of its rivals' reviews go. A draw serves half the products."""
+    rows = {}
+    for (path, named), given in product(NAMED.items(), (True, False)):
+        table, aspects = read_reviews(read_table(data_path(path))), named if given else None
+        everyone, number = (
+            np.ones(len(table.texts), bool),
+            pd.factorize(pd.Series(table.products))[0],
         )
-        others = np.random.default_rng(0).permutation(np.flatnonzero(~data.sentences["judged"]))
-        for count in (0, 100, 300, 1000):
-            given = sheet[sheet["number"].isin(others[:count])]
-            rows[name, count] = ours(data, data.aspects, labels=given)
-    show("opinions_labels", pd.DataFrame(rows).T)
-
-
-def discovery():
-    saved = read("as-saved/earphones.csv.gz")
-    earphones = pd.DataFrame(
-        {
-            "product": saved["Product"],
-            "text": saved["ReviewTitle"] + "\n" + saved["ReviewBody"],
-            "stars": saved["ReviewStar"].astype(float),
+        before, moves = own_counts(table, everyone, everyone, aspects), []
+        for draw in range(draws):
+            own = number % 2 == draw % 2
+            kept = own | (np.random.default_rng(draw).random(len(own)) >= 0.03)
+            after = own_counts(table, kept, own, aspects)
+            large = before[(before >= 30) & before.index.isin(after.index.levels[1], level=1)]
+            moves.append((after.reindex(large.index, fill_value=0) / large - 1).abs())
+        moves = pd.concat(moves)
+        rows[path, "named" if given else "discovered"] = {
+            "counts": len(moves),
+            "over 5%": (moves > 0.05).sum(),
+            "median move": moves.median(),
+            "largest move": moves.max(),
         }
-    )
-    tables = {name: rated_reviews(name) for name in ("sedans", "hotels", "insurers_fr")}
-    for name, table in (tables | {"earphones": earphones}).items():
-        reader = learn_opinions(table["text"], table["product"], table.get("stars"))
-        print(f"\n{name}")
-        for aspect, words in reader.words(8).items():
-            print(f"  {aspect}: {', '.join(words)}")
+    show("opinions_steadiness", pd.DataFrame(rows).T)
+
+
+def forms():
+    """How many opinions take the side of their column."""
+    table = read_reviews(read_table(data_path("as-saved/booking.csv.gz")))
+    reader = learn_opinions(table.texts, table.products, table.stars.stars, Guidance(count=1))
+    opinions = reader.read(table.texts, table.products)
+    cons = np.array([clean(text + "Cons:\n.").find("Cons:\n") for text in table.texts])
+    agrees = (opinions.p_praise > 0.5) == (opinions.start < cons[opinions.review])
+    judges = opinions.p_opinion >= 0.5
+    print(f"\n{agrees[judges].mean():.3f} of {judges.sum():,} opinions take their column's side.")
+    others = np.random.default_rng(1).choice(np.flatnonzero(judges & ~agrees), 40, replace=False)
+    for clause, text in zip(others, opinions.texts(table.texts, others), strict=True):
+        print(f"  read as {'praise' if opinions.p_praise[clause] > 0.5 else 'complaint'}: {text}")
 
 
 def hidden_stars():
@@ -189,19 +236,21 @@ def hidden_stars():
 
 
 def speed():
-    reviews, aspects, _ = sedans()
+    table, aspects, _ = sedans()
     times = [time.process_time()]
-    reader = learn_opinions(reviews["text"], reviews["product"], guidance=Guidance(seeds=aspects))
+    reader = learn_opinions(table["text"], table["product"], guidance=Guidance(seeds=aspects))
     times.append(time.process_time())
-    reader.read(reviews["text"], reviews["product"])
+    reader.read(table["text"], table["product"])
     times.append(time.process_time())
-    vader_script(reviews, aspects)
+    vader_script(table, aspects)
     seconds = pd.Series(np.diff([*times, time.process_time()]), ["learn", "read", "VADER script"])
-    table = pd.DataFrame({"CPU seconds": seconds, "reviews a second": len(reviews) / seconds})
-    show("opinions_speed", table, digits=1)
+    rates = pd.DataFrame({"CPU seconds": seconds, "reviews a second": len(table) / seconds})
+    show("opinions_speed", rates, digits=1)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sentences, labels, discovery, hidden_stars, speed)}
+    parts = {
+        part.__name__: part for part in (reviews, sentences, steadiness, forms, hidden_stars, speed)
+    }
     for name in [word for word in sys.argv[1:] if word in parts] or parts:
         parts[name]()
