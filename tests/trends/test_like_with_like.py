@@ -25,6 +25,13 @@ def test_products_are_scored_over_the_time_that_they_share(simulated):
     assert "that they share: May 2021 to December 2021. 1," in trends.span_warning
 
 
+def test_the_span_of_a_small_file_is_the_shared_time_too(follow):
+    _, product, month, noise = reviews(10, 2, [200, 40])
+    trends = follow(noise, product, np.where(product, 20 + month // 6, month))
+    assert trends.span == ("2021-09-01", "2021-12-31")
+    assert trends.span_warning
+
+
 def test_products_reviewed_alike_keep_their_scores(simulated):
     _, product, month, noise = reviews(1, 3, 600)
     run = simulated(noise + product, product, month)

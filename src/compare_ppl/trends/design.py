@@ -16,7 +16,7 @@ BLANK, OTHERS = "(blank)", "(other values)"
 _MOST_GROUPS = 500
 _MOST_WORK = 5e9  # products times groups cubed
 _LEAST_LEFT = 0.25  # of a reading's variance, once its writer is known
-_UNSHARED = 20  # reviews' worth of the mix that is spread over all groups, shared or not
+_UNSHARED = 5  # reviews' worth of the mix that is spread over all groups, shared or not
 
 
 class Design(NamedTuple):

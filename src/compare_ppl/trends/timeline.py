@@ -21,7 +21,7 @@ from compare_ppl.trends.solver import Effects
 if TYPE_CHECKING:
     from xarray import Dataset
 
-_TAIL = 0.02  # of the periods' weights, at each end, that the span may leave out
+_SLIGHT = 0.1  # of the usual period's weight
 _FIRST: dict[str, Any] = {"entity": "str", "aspect": "str", "date": "str", "change": float}
 _FIRST |= {"probability": float, "scope": "str", "pace": "str", "earliest": "str", "latest": "str"}
 _FIRST |= {"reviews_before": int, "reviews_after": int}
@@ -172,9 +172,7 @@ def trends_of(
 
 def _span(mix: np.ndarray) -> tuple[int, int]:
     """The first and last period, leaving out ends that weigh next to nothing."""
-    heavy = np.flatnonzero((mix.cumsum() > _TAIL) & (mix[::-1].cumsum()[::-1] > _TAIL))
-    weighs = np.flatnonzero(mix > 0.1 * mix[heavy].mean())
-    return min(heavy[0], weighs[0]), max(heavy[-1], weighs[-1])
+    return tuple(np.flatnonzero(mix >= _SLIGHT * (mix @ mix))[[0, -1]].tolist())
 
 
 def _found(
