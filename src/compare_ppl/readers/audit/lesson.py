@@ -37,6 +37,7 @@ class TeachingSettings(Record):
     reader_weight: float = 0.6  # the prior's slope on the untaught log odds
     shared_by_sides: float = 0.6  # the prior correlation of an aspect's weights for its two sides
     caution: float = 0.9  # shrinks log odds, which the most probable weights make too sure
+    least_chance: float = 0.12  # below it, no review is counted to make up the expected number
     reader_worth: float = 4.0  # how many labels of one kind the untaught count is worth
     plain_tone: float = 1.0  # the least for a clause that only the audit finds to judge
     folds: int = 5

@@ -41,8 +41,15 @@ class Audit(Record):
         return np.sum([labelled, found, labelled & found], axis=1)
 
     @property
+    def agreement(self) -> float:
+        """Cohen's kappa of the labels and the reader: 1 if they agree, and 0 by chance."""
+        labelled, found, both = self.counts[:, self.checked]
+        by_chance = labelled @ found / self.reviews
+        return float((both.sum() - by_chance) / max((labelled + found).sum() / 2 - by_chance, 1e-9))
+
+    @property
     def table(self) -> pd.DataFrame:
-        """See `Ranking.audit`."""
+        """See `Ranking.accuracy`."""
         (aspect, side), (labelled, found, both) = (
             np.nonzero(self.checked),
             self.counts[:, self.checked],

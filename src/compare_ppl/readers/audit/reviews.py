@@ -118,7 +118,9 @@ class ReviewLesson(Record):
         says = says[np.unique(review)]
         labels = np.maximum(says.sum(axis=0), len(says) * untaught)
         trust = labels / (labels + settings.reader_worth)
-        share = trust * expit(settings.caution * whole).mean(axis=0) + (1 - trust) * untaught
+        chance = expit(settings.caution * whole)
+        expected = np.minimum(chance.mean(axis=0), (chance > settings.least_chance).mean(axis=0))
+        share = trust * expected + (1 - trust) * untaught
         cut = [np.quantile(column, 1 - part) for column, part in zip(whole.T, share, strict=True)]
         return replace(self, weights=tuple(weights), cut=np.array(cut))
 

@@ -75,7 +75,7 @@ def labels_in(sheet: pd.DataFrame, *, whole: bool = False) -> pd.DataFrame:
     ]
 
 
-def latest(labels: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def latest(labels: Sequence[pd.DataFrame] = ()) -> pd.DataFrame:
     """Tables from `labels_in` as one, in an order of its own. A later table prevails on a text."""
     table = labels_in(pd.DataFrame(columns=COLUMNS, dtype="str"))
     for new in labels:
@@ -91,9 +91,14 @@ def open_sheet(source: Source) -> pd.DataFrame:
     return sheet.rename(columns=found)
 
 
-def read_audit(audit: Source | Sequence[Source]) -> pd.DataFrame:
+def each(sources: Source | Sequence[Source] | None) -> Sequence[Source]:
+    """The tables of an option that takes any number of them."""
+    return sources if isinstance(sources, list | tuple) else [] if sources is None else [sources]
+
+
+def read_audit(audit: Source | Sequence[Source] | None) -> pd.DataFrame:
     """`labels_in` one or more audit sheets."""
-    sheets = [open_sheet(one) for one in (audit if isinstance(audit, list | tuple) else [audit])]
+    sheets = [open_sheet(one) for one in each(audit)]
     labels = latest([labels_in(sheet, whole=True) for sheet in sheets])
     if sheets and not labels["side"].any():
         raise InputError(
@@ -101,6 +106,13 @@ def read_audit(audit: Source | Sequence[Source]) -> pd.DataFrame:
             "and opinion, or have a language model do so with `compare-ppl label`."
         )
     return labels
+
+
+def with_products(audit: pd.DataFrame, texts: list[str], products: list[str]) -> pd.DataFrame:
+    """`audit` with the `product` of each review that is among `texts`, to tell it from rivals."""
+    wanted, pairs = {*audit["text"]}, zip(map(str.strip, texts), products, strict=True)
+    known = dict(sorted(pair for pair in pairs if pair[0] in wanted)) if wanted else {}
+    return audit.assign(product=[known.get(text, "") for text in audit["text"]])
 
 
 def named_aspects(labels: pd.DataFrame) -> list[str]:

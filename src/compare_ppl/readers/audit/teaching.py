@@ -23,6 +23,7 @@ from compare_ppl.readers.opinions.wording import Wording
 from compare_ppl.readers.voices import sides
 
 _UNLIKE = 3.5  # standard errors, from which an audit is no random sample of the corpus
+_LEAST_AGREEMENT = 0.2
 
 
 def _with_words(text: Text) -> np.ndarray:
@@ -168,4 +169,9 @@ def taught(
         raise InputError("None of the audit's reviews is in a language of the file that is read.")
     labelled, found, by_model = map(np.concatenate, zip(*results, strict=True))
     outcome = Audit([OVERALL, *reader.aspects], checked, labelled, found, int(by_model.sum()))
+    if outcome.agreement < _LEAST_AGREEMENT:
+        warn(
+            "Even when taught by the audit, the reader agrees with it little more than by chance. "
+            "The labels are too few, or wrong: check them before you trust these counts."
+        )
     return replace(reader, readers=readers, audit=outcome)
