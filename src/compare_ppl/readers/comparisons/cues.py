@@ -68,6 +68,8 @@ def weigh(
     weight = np.array(settings.by_reach)[reach]
     weight[~compares & ~stands_in | is_tie] *= settings.plain
     weight[is_tie & (sign > 0)] = 0  # whereas "no better than" is a reproach
+    # "Faster than #1, and far faster than #2": both lose, and the later is meant more.
+    weight[standard.all(axis=1)[row] & (region == BEFORE)] *= settings.conceded
     last = np.full(rows, -1)
     decides = compares & (reach <= Reach.PHRASE)
     last[row[decides]] = position[decides]

@@ -11,12 +11,20 @@ import numpy as np
 
 from compare_ppl.language.english import lexicon
 from compare_ppl.readers.comparisons.attachment import attach
-from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, LATER, Role, Syntax
+from compare_ppl.readers.comparisons.syntax import (
+    BREAK,
+    JUDGING,
+    LATER,
+    UNKNOWN_POLARITY,
+    Role,
+    Syntax,
+    word_polarity,
+)
 
 # What a word of amount says when nothing tells of what: "more" is mostly good, "smaller" either.
 _BARE_AMOUNT = {"smaller": 0.1, "shorter": -0.2, "most": 0.0, "least": 0.0}
 _BARE_AMOUNT |= dict.fromkeys(("larger", "bigger", "longer", "extra"), 0.25)
-_UNKNOWN_WORD, _DENIAL = 0.25, -0.5
+_DENIAL = -0.5
 
 
 class Form(IntEnum):
@@ -46,7 +54,7 @@ class Judgements:
 
 
 def _bare_amount(word: str) -> float:
-    return _BARE_AMOUNT.get(word, 0.5 * lexicon.AMOUNTS.get(word, 0.0))
+    return _BARE_AMOUNT.get(word, 0.5 * word_polarity(word) if word in lexicon.AMOUNTS else 0.0)
 
 
 def _amount_heads(syntax: Syntax, amounts: np.ndarray) -> np.ndarray:
@@ -139,7 +147,7 @@ def _judging_words(syntax: Syntax) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
     compares = np.sort(at[known[1] != Form.PLAIN])
     unknown = _unknown_comparers(syntax, compares)
     unknown = np.append(unknown, _unknown_verbs(syntax, np.sort(np.append(compares, unknown))))
-    guess = syntax.polarity[unknown] + _UNKNOWN_WORD * (syntax.polarity[unknown] == 0)
+    guess = syntax.polarity[unknown] + UNKNOWN_POLARITY * (syntax.polarity[unknown] == 0)
     denial, lack = _denials(syntax, np.sort(np.append(at, unknown)))
     kinds = (unknown, Form.COMPARATIVE, guess, 1), known, (denial, Form.PLAIN, lack, 1)
     columns = np.concatenate([np.broadcast_arrays(*kind) for kind in kinds], axis=1)

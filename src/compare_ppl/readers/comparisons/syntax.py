@@ -13,7 +13,7 @@ import numpy as np
 
 from compare_ppl.language import words
 from compare_ppl.language.english import lexicon
-from compare_ppl.language.english.valence import word_measure, word_valence
+from compare_ppl.language.english.valence import word_amount, word_measure, word_valence
 from compare_ppl.language.tokeniser import is_emoji
 from compare_ppl.language.vocabulary import MARKS, Vocabulary
 from compare_ppl.readers.comparisons.phrases import find_phrases
@@ -55,12 +55,14 @@ class Role(IntFlag):
 
 JUDGING = Role.PLAIN | Role.COMPARATIVE | Role.SUPERLATIVE | Role.VERDICT | Role.CHOICE | Role.LEVEL
 BREAK = Role.STOP | Role.PAUSE
+UNKNOWN_POLARITY = 0.25
+"""Of a comparing word that the lexicon lacks: most are praise."""
 WANTED = "more "
 """Own words that start with this say whether a thing is wanted: ``{"more ads": -1}``."""
 
 _MEMBERS = {
-    Role.COMPARATIVE: lexicon.COMPARATIVES.keys() | lexicon.COMPARING_AMOUNTS,
-    Role.SUPERLATIVE: lexicon.SUPERLATIVES.keys() | {"most", "least"},
+    Role.COMPARATIVE: lexicon.COMPARATIVES | lexicon.COMPARING_AMOUNTS,
+    Role.SUPERLATIVE: lexicon.SUPERLATIVES,
     Role.VERDICT: lexicon.VERDICTS,
     Role.AMOUNT: lexicon.AMOUNTS,
     Role.PIVOT: lexicon.PIVOTS,
@@ -105,9 +107,16 @@ def _role_of() -> dict[str, int]:
 @lru_cache(maxsize=1 << 16)
 def word_polarity(word: str) -> float:
     """What `word` says of a thing, from -1 to 1. For a measure, whether more of it is wanted."""
-    if word in lexicon.POLARITIES:
-        return lexicon.POLARITIES[word]
+    if word in lexicon.AMOUNTS:
+        return word_amount(word) or word_amount(word.removesuffix("er")) or 1.0
     valence = word_valence(word)
+    if word in lexicon.VERDICTS:
+        return copysign(1, valence)
+    if word in lexicon.BASE_FORMS or word in lexicon.COMPARATIVES:
+        valence = valence or word_valence(lexicon.BASE_FORMS.get(word, word))
+        return min(max(valence / _CLEAR_VALENCE, -1.0), 1.0) or UNKNOWN_POLARITY
+    if word in lexicon.SPENDING:
+        return -1.0
     return word_measure(word) or (copysign(1, valence) if abs(valence) >= _CLEAR_VALENCE else 0.0)
 
 
@@ -116,8 +125,7 @@ def word_role(word: str) -> int:
     """The roles of `word` wherever it stands."""
     role = _role_of().get(word, 0)
     if not role & int(JUDGING | Role.AMOUNT) and word_polarity(word):
-        is_measure = word in lexicon.MEASURES or word_measure(word)
-        role |= int(Role.MEASURE if is_measure and word not in lexicon.PLAIN_WORDS else Role.PLAIN)
+        role |= int(Role.MEASURE if word in lexicon.SPENDING or word_measure(word) else Role.PLAIN)
     if len(word) > 2 and word.isalpha() and word not in lexicon.STOP_WORDS:
         role |= int(Role.CONTENT)
     return int(Role.STOP) if is_emoji(word) else role
