@@ -3,7 +3,7 @@
     python benchmarks/quotes.py --seed 2 sedans.zip hotels.zip earphones.zip
 
 The files are from ``compare-ppl rank --save``. Each page gives an equal share of the quotes. What
-the page claims of a quote comes first, and what it highlights is in brackets.
+the page claims of a quote comes first.
 """
 
 import argparse
@@ -11,33 +11,23 @@ import random
 from collections.abc import Iterator
 
 import compare_ppl
-from compare_ppl.ranking.result import fit_of
-from compare_ppl.report.data import page_data
-from compare_ppl.report.figures import Figures
-from compare_ppl.report.over_time import changes
-from compare_ppl.report.standings import find_standings
+from compare_ppl.ranking.result import verdicts_of
+from compare_ppl.report.data import Contents
 
 
 def quotes_on_page(path: str) -> Iterator[str]:
-    """Every quote of an opinion, of a comparison and of a change."""
-    fit = fit_of(compare_ppl.load(path))
-    figures = Figures(fit)
-    data, aspects = page_data(figures, find_standings(figures), None), figures.aspects
+    """Every quote of an aspect, of a point and of a change."""
+    contents = Contents(verdicts_of(compare_ppl.load(path)), None, full_texts=False)
+    data = contents.data()
     for view in data["views"]:
-        for scale, praise, before, clause, after, *_ in view["quotes"]:
-            side = "praise" if praise else "complaint"
-            yield f"{side}, {aspects[scale]}: {before}[{clause}]{after}"
-    pairs = [(high, low) for high in range(len(data["views"])) for low in range(high)]
-    for cell, side, _, parts, reviewed, *_ in data["comparisons"]:
-        pair, scale = divmod(cell, len(aspects))
-        winner = data["names"][pairs[pair][side]] if side < 2 else "neither"
-        text = "{}[{}]{}[{}]{}".format(*parts)
-        yield f"{winner} wins, {aspects[scale]}, in a review of {reviewed}: {text}"
-    for change in changes(fit, fit.trends, None) if fit.trends else ():
-        side = "praise" if change.row.change > 0 else "complaint"
-        yield from (
-            f"{side}, {change.row.aspect}, of a change: {text}" for text, _ in change.quotes
-        )
+        for scale, side, quotes in view["words"]:
+            yield from (f"{side}, {data['scales'][scale]['name']}: {one.text}" for one in quotes)
+        for side in ("praise", "complaint"):
+            for point, *_, quotes in view[side]:
+                yield from (f"{side}, “{data['points'][point]}”: {one.text}" for one in quotes)
+    for event, quotes in contents.events:
+        side = "praise" if event.rose else "complaint"
+        yield from (f"{side}, of a change: {one.text}" for one in quotes)
 
 
 def main() -> None:

@@ -1,6 +1,7 @@
 """The error and the warnings that the package raises on purpose."""
 
 import os
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from contextvars import ContextVar
 
 PACKAGE = os.path.dirname(__file__) + os.sep
 
+_FOLDER = re.compile(r"""(?<![^\s("'])(?:[A-Za-z]:|~|\.\.?)?[/\\](?=\S)(?:[^/\\:,;]+[/\\])+""")
 _record: ContextVar[list[str] | None] = ContextVar("record", default=None)
 
 
@@ -25,14 +27,17 @@ class FitWarning(UserWarning):
 
 def warn(message: str, category: type[Warning] = DataWarning) -> None:
     """Warn at the line that called the package, however deep in it the cause is found."""
-    if (record := _record.get()) is not None and message not in record:
-        record.append(message)
+    if (record := _record.get()) is not None and (kept := _FOLDER.sub("", message)) not in record:
+        record.append(kept)
     warnings.warn(message, category, skip_file_prefixes=(PACKAGE,))
 
 
 @contextmanager
 def recorded_warnings() -> Iterator[list[str]]:
-    """Collect what `warn` says within the block, whatever the caller's filters do with it."""
+    """Collect what `warn` says within the block, whatever the caller's filters do with it.
+
+    The record is saved and shown to others, so it names files without their folders.
+    """
     record: list[str] = []
     token = _record.set(record)
     try:

@@ -1,6 +1,8 @@
 """Numbers, lists and users' text as sentences print them."""
 
+import math
 from collections.abc import Sequence
+from typing import SupportsFloat
 
 _LONGEST_NAME = 100
 
@@ -37,9 +39,15 @@ def percent(whole: int) -> str:
 
 
 def share(part: int, total: int) -> str:
-    """`part` of `total` in whole percent, with a half rounded up. Only none is "0%"."""
-    whole = (200 * part + total) // (2 * total) if total else 0
-    return "<1%" if part and not whole else f"{whole}%"
+    """`part` of `total`, `as_percent`."""
+    return as_percent(part / total if total else 0)
+
+
+def as_percent(fraction: SupportsFloat) -> str:
+    """A share in whole percent, with a half rounded up. Only none is "0%", and NaN is a dash."""
+    if math.isnan(percents := 100 * float(fraction)):
+        return "–"
+    return "<1%" if 0 < percents < 0.5 else f"{math.floor(percents + 0.5 + 1e-9)}%"
 
 
 def signed(score: float) -> str:

@@ -56,8 +56,11 @@ def test_rankings_draw_the_table(ranking):
     figure = plot_rankings(ranking, "SIZE")
     table, (axes,) = ranking.rankings.query("aspect == 'size'"), figure.axes
     assert row_names(figure) == table["entity"].tolist()
-    dots = next(line for line in axes.lines if line.get_marker() == "o")
-    np.testing.assert_allclose(dots.get_xdata(), table["score"])
+    dots = axes.collections[1]
+    np.testing.assert_allclose(dots.get_offsets()[:, 0], table["score"])
+    colours = dict(zip(table["entity"], map(tuple, dots.get_edgecolors()), strict=True))
+    verdicts = ranking.verdicts.query("aspect == 'size'").set_index("entity")["among_rivals"]
+    assert len({(verdicts[name], colour) for name, colour in colours.items()}) == verdicts.nunique()
     ends = np.array(axes.collections[0].get_segments())[..., 0]
     np.testing.assert_allclose(ends, table[["score_low", "score_high"]])
     assert [text.get_text() for text in axes.texts] == ["group 1", "group 2"]

@@ -1,5 +1,6 @@
 import dataclasses
 import shutil
+import warnings
 from importlib.resources import files
 
 import numpy as np
@@ -24,6 +25,24 @@ def alone():
     """A file about one product."""
     table = pd.read_csv(EXAMPLES / "earbuds.csv").query("product == 'Kinetto Pulse'")
     return compare_ppl.rank(table, aspects=["sound", "battery"], evidence=["opinions", "stars"])
+
+
+@pytest.fixture(scope="session")
+def overtaken():
+    """Old has the better stars in all, but New is ahead in the one year that they share."""
+    rng, rows = np.random.default_rng(0), []
+    for product, year, size, mean in [
+        ("Old", 2022, 300, 4.8),
+        ("Old", 2023, 300, 4.8),
+        ("Old", 2024, 100, 1.8),
+        ("New", 2024, 200, 3.4),
+    ]:
+        for number, stars in enumerate(np.rint(rng.normal(mean, 0.8, size)).clip(1, 5)):
+            text = f"The sound is {'great' if stars > 2 else 'awful'}. Order {number} of {year}."
+            rows.append((product, np.datetime64(f"{year}-01-01") + rng.integers(365), stars, text))
+    table = pd.DataFrame(rows, columns=["product", "date", "stars", "text"])
+    with warnings.catch_warnings(action="ignore", category=compare_ppl.DataWarning):
+        return compare_ppl.rank(table, aspects=["sound"], evidence=["opinions", "stars"])
 
 
 @pytest.fixture(scope="session")
@@ -118,9 +137,11 @@ def open_report(browser, tmp_path):
     """Open a ranking's report. A script error, a dialog or a request fails the test."""
     pages, faults = [], []
 
-    def open_page(ranking, address="", *, width=1200, focus=None, title=None, **options):
+    def open_page(
+        ranking, address="", *, width=1200, focus=None, title=None, full_texts=True, **options
+    ):
         path = tmp_path / f"report-{len(pages)}.html"
-        write_report(ranking, path, focus=focus, title=title)
+        write_report(ranking, path, focus=focus, title=title, full_texts=full_texts)
         page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
         pages.append(page)
         page.on("pageerror", lambda error: faults.append(error))

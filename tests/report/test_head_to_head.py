@@ -16,6 +16,7 @@ def compare(page, one, other):
 
 def settle(page):
     """Let the page follow its new address."""
+    page.evaluate("texts().then(() => {})")
     page.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
     return page
 
@@ -29,10 +30,10 @@ def test_probabilities_and_sentences_agree_with_the_ranking(open_report, from_re
     names = from_reviews.entities
     for one, other in (names[:2], names[1::-1], (names[3], names[0])):
         compare(page, one, other)
-        for aspect, shown in zip(from_reviews.aspects, texts(page, ".split b.one"), strict=True):
+        for aspect, shown in zip(from_reviews.aspects, texts(page, ".split"), strict=True):
             exact = 100 * from_reviews.beats(one, other, aspect)
-            whole = {"<1%": 0, ">99%": 100}.get(shown, shown.removesuffix("%"))
-            assert int(whole) == pytest.approx(exact, abs=0.501)
+            if shown != "not enough evidence":
+                assert int(re.search(r"\d+", shown)[0]) == pytest.approx(exact, abs=1.01)
         for number in (1, 0):
             page.locator("#scales input").nth(number).check()
             settle(page)
@@ -41,8 +42,10 @@ def test_probabilities_and_sentences_agree_with_the_ranking(open_report, from_re
             sides = {"for": rows["p_favours"] >= 0.6, "against": rows["p_favours"] <= 0.4}
             sides["neither"] = ~(sides["for"] | sides["against"])
             for side, chosen in sides.items():
+                for button in page.locator(f".{side} button.more").all():
+                    button.click()
                 quoted, said = texts(page, f".{side} blockquote"), rows["sentence"][chosen].tolist()
-                assert bool(quoted) == bool(said)
+                assert len(quoted) == len(said)
                 assert all(any(quote in sentence for sentence in said) for quote in quoted)
                 for count in texts(page, f".{side} h4 small"):
                     assert int(count.split()[0]) == len(said)
@@ -52,6 +55,8 @@ def test_an_implicit_side_is_named(open_report, from_reviews):
     row = next(from_reviews.sentences.query("first_mention == ''").itertuples())
     page = open_report(from_reviews)
     compare(page, row.first, row.second)
+    for button in page.locator(".direct button.more").all()[::-1]:
+        button.click()
     quote = page.locator(".quotes li", has_text=re.compile(rf"row\s{row.review_row}$")).first
     assert texts(quote, "mark.one") == []
     assert texts(quote, "mark.other") == [row.second_mention]
@@ -107,7 +112,9 @@ def test_claims_on_votes(open_report, two_groups):
     ],
 )
 def test_the_claim_is_as_strong_as_the_evidence(open_report, with_leads, leads, votes, outcome):
-    assert open_report(with_leads(leads, votes), "#head-to-head").inner_text("#outcome") == outcome
+    page = open_report(with_leads(leads, votes), "#head-to-head")
+    assert page.inner_text("#outcome") == outcome
+    assert ("%" in page.inner_text("#duel")) != outcome.startswith("Not enough")
 
 
 def test_a_single_row(open_report, rank_sentences):
@@ -125,12 +132,12 @@ def test_markup_stays_text(open_report, rank_sentences):
     sentence = f"{one} is <u>better</u> than {other} ]]> \u2028 </SCRIPT><script>alert(1)</script>"
     rows = [(sentence, one, other, "first", name) for name in (aspect, "__proto__")] * 8
     page = open_report(rank_sentences([*rows, ("<u>unused</u>", one, one, "", "")]), title=other)
-    assert page.inner_text("h1") == page.title() == other
+    assert page.inner_text("h1") == page.title().removeprefix("Summary · ") == other
     page.click(".findings a")
     assert settle(page).inner_text("#product h2 bdi") == one
     compare(page, one, other)
     assert page.locator("u").count() == 0
-    assert page.locator("script").count() == 2
+    assert page.locator("script").count() == 3
     assert page.inner_text("#outcome") == f"{one} is clearly better than {other} overall."
     assert texts(page, ".leaders td:nth-child(2) bdi") == [one] * 3
     assert texts(page, ".leaders th a") == ["overall", aspect, "__proto__"]

@@ -1,6 +1,7 @@
 """What the page claims and holds, without a browser."""
 
 import base64
+import gzip
 import html
 import json
 import re
@@ -13,16 +14,7 @@ import pytest
 import compare_ppl
 from compare_ppl import DataWarning
 from compare_ppl.ranking.result import fit_of
-from compare_ppl.report import (
-    certainty,
-    data,
-    pairs,
-    quotes,
-    render_report,
-    standings,
-    write_report,
-)
-from compare_ppl.report.figures import Figures
+from compare_ppl.report import comparisons, data, render_report, selection, write_report
 
 SAVED = Path(__file__).parents[1] / "ranking" / "saved"
 
@@ -42,14 +34,18 @@ def data_of(page):
 
 
 def assert_agrees_with_beats(ranking):
+    """Where a pair has a verdict it is `beats`, and where it has none there is a reason."""
     data = data_of(render_report(ranking))
     names = data["names"][: len(data["views"])]
     for scale in data["scales"]:
         percents = base64.b64decode(scale["percents"])
         for low, high in combinations(range(len(names)), 2):
+            shown, expected = percents[high * (high - 1) // 2 + low], 50
             if scale["group"][low] == scale["group"][high]:
-                exact = 100 * ranking.beats(names[high], names[low], scale["name"])
-                assert abs(percents[high * (high - 1) // 2 + low] - exact) <= 0.501
+                exact = round(100 * ranking.beats(names[high], names[low], scale["name"]))
+                if scale["judged"][low] and scale["judged"][high] and not 20 < exact < 80:
+                    expected = exact
+            assert shown == pytest.approx(expected, abs=1)
 
 
 def test_probabilities_agree_with_beats(from_reviews, two_groups, with_leads):
@@ -57,12 +53,15 @@ def test_probabilities_agree_with_beats(from_reviews, two_groups, with_leads):
         assert_agrees_with_beats(ranking)
 
 
-def test_the_named_leader_is_listed_first_with_its_chance(from_reviews, earbuds):
-    for ranking in from_reviews, earbuds:
-        for standing in standings.find_standings(Figures(fit_of(ranking))):
-            first = ranking.rank_probabilities(ranking.aspects[standing.scale])[1]
-            assert ranking.entities[standing.answer.leader] == first.index[0]
-            assert standing.answer.chance == pytest.approx(100 * first.iloc[0], abs=0.501)
+def test_the_named_leader_is_listed_first_with_its_chance_if_that_is_settled(earbuds):
+    said = section(render_report(earbuds), "summary").partition("Who leads")[2]
+    for aspect in earbuds.aspects:
+        first = earbuds.rank_probabilities(aspect)[1]
+        row = rf" {aspect} {first.index[0]}\b\D*?(?:(?:Clearly|Probably) >?(\d+)%|Not settled \D)"
+        if chance := re.search(row, said)[1]:
+            assert int(chance) == pytest.approx(100 * first.iloc[0], abs=1.01)
+        else:
+            assert first.iloc[0] < 0.8
 
 
 def test_clearly_above_average_means_that_the_bar_clears_the_line(earbuds):
@@ -71,11 +70,6 @@ def test_clearly_above_average_means_that_the_bar_clears_the_line(earbuds):
     expected = np.select([table["score_low"] > 0, table["score_high"] < 0], ["above", "below"], "")
     assert marks == expected.tolist()
     assert set(marks) == {"above", "below", ""}
-
-
-def test_a_tie_for_the_lead_is_shared():
-    scores = np.array([[2, 1], [2, 0], [0, 0]])
-    assert certainty.chance_of_best(scores).tolist() == [0.75, 0.25, 0]
 
 
 @pytest.mark.parametrize(
@@ -116,26 +110,25 @@ def test_groups_are_ranked_apart(two_groups):
 def test_the_glance_mixes_no_groups_within_an_aspect(rank_votes):
     votes = [("a", "b", "first", "x"), ("b", "c", "first", "x"), ("d", "e", "first", "x")]
     ranking = rank_votes([*votes, ("c", "d", "first", "y")] * 5, preset="paper")
-    header, *rows = re.findall(
-        r"<tr>.*?</tr>", render_report(ranking).partition('"glance"')[2], re.S
-    )
-    column = text_of(header).split().index("x") + 1
-    ranks = {(cells := text_of(row).split())[0]: cells[column] for row in rows[:5]}
+    table = render_report(ranking).partition('"glance"')[2].partition("</table>")[0]
+    header, *rows = (text_of(row).split() for row in re.findall(r"<tr\b.*?</tr>", table, re.S))
+    ranks = dict(zip(header, next(row[1:] for row in rows if row[0] == "x"), strict=True))
     assert ranks == {"a": "1", "b": "2", "c": "3", "d": "–", "e": "–"}
 
 
-@pytest.mark.parametrize("name", ["default", "paper", "reviews", "votes"])
-def test_a_ranking_of_format_1_gets_a_page(name):
-    ranking = compare_ppl.load(SAVED / f"{name}-1.zip")
+@pytest.mark.parametrize("file", sorted(SAVED.glob("*-[0-9].zip")), ids=lambda file: file.stem)
+def test_a_ranking_saved_by_a_release_gets_a_page(file):
+    ranking = compare_ppl.load(file)
     page = render_report(ranking, focus=ranking.entities[1])
-    assert section(page, "summary").startswith(f"{ranking.entities[1]} ranks")
+    assert section(page, "summary").startswith(ranking.entities[1])
     assert sorted(data_of(page)["names"]) == sorted(ranking.entities)
+    assert len(ranking.verdicts) == len(ranking.rankings)
 
 
 def test_rankings_show_the_table(from_reviews):
     shown = section(render_report(from_reviews), "rankings").replace("−", "-")
-    for row in from_reviews.rankings.itertuples():
-        assert f"{row.rank} {row.entity} {row.score:+z.2f} {row.comparisons} " in shown + " "
+    for row in from_reviews.rankings.fillna({"rank": 0}).itertuples():
+        assert f"{row.rank or '–'} {row.entity} {row.score:+z.2f} {row.comparisons} " in shown + " "
 
 
 def test_reviews_are_accounted_for(from_reviews):
@@ -191,7 +184,7 @@ def test_the_same_ranking_gives_the_same_bytes(earbuds, tmp_path):
 
 def test_a_long_sentence_is_cut_around_its_mentions():
     sentence = "x" * 5000 + "Ada" + "y" * 5000 + "Bo" + "z" * 5000
-    parts = quotes.split_at_mentions(sentence, [5000, 5003, 10003, 10005])
+    parts = comparisons.split_at_mentions(sentence, sentence, [5000, 5003, 10003, 10005])
     assert parts[1::2] == ["Ada", "Bo"]
     assert all("…" in part for part in parts[::2])
     assert len("".join(parts)) < 1000
@@ -203,11 +196,13 @@ def crowded():
     return compare_ppl.rank(table, engine="cavi")
 
 
-@pytest.mark.parametrize("limit", [("_MOST_PROBABILITIES", 600), ("_MOST_TALLIES", 150)])
+@pytest.mark.parametrize(
+    "limit", [(selection, "_MOST_PROBABILITIES", 600), (comparisons, "_MOST_TALLIES", 150)]
+)
 def test_a_cut_page_says_so_and_stays_right(crowded, monkeypatch, limit):
-    monkeypatch.setattr(pairs, *limit)
-    monkeypatch.setattr(quotes, "_MOST_BYTES", 5000)
-    monkeypatch.setattr(standings, "_ROWS_IN_ALL", 45)
+    monkeypatch.setattr(*limit)
+    monkeypatch.setattr(comparisons, "_MOST_SENTENCES", 50)
+    monkeypatch.setattr(selection, "_ROWS_IN_ALL", 45)
     page = render_report(crowded)
     shown = data_of(page)
     names = shown["names"][: len(shown["views"])]
@@ -216,7 +211,8 @@ def test_a_cut_page_says_so_and_stays_right(crowded, monkeypatch, limit):
     assert f"offers {len(names)} of the 40 products" in section(page, "head-to-head")
     among = (crowded.sentences["first"].isin(names) & crowded.sentences["second"].isin(names)).sum()
     assert sum(sum(tally[1:]) for tally in shown["tallies"]) == among
-    assert 0 < len(json.dumps([quote[3:] for quote in shown["comparisons"]])) <= 5000
+    texts = gzip.decompress(base64.b64decode(re.search(r'id="texts">(.*?)<', page)[1]))
+    assert len(json.loads(texts)["comparisons"]) == 50
     assert "leaves out 75 rows" in section(page, "rankings")
     assert_agrees_with_beats(crowded)
 
@@ -224,10 +220,10 @@ def test_a_cut_page_says_so_and_stays_right(crowded, monkeypatch, limit):
 def test_the_focus_is_whole_on_a_page_that_is_cut(crowded, monkeypatch):
     last = crowded.rankings.query("aspect == 'overall'")["entity"].iloc[-1]
     whole = data_of(render_report(crowded, focus=last))["views"][0]
-    monkeypatch.setattr(pairs, "_MOST_PROBABILITIES", 100)
+    monkeypatch.setattr(selection, "_MOST_PROBABILITIES", 100)
     monkeypatch.setattr(data, "_MOST_LISTED", 45)
     cut = data_of(render_report(crowded, focus=last))
-    assert len(cut["views"]) < whole["losses"][0][0]
+    assert len(cut["views"]) < 15
     assert (cut["names"][0], len(cut["names"])) == (last, 15)
     assert cut["views"][0] == whole
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from scipy.special import ndtr
 
+import compare_ppl
 from compare_ppl.diagnostics import verdict
 from compare_ppl.diagnostics.halves import halves_agree
 from compare_ppl.diagnostics.trust import judge_evidence
@@ -90,17 +91,37 @@ def test_thin_aspects_copies_languages_and_rows_left_out_are_told(earbuds, with_
         fit_of(earbuds).evidence.opinions.unread.copy(),
     )
     language[30:70], language[70:90], unread[70:90] = "fr", "ja", Unread.LANGUAGE
+    channels[:, TONE + earbuds.aspects.index("comfort")] = np.nan
     channels[70:90, TONE:] = channels[70:75] = np.nan
-    p_aspect = fit_of(earbuds).evidence.opinions.p_aspect * np.not_equal(reviews.aspects, "comfort")
+    p_aspect = fit_of(earbuds).evidence.opinions.p_aspect * np.not_equal(
+        earbuds.aspects[1:], "comfort"
+    )
     opinions = dataclasses.replace(
         fit_of(earbuds).evidence.opinions, language=language, unread=unread, p_aspect=p_aspect
     )
     fields = {"status": status, "product": product, "channels": channels, "opinions": opinions}
     page = " ".join(render_report(with_reviews(earbuds, **fields)).split())
     assert "The evidence is thin on comfort:" in page
-    assert "30 reviews of 860 repeat another" in page
+    assert "A copy of another review of the same product <b>30</b>" in page
     assert "French (40) and Japanese (20)" in page
     assert "read in French, but comparisons between products are found only in English" in page
     assert "The text of 20 reviews in Japanese could not be read" in page
     assert "Japanese could not be read <b>5</b>" in page  # with no stars either
     assert "Japanese could not be read <b>15</b>" in page
+
+
+def test_the_page_has_every_warning_without_flags_folders_or_phone_numbers(tmp_path):
+    rows = "first,second,winner\n" + "Ada,Bo,first\n" * 5 + "Ada,ada,tie\n"
+    (file := tmp_path / "votes.csv").write_text(rows)
+    with pytest.warns(compare_ppl.DataWarning, match="compared with itself"):
+        fit = fit_of(compare_ppl.rank(file, engine="cavi"))
+    more = "9 reviews say “ring 555-010-4477”. They count once. Pass --where to drop them."
+    page = render_report(Ranking(dataclasses.replace(fit, warnings=(*fit.warnings, more))))
+    assert "1 of 6 rows of votes.csv were not used" in page
+    assert "say “ring ••••••••••••”. They count once.</dd>" in page
+    assert str(tmp_path) not in page
+
+
+def test_counts_are_called_unchecked_without_an_audit(earbuds, two_groups):
+    assert "The counts are unchecked" in render_report(earbuds)
+    assert "unchecked" not in render_report(two_groups)

@@ -45,6 +45,12 @@ def register(commands: Any) -> None:
     parser.add_argument("--save", metavar="MODEL", help="also save the fit, for diagnose or Python")
     parser.add_argument("--focus", metavar="PRODUCT", help="open the report on this product")
     parser.add_argument("--title", metavar="TEXT", help="the report's heading")
+    parser.add_argument(
+        "--no-full-texts",
+        dest="full_texts",
+        action="store_false",
+        help="leave whole reviews out of the report, for a page that will travel; quotes stay",
+    )
     add_fit_options(parser)
     parser.set_defaults(run=run)
 
@@ -98,7 +104,7 @@ def _check(args: argparse.Namespace) -> "ResultFolder":
 def _focus(ranking: "Ranking", name: str | None) -> str | None:
     """`name`, if it picks out a product. A slip in it must not cost the fit's results."""
     from compare_ppl.ranking.result import fit_of
-    from compare_ppl.report.focus import find_focus
+    from compare_ppl.summaries.focus import find_focus
 
     try:
         find_focus(fit_of(ranking), name)
@@ -121,7 +127,7 @@ def run(args: argparse.Namespace) -> None:
 
     def begin_opinions(evidence: "Evidence") -> None:
         if evidence.has_opinions:
-            opinions.start(piece.round(3) for piece in opinion_pieces(evidence))
+            opinions.start(rounded(piece, 3) for piece in opinion_pieces(evidence))
 
     source = args.file[0] if len(args.file) == 1 else args.file
     with Spool(args.out) as opinions:
@@ -131,7 +137,7 @@ def run(args: argparse.Namespace) -> None:
         with folder.writing(names) as files:
             for name, table in tables.items():
                 write_table(table, files[name])
-            page = render_report(ranking, focus=focus, title=args.title)
+            page = render_report(ranking, focus=focus, title=args.title, full_texts=args.full_texts)
             files["report.html"].write_text(page, encoding="utf-8")
             if opinions.is_started:
                 opinions.copy_to(files["opinions.csv"])

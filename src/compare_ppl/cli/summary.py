@@ -3,18 +3,15 @@
 import textwrap
 from collections.abc import Iterator
 
-import pandas as pd
+import numpy as np
 
 from compare_ppl.cli.extract import describe
-from compare_ppl.diagnostics.trust import judge_evidence
+from compare_ppl.diagnostics.trust import WARNINGS, judge_evidence
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.report.figures import Figures
-from compare_ppl.report.findings import findings
-from compare_ppl.report.focus import find_focus
-from compare_ppl.report.sentences import plain
-from compare_ppl.report.standings import find_standings
-from compare_ppl.wording import counted, listed, printable, share
+from compare_ppl.ranking.result import Ranking, fit_of, verdicts_of
+from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
+from compare_ppl.summaries.focus import find_focus
+from compare_ppl.wording import as_percent, counted, listed, printable
 
 _SHOWN, _SHOWN_OF_AN_ASPECT = 10, 3
 _WIDTH, _LONGEST_NAME = 100, 40
@@ -25,23 +22,34 @@ def _wrapped(text: str, bullet: str = "") -> str:
     return bullet + f"\n{' ' * len(bullet)}".join(lines)
 
 
-def _ranking(aspect: str, table: pd.DataFrame, counts: list[str], focus: str | None) -> list[str]:
+def _ranking(figures: Figures, scale: int, focus: int | None) -> list[str]:
     """The first rows of one ranking, and the row of the `focus`."""
-    most = _SHOWN_OF_AN_ASPECT if "praise" in counts and aspect != "overall" else _SHOWN
-    top = table[table["group"] == table["group"].min()].head(most + (len(table) == most + 1))
-    top = table[table.index.isin(top.index) | (table["entity"] == focus)]
-    names = [printable(name)[:_LONGEST_NAME] for name in top["entity"]]
-    title, places = printable(aspect)[:_LONGEST_NAME], max(len(str(top["rank"].max())), 2)
-    width = max(map(len, [*names, title]))
+    everyone = figures.cells[0][figures.cells[1] == scale]
+    most = _SHOWN_OF_AN_ASPECT if figures.has_opinions and scale else _SHOWN
+    best = figures.in_order(scale, figures.group[everyone[0], scale])
+    best = best[: most + (len(everyone) == most + 1)]
+    top = everyone[np.isin(everyone, best) | (everyone == focus)]
+    counts = {"comparisons": figures.comparisons[:, scale]}
+    if figures.fit.reviews:
+        counts = {"reviews": figures.reviews}
+    if figures.has_opinions:
+        counts["praise"] = figures.counts[PRAISE][:, scale]
+        counts["complaints"] = figures.counts[COMPLAINT][:, scale]
+    title, *names = (
+        printable(name)[:_LONGEST_NAME]
+        for name in (figures.aspects[scale], *(figures.names[entity] for entity in top))
+    )
+    width, places = max(map(len, [*names, title])), max(len(str(figures.rank[top, scale].max())), 2)
     lines = [f"{title:<{width + places + 2}}  score     95% interval  {'  '.join(counts)}"]
-    lines += [
-        f"{row.rank:>{places}}  {name:<{width}} {row.score:>z6.2f}  {row.score_low:>z6.2f} to "
-        f"{row.score_high:>z5.2f}  "
-        + "  ".join(f"{getattr(row, count):>{len(count)},}" for count in counts)
-        for name, row in zip(names, top.itertuples(), strict=True)
-    ]
-    if more := len(table) - len(top):
-        groups = table["group"].nunique()
+    for name, entity in zip(names, top, strict=True):
+        score, low, high = figures.interval[entity, scale]
+        lines.append(
+            f"{figures.rank[entity, scale] or '-':>{places}}  {name:<{width}} {score:>z6.2f}  "
+            f"{low:>z6.2f} to {high:>z5.2f}  "
+            + "  ".join(f"{count[entity]:>{len(head)},}" for head, count in counts.items())
+        )
+    if more := len(everyone) - len(top):
+        groups = len(np.unique(figures.group[everyone, scale]))
         apart = f", in {groups:,} groups that no comparison links" if groups > 1 else ""
         lines.append(f"    and {more:,} more{apart}")
     return lines
@@ -50,24 +58,18 @@ def _ranking(aspect: str, table: pd.DataFrame, counts: list[str], focus: str | N
 def _shares(figures: Figures) -> list[str]:
     """The one product's praise and complaints."""
     names = [printable(name)[:_LONGEST_NAME] for name in figures.aspects]
-    width, total = max(map(len, names)), figures.reviews[0]
-    rows = zip(names, figures.praise[:, 0], figures.complaints[:, 0], strict=True)
-    return [f"{'':<{width}}{'praise':>16}{'complaints':>16}"] + [
-        f"{name:<{width}}" + "".join(f"{count:>11,}{share(count, total):>5}" for count in counts)
-        for name, *counts in rows
-    ]
+    width = max(map(len, names))
+    lines = [f"{'':<{width}}{'praise':>16}{'complaints':>16}"]
+    for scale, name in enumerate(names):
+        cells = ((figures.counts[s][0, scale], figures.shares[s][0, scale].share) for s in SIDES)
+        lines.append(f"{name:<{width}}" + "".join(f"{n:>11,}{as_percent(p):>5}" for n, p in cells))
+    return lines
 
 
-def _tables(figures: Figures, focus: int | None) -> Iterator[list[str]]:
-    fit = figures.fit
+def _tables(figures: Figures, focus: int | None) -> list[list[str]]:
     if len(figures.names) == 1:
-        yield from [_shares(figures)] * figures.has_opinions
-        return
-    counts = ["comparisons" if not fit.reviews else "reviews"]
-    counts += ["praise", "complaints"] * figures.has_opinions
-    name = None if focus is None else fit.entities[focus]
-    for aspect, table in list(fit.rankings.groupby("aspect", sort=False))[:_SHOWN]:
-        yield _ranking(str(aspect), table, counts, name)
+        return [_shares(figures)] * figures.has_opinions
+    return [_ranking(figures, scale, focus) for scale in np.unique(figures.cells[1])[:_SHOWN]]
 
 
 def _account(fit: Fit) -> Iterator[str]:
@@ -88,12 +90,8 @@ def _account(fit: Fit) -> Iterator[str]:
 def summary(ranking: Ranking, focus: str | None = None) -> str:
     """The report's findings, how far to trust them, and the top of each ranking."""
     fit = fit_of(ranking)
-    figures, entity, trust = Figures(fit), find_focus(fit, focus), judge_evidence(fit)
-    found = findings(figures, find_standings(figures), entity)
-    # The reader's own doubts have been given as warnings.
-    cautions = [r.text for r in trust.remarks if r.caution and r.topic not in ("Reading", "Copies")]
-    if fit.trends and fit.trends.span_warning:
-        cautions.append("The reviews cover very different spans, so different times are compared.")
+    figures, trust = verdicts_of(ranking).figures, judge_evidence(fit)
+    cautions = [one.text for one in trust.remarks if one.caution and one.topic != WARNINGS]
     closing = list(_account(fit))
     if (owner := ranking.owner_advantage) is not None:
         closing.append(
@@ -103,9 +101,9 @@ def summary(ranking: Ranking, focus: str | None = None) -> str:
             )
         )
     parts = [
-        [_wrapped(plain(finding, figures.names), "- ") for finding in found],
-        list(map(_wrapped, [trust.headline, *cautions])),
-        *_tables(figures, entity),
+        [_wrapped(finding, "- ") for finding in ranking.findings(focus)],
+        list(map(_wrapped, [" ".join([trust.headline, *trust.caveats]), *cautions])),
+        *_tables(figures, find_focus(fit, focus)),
         closing,
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)

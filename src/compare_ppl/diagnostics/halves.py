@@ -14,6 +14,7 @@ from compare_ppl.inference.linear import solve
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.summaries.figures import Figures
 
 _MOST_SPLITS, _ROWS_IN_ALL_SPLITS = 20, 1_000_000
 _MOST_PAIRS = 20_000
@@ -42,10 +43,14 @@ def _splits(rows: int) -> range:
     return range(int(np.clip(_ROWS_IN_ALL_SPLITS // max(rows, 1), 1, _MOST_SPLITS)))
 
 
-def _halves_of_reviews(evidence: Evidence, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
-    """For each split, every scale's scores ``[half, entity]``."""
+def _halves_of_reviews(fit: Fit, rng: np.random.Generator) -> Iterator[list[np.ndarray]]:
+    """For each split, every scale's scores ``[half, entity]``, of the time that is ranked."""
+    evidence, weight = Figures(fit).evidence, fit.reviews.weight
     rows, entities = np.flatnonzero(evidence.reviews.counted), len(evidence.entities)
-    columns = [(np.nan_to_num(each), ~np.isnan(each)) for each in evidence.reviews.signal[rows].T]
+    columns = [
+        (weight[rows] * np.nan_to_num(each), weight[rows] * ~np.isnan(each))
+        for each in evidence.reviews.signal[rows].T
+    ]
     for _ in _splits(len(rows)):
         cell, scores = (
             evidence.reviews.product[rows] + entities * rng.integers(2, size=len(rows)),
@@ -105,7 +110,7 @@ def halves_agree(fit: Fit) -> dict[str, float | None]:
         linked = scale.group[one] == scale.group[other]
         pairs.append((one[linked], other[linked]))
     reviews = fit.reviews
-    splits = _halves_of_reviews(fit.evidence, rng) if reviews else _halves_of_comparisons(fit, rng)
+    splits = _halves_of_reviews(fit, rng) if reviews else _halves_of_comparisons(fit, rng)
     totals = np.zeros((len(pairs), 2))
     for scores in splits:
         for total, halves, among in zip(totals, scores, pairs, strict=True):

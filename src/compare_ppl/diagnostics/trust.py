@@ -2,22 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
 
 from compare_ppl.diagnostics import disagreement
 from compare_ppl.diagnostics.halves import halves_agree, halves_differ
+from compare_ppl.files.columns import source_of
 from compare_ppl.language.languages import ENGLISH, language_name
 from compare_ppl.outcomes import UNKNOWN
-from compare_ppl.ranking.fitted import Fit
-from compare_ppl.readers.evidence import Evidence, Reviews, Status
+from compare_ppl.ranking.fitted import FEWEST_MENTIONS, Fit
+from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.result import Unread
+from compare_ppl.summaries.figures import Figures
+from compare_ppl.summaries.sentences import span_in_words
 from compare_ppl.wording import counted, listed, on_aspect, share, shorten
-
-FEW = 5
-"""With fewer reviews or comparisons on a scale, an entity's score is mostly borrowed."""
 
 _FIRM, _BROAD, _ROUGH = 85, 72, 62
 _GRADES = {
@@ -26,7 +27,15 @@ _GRADES = {
     _ROUGH: "The ranking is rough, so rely only on what is called clear",
     0: "The overall ranking is little better than chance",
 }
+_BATCHES = {
+    "writer": "are by a writer of several",
+    "burst": "came in a burst",
+    "template": "have nearly the same wording",
+    "shared": "are shared by several listings",
+}
 _EXAMPLES = 3
+
+WARNINGS = "Warnings"
 
 
 class Remark(NamedTuple):
@@ -51,44 +60,27 @@ class Support(NamedTuple):
 
     @property
     def is_thin(self) -> bool:
-        return self.usual < FEW or (self.agreement is not None and self.agreement < _ROUGH)
+        return self.usual < FEWEST_MENTIONS or (
+            self.agreement is not None and self.agreement < _ROUGH
+        )
 
 
 @dataclass(frozen=True)
 class Trust:
-    """The verdict on the evidence. `is_weak` if the overall ranking should not be leaned on."""
+    """The verdict on the evidence. `is_weak` if the overall ranking should not be leaned on.
+
+    The `caveats` are short, and go wherever the findings do.
+    """
 
     headline: str
+    caveats: list[str]
     is_weak: bool
     scales: list[Support]
     remarks: list[Remark]
 
 
-def mentions(fit: Fit) -> np.ndarray:
-    """``[scale, entity]``: the comparisons, and the reviews that rate, praise or fault it there."""
-    total = np.array([scale.comparisons for scale in fit.scales.values()])
-    if reviews := fit.reviews:
-        rated = np.array(
-            [True, *(name in reviews.rated_aspects for name in fit.evidence.named_aspects)]
-        )
-        speaks = (fit.evidence.sides != 0) | ~np.isnan(reviews.signal) & rated
-        total += [np.bincount(reviews.product[rows], minlength=total.shape[1]) for rows in speaks.T]
-    return total
-
-
-def unit_of(fit: Fit) -> str:
-    """What the rows of the input are."""
-    return (
-        "review"
-        if fit.reviews
-        else "vote"
-        if fit.evidence.comparison_reader is None
-        else "comparison"
-    )
-
-
 def _headline(fit: Fit, overall: Support) -> str:
-    unit = unit_of(fit)
+    unit = Figures(fit).unit
     if len(fit.entities) == 1:
         if not fit.reviews or (gap := halves_differ(fit.evidence)) is None:
             return "There is one product, so nothing is ranked."
@@ -99,8 +91,8 @@ def _headline(fit: Fit, overall: Support) -> str:
         )
     if overall.agreement is None:
         return f"There are too few {unit}s to check the ranking against itself."
-    if overall.usual < FEW:
-        grade = f"Most products have fewer than {FEW} {unit}s, so the ranking is a first guess"
+    if overall.usual < FEWEST_MENTIONS:
+        grade = f"Most products have under {FEWEST_MENTIONS} {unit}s, so this is a first guess"
     else:
         grade = next(words for least, words in _GRADES.items() if overall.agreement >= least)
     if len(fit.entities) == 2:
@@ -111,24 +103,25 @@ def _headline(fit: Fit, overall: Support) -> str:
 
 
 def _thin(scales: list[Support]) -> Iterator[Remark]:
-    if thin := [shorten(scale.aspect) for scale in scales[1:] if scale.is_thin]:
+    thin = [scale for scale in scales[1:] if scale.is_thin]
+    if rare := [shorten(scale.aspect) for scale in thin if scale.usual < FEWEST_MENTIONS]:
+        cause = f"the usual product has fewer than {FEWEST_MENTIONS} mentions there"
+        yield Remark("Thin aspects", f"The evidence is thin on {listed(rare, 6)}: {cause}.", True)
+    if close := [shorten(scale.aspect) for scale in thin if scale.usual >= FEWEST_MENTIONS]:
         text = (
-            f"The evidence is thin on {listed(thin, 6)}: the usual product has fewer than {FEW} "
-            "mentions there, or the halves hardly agree."
+            f"On {listed(close, 6)} the products are too close for the halves to agree on an order."
         )
         yield Remark("Thin aspects", text, True)
-    elif scales[1:]:
+    if scales[1:] and not thin:
         yield Remark("Thin aspects", "No aspect is thin.", False)
 
 
-def _copies(reviews: Reviews) -> Iterator[Remark]:
-    copies = int(np.count_nonzero(reviews.status == Status.COPY))
-    text = (
-        f"{counted(copies, 'review')} of {len(reviews.status):,} repeat{'s' * (copies == 1)} "
-        "another review of the same product, as copies do. Each such text counts once."
-    )
-    none = "No review is a copy of another."
-    yield Remark("Copies", text if copies else none, copies > 0.02 * len(reviews.status))
+def _warnings(fit: Fit) -> Iterator[Remark]:
+    """What the terminal was warned of. A release kept only doubts."""
+    source = source_of(fit.reviews.frame if fit.reviews else fit.comparisons.frame)
+    for text in fit.warnings or fit.reviews.doubts:
+        text = text.removeprefix(f"{source}: ").removeprefix(f"{PurePath(source).name}: ")
+        yield Remark(WARNINGS, text[:1].upper() + text[1:], True)
 
 
 def _conflicts(fit: Fit, agreement: disagreement.Agreement, one: str, other: str) -> str:
@@ -191,16 +184,43 @@ def _languages(evidence: Evidence) -> Iterator[Remark]:
     yield Remark("Languages", text, bool(unread.sum() > 0.02 * written.sum()))
 
 
+def _checking(evidence: Evidence) -> str:
+    """Whether anyone has checked what the reader counted."""
+    if (audit := evidence.opinion_reader and evidence.opinion_reader.audit) is None:
+        return "The counts are unchecked: nobody has compared them with a labelled sample."
+    text = f"The aspects' shares are corrected by an audit of {counted(audit.reviews, 'review')}"
+    if by_model := audit.model_labelled:
+        text += (
+            f", {'all' if by_model == audit.reviews else f'{by_model:,}'} of them model-labelled"
+        )
+    rest = "Points" if audit.checked[1:].all() else "Points, and what it did not cover,"
+    return f"{text}. {rest} are unchecked."
+
+
+def _caveats(fit: Fit) -> Iterator[str]:
+    figures = Figures(fit)
+    if figures.window:
+        span = span_in_words(figures)
+        yield f"Products are set against each other over the time that they share: {span}."
+    if adjusted := fit.reviews.adjusted:
+        yield f"Products are ranked at the same mix of {listed(adjusted)}; counts are as written."
+    if batches := fit.reviews.batches:
+        kinds = listed(list(dict.fromkeys(_BATCHES[batch.why] for batch in batches)), 4)
+        total = counted(len(np.unique(np.concatenate([batch.rows for batch in batches]))), "review")
+        yield f"{total} {kinds}; each such batch is one piece of evidence."
+    if fit.evidence.has_opinions:
+        yield _checking(fit.evidence)
+
+
 def judge_evidence(fit: Fit) -> Trust:
     """Check a fit's evidence against itself. The same fit gives the same verdict."""
     agreement = halves_agree(fit)
     scales = [
-        Support(name, None if agree is None else round(100 * agree), int(np.median(counts)))
-        for (name, agree), counts in zip(agreement.items(), mentions(fit), strict=True)
+        Support(name, None if agree is None else round(100 * agree), int(np.median(scale.mentions)))
+        for (name, agree), scale in zip(agreement.items(), fit.scales.values(), strict=True)
     ]
-    remarks = list(_thin(scales))
-    if reviews := fit.reviews:
-        remarks += [*_copies(reviews), *_kinds(fit, fit.evidence), *_languages(fit.evidence)]
-        remarks += [Remark("Reading", doubt, True) for doubt in reviews.doubts]
-    is_unchecked = agreement[OVERALL] is None and len(fit.entities) > 1
-    return Trust(_headline(fit, scales[0]), scales[0].is_thin or is_unchecked, scales, remarks)
+    remarks = [*_warnings(fit), *_thin(scales)]
+    if fit.reviews:
+        remarks += [*_kinds(fit, fit.evidence), *_languages(fit.evidence)]
+    is_weak = scales[0].is_thin or (agreement[OVERALL] is None and len(fit.entities) > 1)
+    return Trust(_headline(fit, scales[0]), list(_caveats(fit)), is_weak, scales, remarks)

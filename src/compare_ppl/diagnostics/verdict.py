@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from compare_ppl.diagnostics.trust import FEW, judge_evidence, mentions, unit_of
+from compare_ppl.diagnostics.trust import judge_evidence
 from compare_ppl.outcomes import has_winner
 from compare_ppl.ranking import convergence
-from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.fitted import FEWEST_MENTIONS, Fit
 from compare_ppl.ranking.result import Ranking, fit_of
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.summaries.figures import Figures
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,11 @@ def data_advice(fit: Fit) -> list[str]:
             f"The products fall into {groups:,} groups that no comparison links, and ranks hold "
             "only within a group. Add comparisons across groups to join them."
         )
-    if thin := np.count_nonzero(mentions(fit)[0] < FEW):
+    if thin := np.count_nonzero(overall.mentions < FEWEST_MENTIONS):
         advice.append(
             f"{thin:,} of {len(overall.group):,} products {'has' if thin == 1 else 'have'} fewer "
-            f"than {FEW} {unit_of(fit)}s. Go by the intervals there, not the ranks."
+            f"than {FEWEST_MENTIONS} {Figures(fit).unit}s. "
+            "Go by the intervals there, not the ranks."
         )
     is_read = not fit.reviews and fit.evidence.comparison_reader is not None
     if is_read and not has_winner(fit.comparisons.outcome).any():

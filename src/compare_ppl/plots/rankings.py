@@ -1,7 +1,6 @@
 """Who is ahead: scores with intervals, rank probabilities and head-to-head probabilities."""
 
 from collections.abc import Sequence
-from itertools import permutations
 
 import numpy as np
 import pandas as pd
@@ -11,9 +10,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from compare_ppl.errors import InputError
-from compare_ppl.plots.style import BLUE, GREY, PALE, label, new_figure, tidy
+from compare_ppl.plots.style import BLUE, GREY, ORANGE, PALE, label, new_figure, tidy
 from compare_ppl.ranking.fitted import INTERVAL
-from compare_ppl.ranking.result import Ranking, fit_of
+from compare_ppl.ranking.result import Ranking, fit_of, verdicts_of
 from compare_ppl.readers.guidance import OVERALL
 
 _MOST_PANELS, _PANELS_ACROSS = 15, 3
@@ -29,12 +28,17 @@ def _chosen(
     top: int,
     may_be_empty: bool = False,
 ) -> tuple[pd.DataFrame, str]:
-    """The rows of `rankings` to draw, and a title that says if they are not all."""
+    """The rows of `rankings` to draw, with verdicts, and a title that says if they are not all."""
     if not 1 <= top <= _MOST_ROWS:
         raise InputError(f"top is {top}; it must be from 1 to {_MOST_ROWS}.")
     fit = fit_of(ranking)
     aspect = fit.aspect(aspect)
-    rows = table = fit.rankings[fit.rankings["aspect"] == aspect]
+    verdicts = verdicts_of(ranking)
+    cells = verdicts.figures.cells
+    table = fit.rankings.assign(
+        number=cells[0], judged=verdicts.judged[cells], standing=verdicts.standing[cells]
+    )
+    rows = table = table[table["aspect"] == aspect]
     if entities is not None:
         if isinstance(entities, str) or not 1 <= len(entities) <= _MOST_ROWS:
             raise InputError(f"entities must be a list of 1 to {_MOST_ROWS} names.")
@@ -45,6 +49,11 @@ def _chosen(
         raise InputError(f"None of the entities to plot was compared on {aspect!r}.")
     part = f" ({len(rows):,} of {len(table):,})" if len(rows) < len(table) else ""
     return rows, label(aspect) + part
+
+
+def _scale(ranking: Ranking, aspect: str) -> int:
+    fit = fit_of(ranking)
+    return list(fit.scales).index(fit.aspect(aspect))
 
 
 def _name_rows(axes: Axes, rows: pd.DataFrame) -> None:
@@ -98,7 +107,8 @@ def plot_rankings(
     """Scores with their 95% intervals: for one `aspect`, or a panel for each of the first 15.
 
     It shows the given `entities`, or else the first `top` rows of `Ranking.rankings`: the best
-    of the largest group, then those of the next.
+    of the largest group, then those of the next. Blue is clearly above average, and orange
+    clearly below. A hollow dot has too little evidence.
     """
     aspects = ranking.aspects if aspect is None else (aspect,)
     panels = [
@@ -111,9 +121,11 @@ def plot_rankings(
     for number, (rows, title) in enumerate(panels):
         axes = figure.add_subplot(down, across, number + 1, sharex=next(iter(figure.axes), None))
         axes.axvline(0, color=PALE, zorder=0)
-        axes.hlines(range(len(rows)), rows["score_low"], rows["score_high"], BLUE, alpha=0.4, lw=3)
-        axes.plot(rows["score"], range(len(rows)), "o", color=BLUE, markersize=5)
-        axes.set_xlabel(f"score in log odds, with {INTERVAL:.0%} interval")
+        places, colours = range(len(rows)), np.array([GREY, BLUE, ORANGE])[rows["standing"]]
+        axes.hlines(places, rows["score_low"], rows["score_high"], list(colours), alpha=0.4, lw=3)
+        faces = np.where(rows["judged"], colours, "white")
+        axes.scatter(rows["score"], places, 25, faces, edgecolors=colours, zorder=3)
+        axes.set_xlabel(f"score, with {INTERVAL:.0%} interval")
         _name_rows(axes, rows)
         tidy(axes, title)
     if len(panels) < len(aspects):
@@ -133,10 +145,13 @@ def plot_rank_probabilities(
     In a large group the last column holds all the remaining ranks.
     """
     rows, title = _chosen(ranking, aspect, entities, top)
+    rows = rows[rows["rank"].notna()]
+    if rows.empty:
+        raise InputError(f"None of the entities to plot has a rank on {aspect!r}.")
     ranks = int(np.clip(rows["rank"].max(), len(rows), _MOST_RANKS))
     values = ranking.rank_probabilities(aspect, top=ranks).loc[rows["entity"]].to_numpy()
-    group = fit_of(ranking).scales[fit_of(ranking).aspect(aspect)].group
-    sizes = np.bincount(group)[rows["group"] - 1]
+    figures = verdicts_of(ranking).figures
+    sizes = figures.size[rows["number"], _scale(ranking, aspect)]
     shown = values.shape[1]
     if (sizes > shown).any():
         values = np.column_stack([values, np.maximum(1 - values.sum(axis=1), 0)])
@@ -167,13 +182,14 @@ def plot_head_to_head(
 ) -> Figure:
     """`Ranking.beats` for each row against each column. Rows are as for `plot_rankings`.
 
-    A pair that no chain of comparisons links is left empty.
+    A pair is left empty if no chain of comparisons links it, or too little is said of either.
     """
     rows, title = _chosen(ranking, aspect, entities, top)
-    names, group = rows["entity"].tolist(), rows["group"].tolist()
+    names, numbers = rows["entity"].tolist(), rows["number"].to_numpy()
+    verdicts, scale = verdicts_of(ranking), _scale(ranking, aspect)
     values = np.full((len(names), len(names)), np.nan)
-    for one, other in permutations(range(len(names)), 2):
-        if group[one] == group[other]:
+    for one, entity in enumerate(numbers):
+        for other in np.flatnonzero(verdicts.comparable(entity, numbers, scale)):
             values[one, other] = ranking.beats(names[one], names[other], aspect)
 
     side = max(2, min(0.42 * len(names), 6 + 0.16 * len(names)))

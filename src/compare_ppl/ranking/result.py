@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,8 +18,13 @@ from compare_ppl.ranking.inputs import has_reviews, index_of, labelled
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.summaries.changes import with_point_trends
+from compare_ppl.summaries.figures import Figures
+from compare_ppl.summaries.findings import findings
+from compare_ppl.summaries.focus import find_focus
 from compare_ppl.summaries.points import PointFigures
 from compare_ppl.summaries.quotes import aspect_quotes, quote_table
+from compare_ppl.summaries.sentences import plain
+from compare_ppl.summaries.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from xarray import DataTree
@@ -61,6 +67,24 @@ class Ranking:
     def rankings(self) -> pd.DataFrame:
         """The table of ``rankings.csv``: rank, score and 95% interval by aspect and entity."""
         return self._fit.rankings.copy()
+
+    @cached_property
+    def _verdicts(self) -> Verdicts:
+        return Verdicts(Figures(self._fit))
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """What the report and the terminal claim, for each row of `rankings`. Blank is no claim.
+
+        `best` is "clearly" or "probably". `among_rivals` is "above average" or "below average".
+        `own` marks an entity's own "best" and "worst" aspect. `praise` and `complaints` are "more"
+        or "fewer" than its rivals have. `fix_first` is a point, in its "overall" row.
+        """
+        return self._verdicts.table()
+
+    def findings(self, entity: str | None = None) -> list[str]:
+        """The sentences that the report and the terminal lead with: on one entity, or on all."""
+        return list(map(plain, findings(self._verdicts, find_focus(self._fit, entity))))
 
     @property
     def sentences(self) -> pd.DataFrame:
@@ -278,3 +302,8 @@ def load(path: FilePath) -> Ranking:
 def fit_of(ranking: Ranking) -> Fit:
     """The state behind `ranking`, for the package's own reports, plots and diagnostics."""
     return ranking._fit
+
+
+def verdicts_of(ranking: Ranking) -> Verdicts:
+    """The verdicts on `ranking`, which those views show."""
+    return ranking._verdicts

@@ -2,28 +2,27 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
 from compare_ppl.files.columns import source_of
-from compare_ppl.language.english import lexicon
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.result import Ranking
 from compare_ppl.readers.comparisons.table import unused
+from compare_ppl.summaries.masking import masked
 from compare_ppl.wording import shorten
 
 _WORDS = 8
 _EXAMPLES = 3
 _LONGEST_WORD, _LONGEST_EXAMPLE = 40, 300
 _BETWEEN_MENTIONS = re.compile(r"#1 (\(not\) )?([^\W\d]+) #2")
-_FILLERS = (lexicon.STOP_WORDS | lexicon.NEGATORS | lexicon.PIVOTS).difference(
-    lexicon.COMPARATIVES, lexicon.AMOUNTS, lexicon.VERDICTS
-)
+_SENTENCE_END = re.compile(r"(?<=[.?]) +(?=[A-Z-])")
+_FLAG = re.compile(r"(?<![\w-])--[a-z]")
 
 
 class LeftOut(NamedTuple):
@@ -81,7 +80,7 @@ def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
     for aspect, kind, feature in zip(*columns, strict=True):
         if kind != "aspect":
             found = _BETWEEN_MENTIONS.fullmatch(feature)
-            if not found or found[2] in _FILLERS or found[2] in names:
+            if not found or found[2] in names:
                 continue
             feature = "not " * bool(found[1]) + found[2]
         elif feature in names:
@@ -99,33 +98,38 @@ def owner_effect(ranking: Ranking) -> OwnerEffect | None:
     return OwnerEffect(*(round(100 * rate) for rate in rates))
 
 
-def reviews_left_out(fit: Fit) -> list[LeftOut]:
-    """The reviews that give neither stars nor opinions."""
-    counts = fit.evidence.left_out()
-    return [LeftOut(reason, times, []) for reason, times in counts.items()]
+def without_flags(text: str) -> str:
+    """`text` without its later sentences that name a flag: a reader of the page has no command."""
+    first, *later = _SENTENCE_END.split(text)
+    return " ".join([first, *(sentence for sentence in later if not _FLAG.search(sentence))])
 
 
-def only_stars(fit: Fit) -> list[LeftOut]:
-    """The reviews that count by their stars alone."""
-    if not fit.reviews:
-        return []
-    counts = fit.evidence.unread()[fit.reviews.counted].value_counts()
-    return [LeftOut(str(reason), int(times), []) for reason, times in counts.items()]
+def left_out(fit: Fit) -> dict[str, list[LeftOut]]:
+    """What has no bearing on the scores, or less than it might, under headings."""
 
+    def plain(counts: Mapping[Any, int]) -> list[LeftOut]:
+        return [LeftOut(str(reason), int(times), []) for reason, times in counts.items()]
 
-def sentences_left_out(fit: Fit) -> list[LeftOut]:
-    """The sentences of raw reviews that did not become comparisons."""
-    if fit.comparisons.search is None:
-        return []
-    examples = {
-        reason: [shorten(text, _LONGEST_EXAMPLE) for text in texts[:_EXAMPLES] if text.strip()]
-        for reason, texts in fit.comparisons.search.examples.items()
+    unread = fit.evidence.unread()[fit.reviews.counted].value_counts()
+    sentences = []
+    if search := fit.comparisons.search:
+        for reason, times in search.left_out.items():
+            texts = filter(str.strip, search.examples.get(reason, [])[:_EXAMPLES])
+            sentences.append(LeftOut(reason, times, list(map(_example, texts))))
+    found = {
+        "Reviews that do not count": plain(fit.evidence.left_out()),
+        "Reviews that count by their stars alone": plain(unread.to_dict()),
+        "Sentences not taken as comparisons": sentences,
+        "Rows that were not used": _rows_left_out(fit),
     }
-    counts = fit.comparisons.search.left_out
-    return [LeftOut(reason, times, examples.get(reason, [])) for reason, times in counts.items()]
+    return {heading: entries for heading, entries in found.items() if entries}
 
 
-def rows_left_out(fit: Fit) -> list[LeftOut]:
+def _example(text: str) -> str:
+    return shorten(masked(text.strip()), _LONGEST_EXAMPLE)
+
+
+def _rows_left_out(fit: Fit) -> list[LeftOut]:
     """The rows of the table of comparisons that have no bearing on the scores."""
     table = fit.comparisons
 
@@ -135,7 +139,7 @@ def rows_left_out(fit: Fit) -> list[LeftOut]:
             cell = {role: cells[frame.columns.get_loc(name)] for role, name in table.roles.items()}
             names = (shorten(cell[side].strip()) or "(blank)" for side in ("first", "second"))
             place = ("" if fit.comparisons.search else f"Row {row}, ") + " and ".join(names)
-            sentence = shorten(cell.get("sentence", "").strip(), _LONGEST_EXAMPLE)
+            sentence = _example(cell.get("sentence", ""))
             yield f"{place}: {sentence}" if sentence else place
 
     positions = {reason: np.flatnonzero(table.status == reason) for reason in unused(table)}

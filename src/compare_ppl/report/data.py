@@ -1,164 +1,244 @@
 """What the page's script reads. Entities are in the page's order, the most wanted first.
 
 The first are *offered*: they have a full view, and can be compared. More are *listed*, with their
-rows of ``rankings.csv`` only. The rest are left to that file.
+rows of ``rankings.csv`` only. The rest are left to that file. The script draws what is here, and
+decides nothing.
 """
 
 import base64
+import gzip
+import json
 from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
+from urllib.parse import quote, urlencode
 
 import numpy as np
 
-from compare_ppl.diagnostics.trust import unit_of
-from compare_ppl.report import over_time, pairs
-from compare_ppl.report.certainty import CLEAR, LIKELY, percent_above
-from compare_ppl.report.excerpts import complaints_of, quotes_of
-from compare_ppl.report.figures import Figures
-from compare_ppl.report.findings import changes_of, product_findings
-from compare_ppl.report.fixes import Fixes
-from compare_ppl.report.sentences import Sentence
-from compare_ppl.report.standings import Standing, at_a_glance, by_interest
-from compare_ppl.trends.periods import in_words
-from compare_ppl.wording import shorten
+from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.report import comparisons, over_time, reviews, selection
+from compare_ppl.summaries import sentences as say
+from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES
+from compare_ppl.summaries.happenings import Event, events
+from compare_ppl.summaries.portrait import portrait
+from compare_ppl.summaries.quotes import aspect_quotes, point_quotes
+from compare_ppl.summaries.sentences import Link, Sentence
+from compare_ppl.summaries.verdicts import Verdicts, sureness
+from compare_ppl.wording import as_percent, shorten
 
-_MOST_LISTED = 24_000  # entities times scales
-_MOST_QUOTED, _FEWEST_QUOTED = 1600, 20  # the same where reviews are quoted, and its least entities
-_RIVALS, _CHANGES = 3, 4
-_LONGEST_KEY = 400
-
-
-def key_of(figures: Figures, entity: int) -> str:
-    """What the page's address calls an entity: its name, unless that is absurdly long."""
-    return shorten(figures.fit.entities[entity], _LONGEST_KEY)
+_MOST_LISTED = 12_000  # entities times scales
+_POINTS = {COMPLAINT: 30, PRAISE: 12}
+_QUOTED_POINTS, _QUOTES = 6, 2
+_EVENTS, _EVENTS_OF_A_PRODUCT = 40, 6
 
 
-def _rounded(scores: np.ndarray) -> list[float]:
-    return [round(score, 2) for score in scores.tolist()]
+def _rounded(values: np.ndarray) -> list[Any]:
+    return [None if value != value else round(value, 2) for value in values.tolist()]
 
 
-def _beaten_by(
-    figures: Figures, scale: int, entity: int, rivals: np.ndarray, percents: np.ndarray
-) -> list[int]:
-    """The `rivals` that are clearly better, the best first. `percents` are their chances of it."""
-    linked = figures.group[scale, rivals] == figures.group[scale, entity]
-    solid = ~figures.thin[scale, rivals] & ~figures.thin[scale, entity]
-    better = rivals[linked & solid & (percents >= CLEAR)]
-    return better[np.argsort(figures.rank[scale, better], kind="stable")].tolist()
+@dataclass(frozen=True, eq=False)
+class Contents:
+    """All that one page holds. The `focus` is first among its entities, and is never cut."""
 
+    verdicts: Verdicts
+    focus: int | None
+    full_texts: bool
 
-def _beaten_by_any(figures: Figures, entity: int) -> list[list[int]]:
-    everyone = np.arange(len(figures.names))
-    chances = (percent_above(s.draws.T, s.draws[:, entity]) for s in figures.fit.scales.values())
-    return [_beaten_by(figures, n, entity, everyone, each) for n, each in enumerate(chances)]
+    @cached_property
+    def boards(self) -> list[selection.Board]:
+        return selection.boards(self.verdicts)
 
+    @cached_property
+    def glance(self) -> list[int]:
+        return selection.at_a_glance(self.verdicts.figures, self.focus)
 
-def _scale(
-    figures: Figures, scale: int, listed: np.ndarray, percents: np.ndarray, records: np.ndarray
-) -> dict[str, Any]:
-    names = ["rank", "size", "group", "mentions", "side", "trait"]
-    names += ["praise", "complaints"] * figures.has_opinions
-    scores = map(_rounded, figures.interval[scale, listed].T)
-    return {
-        "name": figures.aspects[scale],
-        "isAspect": bool(figures.is_aspect[scale]),
-        **{name: getattr(figures, name)[scale, listed].tolist() for name in names},
-        **dict(zip(("score", "low", "high"), scores, strict=True)),
-        **dict(
-            zip(("won", "lost"), records[:, scale, listed[: len(percents)]].tolist(), strict=True)
-        ),
-        "all": {
-            "praise": int(figures.praise[scale].sum()),
-            "complaints": int(figures.complaints[scale].sum()),
-        },
-        "percents": base64.b64encode(percents[np.tril_indices(len(percents), -1)]).decode(),
-    }
+    @cached_property
+    def _order(self) -> np.ndarray:
+        wanted = [*([] if self.focus is None else [self.focus]), *self.glance]
+        return selection.by_interest(self.verdicts.figures, self.boards, wanted)
 
+    @cached_property
+    def _direct(self) -> comparisons.Direct:
+        figures = self.verdicts.figures
+        count = selection.most_offered(figures)
+        return comparisons.direct_comparisons(figures.fit, self._order, count)
 
-def _views(
-    figures: Figures, offered: np.ndarray, losses: list[list[list[int]]], focus: int | None
-) -> list[dict[str, Any]]:
-    """What the view of each offered entity adds to its figures. A name is a list of one."""
-    fit, fixes = figures.fit, Fixes(figures)
+    @property
+    def offered(self) -> np.ndarray:
+        return self._order[: self._direct.offered]
 
-    def linked(sentences: list[Sentence]) -> list[list[Any]]:
-        return [[p if isinstance(p, str) else [key_of(figures, p)] for p in s] for s in sentences]
+    @property
+    def listed(self) -> np.ndarray:
+        most = _MOST_LISTED // len(self.verdicts.figures.aspects)
+        return self._order[: max(most, len(self.offered))]
 
-    quotes, complaints, segments = {}, {}, defaultdict(list)
-    if fit.reviews and figures.has_opinions:
-        quotes = quotes_of(fit.evidence, offered)
-        complaints = complaints_of(fit.evidence, offered, focus)
-    paths = over_time.paths(fit.trends, offered) if fit.trends else [None] * len(offered)
-    if fit.segments is not None:
-        for row in over_time.segment_ranks(fit, fit.segments, offered).itertuples():
-            scores = _rounded(np.round([row.score, row.score_low, row.score_high], 4))
-            segments[row.entity].append(
-                [shorten(row.segment), row.rank, row.size, row.reviews, scores]
-            )
-    views = []
-    for entity, beaten, path in zip(offered.tolist(), losses, paths, strict=True):
-        own, stars = fixes.of(entity), fixes.stars_per_score
-        view = {
-            "findings": linked(product_findings(figures, entity, own)),
-            "fixes": [
-                [
-                    fix.scale,
-                    None if fix.rival is None else key_of(figures, fix.rival),
-                    _rounded(np.array([fix.lift, fix.low, fix.high])),
-                    stars and round(stars * fix.lift, 2),
-                ]
-                for fix in own
-            ],
-            "losses": [[len(by), [key_of(figures, one) for one in by[:_RIVALS]]] for by in beaten],
-            "quotes": quotes.get(entity, []),
-            "complaints": complaints.get(entity),
-            "path": path,
-            "changes": linked(changes_of(figures, entity, _CHANGES)),
-            "segments": segments[entity],
+    @property
+    def has_reviews(self) -> bool:
+        return self.full_texts and bool(self.verdicts.figures.fit.reviews)
+
+    @cached_property
+    def all_reviews(self) -> int:
+        return int(np.count_nonzero(self.verdicts.figures.fit.reviews.product != UNKNOWN))
+
+    @property
+    def is_sampled(self) -> bool:
+        return self.all_reviews > reviews.MOST_REVIEWS
+
+    @cached_property
+    def quote(self) -> reviews.Quoter:
+        return reviews.Quoter(self.verdicts.figures.fit.evidence)
+
+    @cached_property
+    def events(self) -> list[tuple[Event, list[reviews.Quote]]]:
+        """The largest events, and those of the focus, in order of date and with their quotes."""
+        found = events(self.verdicts.figures, None, _EVENTS)
+        if self.focus is not None:
+            others = [event for event in found if event.entity not in (None, self.focus)]
+            found = [*events(self.verdicts.figures, self.focus, _EVENTS), *others][:_EVENTS]
+        return [(event, self.quote(event.quotes)) for event in sorted(found, key=lambda e: e.day)]
+
+    def address(self, link: Link) -> str | None:
+        """Where a link leads, if the page has that. Of a sample, it keeps the true count."""
+        fields = link.fields
+        if link.reviews is not None:
+            if not self.has_reviews:
+                return None
+            fields = fields | {"of": str(link.reviews)} if self.is_sampled else fields
+        return f"#{urlencode(fields, quote_via=quote)}"
+
+    def _linked(self, sentence: Sentence) -> list[Any]:
+        return [p if isinstance(p, str) else [p.text, self.address(p), p.reviews] for p in sentence]
+
+    def _scale(self, scale: int, percents: np.ndarray, records: np.ndarray) -> dict[str, Any]:
+        verdicts, figures, cells = self.verdicts, self.verdicts.figures, (self.listed, scale)
+        arrays = {name: getattr(figures, name) for name in ("rank", "size", "group", "mentions")}
+        arrays |= {
+            "judged": verdicts.judged * 1,
+            "standing": verdicts.standing,
+            "own": verdicts.own,
         }
-        views.append(view)
-    return views
+        won, lost = records[:, scale, self.offered].tolist()
+        found = {
+            "name": figures.aspects[scale],
+            **{name: values[cells].tolist() for name, values in arrays.items()},
+            "won": won,
+            "lost": lost,
+            "percents": base64.b64encode(percents[np.tril_indices(len(percents), -1)]).decode(),
+        }
+        for side, name in SIDES.items() if figures.has_opinions else ():
+            found[name] = {
+                "count": figures.counts[side][cells].tolist(),
+                "total": int(figures.counts[side][:, scale].sum()),
+                "share": list(map(as_percent, figures.shares[side][cells].share.tolist())),
+                "rivals": list(map(as_percent, figures.rivals[side][cells].share.tolist())),
+                "more": verdicts.more[side][cells].tolist(),
+            }
+        return found
 
+    def _points(self, entity: int, side: int, quotes: dict[Any, list[int]]) -> list[list[Any]]:
+        """A point, its count and share, its rivals', its cost, its growth, and its quotes."""
+        verdicts, figures, found = self.verdicts, self.verdicts.figures, []
+        order = verdicts.to_fix(entity) if side == COMPLAINT else verdicts.to_keep(entity)
+        for place, point in enumerate(order[: _POINTS[side]]):
+            own, theirs = say.point_shares(figures, entity, point)
+            cost = _rounded(np.array([each[entity, point] for each in figures.points.cost]))
+            is_costly = side == COMPLAINT and verdicts.is_costly(entity, point)
+            shown = _QUOTES + 1 if (place, side) == (0, COMPLAINT) else int(place < _QUOTED_POINTS)
+            found.append(
+                [
+                    *(point, own.reviews, own.text, theirs.reviews, theirs.text),
+                    *(cost if is_costly else None, verdicts.growth(entity, point)),
+                    self.quote(quotes.get((entity, point), [])[:shown]),
+                ]
+            )
+        return found
 
-def page_data(figures: Figures, standings: list[Standing], focus: int | None) -> dict[str, Any]:
-    """Everything for the views that the script draws. The `focus` is first, and is never cut."""
-    fit, scales, wanted = figures.fit, len(figures.aspects), []
-    if focus is not None:
-        of_focus = _beaten_by_any(figures, focus)
-        rivals = [fix.rival for fix in Fixes(figures).of(focus) if fix.rival is not None]
-        wanted = [focus, *rivals, *(one for beaten in of_focus for one in beaten[:_RIVALS])]
-    order = by_interest(figures, standings, [*wanted, *at_a_glance(figures, focus)])
-    count = pairs.most_offered(fit)
-    if fit.reviews:
-        count = min(count, max(_MOST_QUOTED // scales, _FEWEST_QUOTED))
-    direct = pairs.direct_comparisons(fit, order, count)
-    offered, listed = order[: direct.offered], order[: max(_MOST_LISTED // scales, count)]
-    percents = [pairs.pair_percents(scale, offered) for scale in fit.scales.values()]
-    losses = [
-        [
-            _beaten_by(figures, n, entity, offered, table[:, place])
-            for n, table in enumerate(percents)
+    @cached_property
+    def _views(self) -> list[dict[str, Any]]:
+        """What the view of each offered entity adds to its figures."""
+        verdicts, offered = self.verdicts, self.offered
+        fit, words, segments = verdicts.figures.fit, defaultdict(list), defaultdict(list)
+        of_points = (
+            point_quotes(verdicts.figures.points.evidence, offered, _QUOTES + 1)
+            if fit.reviews
+            else {}
+        )
+        of_aspects = (
+            aspect_quotes(verdicts.figures.evidence, offered, _QUOTES) if fit.reviews else {}
+        )
+        for (entity, scale, praises), clauses in of_aspects.items():
+            words[entity].append(
+                [scale, SIDES[PRAISE if praises else COMPLAINT], self.quote(clauses)]
+            )
+        first = {entity: verdicts.fix_first(entity) for entity in offered.tolist()}
+        series = over_time.series(fit, fit.trends, first) if fit.trends else {}
+        if fit.segments is not None:
+            for row in over_time.segment_ranks(fit, fit.segments, offered).itertuples():
+                stars = _rounded(np.array([row.stars]))
+                segments[row.entity].append(
+                    [row.segment, int(row.rank), row.size, row.reviews, *stars]
+                )
+        return [
+            {
+                "findings": list(map(self._linked, portrait(verdicts, entity))),
+                **{name: self._points(entity, side, of_points) for side, name in SIDES.items()},
+                "words": words[entity],
+                "series": series.get(entity),
+                "events": [
+                    self._linked(event.headline)
+                    for event in sorted(
+                        events(verdicts.figures, entity, _EVENTS_OF_A_PRODUCT), key=lambda e: e.day
+                    )
+                ],
+                "segments": segments[entity],
+            }
+            for entity in offered.tolist()
         ]
-        for place, entity in enumerate(offered.tolist())
-    ]
-    if focus is not None:
-        losses[0] = of_focus
-    records, trends = pairs.records(fit), fit.trends
-    return {
-        "rule": {"clear": CLEAR, "likely": LIKELY, "fewest": figures.fewest},
-        "unit": unit_of(fit),
-        "hasText": fit.comparisons.spans is not None,
-        "hasOpinions": figures.has_opinions,
-        "hasFocus": focus is not None,
-        "products": len(figures.names),
-        "names": [key_of(figures, entity) for entity in listed.tolist()],
-        "reviews": figures.reviews[listed].tolist(),
-        "allReviews": int(figures.reviews.sum()),
-        "stars": [None if np.isnan(mean) else mean for mean in _rounded(figures.stars[listed])],
-        "scales": [_scale(figures, n, listed, table, records) for n, table in enumerate(percents)],
-        "views": _views(figures, offered, losses, focus),
-        "periods": [in_words(start, trends.period) for start in trends.starts] if trends else [],
-        "by": fit.segments and shorten(fit.segments.column),
-        "tallies": direct.tallies,
-        "comparisons": direct.quotes,
-    }
+
+    def data(self) -> dict[str, Any]:
+        """What the script needs at once."""
+        figures, listed = self.verdicts.figures, self.listed
+        fit, records = figures.fit, comparisons.records(figures.fit)
+        percents = self.verdicts.pairs(self.offered)
+        return {
+            "sureness": list(map(sureness, range(101))),
+            "fewest": self.verdicts.fewest,
+            "unit": figures.unit,
+            "hasText": fit.comparisons.spans is not None,
+            "hasOpinions": figures.has_opinions,
+            "hasReviews": self.has_reviews,
+            "hasFocus": self.focus is not None,
+            "isSampled": self.is_sampled,
+            "products": len(figures.names),
+            "names": [figures.names[entity] for entity in listed.tolist()],
+            "reviews": figures.reviews[listed].tolist(),
+            "window": figures.window,
+            "pointsWindow": figures.points_window,
+            "span": say.span_in_words(figures) if figures.window else None,
+            "allReviews": np.bincount(fit.reviews.product + 1, None, 1 + len(figures.names))[
+                listed + 1
+            ].tolist(),
+            "stars": _rounded(figures.stars[listed]),
+            "scales": [self._scale(n, table, records) for n, table in enumerate(percents)],
+            "points": figures.point_names,
+            "pointSides": [SIDES[side] for side in fit.evidence.points.side.tolist()],
+            "pointScales": (fit.evidence.points.aspect + 1).tolist(),
+            "views": self._views,
+            "periods": over_time.periods(fit.trends) if fit.trends else [],
+            "by": fit.segments and shorten(fit.segments.column),
+            "tallies": self._direct.tallies,
+        }
+
+    def texts(self) -> str:
+        """The reviews and the comparisons' sentences, as JSON in gzip in base64."""
+        figures = self.verdicts.figures
+        texts: dict[str, Any] = {"comparisons": self._direct.sentences}
+        if self.has_reviews:
+            _ = self._views, self.events  # their quotes' reviews must be in a sample
+            tiers = [self.offered[: self.focus is not None], self.offered, self.listed]
+            rows = reviews.held_reviews(figures.fit.reviews, list(self.quote.reviews), tiers)
+            texts["reviews"] = reviews.review_columns(figures, rows)
+        text = json.dumps(texts, ensure_ascii=False, separators=(",", ":"))
+        packed = gzip.compress(text.encode(errors="replace"), compresslevel=5, mtime=0)
+        return base64.b64encode(packed).decode()

@@ -9,7 +9,7 @@ import numpy as np
 
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.report.pairs import times_said
+from compare_ppl.report.comparisons import times_said
 
 _MOST_NODES = 30
 _BUSIEST = 8

@@ -1,73 +1,121 @@
-// Scores over time, as SVG. The plot stretches to its box, so its labels are HTML.
+// Stars and shares over time, as SVG. The plot stretches to its box, so its labels are HTML.
 
 const MOST_LINES = 6;
+const STEADY_REVIEWS = 20;
 
-function shape(tag, attributes, ...children) {
+function shape(tag, attributes) {
   const node = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
-  node.append(...children);
   return node;
 }
 
-function placed(text, side, fraction) {
-  const label = element("span", text);
-  label.style[side] = `${100 * fraction}%`;
-  return label;
+function placed(node, side, fraction) {
+  node.style[side] = `${100 * fraction}%`;
+  return node;
 }
 
-/** The paths of some products on a scale, with their intervals if they are few. */
-function chart(products, scale) {
-  const lines = products.map((product) => ({ product, ...views[product].path, points: views[product].path.scales[scale] }));
-  const hasBands = lines.length <= 2;
-  const first = Math.min(...lines.map((line) => line.from));
-  const last = Math.max(...lines.map((line) => line.from + line.points.length - 1));
-  const values = lines.flatMap((line) => line.points.flatMap((point) => (hasBands ? point : point[0])));
-  const [least, most] = [Math.min(-0.25, ...values), Math.max(0.25, ...values)];
-  const step = [0.25, 0.5, 1, 2, 5, 10].find((size) => (most - least) / size <= 5) ?? 20;
-  const [bottom, top] = [Math.floor(least / step), Math.ceil(most / step)];
-  const x = (period) => (period - first) / (last - first);
-  const y = (score) => (top - score / step) / (top - bottom);
+/** What a chart can show. `counts` takes a series; `filters` pick the reviews that are counted. */
+const MEAN_STARS = { title: "Mean stars" };
+const sideMeasure = (scale, side) => ({
+  title: `${side === "praise" ? "Praise" : "Complaints"} ${onScale(scale)}`,
+  counts: (series) => series[side][scale],
+  filters: { aspect: scales[scale].name, side },
+});
+const pointMeasure = (point) => ({ title: `“${point}”`, counts: (series) => series.point, filters: { point } });
+const hasStars = data.stars.some((mean) => mean !== null);
+
+/** Each period's value, with its neighbours making up for the reviews that it lacks. */
+function steadied(series, measure) {
+  const weights = series.reviews.map((count, place) => (measure.counts || series.stars[place] !== null ? count : 0));
+  const totals = measure.counts?.(series).map((count) => 100 * count) ?? weights.map((count, place) => count * series.stars[place]);
+  return weights.flatMap((count, place) => {
+    if (!count) return [];
+    let reach = 0;
+    const near = (values) => sum(values.slice(Math.max(place - reach, 0), place + reach + 1)) - values[place];
+    while (count + near(weights) < STEADY_REVIEWS && reach < weights.length) reach++;
+    const lent = Math.min(Math.max(STEADY_REVIEWS - count, 0) / (near(weights) || 1), 1);
+    return [[series.from + place, (totals[place] + lent * near(totals)) / (count + lent * near(weights))]];
+  });
+}
+
+/** One product's exact figures in a period. */
+function figuresIn(product, period, measure) {
+  const { series } = views[product];
+  const [place, [, from, to]] = [period - series.from, data.periods[period]];
+  const [reviews, filters] = [series.reviews[place], { product: names[product], from, to }];
+  if (!reviews) return "no reviews";
+  const all = toReviews(reviews, filters, counted(reviews, "review"));
+  if (!measure.counts) return [series.stars[place] !== null && `${series.stars[place].toFixed(2)} ★ in `, all];
+  const count = measure.counts(series)[place];
+  return [toReviews(count, { ...filters, ...measure.filters }), " of ", all, ` (${share(count, reviews)})`];
+}
+
+function chart(products, measure) {
+  const lines = products.map((product) => steadied(views[product].series, measure));
+  const [periods, values] = [0, 1].map((column) => lines.flat().map((point) => point[column]));
+  if (!values.length) return null;
+  const [first, last] = [Math.min(...periods), Math.max(...periods)];
+  const [least, most] = [measure.counts ? 0 : Math.min(...values), Math.max(...values)];
+  const step = (measure.counts ? [1, 2, 5, 10, 20] : [0.25, 0.5, 1, 2, 5, 10, 20]).find((size) => (most - least) / size <= 5) ?? 50;
+  const bottom = Math.floor(least / step);
+  const top = Math.max(Math.ceil(most / step), bottom + 1);
+  const x = (period) => (period - first + 0.5) / (last - first + 1);
+  const y = (value) => (top - value / step) / (top - bottom);
   const levels = Array.from({ length: top - bottom + 1 }, (_, place) => (bottom + place) * step);
 
-  const svg = shape("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", role: "img", "aria-label": `Scores ${onScale(scale)} over time` });
-  svg.append(...levels.map((level) => shape("path", { class: level ? "grid" : "grid zero", d: `M0 ${y(level)}H1` })));
-  lines.forEach(({ from, points }, number) => {
-    const along = (column) => points.map((point, place) => `${x(from + place)},${y(point[column])}`);
-    if (hasBands) svg.append(shape("polygon", { class: `line-${number}`, points: [...along(1), ...along(2).reverse()].join(" ") }));
-    svg.append(shape("polyline", { class: `line-${number}`, points: along(0).join(" ") }));
+  const svg = shape("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none", "aria-hidden": true });
+  svg.append(...levels.map((level) => shape("path", { class: "grid", d: `M0 ${y(level)}H1` })));
+  lines.forEach((points, number) => {
+    const places = points.map(([period, value]) => `${x(period)},${y(value)}`);
+    svg.append(shape("polyline", { class: `line-${number}`, points: places.join(" ") }));
+    svg.append(shape("path", { class: `dots line-${number}`, d: places.map((place) => `M${place}h0`).join("") }));
   });
-  for (let period = first; period <= last; period++) {
-    const figures = lines.flatMap(({ product, from, points, reviews }) => {
-      const [point, count] = [points[period - from], reviews[period - from]];
-      return point ? `${short(names[product])}: ${signed(point[0])} (${signed(point[1])} to ${signed(point[2])}), ${counted(count, "review")}` : [];
-    });
-    const title = shape("title", {}, [data.periods[period], ...figures].join("\n"));
-    const [left, right] = [Math.max(x(period - 0.5), 0), Math.min(x(period + 0.5), 1)];
-    svg.append(shape("rect", { x: left, width: right - left, height: 1 }, title));
-  }
-  const stride = Math.ceil((last - first) / 4);
-  const periods = [...[0, 1, 2, 3].map((place) => first + place * stride).filter((period) => period + stride <= last), last];
+
+  const legend = having(element("div.legend"), { role: "status" });
+  const slider = having(element("input"), { type: "range", min: first, max: last, value: last, ariaLabel: "Period" });
+  const cursor = element("i.cursor");
+  const choose = (period) => {
+    Object.assign(slider, { value: period, ariaValueText: data.periods[period][0] });
+    placed(cursor, "left", x(period));
+    const each = products.map((product, number) =>
+      element(`span.line-${number}`, products.length > 1 && [productLink(names[product]), " "], element("small", figuresIn(product, period, measure))),
+    );
+    fill(legend, element("b", `In ${data.periods[period][0]}`), each);
+  };
+  const plot = element("div.plot-area", slider, cursor, svg);
+  slider.addEventListener("input", () => choose(Number(slider.value)));
+  plot.addEventListener("click", ({ clientX }) => {
+    const { left, width } = plot.getBoundingClientRect();
+    choose(Math.min(first + Math.floor((Math.max(clientX - left, 0) / width) * (last - first + 1)), last));
+  });
+  choose(last);
+
+  const stride = Math.ceil((last - first) / 4) || 1;
+  const ticks = [...[0, 1, 2, 3].map((place) => first + place * stride).filter((period) => period + stride <= last), last];
   return element(
     "div.chart",
-    element("div.levels", levels.map((level) => placed(level ? signed(level) : "0", "top", y(level)))),
-    svg,
-    element("div.periods", periods.map((period) => placed(data.periods[period].replace("the week of ", ""), "left", x(period)))),
+    element("div.levels", levels.map((level) => placed(element("span", `${level}${measure.counts ? "%" : " ★"}`), "top", y(level)))),
+    plot,
+    element("div.periods", ticks.map((period) => placed(element("span", data.periods[period][0].replace("the week of ", "")), "left", x(period)))),
+    legend,
   );
 }
 
-function showPaths(scale) {
-  const drawn = [...views.keys()].filter((product) => views[product].path?.scales[scale]);
-  const interest = (product) => (data.hasFocus && product === 0 ? Infinity : data.reviews[product]);
-  const products = drawn.sort((a, b) => interest(b) - interest(a)).slice(0, MOST_LINES);
-  const key = products.map((product, number) => element(`span.line-${number}`, productLink(names[product])));
-  const note = products.length < data.products && element("p.note", `These are ${products.length} of the ${whole(data.products)} products, the most reviewed. Each product's view has its own trend.`);
-  byId("path-scale").value = scale;
-  byId("paths").hidden = !products.length;
-  if (products.length) byId("paths").lastElementChild.replaceChildren(element("div", chart(products, scale), element("p.legend", key), note));
-}
+const chartNote = () => element("p.note", `Tap a chart for the figures of a period. Where one has under ${STEADY_REVIEWS} reviews, the line borrows from its neighbours.`);
 
-function setUpPaths() {
-  const menu = byId("path-scale");
-  menu.append(...scales.map(({ name }, scale) => new Option(name, scale)));
-  menu.addEventListener("change", () => (location.hash = address({ view: "over-time" }, Number(menu.value))));
+/** The view "Over time". With no scale or side it shows the stars. */
+function showPaths(scale, side) {
+  const measures = [hasStars && MEAN_STARS, ...(data.hasOpinions ? ["complaint", "praise"] : []).flatMap((each) => scales.map((_, own) => sideMeasure(own, each)))].filter(Boolean);
+  const wanted = scale === undefined && side === undefined ? undefined : sideMeasure(scale ?? OVERALL, side ?? "complaint").title;
+  const measure = measures.find(({ title }) => title === wanted) ?? measures[0];
+  const dated = [...views.keys()].filter((product) => views[product].series);
+  const interest = (product) => (data.hasFocus && product === 0 ? Infinity : sum(views[product].series.reviews));
+  const products = dated.toSorted((a, b) => interest(b) - interest(a)).slice(0, MOST_LINES);
+  if (!measure || !products.length) return;
+  const menu = fill(byId("measure"), measures.map(({ title, filters }) => new Option(title, address({ view: "over-time", ...filters }), false, title === measure.title)));
+  menu.onchange = () => (location.hash = menu.value);
+  const why = dated.length > MOST_LINES ? `the ones with the most dated reviews${data.hasFocus ? ", and the focus" : ""}. Each product's view has its own chart` : "the others have no dated reviews on this page";
+  const note = products.length < data.products && element("p.note", `These are ${products.length} of the ${whole(data.products)} products: ${why}.`);
+  fill(byId("paths").lastElementChild, chart(products, measure), chartNote(), note);
+  byId("paths").hidden = false;
 }

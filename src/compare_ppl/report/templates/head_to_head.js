@@ -1,4 +1,4 @@
-// Two products side by side. pairs.py and quotes.py describe the comparisons.
+// Two products side by side. comparisons.py describes the comparisons.
 
 const QUOTES_AT_FIRST = 3;
 const [FOR, AGAINST, NEITHER] = [0, 1, 2];
@@ -31,91 +31,58 @@ class Pair {
     return sum(this.cells(scale).map((cell) => tallies.get(cell)?.[this.side(side)] ?? 0));
   }
 
-  quotes(scale, side) {
-    const cells = new Set(this.cells(scale));
-    return data.comparisons.filter(([cell, stored]) => cells.has(cell) && stored === this.side(side));
-  }
-
-  /** The chance that `one` is better (null if unlinked), and the claim that it supports. */
-  judge(scale) {
-    const { group } = scales[scale];
-    if (group[this.one] !== group[this.other]) return { chance: null };
+  /** The chance that `one` is better. It is 50 where nothing is claimed. */
+  chance(scale) {
     const stored = percents[scale].charCodeAt(this.number);
-    const chance = this.flipped ? 100 - stored : stored;
-    const sureness = Math.max(chance, 100 - chance);
-    const thin = this.both.find((product) => isThin(scale, product));
-    if (thin !== undefined || sureness < rule.likely) return { chance, thin };
+    return this.flipped ? 100 - stored : stored;
+  }
+
+  verdict(scale) {
+    const chance = this.chance(scale);
     const [winner, loser] = chance > 50 ? this.both : [this.other, this.one];
-    return { chance, winner, loser, adverb: sureness >= rule.clear ? "clearly" : "probably" };
+    const { group } = scales[scale];
+    return { chance, winner, loser, sureness: data.sureness[Math.max(chance, 100 - chance)], isLinked: group[this.one] === group[this.other] };
   }
 }
 
-/** What a verdict rests on, and why it stands where some of the evidence leans the other way. */
-function basis(pair, scale, { winner, loser }) {
-  const direct = sum([FOR, AGAINST, NEITHER].map((side) => pair.tally(scale, side)));
+/** What a verdict rests on, or why there is none. */
+function basis(pair, scale) {
+  const { winner, sureness, isLinked } = pair.verdict(scale);
   const topic = scale === OVERALL ? "" : ` ${onScale(scale)}`;
-  const reviews = sum(pair.both.map((product) => data.reviews[product]));
+  if (!isLinked) return "No chain of comparisons links these two, so neither can be said to be better.";
+  const thin = pair.both.find((product) => !scales[scale].judged[product]);
+  if (thin !== undefined) return `${short(names[thin])} has ${counted(scales[scale].mentions[thin], data.unit === "review" ? "mention" : data.unit)}${topic}, which is too few.`;
+  const direct = sum([FOR, AGAINST, NEITHER].map((side) => pair.tally(scale, side)));
   const others = `their comparisons with other products${scale === OVERALL ? "" : " and on other aspects"}`;
-  const rest = reviews ? `their ${counted(reviews, "review")}` : others;
-  const lines = [
-    direct ? `This rests on ${rest}, and on ${counted(direct, noun)} comparing the two${topic}.` : `No ${noun} compares them directly${topic}, so this rests on ${rest}.`,
-  ];
-  if (winner === undefined) return lines;
+  const rest = pair.both.some((product) => data.reviews[product]) ? `what their reviews say${topic}` : others;
   const [won, lost] = (winner === pair.one ? [FOR, AGAINST] : [AGAINST, FOR]).map((side) => pair.tally(scale, side));
-  if (lost > won) lines.push(`Those ${noun}s lean the other way, by ${whole(lost)} to ${whole(won)}, but the rest outweighs them.`);
-  if (!reviews) return lines;
-  const net = (product) => (scales[scale].praise[product] - scales[scale].complaints[product]) / data.reviews[product];
-  if (data.hasOpinions && net(winner) <= net(loser)) {
-    const cause = `the reviews' ${data.stars[winner] === null ? "" : "stars and "}overall tone count too`;
-    lines.push(`The shares of praise and complaint do not show it: how strongly things are said and ${cause}.`);
-  }
-  if (scale === OVERALL && data.stars[winner] !== null && data.stars[winner] < data.stars[loser]) lines.push("The mean stars lean the other way, but the text outweighs them.");
-  return lines;
-}
-
-function showOutcome(pair, scale) {
-  const verdict = pair.judge(scale);
-  const { chance, thin, winner, loser, adverb } = verdict;
-  const where = scales.length === 1 ? "" : ` ${onScale(scale)}`;
-  let lines = basis(pair, scale, verdict);
-  if (chance === null) {
-    lines = ["No chain of comparisons links these two, so neither can be said to be better."];
-  } else if (thin !== undefined) {
-    const mentions = counted(scales[scale].mentions[thin], data.unit === "review" ? "mention" : data.unit);
-    lines = [`${short(names[thin])} has ${mentions}${where}, and a claim needs ${rule.fewest}.`];
-  }
-  const outcome = adverb ? [pair.name(winner), ` is ${adverb} better than `, pair.name(loser), `${where}.`] : [`Not enough evidence to say which is better${where}.`];
-  byId("outcome").replaceChildren(...outcome);
-  byId("basis").textContent = lines.join(" ");
+  return [
+    direct ? `This rests on ${rest}, and on ${counted(direct, noun)} comparing the two.` : `No ${noun} compares them directly${topic}, so this rests on ${rest}.`,
+    sureness && lost > won && ` Those ${noun}s lean the other way, by ${whole(lost)} to ${whole(won)}, but the rest outweighs them.`,
+  ];
 }
 
 function showChances(pair) {
   byId("scales").querySelectorAll(".split").forEach((split, scale) => {
-    const { chance, winner, adverb } = pair.judge(scale);
-    const [left, bar, right, claim] = split.children;
-    split.classList.toggle("unsure", !adverb);
-    bar.style.visibility = chance === null ? "hidden" : "";
-    bar.firstChild.style.width = `${chance ?? 0}%`;
-    left.textContent = chance === null ? "" : percent(chance);
-    right.textContent = chance === null ? "" : percent(100 - chance);
-    if (adverb) claim.replaceChildren(`${adverb} `, pair.name(winner));
-    else claim.textContent = chance === null ? "no comparisons link them" : "not enough evidence";
+    const { chance, winner, sureness, isLinked } = pair.verdict(scale);
+    if (sureness) fill(split, element("b.one", percent(chance)), meter(chance / 100), element("b.other", percent(100 - chance)), element("span.claim", `${sureness} `, pair.name(winner)));
+    else fill(split, element("span.claim.none", isLinked ? "not enough evidence" : "no comparisons link them"));
   });
 }
 
 /** Each kind of evidence, with a figure for each of the two. */
 function groundsTable(pair, scale) {
-  const { rank, size, praise, complaints, won, lost } = scales[scale];
+  const { rank, size, judged, won, lost } = scales[scale];
   const row = (title, figure) => element("tr", rowHead(title), pair.both.map((product, side) => element("td", figure(product, side))));
-  const ofReviews = (counts) => (product) => share(counts[product], data.reviews[product]);
+  const taking = (side) => (product) => (data.reviews[product] ? [sideShare(product, scale, side), element("small", ` ${whole(scales[scale][side].count[product])}`)] : "–");
   const any = (values) => pair.both.some((product) => values[product]);
   return element(
     "table.list.grounds",
-    tableHead(`The evidence ${onScale(scale)}`, ...pair.both.map((product) => link(address({ product: names[product] }), pair.name(product)))),
-    row("Rank", (product) => (rank[product] ? `${whole(rank[product])} of ${whole(size[product])}` : "–")),
-    any(data.reviews) && row("Reviews", (product) => whole(data.reviews[product])),
+    tableHead(`The evidence ${onScale(scale)}${inSpan}`, ...pair.both.map((product) => link(address({ product: names[product], aspect: aspectOf(scale) }), pair.name(product)))),
+    row("Rank", (product) => (judged[product] ? `${whole(rank[product])} of ${whole(size[product])}` : "–")),
+    any(data.reviews) && row("Reviews", (product) => toReviews(data.reviews[product], { product: names[product], ...data.window })),
     scale === OVERALL && any(data.stars) && row("Mean stars", (product) => data.stars[product]?.toFixed(2) ?? "–"),
-    data.hasOpinions && [row("Reviews that praise it", ofReviews(praise)), row("Reviews that fault it", ofReviews(complaints))],
+    data.hasOpinions && [row("Reviews that praise it", taking("praise")), row("Reviews that fault it", taking("complaint"))],
     (any(won) || any(lost)) && [
       row("Wins when the two are compared", (_, side) => whole(pair.tally(scale, side))),
       row("Wins and losses against anyone", (product) => `${whole(won[product])} – ${whole(lost[product])}`),
@@ -124,7 +91,7 @@ function groundsTable(pair, scale) {
   );
 }
 
-function comparisonItem(pair, scale, [cell, , first, parts, reviewed, ...origin]) {
+function comparisonItem(pair, scale, [cell, , first, parts, reviewed, row, isOfBrand]) {
   const products = first === pair.one ? pair.both : [pair.other, pair.one];
   const text = parts.map((part, place) => {
     if (place % 2 === 0 || !part) return part;
@@ -134,65 +101,58 @@ function comparisonItem(pair, scale, [cell, , first, parts, reviewed, ...origin]
   const implicit = products.find((_, place) => !parts[2 * place + 1]);
   const writer = reviewed || (implicit !== undefined && short(names[implicit]));
   const own = cell % scales.length;
-  return quoteItem(text, origin, writer && `From a review of ${writer}`, own !== scale && scales[own].name);
+  const brand = isOfBrand && element("span.badge", "names only a brand");
+  return quoteItem(text, brand, writer && `From a review of ${writer}`, own !== scale && short(scales[own].name), data.isSampled ? `row\u00a0${row}` : rowLink(row));
 }
 
-function comparisons(pair, scale, side) {
-  const [count, quotes] = [pair.tally(scale, side), pair.quotes(scale, side)];
-  const list = (some) => element("ul.quotes", some.map((quote) => comparisonItem(pair, scale, quote)));
-  const later = quotes.slice(QUOTES_AT_FIRST);
+function comparisonList(pair, scale, side, sentences) {
+  const [count, cells] = [pair.tally(scale, side), new Set(pair.cells(scale))];
+  const items = sentences.filter(([cell, stored]) => cells.has(cell) && stored === pair.side(side)).map((one) => comparisonItem(pair, scale, one));
   return element(
     `div.direct.${["for", "against", "neither"][side]}`,
     element("h4", side === NEITHER ? "Tied or unclear" : ["Comparisons won by ", pair.name(pair.both[side])], " ", element("small", counted(count, noun))),
-    list(quotes.slice(0, QUOTES_AT_FIRST)),
-    later.length > 0 && element("details", element("summary", `${later.length} more`), list(later)),
-    quotes.length < count && element("p.note", `sentences.csv has ${quotes.length ? "the rest" : count === 1 ? "it" : "them"}.`),
+    element("ul.quotes", firstOf(items, QUOTES_AT_FIRST, (button) => element("li.rest", button))),
+    items.length < count && element("p.note", `To stay small, this page has ${whole(items.length)} of them.`),
   );
 }
 
-function showPair(one, other, scale) {
+async function showPair(one, other, scale) {
   const pair = new Pair(one, other);
   [byId("one").value, byId("other").value] = pair.both;
   byId("scales").elements[scale].checked = true;
   byId("scales").hidden = one === other;
-  if (one === other) return showNoPair("Choose two different products.");
-  showOutcome(pair, scale);
+  if (one === other) {
+    ["basis", "evidence"].forEach((id) => fill(byId(id)));
+    return fill(byId("outcome"), "Choose two different products.");
+  }
+  const { winner, loser, sureness } = pair.verdict(scale);
+  const where = scales.length === 1 ? "" : ` ${onScale(scale)}`;
+  fill(byId("outcome"), sureness ? [pair.name(winner), ` is ${sureness} better than `, pair.name(loser), `${where}.`] : `Not enough evidence to say which is better${where}.`);
+  fill(byId("basis"), basis(pair, scale));
   showChances(pair);
-  const said = (product) => element("div", element("h3", pair.name(product)), opinions(product, scale, true, 2), opinions(product, scale, false, 2));
-  const met = data.hasText && pair.tally(scale, FOR) + pair.tally(scale, AGAINST) > 0;
-  const evidence = element(
-    "div",
-    groundsTable(pair, scale),
-    data.hasOpinions && element("div.halves", pair.both.map(said)),
-    met && element("div.halves", comparisons(pair, scale, FOR), comparisons(pair, scale, AGAINST)),
-    pair.quotes(scale, NEITHER).length > 0 && comparisons(pair, scale, NEITHER),
-  );
-  byId("evidence").replaceChildren(evidence);
-}
-
-function showNoPair(reason) {
-  byId("outcome").textContent = reason;
-  byId("basis").textContent = "";
-  byId("scales").hidden = true;
-  byId("evidence").replaceChildren();
+  const said = (product) => element("div", element("h3", pair.name(product)), SIDES.map((side) => opinions(product, scale, side)));
+  const direct = element("div.halves");
+  fill(byId("evidence"), groundsTable(pair, scale), data.hasOpinions && element("div.halves", pair.both.map(said)), direct);
+  const sides = [FOR, AGAINST, NEITHER].filter((side) => data.hasText && pair.tally(scale, side) > 0);
+  if (!sides.length) return;
+  const { comparisons } = await texts();
+  fill(direct, sides.map((side) => comparisonList(pair, scale, side, comparisons)));
 }
 
 function setUpHeadToHead() {
   const menus = [byId("one"), byId("other")];
   const go = (from) => {
     const [first, second] = from.map((menu) => names[menu.value]);
-    location.hash = address({ first, second }, [...byId("scales").elements].findIndex((radio) => radio.checked));
+    location.hash = address({ first, second, aspect: scales[[...byId("scales").elements].findIndex((radio) => radio.checked)].name });
   };
-  const collator = new Intl.Collator("en", { numeric: true });
   const alphabetical = [...views.keys()].sort((a, b) => collator.compare(names[a], names[b]));
   for (const menu of menus) menu.append(...alphabetical.map((product) => new Option(short(names[product]), product)));
-  scales.forEach(({ name }, scale) => {
-    const radio = having(element("input"), { type: "radio", name: "scale", checked: scale === OVERALL });
-    const split = element("span.split", element("b.one"), meter(0), element("b.other"), element("span.claim"));
-    byId("scales").append(element("label", radio, element("span.aspect", name), split));
-  });
+  for (const { name } of scales) {
+    const radio = having(element("input"), { type: "radio", name: "scale" });
+    byId("scales").append(element("label", radio, element("span.aspect", short(name)), element("span.split")));
+  }
   byId("duel").addEventListener("change", () => go(menus));
-  byId("swap").addEventListener("click", () => go([...menus].reverse()));
+  byId("swap").addEventListener("click", () => go(menus.toReversed()));
   byId("duel").hidden = false;
   byId("most-compared")?.addEventListener("click", ({ target }) => target.closest("a") && scrollTo(0, 0));
 

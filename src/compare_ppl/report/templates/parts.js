@@ -3,17 +3,32 @@
 
 const byId = (id) => document.getElementById(id);
 const data = JSON.parse(byId("data").textContent);
-const { rule, names, scales, views } = data;
+const { names, scales, views } = data;
 const OVERALL = 0;
+const SIDES = ["praise", "complaint"];
 const isAlone = data.products === 1;
-const numbers = new Map(names.map((name, product) => [name, product]));
+const collator = new Intl.Collator("en", { numeric: true });
+
+let unpacked;
+/** The reviews and the comparisons' sentences, which are unpacked when first wanted. */
+function texts() {
+  if (unpacked) return unpacked;
+  const binary = atob(byId("texts").textContent);
+  const bytes = new Uint8Array(binary.length);
+  for (let place = 0; place < bytes.length; place++) bytes[place] = binary.charCodeAt(place);
+  return (unpacked = new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).json());
+}
 
 /** An element such as "p.note". A child that is null, undefined or false is left out. */
 function element(selector, ...children) {
   const [tag, ...classes] = selector.split(".");
   const node = document.createElement(tag);
   node.classList.add(...classes.filter(Boolean));
-  node.append(...children.flat(Infinity).filter((child) => (child ?? false) !== false));
+  return fill(node, children);
+}
+
+function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter((child) => (child ?? false) !== false));
   return node;
 }
 
@@ -25,61 +40,72 @@ const tableHead = (...titles) =>
 const whole = (count) => count.toLocaleString("en");
 const counted = (count, word) => `${whole(count)} ${word}${count === 1 ? "" : "s"}`;
 const percent = (chance) => (chance < 1 ? "<1%" : chance > 99 ? ">99%" : `${chance}%`);
-const signed = (score) => `${score < 0 ? "−" : "+"}${Math.abs(score).toFixed(2)}`;
+const share = (part, total) => (part && part < total / 200 ? "<1%" : `${Math.round((100 * part) / total)}%`);
 const sum = (values) => values.reduce((total, value) => total + value, 0);
-const onScale = (scale) => (scale === OVERALL ? "overall" : `on ${scales[scale].name}`);
-const isThin = (scale, product) => scales[scale].mentions[product] < rule.fewest || !scales[scale].rank[product];
+const onScale = (scale) => (scale === OVERALL ? "overall" : `on ${short(scales[scale].name)}`);
+const aspectOf = (scale) => (scale ? scales[scale].name : undefined);
+const inSpan = data.span ? `, ${data.span}` : "";
+const withCommas = (items) => items.map((item, place) => [place ? ", " : "", item]);
 
 function short(name) {
   const letters = [...name];
   return letters.length <= 100 ? name : `${letters.slice(0, 50).join("")} … ${letters.slice(-47).join("")}`;
 }
 
-function share(part, total) {
-  const rounded = total ? Math.floor((200 * part + total) / (2 * total)) : 0;
-  return part && !rounded ? "<1%" : `${rounded}%`;
-}
-
-/** The address of a view, on one scale if that is given. */
-function address(fields, scale) {
-  const all = scale === undefined ? fields : { ...fields, aspect: scales[scale].name };
-  return `#${Object.entries(all).map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`;
+/** The address of a view. Fields that are undefined or blank are left out. */
+function address(fields) {
+  const given = Object.entries(fields).filter(([, value]) => (value ?? "") !== "");
+  return `#${given.map(([key, value]) => `${key}=${encodeURIComponent(value)}`).join("&")}`;
 }
 
 const link = (href, ...children) => having(element("a.name", ...children), { href });
-const productLink = (name) => link(address({ product: name }), element("bdi", short(name)));
-const sentence = (parts) => parts.map((part) => (Array.isArray(part) ? productLink(part[0]) : part));
-const withCommas = (items) => items.map((item, place) => [place ? ", " : "", item]);
+const productLink = (name, scale) => link(address({ product: name, aspect: aspectOf(scale) }), element("bdi", short(name)));
+const countLink = (href, count, text) => having(element("a.count", text), { href, title: counted(count, "review") });
 
-/** A dot with its interval, on an axis from `least` to `most`. */
-function range([score, low, high], least, most) {
-  const bar = having(element("span.range"), { role: "img", title: `${signed(low)} to ${signed(high)}` });
-  for (const [name, value] of Object.entries({ at: score, low, high, zero: 0 })) {
-    bar.style.setProperty(`--${name}`, `${3 + (94 * (value - least)) / (most - least)}%`);
-  }
-  return element("td.plot", bar);
+/** Some text that opens the `count` reviews that pass the filters, if the page has reviews. */
+function toReviews(count, filters, text = whole(count)) {
+  const href = address({ view: "reviews", ...filters, of: data.isSampled ? count : undefined });
+  return data.hasReviews ? countLink(href, count, text) : text;
+}
+
+/** The share of a product's reviews that take a side on a scale. */
+function sideShare(product, scale, side) {
+  const { count, share } = scales[scale][side];
+  return toReviews(count[product], { product: names[product], aspect: scales[scale].name, side, ...data.window }, share[product]);
+}
+
+function sentence(parts) {
+  return parts.map((part) => {
+    if (!Array.isArray(part)) return part;
+    const [text, href, count] = part;
+    return href === null ? text : count === null ? link(href, element("bdi", text)) : countLink(href, count, text);
+  });
+}
+
+/** The first items, and a button that opens the rest in its place. */
+function firstOf(items, most, wrap = (button) => button) {
+  if (items.length <= most + 1) return items;
+  const button = having(element("button.more", `and ${whole(items.length - most)} more`), { type: "button" });
+  const holder = wrap(button);
+  button.addEventListener("click", () => holder.replaceWith(...items.slice(most).flat(Infinity)));
+  return [items.slice(0, most), holder];
 }
 
 function meter(fraction) {
-  const fill = element("i");
-  fill.style.width = `${100 * fraction}%`;
-  return element("span.meter", fill);
+  const bar = element("i");
+  bar.style.width = `${100 * fraction}%`;
+  return element("span.meter", bar);
 }
 
-function quoteItem(text, [stars, date, row], ...notes) {
-  const source = [...notes, stars && `${stars} ★`, date, `row\u00a0${row}`].filter(Boolean).join(" · ");
-  return element("li", having(element("blockquote", text), { dir: "auto" }), element("p.note", source));
-}
+const dotted = (parts) => parts.filter(Boolean).map((part, place) => [place ? " · " : "", part]);
+const rowLink = (row) => toReviews(1, { row }, `row\u00a0${row}`);
+const quoteItem = (text, ...notes) => element("li", having(element("blockquote", text), { dir: "auto" }), element("p.note", dotted(notes)));
+const quoteList = (quotes, side) => element(`ul.quotes.${side}`, quotes.map(([text, stars, date, row]) => quoteItem(text, stars && `${stars} ★`, date, rowLink(row))));
 
 /** A product's praise or complaints on a scale: how many reviews, and the best quotes. */
-function opinions(product, scale, praise, most) {
-  const count = scales[scale][praise ? "praise" : "complaints"][product];
-  const quotes = views[product].quotes.filter(([own, side]) => own === scale && side === Number(praise));
-  const items = quotes.slice(0, most).map(([, , before, clause, after, ...origin]) => quoteItem([before, element("mark", clause), after], origin));
-  return element(
-    `div.${praise ? "praise" : "complaints"}`,
-    element("h4", praise ? "Praise " : "Complaints ", element("small", `${whole(count)} of ${counted(data.reviews[product], "review")}`)),
-    element(`ul.quotes.${praise ? "for" : "against"}`, items),
-    count > 0 && !items.length && element("p.note", "None is plain enough to quote. opinions.csv has them all."),
-  );
+function opinions(product, scale, side) {
+  const count = scales[scale][side].count[product];
+  const quotes = views[product].words.find((cell) => cell[0] === scale && cell[1] === side)?.[2] ?? [];
+  const all = toReviews(count, { product: names[product], aspect: scales[scale].name, side, ...data.window }, counted(count, "review"));
+  return element("div", element("h4", side === "praise" ? "Praise " : "Complaints ", element("small", all, inSpan)), quoteList(quotes, side));
 }
