@@ -91,7 +91,9 @@ def from_random_start(table):
     def method(trial):
         fit = fit_of(cp.rank(visible_table(table, trial), **PAPER))
         corpus, rng = fit.corpus, np.random.default_rng(trial.seed)
-        guess = normalise(corpus.evidence + rng.gumbel(size=corpus.evidence.shape))
+        guess = normalise(
+            corpus.comparisons.evidence + rng.gumbel(size=corpus.comparisons.evidence.shape)
+        )
         posterior = cavi.fit(corpus, guess, cp.Effort(), trial.seed, silent)
         return answer_of(cp.Ranking(replace(fit, posterior=posterior)), table)
 

@@ -47,13 +47,16 @@ PAPER = Request.of(preset="paper")
 def textbook(problem):
     """The model with a padded plate of words, and its continuous part for the guide."""
     corpus, priors = problem.corpus, PAPER.priors
-    counts = corpus.words.counts
+    counts = corpus.comparisons.words.counts
     lengths = counts.sum(axis=1).astype(int)
     is_word = np.arange(lengths.max()) < lengths[:, None]
     words = np.zeros(is_word.shape, int)
     words[is_word] = np.repeat(counts.indices, counts.data.astype(int))
     aspects, share = corpus.aspects, priors.background_share
-    first, second, labels = map(jnp.asarray, (corpus.first, corpus.second, corpus.evidence))
+    first, second, labels = map(
+        jnp.asarray,
+        (corpus.comparisons.first, corpus.comparisons.second, corpus.comparisons.evidence),
+    )
 
     def continuous():
         pi = numpyro.sample("pi", dist.Dirichlet(jnp.full(aspects, priors.aspect_concentration)))
@@ -66,7 +69,7 @@ def textbook(problem):
         pi, theta, score = continuous()
         log_word = jnp.log(share * theta[:, 2:] + (1 - share) * theta[:, :2])
         enumerate_ = {"enumerate": "parallel"}
-        with numpyro.plate("sentence", corpus.rows, dim=-1) as row:
+        with numpyro.plate("sentence", corpus.comparisons.rows, dim=-1) as row:
             aspect = numpyro.sample("aspect", dist.Categorical(pi), infer=enumerate_)
             lead = score[first, aspect] - score[second, aspect]
             outcome = numpyro.sample("outcome", dist.Bernoulli(logits=-lead), infer=enumerate_)
@@ -82,8 +85,8 @@ def our_svi(problem):
     for _ in range(1 + OUR_WARM_RUNS):
         began = time.perf_counter()
         plan = plan_of(corpus, problem.start)
-        climber = svi._Climber(plan, None, np.random.default_rng(0))
-        guide, bounds, converged = climber.run(svi.MOST_STEPS, silent)
+        mean_field = svi.MeanField(plan, None, np.random.default_rng(0))
+        guide, bounds, converged = mean_field.run(plan.start(), svi.MOST_STEPS, silent)
         times.append(time.perf_counter() - began)
     # The bound again without the padding, which only adds the divergence of unused variables.
     target, rng = Target.of(summed_model, corpus.for_jax()), np.random.default_rng(0)

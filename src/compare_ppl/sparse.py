@@ -27,9 +27,7 @@ def padded_size(size: int, smallest: int = 8) -> int:
     return -(-size // step) * step
 
 
-def pad(
-    array: np.ndarray, size: int, fill: float = 0, dtype: DTypeLike | None = None
-) -> np.ndarray:
+def pad(array: np.ndarray, size: int, fill: Any = 0, dtype: DTypeLike | None = None) -> np.ndarray:
     """Lengthen the first axis of `array` to `size`, with `fill`."""
     padded = np.empty((size, *array.shape[1:]), dtype or array.dtype)
     padded[: len(array)], padded[len(array) :] = array, fill

@@ -77,23 +77,24 @@ def words_probability(aspect, outcome):
 
 def enumerate_posterior(corpus):
     """Each row's cell probabilities, each score's level probabilities, and the mean advantage."""
+    term = corpus.comparisons
     level = np.array(list(itertools.product(range(3), repeat=ENTITIES * ASPECTS)))
     level = level.reshape(-1, ENTITIES, ASPECTS)
     score = (level - 1) * PRIORS.score_scale / stats.binom.std(2, 0.5)
     prior = np.outer(stats.norm.pdf(ADVANTAGES), stats.binom.pmf(level, 2, 0.5).prod(axis=(1, 2)))
-    owner = np.zeros(ROWS) if corpus.owner is None else corpus.owner
-    tally = np.zeros((ROWS, 2)) if corpus.tally is None else corpus.tally
+    owner = np.zeros(ROWS) if term.owner is None else term.owner
+    tally = np.zeros((ROWS, 2)) if term.tally is None else term.tally
     rows = np.arange(ROWS)
     cells, joint = np.zeros((ROWS, ASPECTS, 2)), np.zeros_like(prior)
-    for choice in itertools.product(*(np.argwhere(row > -100) for row in corpus.evidence)):
+    for choice in itertools.product(*(np.argwhere(row > -100) for row in term.evidence)):
         aspect, outcome = np.array(choice).T
-        lead = score[:, corpus.first, aspect] - score[:, corpus.second, aspect]
+        lead = score[:, term.first, aspect] - score[:, term.second, aspect]
         win = expit(PRIORS.sensitivity * lead + ADVANTAGES[:, None, None] * owner)
         wins = tally + np.eye(2)[outcome]
         weight = prior * (win ** wins[:, 0] * (1 - win) ** wins[:, 1]).prod(axis=2)
-        weight *= np.exp(corpus.evidence[rows, aspect, outcome].sum())
+        weight *= np.exp(term.evidence[rows, aspect, outcome].sum())
         weight *= marginal(np.bincount(aspect, minlength=ASPECTS), PRIORS.aspect_concentration)
-        weight *= 1 if corpus.words is None else words_probability(aspect, outcome)
+        weight *= 1 if term.words is None else words_probability(aspect, outcome)
         cells[rows, aspect, outcome] += weight.sum()
         joint += weight
     levels = np.tensordot(joint.sum(axis=0), np.eye(3)[level], 1)
@@ -101,7 +102,7 @@ def enumerate_posterior(corpus):
 
 
 def run(corpus, seed=0, levels=3, guess=None, **effort):
-    guess = np.ones(corpus.evidence.shape) if guess is None else guess
+    guess = np.ones(corpus.comparisons.evidence.shape) if guess is None else guess
     return gibbs.fit(corpus, guess, Effort(**effort), seed, silent, levels=levels)
 
 
@@ -144,7 +145,7 @@ def test_a_temperature_is_a_power_of_the_posterior():
     """With no words and no owner, the exact tempered posterior is in the reported density."""
     corpus = tiny(words=False, extras=False)
     layout, rng = gibbs._lay_out(corpus, 3), np.random.default_rng(0)
-    state = gibbs._first_state(corpus, layout, np.ones(corpus.evidence.shape), rng)
+    state = gibbs._first_state(corpus, layout, np.ones(corpus.comparisons.evidence.shape), rng)
     visits = []
     for _ in range(5000):
         state, *_, density = collapsed.sweep(layout, state, gibbs._noise(layout, rng), 0.3)
@@ -194,14 +195,14 @@ def test_new_data_and_settings_of_the_same_size_compile_nothing():
     corpus = tiny()
     words = WordModel.of(sparse.csr_array(COUNTS[::-1] + 1), 2.0, 0.7)
     other = plain_corpus(
-        corpus.second,
-        corpus.first,
-        np.zeros_like(corpus.evidence),
+        corpus.comparisons.second,
+        corpus.comparisons.first,
+        np.zeros_like(corpus.comparisons.evidence),
         entities=4,
         priors=Priors(aspect_correlation=0),
         words=words,
-        tally=corpus.tally,
-        owner=corpus.owner,
+        tally=corpus.comparisons.tally,
+        owner=corpus.comparisons.owner,
     )
     run(other, steps=7, draws=12, chains=2, cooling="exponential")
     assert collapsed.sweep._cache_size() == compiled

@@ -49,8 +49,8 @@ def corpus_with(*, label=(UNKNOWN, UNKNOWN), correlation=0.0, owner=False, tally
 
 
 def point_in(corpus):
-    rng, cues = np.random.default_rng(1), isinstance(corpus.words, CueModel)
-    owned = {} if corpus.owner is None else {"owner_advantage": np.float64(0.7)}
+    rng, cues = np.random.default_rng(1), isinstance(corpus.comparisons.words, CueModel)
+    owned = {} if corpus.comparisons.owner is None else {"owner_advantage": np.float64(0.7)}
     return owned | {
         "score": rng.normal(size=(ENTITIES, ASPECTS)),
         "aspect_share": np.array([0.25, 0.35, 0.4]),
@@ -62,7 +62,7 @@ def log_density(corpus, point):
     """Without the priors that are the same for every aspect and sign."""
     total = log_total(corpus.comparisons.log_joint(point)).sum()
     total += stats.multivariate_normal(cov=corpus.score_covariance).logpdf(point["score"]).sum()
-    if isinstance(corpus.words, CueModel):
+    if isinstance(corpus.comparisons.words, CueModel):
         total += stats.multivariate_normal(cov=CueModel.correlation(3)).logpdf(point["words"]).sum()
     return total
 

@@ -47,9 +47,11 @@ def test_cycle_statistics_match_brute_force(seed):
         for path in itertools.permutations(range(size), length)
     ]
     contests = Contests(aspect, won)
-    assert cycles.strongest_cycle(corpus, contests) == pytest.approx(max(map(min, loops)))
+    assert cycles.strongest_cycle(corpus.comparisons, contests) == pytest.approx(
+        max(map(min, loops))
+    )
     triples = sum(loop.prod() for loop in loops if len(loop) == 3) / 3
-    assert cycles.circular_triples(corpus, contests) == pytest.approx(triples)
+    assert cycles.circular_triples(corpus.comparisons, contests) == pytest.approx(triples)
 
 
 @pytest.mark.parametrize("as_text", [False, True])

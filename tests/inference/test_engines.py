@@ -16,7 +16,9 @@ from scipy import stats
 from scipy.special import expit
 
 import compare_ppl as cp
+from compare_ppl.inference import plan as plan_module
 from compare_ppl.inference import svi
+from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.model import sample_sites
 from compare_ppl.ranking.corpus import corpus_of
 from compare_ppl.ranking.engines import plan_of
@@ -72,7 +74,7 @@ def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
     table["sentence"] = table["first"] + " is better than " + table["second"]
     corpus, _, start = corpus_of(read_evidence(table, Request()), Request())
     plan, rng = plan_of(corpus, start), np.random.default_rng(0)
-    start, climber = plan.start(), svi._Climber(plan, None, rng)
+    start, mean_field = plan.start(), svi.MeanField(plan, None, rng)
 
     def guide(corpus):
         loc, scale = map(plan.target.split, start)
@@ -83,14 +85,16 @@ def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
     elbo = Trace_ELBO(num_particles=400)
     loss = jax.jit(lambda key: elbo.loss(key, {}, cp.summed_model, guide, plan.target.data))
     size = len(start.loc)
-    ours = [climber.slope(start, rng.standard_normal((1, size), np.float32))[0] for _ in range(400)]
+    ours = [
+        mean_field.loss(start, rng.standard_normal((1, size), np.float32))[0] for _ in range(400)
+    ]
     error = np.std(ours) / np.sqrt(200)
     assert np.mean(ours) == pytest.approx(loss(jax.random.key(0)), abs=4 * error)
 
 
 def test_the_short_path_for_large_corpora_ends_where_the_plain_one_does(simulated, monkeypatch):
     plain = cp.rank(simulated.comparisons)
-    monkeypatch.setattr(svi, "_LARGE", 0)
+    monkeypatch.setattr(svi, "LARGE", 0)
     short = cp.rank(simulated.comparisons)
     assert fit_of(short).posterior.objective.size < fit_of(plain).posterior.objective.size / 3
     for aspect in plain.aspects:
@@ -184,6 +188,22 @@ def test_refitting_compiles_nothing_and_keeps_no_arrays(engine):
         assert not compiled
     finally:
         jax.monitoring.unregister_event_duration_listener(listen)
+
+
+@pytest.mark.parametrize("engine", ["svi", "nuts"])
+@pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
+def test_a_table_of_comparisons_is_fitted_by_the_declared_model(engine, monkeypatch):
+    monkeypatch.delattr(ComparisonTerm, "log_likelihood")  # the summed form
+    votes = pd.DataFrame({"first": "A", "second": "B", "winner": ["A"] * 30})
+    effort = cp.Effort(steps=80, draws=50, chains=1)
+    assert cp.rank(votes, engine=engine, effort=effort).beats("A", "B") > 0.9
+
+
+def test_the_summed_form_of_large_tables_gives_the_same_fit(simulated, monkeypatch):
+    declared = cp.rank(simulated.comparisons).rankings
+    monkeypatch.setattr(plan_module, "LARGE", 0)
+    monkeypatch.delattr(ComparisonTerm, "declare")
+    pd.testing.assert_frame_equal(cp.rank(simulated.comparisons).rankings, declared, atol=0.01)
 
 
 def test_too_few_steps_draw_a_warning():

@@ -152,7 +152,10 @@ def test_prepare_maps_its_rows_back_to_the_input():
         corpus, entities, _ = prepared = cp.prepare(frame, owner_bias=False)
     used = prepared.comparisons
     assert used["swapped"].to_dict() == {7: True, 9: False}
-    assert [entities[n] for n in corpus.first[used["corpus_row"].to_numpy()]] == ["Bex", "Cal"]
+    assert [entities[n] for n in corpus.comparisons.first[used["corpus_row"].to_numpy()]] == [
+        "Bex",
+        "Cal",
+    ]
 
 
 @pytest.mark.slow

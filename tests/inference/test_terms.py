@@ -11,13 +11,14 @@ import pytest
 import compare_ppl as cp
 from compare_ppl.errors import InputError
 from compare_ppl.files.records import Record
-from compare_ppl.inference import curvature, linear
-from compare_ppl.inference.noise import Noise
-from compare_ppl.inference.plan import Gaussian, Plan
+from compare_ppl.inference import linear, svi
+from compare_ppl.inference import plan as plans
+from compare_ppl.inference.plan import Plan
 from compare_ppl.modelling.comparisons import ComparisonTerm, label_mask
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.scores import score_prior
+from compare_ppl.progress import silent
 from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.result import Ranking, fit_of
 
@@ -31,34 +32,38 @@ def mixed(own):
     first = rng.integers(ENTITIES, size=50)
     second = (first + rng.integers(1, ENTITIES, 50)) % ENTITIES
     mask = label_mask(*rng.integers(2, size=(2, 50)), COLUMNS)
-    owner, weight = rng.integers(-1, 2, 50), rng.uniform(0.2, 2, 50)
+    owner, weight = rng.integers(-1, 2, 50), rng.uniform(2, 20, 50)
     compared = ComparisonTerm.of(first, second, mask, priors=Priors(), owner=owner, weight=weight)
     measured = own.measured(rng.normal(size=(ENTITIES, COLUMNS)), 12, 1.0, rng)
     return Corpus(score_prior(ENTITIES, COLUMNS, Priors()), (measured, compared))
 
 
 @pytest.fixture(scope="module")
-def exact(mixed):
-    """A plan, a guide that is nearly a point, and the inverse Hessian there by `jax.hessian`."""
-    plan = Plan.of(mixed)
-    loc = np.random.default_rng(1).normal(0, 0.5, plan.target.size).astype("f4")
-    hessian = jax.jit(jax.hessian(plan.target.energy))(loc)
-    return plan, Gaussian(loc, np.full(len(loc), 0.02, "f4")), np.linalg.inv(hessian)
+def laplace(mixed):
+    """The mode and the inverse Hessian there, by Newton's method with `jax.hessian`."""
+    target = Plan.of(mixed).target
+    both = jax.jit(lambda at: (jax.grad(target.energy)(at), jax.hessian(target.energy)(at)))
+    mode = np.zeros(target.size, "f4")
+    for _ in range(8):
+        gradient, hessian = both(mode)
+        mode = mode - np.linalg.solve(hessian, gradient)
+    places = np.flatnonzero(target.places(["score", "offset", "owner_advantage"]))
+    return mode[places], np.linalg.inv(hessian)[np.ix_(places, places)]
 
 
-@pytest.mark.parametrize("route", ["arrow", "iterated arrow", "dense", "lanczos"])
-def test_every_route_draws_with_the_inverse_hessian(exact, route, monkeypatch):
-    (plan, guide, inverse), draws = exact, 2000 if route == "lanczos" else 20_000
-    if route in ("dense", "lanczos"):
-        plan = dataclasses.replace(plan, structure=None)
-    if route in ("iterated arrow", "lanczos"):
+@pytest.mark.parametrize("route", ["known", "known, iterated", "dense", "guessed, iterated"])
+def test_every_route_finds_a_nearly_gaussian_posterior(mixed, laplace, route, monkeypatch):
+    if "iterated" in route:
         monkeypatch.setattr(linear, "DENSE_LIMIT", 0)
-    noise, rng = Noise(plan.target.size, plan.local()), np.random.default_rng(2)
-    places, drawn = curvature.correlated_noise(plan, guide, noise, draws, rng)
-    expected = inverse[np.ix_(places, places)]
-    unit = np.sqrt(np.outer(expected.diagonal(), expected.diagonal()))
-    assert len(places) >= ENTITIES * COLUMNS + 2
-    assert np.abs((np.cov(0.02 * drawn.T) - expected) / unit).max() < 5 * np.sqrt(2 / draws)
+        monkeypatch.setattr(plans, "DENSE_LIMIT", 0)
+    plan, (mode, covariance) = Plan.of(mixed), laplace
+    if "known" not in route:
+        plan = dataclasses.replace(plan, structure=None)
+    draws = svi.fit(plan, cp.Effort(draws=4000), 0, silent).draws
+    found = np.hstack([draws[k].reshape(4000, -1) for k in ("score", "offset", "owner_advantage")])
+    spread = np.sqrt(covariance.diagonal())
+    assert np.abs((found.mean(axis=0) - mode) / spread).max() < 0.15
+    assert np.abs((np.cov(found.T) - covariance) / np.outer(spread, spread)).max() < 0.1
 
 
 def test_a_gaussian_term_gives_the_closed_form_and_a_whole_ranking(own, tmp_path):

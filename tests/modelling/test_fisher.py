@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from compare_ppl.arrays import log_outcomes, log_total, normalise
 from compare_ppl.comparegem.mode import logit_gradient
-from compare_ppl.comparegem.start import meaning_information, shares_from_logits
+from compare_ppl.comparegem.start import shares_from_logits
 from compare_ppl.inference import linear
-from compare_ppl.inference.plan import plain_roots
+from compare_ppl.inference.plan import prior_roots
 from compare_ppl.modelling.corpus import plain_corpus
 from compare_ppl.modelling.cues import CueModel
 from compare_ppl.modelling.fisher import contrasts
@@ -32,15 +32,16 @@ def case():
 
 
 def root_at(corpus, sites):
-    return sparse.vstack([one["score"] for one in plain_roots(corpus, 6, sites)], format="csr")
+    roots = corpus.comparisons.fisher_root(sites), *prior_roots(corpus, 6)
+    return sparse.vstack([one["score"] for one in roots], format="csr")
 
 
 def test_precision_is_the_prior_plus_the_fisher_information_of_the_order(case):
-    corpus, sites = case
-    reading = normalise(corpus.evidence + np.log(sites["aspect_share"])[:, None])
+    (corpus, sites), term = case, case[0].comparisons
+    reading = normalise(term.evidence + np.log(sites["aspect_share"])[:, None])
 
     def agrees(score):
-        win = jax.nn.sigmoid(1.5 * (score[corpus.first] - score[corpus.second]))
+        win = jax.nn.sigmoid(1.5 * (score[term.first] - score[term.second]))
         return (reading[..., 0] * win + reading[..., 1] * (1 - win)).sum(axis=1)
 
     score = jax.numpy.asarray(sites["score"])
@@ -53,11 +54,11 @@ def test_precision_is_the_prior_plus_the_fisher_information_of_the_order(case):
 
 
 def test_information_about_a_meaning_is_that_of_the_order(case):
-    corpus, sites = case
+    term, sites = case[0].comparisons, case[1]
     rng = np.random.default_rng(1)
     cues, logit, meanings = (rng.normal(size=shape) for shape in ((40, 3), (40, 2), (3, 2)))
-    win = expit(1.5 * (sites["score"][corpus.first] - sites["score"][corpus.second]))
-    belief = np.exp(corpus.evidence) * np.stack([win, 1 - win], 2) * sites["aspect_share"][:, None]
+    win = expit(1.5 * (sites["score"][term.first] - sites["score"][term.second]))
+    belief = np.exp(term.evidence) * np.stack([win, 1 - win], 2) * sites["aspect_share"][:, None]
     belief /= belief.sum(axis=(1, 2), keepdims=True)
 
     def agrees(meanings):
@@ -67,17 +68,15 @@ def test_information_about_a_meaning_is_that_of_the_order(case):
     p, slope = agrees(meanings), jax.jacobian(agrees)(meanings)
     expected = (slope**2 / (p * (1 - p))[:, None, None]).sum(axis=0)
     words = CueModel(sparse.csr_array(cues), logit)
-    found = meaning_information(corpus.comparisons, words, sites | {"words": meanings})
-    np.testing.assert_allclose(found, expected, rtol=1e-3)
+    found = words.precision(term, sites | {"words": meanings}) - np.linalg.inv(words.correlation(2))
+    np.testing.assert_allclose(found, expected[..., None] * np.eye(2), rtol=1e-3)
 
 
 def test_gradient_of_eq_19_equals_autodiff(case):
-    corpus, sites = case
-    pull = logit_gradient(corpus.comparisons, sites, normalise(corpus.comparisons.log_joint(sites)))
-    found = contrasts(corpus.first, corpus.second, 1.5 * pull, 6).sum(axis=0).reshape(6, 2)
-    expected = jax.grad(
-        lambda s: log_total(corpus.comparisons.log_joint(sites | {"score": s})).sum()
-    )
+    term, sites = case[0].comparisons, case[1]
+    pull = logit_gradient(term, sites, normalise(term.log_joint(sites)))
+    found = contrasts(term.first, term.second, 1.5 * pull, 6).sum(axis=0).reshape(6, 2)
+    expected = jax.grad(lambda s: log_total(term.log_joint(sites | {"score": s})).sum())
     np.testing.assert_allclose(found, expected(jax.numpy.asarray(sites["score"])), atol=1e-4)
 
 
@@ -87,7 +86,7 @@ def test_iterative_and_dense_draws_have_the_inverse_precision(case, dense_limit,
     root = root_at(*case)
     precision = (root.T @ root).tocsr()
     expected = np.linalg.inv(precision.toarray())
-    noise = linear.root_noise(root, precision, 20_000, np.random.default_rng(1)).T
+    noise = linear.root_noise(root, 20_000, np.random.default_rng(1)).T
     error = np.sqrt(2 / 20_000) * expected.diagonal().max()
     np.testing.assert_allclose(np.cov(noise.T), expected, atol=4 * error)
 
@@ -95,13 +94,13 @@ def test_iterative_and_dense_draws_have_the_inverse_precision(case, dense_limit,
 @pytest.mark.parametrize("dense_limit", [0, 1500])
 def test_overall_scale_is_the_least_squares_fit_to_every_comparison(case, dense_limit, monkeypatch):
     monkeypatch.setattr(linear, "DENSE_LIMIT", dense_limit)
-    corpus, sites = case
+    (corpus, sites), term = case, case[0].comparisons
     aspect = np.arange(40) % 2
-    design = np.eye(6)[corpus.first] - np.eye(6)[corpus.second]
-    leads = sites["score"][corpus.first, aspect] - sites["score"][corpus.second, aspect]
+    design = np.eye(6)[term.first] - np.eye(6)[term.second]
+    leads = sites["score"][term.first, aspect] - sites["score"][term.second, aspect]
     expected = np.linalg.lstsq(design, leads)[0]
     found = pooling.overall_scores(corpus, sites["score"][None], np.eye(2)[aspect])
-    np.testing.assert_allclose(pooling.centred(found, np.zeros(6, int))[0], expected, atol=0.01)
+    np.testing.assert_allclose(found[0] - found.mean(), expected, atol=0.01)
 
 
 def test_groups_are_numbered_by_size():

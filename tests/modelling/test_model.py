@@ -114,11 +114,13 @@ def test_numpy_and_padded_jax_give_the_same_likelihood():
     padded = corpus.for_jax(padded=True)
     wide = values | {
         "score": jax.numpy.ones((padded.entities, 2)).at[:3].set(values["score"]),
-        "words": jax.numpy.ones((padded.words.features, 2, 3)).at[:4].set(values["words"]),
+        "words": jax.numpy.ones((padded.comparisons.words.features, 2, 3))
+        .at[:4]
+        .set(values["words"]),
     }
     expected = brute_force_likelihood(values, *LABELS["some"])
     assert log_total(corpus.comparisons.log_joint(values)).sum() == pytest.approx(expected, 1e-5)
-    found = padded.weight @ padded.comparisons.log_likelihood(wide)
+    found = padded.comparisons.weight @ padded.comparisons.log_likelihood(wide)
     assert found == pytest.approx(expected, 1e-5)
 
 

@@ -33,10 +33,11 @@ class Symmetries(NamedTuple):
 
 def symmetries(corpus: Corpus) -> Symmetries:
     """Which aspects nothing tells apart, and on which nothing tells better from worse."""
-    fixed, readings = corpus.evidence, corpus.words.fixed_readings() if corpus.words else []
+    term = corpus.comparisons
+    fixed, readings = term.evidence, term.words.fixed_readings() if term.words else []
     pins = fixed[..., FIRST_WINS] != fixed[..., SECOND_WINS]
-    if corpus.tally is not None:
-        uneven = corpus.tally[:, FIRST_WINS] != corpus.tally[:, SECOND_WINS]
+    if term.tally is not None:
+        uneven = term.tally[:, FIRST_WINS] != term.tally[:, SECOND_WINS]
         pins |= uneven[:, None] & (fixed.max(axis=2) > IMPOSSIBLE / 2)
     if readings:
         pins |= readings[0] != 0
@@ -45,7 +46,7 @@ def symmetries(corpus: Corpus) -> Symmetries:
     kind = np.array([kinds.setdefault(one.tobytes(), len(kinds)) for one in fixed.swapaxes(0, 1)])
     # Correlated priors, and the one advantage that owners have on every aspect, tie the signs.
     correlated = np.triu(corpus.score_covariance, 1).any()
-    together = bool(readings or correlated or corpus.owner is not None)
+    together = bool(readings or correlated or term.owner is not None)
     free = ~pins.any(axis=0)
     return Symmetries(kind[:, None] == kind, free & (free.all() or not together), together)
 
@@ -57,7 +58,7 @@ def relabelled(corpus: Corpus, draws: Sites, order: np.ndarray, reverse: np.ndar
         "score": lambda score: score[..., order] * sign,
         "aspect_share": lambda share: share[..., order],
         "owner_advantage": lambda advantage: advantage * sign[0],
-        "words": lambda words: corpus.words.relabelled(words, order, reverse),
+        "words": lambda words: corpus.comparisons.words.relabelled(words, order, reverse),
     }
     return {name: changes[name](value) for name, value in draws.items()}
 
@@ -90,13 +91,14 @@ class DrawAligner:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus, self._allowed = corpus, symmetries(corpus)
-        self._readings = np.zeros(corpus.evidence.shape)
+        self._readings = np.zeros(corpus.comparisons.evidence.shape)
 
     def __call__(self, draw: Sites) -> Sites:
-        words = self._corpus.words
+        term = self._corpus.comparisons
+        words = term.words
         if not (words and words.conjugate and self._allowed.exist):
             return draw
-        reading = normalise(self._corpus.evidence + words.log_evidence(draw["words"]))
+        reading = normalise(term.evidence + words.log_evidence(draw["words"]))
         order, reverse = _best_match(self._allowed, reading, self._readings)
         reading = reading[:, order]
         self._readings += np.where(reverse[:, None], reading[..., ::-1], reading)

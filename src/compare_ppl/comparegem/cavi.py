@@ -15,7 +15,7 @@ from scipy import sparse, special
 from compare_ppl.arrays import IMPOSSIBLE, Array, log_outcomes
 from compare_ppl.comparegem.words import BACKGROUND, WordModel
 from compare_ppl.inference.linear import root_noise
-from compare_ppl.inference.plan import plain_roots
+from compare_ppl.inference.plan import prior_roots
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
 from compare_ppl.modelling.comparisons import OWNER_SCALE
 from compare_ppl.modelling.corpus import Corpus
@@ -49,15 +49,16 @@ class Solution(NamedTuple):
 
     def mean(self, corpus: Corpus) -> Sites:
         """The continuous variables at this solution."""
+        term = corpus.comparisons
         sites = {"score": self.score}
-        if corpus.words is not None:
+        if term.words is not None:
             # θ ignores the total of its gamma variables, which is left at its prior mean.
-            total = corpus.words.concentration * len(self.word_counts)
+            total = term.words.concentration * len(self.word_counts)
             shift = np.log(total / self.word_counts.sum(0))
             sites["words"] = special.digamma(self.word_counts) + shift
         if corpus.aspects > 1:
             sites["aspect_share"] = self.aspect_counts / self.aspect_counts.sum()
-        if corpus.owner is not None:
+        if term.owner is not None:
             sites["owner_advantage"] = self.owner_advantage
         return sites
 
@@ -89,8 +90,10 @@ def _improve_scores(corpus: Corpus, point: tuple[Array, Array], wins: Array) -> 
     Jordan), and conjugate gradients climb that quadratic. So the step can never lower eq. 18.
     """
 
+    term = corpus.comparisons
+
     def logit(point: tuple[Array, Array]) -> Array:
-        return corpus.comparisons.win_logit({"score": point[0], "owner_advantage": point[1]})
+        return term.win_logit({"score": point[0], "owner_advantage": point[1]})
 
     size = jnp.maximum(jnp.abs(logit(point)), 1e-3)
     bend = wins.sum(axis=2) * jnp.tanh(size / 2) / (2 * size)
@@ -99,9 +102,9 @@ def _improve_scores(corpus: Corpus, point: tuple[Array, Array], wins: Array) -> 
     def curve(point: tuple[Array, Array]) -> Array:
         return jnp.sum(bend * logit(point) ** 2) / 2 + _score_penalty(corpus, *point)
 
-    degree = jnp.zeros_like(point[0]).at[corpus.first].add(bend).at[corpus.second].add(bend)
+    degree = jnp.zeros_like(point[0]).at[term.first].add(bend).at[term.second].add(bend)
     diagonal = (
-        corpus.sensitivity**2 * degree + 1 / jnp.diag(corpus.score_covariance),
+        term.sensitivity**2 * degree + 1 / jnp.diag(corpus.score_covariance),
         bend.sum() + 1 / OWNER_SCALE**2,
     )
     gradient = jax.grad(lambda point: jnp.sum(lead * logit(point)) - curve(point))(point)
@@ -152,22 +155,23 @@ def _update_words(
 @jax.jit
 def _sweep(corpus: Corpus, entries: _Entries, state: Solution) -> tuple[Solution, Array, Array]:
     """Update every factor once. Returns the state, the bound by row, and the rest of the bound."""
-    tally = 0.0 if corpus.tally is None else corpus.tally
-    present = corpus.weight[:, None]
-    aspect_counts = corpus.aspect_concentration + (present * state.aspect).sum(axis=0)  # eq. 10
+    term = corpus.comparisons
+    tally = 0.0 if term.tally is None else term.tally
+    present = term.weight[:, None]
+    aspect_counts = term.aspect_concentration + (present * state.aspect).sum(axis=0)  # eq. 10
     log_share, divergence = _dirichlet(
-        aspect_counts, corpus.aspect_concentration, jnp.ones(corpus.aspects)
+        aspect_counts, term.aspect_concentration, jnp.ones(corpus.aspects)
     )
-    allowed = corpus.evidence > IMPOSSIBLE / 2
-    evidence, rest = jnp.where(allowed, corpus.evidence, 0), -divergence
-    if corpus.words is not None:
-        state, read, word_bound = _update_words(corpus.words, entries, state, corpus.rows)
+    allowed = term.evidence > IMPOSSIBLE / 2
+    evidence, rest = jnp.where(allowed, term.evidence, 0), -divergence
+    if term.words is not None:
+        state, read, word_bound = _update_words(term.words, entries, state, term.rows)
         evidence, rest = evidence + read, rest + word_bound
 
     # A row with no text has an outcome that nothing bears on. It is summed out exactly, where
     # a factor for it would only slow the scores down.
-    length = jax.ops.segment_sum(entries.count, entries.row, corpus.rows)
-    leans = (corpus.evidence[..., 0] != corpus.evidence[..., 1]).any(axis=1)
+    length = jax.ops.segment_sum(entries.count, entries.row, term.rows)
+    leans = (term.evidence[..., 0] != term.evidence[..., 1]).any(axis=1)
     speaks = (leans | (length > 0))[:, None]
 
     def wins(outcome: Array) -> Array:
@@ -187,30 +191,32 @@ def _sweep(corpus: Corpus, entries: _Entries, state: Solution) -> tuple[Solution
     state = Solution(
         aspect, outcome, state.background, score, advantage, aspect_counts, state.word_counts
     )
-    return state, corpus.weight * by_row, rest - _score_penalty(corpus, score, advantage)
+    return state, term.weight * by_row, rest - _score_penalty(corpus, score, advantage)
 
 
 def _ascend(
     corpus: Corpus, guess: np.ndarray, most_sweeps: int, advance: Advance
 ) -> tuple[Solution, np.ndarray, bool]:
+    term = corpus.comparisons
     padded = corpus.for_jax(padded=True)
+    rows, words = padded.comparisons.rows, padded.comparisons.words
     entries = _Entries(np.zeros(0, np.int32), np.zeros(0, np.int32), np.zeros(0, np.float32))
     features, share = 0, 0.0
-    if corpus.words is not None:
-        found = corpus.words.counts.tocoo()
+    if term.words is not None:
+        found = term.words.counts.tocoo()
         size = padded_size(found.nnz, 1024)
         entries = _Entries(
-            pad(found.row, size, padded.rows - 1), pad(found.col, size), pad(found.data, size)
+            pad(found.row, size, rows - 1), pad(found.col, size), pad(found.data, size)
         )
-        features, share = corpus.words.features, corpus.words.background_share
+        features, share = term.words.features, term.words.background_share
     state = Solution(
-        pad(guess.sum(axis=2), padded.rows),
-        pad(guess.sum(axis=1), padded.rows),
+        pad(guess.sum(axis=2), rows),
+        pad(guess.sum(axis=1), rows),
         np.full(len(entries.row), share),
         np.zeros((padded.entities, corpus.aspects)),
         np.zeros(()),
         np.zeros(corpus.aspects),
-        np.zeros((padded.words.features if padded.words else 0, corpus.aspects, 3)),
+        np.zeros((words.features if words else 0, corpus.aspects, 3)),
     )
     state, entries = jax.device_put((Solution(*(v.astype("f4") for v in state)), entries))
     bounds: list[float] = []
@@ -224,8 +230,8 @@ def _ascend(
         advance(1)
     state = jax.device_get(state)
     state = state._replace(
-        aspect=state.aspect[: corpus.rows],
-        outcome=state.outcome[: corpus.rows],
+        aspect=state.aspect[: term.rows],
+        outcome=state.outcome[: term.rows],
         score=state.score[: corpus.entities],
         word_counts=state.word_counts[:features],
     )
@@ -248,9 +254,9 @@ def conjugate_draws(
 def _laplace_draws(corpus: Corpus, mean: Sites, draws: int, rng: np.random.Generator) -> Sites:
     """One chain of the scores and the owner's advantage, correlated, around `mean`."""
     names = [name for name in ("score", "owner_advantage") if name in mean]
-    roots = plain_roots(corpus, corpus.entities, mean)
+    roots = [corpus.comparisons.fisher_root(mean), *prior_roots(corpus, corpus.entities)]
     root = sparse.block_array([[one.get(name) for name in names] for one in roots], format="csr")
-    noise = root_noise(root, (root.T @ root).tocsr(), draws, rng).T.astype(np.float32)
+    noise = root_noise(root, draws, rng).T.astype(np.float32)
     parts = np.split(noise - noise.mean(axis=0), [mean["score"].size], axis=1)
     return {
         name: mean[name] + part.reshape(1, draws, *mean[name].shape)

@@ -13,7 +13,7 @@ from jax.scipy.special import gammaln, logit, xlogy
 from compare_ppl.arrays import Array, has_choice, log_outcomes
 from compare_ppl.comparegem.words import BACKGROUND
 from compare_ppl.loops import add, get, loop, put
-from compare_ppl.modelling.comparisons import OWNER_SCALE
+from compare_ppl.modelling.comparisons import OWNER_SCALE, ComparisonTerm
 from compare_ppl.modelling.corpus import Corpus
 
 
@@ -33,6 +33,10 @@ class Layout(NamedTuple):
     sides: Array  # grouped by entity: twice a row that names it, plus 1 if it is `second` there
     level_score: Array  # [level]
     level_log_prior: Array  # [level], eq. 26
+
+    @property
+    def term(self) -> ComparisonTerm:
+        return self.corpus.comparisons
 
 
 class State(NamedTuple):
@@ -76,7 +80,7 @@ def _count(layout: Layout, state: State) -> Counts:
     real = (jnp.arange(len(row)) < layout.token_start[-1]).astype(jnp.int32)
     place = layout.token_feature, state.aspect[row], _source(state.background, state.outcome[row])
     words = jnp.zeros((len(layout.in_use), corpus.aspects, 3), jnp.int32).at[place].add(real)
-    present = corpus.weight.astype(jnp.int32)
+    present = layout.term.weight.astype(jnp.int32)
     return Counts(words, words.sum(0), jnp.bincount(state.aspect, present, length=corpus.aspects))
 
 
@@ -113,7 +117,7 @@ def _sample_switches(
 def _log_wins(layout: Layout, level: Array, advantage: Array) -> Array:
     """Eq. 27, ``[row, aspect, outcome]``."""
     sites = {"score": layout.level_score[level], "owner_advantage": advantage}
-    return log_outcomes(layout.corpus.comparisons.win_logit(sites))
+    return log_outcomes(layout.term.win_logit(sites))
 
 
 def _sample_cells(
@@ -123,10 +127,10 @@ def _sample_cells(
     corpus, prior = layout.corpus, layout.word_concentration
     prior_total = prior * layout.in_use.sum()
     log_win = _log_wins(layout, state.level, state.owner_advantage)
-    fixed = corpus.evidence + log_win + corpus.comparisons.tally_evidence(log_win)
+    fixed = layout.term.evidence + log_win + layout.term.tally_evidence(log_win)
     noise = temperature * _gumbel(uniform)
     # The labels may leave a row one cell. Its tokens then stay where they are, unread.
-    free = has_choice(corpus.evidence)
+    free = has_choice(layout.term.evidence)
     starts = layout.token_start[:-1]
     ends = jnp.where(free, layout.token_start[1:], starts)
     sources = jnp.arange(3)
@@ -160,7 +164,7 @@ def _sample_cells(
     def draw(row: Array, carry: Any) -> Any:
         cells, table, counts = carry
         counts = move(counts, row, get(cells, row) // 2, get(cells, row) % 2, -1)
-        log_share = jnp.log(counts.aspects + corpus.aspect_concentration)
+        log_share = jnp.log(counts.aspects + layout.term.aspect_concentration)
         weights = get(table, row) + read(counts, row) + log_share[:, None]
         cell = lax.argmax((weights + get(noise, row)).ravel(), 0, jnp.int32)
         counts = move(counts, row, cell // 2, cell % 2, 1)
@@ -175,7 +179,7 @@ def _sample_cells(
 def _wins(layout: Layout, state: State) -> Array:
     """Each row's wins, ``[row, outcome]``. An outcome that nothing bears on is summed out."""
     wins = layout.speaks[:, None] * (state.outcome[:, None] == jnp.arange(2))
-    return wins if layout.corpus.tally is None else wins + layout.corpus.tally
+    return wins if layout.term.tally is None else wins + layout.term.tally
 
 
 def _sample_levels(layout: Layout, state: State, uniform: Array, temperature: Array) -> State:
@@ -184,11 +188,11 @@ def _sample_levels(layout: Layout, state: State, uniform: Array, temperature: Ar
     # A side is a row as one of its two entities sees it.
     wins = _wins(layout, state)
     wins = jnp.stack([wins, wins[:, ::-1]], axis=1).reshape(-1, 2)[layout.sides]
-    rival = jnp.stack([corpus.second, corpus.first], axis=1).ravel()[layout.sides]
+    rival = jnp.stack([layout.term.second, layout.term.first], axis=1).ravel()[layout.sides]
     aspect = state.aspect[layout.sides // 2]
-    owner = jnp.zeros(corpus.rows) if corpus.owner is None else corpus.owner
+    owner = jnp.zeros(layout.term.rows) if layout.term.owner is None else layout.term.owner
     owned = jnp.stack([1 + owner, 1 - owner], axis=1).ravel()[layout.sides].astype(jnp.int32)
-    step = corpus.sensitivity * (layout.level_score[1] - layout.level_score[0])
+    step = layout.term.sensitivity * (layout.level_score[1] - layout.level_score[0])
     lead = step * jnp.arange(1 - levels, levels)
     log_win = log_outcomes(state.owner_advantage * jnp.arange(-1, 2)[:, None] + lead)
     start = layout.level_log_prior + temperature * _gumbel(uniform)
@@ -215,8 +219,8 @@ def _log_contests(layout: Layout, state: State) -> Array:
 
 def _sample_owner(layout: Layout, state: State, uniform: Array, temperature: Array) -> State:
     """Metropolis steps for the owner's advantage, which is continuous and not in the paper."""
-    assert layout.corpus.owner is not None
-    owned = jnp.abs(layout.corpus.owner) @ _wins(layout, state).sum(axis=1)
+    assert layout.term.owner is not None
+    owned = jnp.abs(layout.term.owner) @ _wins(layout, state).sum(axis=1)
     width = 8 * jnp.sqrt(temperature / (owned / 5 + 1 / OWNER_SCALE**2))
 
     def step(index: Array, state: State) -> State:
@@ -241,10 +245,10 @@ def _log_dirichlet_multinomial(counts: Array, prior: Array, size: Array) -> Arra
 def _log_density(layout: Layout, state: State, counts: Counts) -> Array:
     """Eq. 20, up to a constant."""
     corpus, share = layout.corpus, layout.background_share
-    evidence = corpus.evidence[jnp.arange(corpus.rows), state.aspect, state.outcome]
+    evidence = layout.term.evidence[jnp.arange(layout.term.rows), state.aspect, state.outcome]
     named = (jnp.diff(layout.side_start) > 0)[:, None]
     return (
-        _log_dirichlet_multinomial(counts.aspects, corpus.aspect_concentration, corpus.aspects)
+        _log_dirichlet_multinomial(counts.aspects, layout.term.aspect_concentration, corpus.aspects)
         + _log_dirichlet_multinomial(counts.words, layout.word_concentration, layout.in_use.sum())
         + xlogy(counts.totals[:, BACKGROUND].sum().astype(share.dtype), share)
         + counts.totals[:, :BACKGROUND].sum() * jnp.log1p(-share)
@@ -268,6 +272,6 @@ def sweep(
     state, counts = _sample_switches(layout, state, counts, noise.background, temperature)
     state, counts, probability = _sample_cells(layout, state, counts, noise.cell, temperature)
     state = _sample_levels(layout, state, noise.level, temperature)
-    if layout.corpus.owner is not None:
+    if layout.term.owner is not None:
         state = _sample_owner(layout, state, noise.owner, temperature)
     return state, counts, probability, _log_density(layout, state, counts)

@@ -15,7 +15,7 @@ def equal_records(corpus: Corpus) -> np.ndarray | None:
     Equals have won as often on each aspect, in as many contests with rivals of each class. That is
     all that the Bradley-Terry likelihood knows of them. The classes come from colour refinement.
     """
-    term, allowed = corpus.comparisons, corpus.evidence > IMPOSSIBLE / 2
+    term, allowed = corpus.comparisons, corpus.comparisons.evidence > IMPOSSIBLE / 2
     about, decided = allowed.any(axis=2), allowed.any(axis=1).sum(axis=1) == 1
     wins = allowed.any(axis=1) * decided[:, None] + (0 if term.tally is None else term.tally)
     if term.owner is not None or (about.sum(axis=1) > 1).any() or not wins.any(axis=1).all():

@@ -49,28 +49,29 @@ def total_sweeps(effort: Effort) -> int:
 
 @on_cpu()
 def _lay_out(corpus: Corpus, levels: int) -> Layout:
-    words = corpus.words or WordModel.of(sparse.csr_array((corpus.rows, 1)), 1.0, 0.5)
+    term = corpus.comparisons
+    words = term.words or WordModel.of(sparse.csr_array((term.rows, 1)), 1.0, 0.5)
     padded = corpus.with_comparisons(words=None).for_jax(padded=True)
-    found = words.counts.tocsr().sorted_indices().tocoo()
+    rows, found = padded.comparisons.rows, words.counts.tocsr().sorted_indices().tocoo()
     row, feature = (np.repeat(index, found.data.astype(int)) for index in (found.row, found.col))
-    tokens, length = padded_size(len(row), 1024), np.bincount(row, minlength=padded.rows)
-    leans = (corpus.evidence[..., 0] != corpus.evidence[..., 1]).any(axis=1)
-    entity = np.stack([corpus.first, corpus.second], axis=1).ravel()
+    tokens, length = padded_size(len(row), 1024), np.bincount(row, minlength=rows)
+    leans = (term.evidence[..., 0] != term.evidence[..., 1]).any(axis=1)
+    entity = np.stack([term.first, term.second], axis=1).ravel()
     level = np.arange(levels)
     ways = gammaln(levels) - gammaln(level + 1) - gammaln(levels - level)
     integers = {
-        "rows": corpus.rows,
+        "rows": term.rows,
         "token_start": np.append(0, np.cumsum(length)),
         "token_row": pad(row, tokens),
         "token_feature": pad(feature, tokens),
         "side_start": np.append(0, np.cumsum(np.bincount(entity, minlength=padded.entities))),
-        "sides": pad(np.argsort(entity, kind="stable"), 2 * padded.rows),
+        "sides": pad(np.argsort(entity, kind="stable"), 2 * rows),
     }
     reals = {
         "in_use": pad(words.in_use, padded_size(words.features)),
         "word_concentration": words.concentration,
         "background_share": words.background_share,
-        "speaks": pad(leans, padded.rows) | (length > 0),
+        "speaks": pad(leans, rows) | (length > 0),
         "level_score": level_scores(levels, np.sqrt(corpus.score_covariance[0, 0])),
         "level_log_prior": ways - (levels - 1) * np.log(2),
     }
@@ -86,8 +87,8 @@ def _first_state(
 ) -> State:
     """Aspects and outcomes drawn from `guess`, and the rest from the prior."""
     weights = np.log(guess + 1e-30) + rng.gumbel(size=guess.shape)
-    weights[corpus.evidence < IMPOSSIBLE / 2] = -np.inf
-    cell = pad(weights.reshape(corpus.rows, -1).argmax(axis=1), layout.corpus.rows)
+    weights[corpus.comparisons.evidence < IMPOSSIBLE / 2] = -np.inf
+    cell = pad(weights.reshape(len(guess), -1).argmax(axis=1), layout.term.rows)
     background = rng.random(len(layout.token_row)) < float(layout.background_share)
     shape = layout.corpus.entities, corpus.aspects
     level = rng.binomial(len(layout.level_score) - 1, 0.5, shape)
@@ -101,16 +102,17 @@ def _aligned(corpus: Corpus, state: State, guess: np.ndarray, levels: int) -> St
     Where no label or fixed evidence says otherwise, two aspects can swap, and so can "better"
     and "worse" on one aspect. Chains that differ in that way would average to nothing.
     """
+    term = corpus.comparisons
     aspect, outcome, level = (np.array(v) for v in (state.aspect, state.outcome, state.level))
-    rows, evidence = corpus.rows, corpus.evidence
+    rows, evidence = term.rows, term.evidence
     member = np.eye(corpus.aspects)[aspect[:rows]]
     agreement = (member - member.mean(axis=0)).T @ guess.sum(axis=2)
     kind = np.array([hash(evidence[:, a].tobytes()) for a in range(corpus.aspects)])
     _, renamed = linear_sum_assignment(np.where(kind[:, None] == kind, -agreement, np.inf))
     aspect, level = renamed[aspect].astype(np.int32), level[:, np.argsort(renamed)]
 
-    even = corpus.tally is None or np.array_equal(corpus.tally[:, 0], corpus.tally[:, 1])
-    if even and corpus.owner is None:
+    even = term.tally is None or np.array_equal(term.tally[:, 0], term.tally[:, 1])
+    if even and term.owner is None:
         lean = (guess[..., 0] - guess[..., 1]).sum(axis=1) * (1 - 2 * outcome[:rows])
         flip = np.bincount(aspect[:rows], lean, corpus.aspects) < 0
         flip &= (evidence[..., 0] == evidence[..., 1]).all(axis=0)
@@ -119,11 +121,10 @@ def _aligned(corpus: Corpus, state: State, guess: np.ndarray, levels: int) -> St
 
 
 def _noise(layout: Layout, rng: np.random.Generator) -> Noise:
-    corpus = layout.corpus
     shapes = Noise(
         background=len(layout.token_row),
-        cell=corpus.evidence.shape,
-        level=(corpus.entities, corpus.aspects, len(layout.level_score)),
+        cell=layout.term.evidence.shape,
+        level=(layout.corpus.entities, layout.corpus.aspects, len(layout.level_score)),
         owner=(_OWNER_PROPOSALS, 2),
     )
     return Noise(*(rng.random(shape, np.float32) for shape in shapes))
@@ -137,8 +138,9 @@ def fit(
 
     π and θ are drawn from their Dirichlets given each state, so the draws have every site.
     """
+    term = corpus.comparisons
     layout, schedule, count = _lay_out(corpus, levels), warm_up(effort), effort.draws or DRAWS
-    words = corpus.words
+    words = term.words
     size = words.features * corpus.aspects * 3 if words else 0
     stride = thinning(size * effort.chains, count)
     level_score = np.asarray(layout.level_score)
@@ -146,7 +148,7 @@ def fit(
     @on_cpu()
     def chain(rng: np.random.Generator, cancelled: threading.Event) -> dict[str, list[np.ndarray]]:
         state = jax.device_put(_first_state(corpus, layout, guess, rng))
-        responsibility, kept = np.zeros(corpus.evidence.shape), dict[str, list[np.ndarray]]()
+        responsibility, kept = np.zeros(term.evidence.shape), dict[str, list[np.ndarray]]()
         for draw, temperature in enumerate([*schedule, *[1] * count], -len(schedule)):
             if cancelled.is_set():
                 break
@@ -158,12 +160,12 @@ def fit(
             )
             found = {"lp": np.array(density)}
             if draw >= 0:
-                responsibility += np.asarray(probability)[: corpus.rows]
+                responsibility += np.asarray(probability)[: term.rows]
                 found["score"] = level_score[np.asarray(state.level)[: corpus.entities]]
-                if corpus.owner is not None:
+                if term.owner is not None:
                     found["owner_advantage"] = np.array(state.owner_advantage)
                 if corpus.aspects > 1:
-                    shares = np.asarray(counts.aspects) + corpus.aspect_concentration
+                    shares = np.asarray(counts.aspects) + term.aspect_concentration
                     found["aspect_share"] = rng.dirichlet(shares)
                 if words and not draw % stride:
                     shapes = np.asarray(counts.words)[: words.features] + words.concentration

@@ -41,7 +41,7 @@ def spreads(corpus: Corpus, sites: Sites) -> Sites:
 
 def improve_scores(corpus: Corpus, sites: Sites, most: int = 300) -> Sites:
     """Move the scores and the owner's advantage, in at `most` so many passes over the rows."""
-    corpus = corpus.with_comparisons(evidence=corpus.text_evidence(sites), words=None)
+    corpus = corpus.with_comparisons(evidence=corpus.comparisons.text_evidence(sites), words=None)
     term, units = corpus.comparisons, spreads(corpus, sites)
     precision, size = np.linalg.inv(corpus.score_covariance), sites["score"].size
 
@@ -93,8 +93,8 @@ def at_rest(corpus: Corpus) -> Sites:
 
 def approach_mode(corpus: Corpus, trusted: np.ndarray) -> Sites:
     """Come near the mode. `trusted` marks rows whose reading rests on cues of known meaning."""
-    words, sites = corpus.words, at_rest(corpus)
-    if words is not None and words.owner is None and corpus.rows <= 50_000:
+    words, sites = corpus.comparisons.words, at_rest(corpus)
+    if words is not None and words.owner is None and corpus.comparisons.rows <= 50_000:
         # The likelihood has a mirror mode, with an unknown word and the scores both reversed.
         # So the scores come first from rows that rest on no such word, and they teach the words.
         sure = replace(words, logit=words.logit * trusted[:, None])

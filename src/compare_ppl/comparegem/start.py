@@ -5,13 +5,10 @@ from typing import Any
 import numpy as np
 from scipy.special import expit, logit
 
-from compare_ppl.arrays import log_outcomes, normalise
+from compare_ppl.arrays import normalise
 from compare_ppl.comparegem.mode import approach_mode, at_rest, improve_scores, spreads
 from compare_ppl.comparegem.words import BACKGROUND, WordModel
-from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.corpus import Corpus
-from compare_ppl.modelling.cues import CueModel
-from compare_ppl.modelling.fisher import order_slopes
 from compare_ppl.modelling.term import Guess, Sites
 from compare_ppl.sparse import pad
 
@@ -39,13 +36,6 @@ def constrain(corpus: Corpus, position: Sites) -> Sites:
     return sites
 
 
-def meaning_information(term: ComparisonTerm, words: CueModel, sites: Sites) -> np.ndarray:
-    """The Fisher information about each cue word's meaning, ``[cue word, aspect]``."""
-    table = term.with_shares(term.evidence + log_outcomes(term.win_logit(sites)), sites)
-    slope = order_slopes(table, words.adapted_logit(sites["words"]))
-    return words.cues.power(2).T @ (term.weight[:, None] * slope**2)
-
-
 def _log_gamma_gaussian(count: Any, precision: Any) -> tuple[Any, Any]:
     """The location and scale of the Gaussian of this `precision` with E exp(x) = `count`.
 
@@ -63,6 +53,7 @@ def _word_model_start(
     switches summed out as the model has them. A switch then has the probability E σ(x) for a
     Gaussian x, which is close to σ(E x / √(1 + π Var x / 8)).
     """
+    term = corpus.comparisons
     sites, responsibility = at_rest(corpus), guess
     background = np.full((words.features, corpus.aspects, 2), words.background_share, "f4")
     damping, total = 1.0, words.concentration * words.features
@@ -71,8 +62,8 @@ def _word_model_start(
         return np.concatenate([outcomes, shared[..., :1] + shared[..., 1:]], axis=2)
 
     for sweep in range(1, _SWEEPS + 1):
-        responsibility = responsibility * corpus.weight[:, None, None]
-        seen = (words.counts.T @ responsibility.reshape(corpus.rows, -1)).reshape(background.shape)
+        responsibility = responsibility * term.weight[:, None, None]
+        seen = (words.counts.T @ responsibility.reshape(term.rows, -1)).reshape(background.shape)
         counts = words.concentration + by_source(seen * (1 - background), seen * background)
         unsure = seen * background * (1 - background) * damping
         precision = np.maximum(counts - by_source(unsure, unsure), 0.3 * counts)
@@ -86,11 +77,11 @@ def _word_model_start(
 
         sites["words"] = np.log(mean).astype(np.float32)
         if corpus.aspects > 1:
-            sizes = responsibility.sum(axis=(0, 2), dtype=float) + corpus.aspect_concentration
+            sizes = responsibility.sum(axis=(0, 2), dtype=float) + term.aspect_concentration
             sites["aspect_share"] = (sizes / sizes.sum()).astype(np.float32)
         if sweep % 5 == 0:
             sites = improve_scores(corpus, sites, 2)
-        responsibility = normalise(corpus.comparisons.log_joint(sites))
+        responsibility = normalise(term.log_joint(sites))
     return improve_scores(corpus, sites), loc, scale
 
 
@@ -102,7 +93,9 @@ def close_start(
     `guess` is a first responsibility for each row; `trusted` is as for `approach_mode`. What
     `padded` adds to `corpus` has nothing but its prior.
     """
-    term, words, found = corpus.comparisons, corpus.words, {}
+    term, found = corpus.comparisons, {}
+    words: Any = term.words
+    room = getattr(padded.comparisons.words, "features", 0)
 
     def lengthened(loc: Any, scale: Any, size: int, centre: float, spread: float) -> Guess:
         return Guess(pad(loc, size, centre), pad(scale, size, spread))
@@ -110,14 +103,14 @@ def close_start(
     if words is not None and words.conjugate:
         sites, loc, scale = _word_model_start(corpus, words, guess)
         centre, spread = _log_gamma_gaussian(words.concentration, words.concentration)
-        whole = lengthened(loc, scale, padded.words.features, centre, spread)
+        whole = lengthened(loc, scale, room, centre, spread)
         found["words"] = whole._replace(settled=True)
     else:
         sites = approach_mode(corpus, trusted)
         if words is not None:
             alone = _alone(words.correlation(corpus.aspects))
-            scale = (alone**-2 + meaning_information(term, words, sites)) ** -0.5
-            found["words"] = lengthened(sites["words"], scale, padded.words.features, 0, alone)
+            scale = np.diagonal(words.precision(term, sites), axis1=1, axis2=2) ** -0.5
+            found["words"] = lengthened(sites["words"], scale, room, 0, alone)
     scales, alone = spreads(corpus, sites), _alone(corpus.score_covariance)
     found["score"] = lengthened(sites["score"], scales["score"], padded.entities, 0, alone)
     if term.owner is not None:

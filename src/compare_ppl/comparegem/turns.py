@@ -32,14 +32,16 @@ def fit(
     options: Mapping[str, Any],
 ) -> Posterior:
     """Sample a plain `corpus`, from the close start in its `plan`."""
-    words, wordless = corpus.words, corpus.with_comparisons(words=None)
-    rest = replace(Plan.of(wordless), offers=plan.offers)
-    start, warmup, padded = rest.start(), effort.steps or nuts.WARMUP, rest.target.data
-    loc, scale = (one[: words.features] for one in plan.offers["words"][:2])
+    term = corpus.comparisons
+    words, wordless = term.words, corpus.with_comparisons(words=None)
+    rest = replace(Plan.of(wordless, summed=True), guesses=plan.guesses)
+    start, warmup, padded = nuts.Frame(*rest.start()), effort.steps or nuts.WARMUP, rest.target.data
+    rows = padded.comparisons.rows
+    loc, scale = (one[: words.features] for one in plan.guesses["words"][:2])
 
     def run(rng: np.random.Generator) -> nuts.Draws:
         scatter = rng.uniform(-nuts.SCATTER, nuts.SCATTER, loc.shape).astype(np.float32)
-        sampler = WordSampler(words, corpus.evidence, loc + scale * scatter)
+        sampler = WordSampler(words, term.evidence, loc + scale * scatter)
         # Where the labels fix every row's cell, the words have no bearing on the rest.
         turns, word_steps = (_TURNS, _WORD_STEPS) if sampler.hidden else (1, 1)
         chain = nuts.Chain(rest.target, start, warmup * turns, options, rng)
@@ -50,10 +52,10 @@ def fit(
                 others = wordless.comparisons.log_joint(sites)
                 for _ in range(word_steps):
                     sampler.step(others, rng)
-                evidence = corpus.evidence + sampler.evidence
+                evidence = term.evidence + sampler.evidence
                 # Each row's best is taken out, since float32 would lose the scores' part beside it.
                 best = evidence.max(axis=(1, 2), keepdims=True)
-                given = padded.with_comparisons(evidence=pad(evidence - best, padded.rows))
+                given = padded.with_comparisons(evidence=pad(evidence - best, rows))
                 chain.step(replace(rest.target, data=given))
                 position, stats = chain.read()
                 sites, diverged = constrain(corpus, position), diverged | stats["diverging"]

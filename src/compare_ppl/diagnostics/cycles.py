@@ -13,19 +13,20 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from compare_ppl.diagnostics.replicates import Contests
-from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.ranking.fitted import Fit
 
 _MOST_IN_TRIPLES = 500  # nodes, since a hub would make the product of links dense
 _MOST_LISTED = 5
 
 
-def wins_of(corpus: Corpus, contests: Contests) -> sparse.csr_array:
+def wins_of(term: ComparisonTerm, contests: Contests) -> sparse.csr_array:
     """``[winner, loser]``, where a node is an entity on one aspect. Wins may be fractions."""
-    size, won = corpus.entities * corpus.aspects, contests.first_wins.astype(float)
-    first, second = (
-        side * corpus.aspects + contests.aspect for side in (corpus.first, corpus.second)
+    size, won = (
+        (max(term.first.max(), term.second.max()) + 1) * term.aspects,
+        contests.first_wins.astype(float),
     )
+    first, second = (side * term.aspects + contests.aspect for side in (term.first, term.second))
     places = np.concatenate([first, second]), np.concatenate([second, first])
     wins = sparse.csr_array((np.concatenate([won, 1 - won]), places), shape=(size, size))
     wins.eliminate_zeros()
@@ -56,14 +57,14 @@ def _bottleneck(links: sparse.csr_array) -> float:
     return float(levels[found - 1]) if found else 0.0
 
 
-def strongest_cycle(corpus: Corpus, contests: Contests) -> float:
+def strongest_cycle(term: ComparisonTerm, contests: Contests) -> float:
     """The strength of the strongest cycle of any length, which is that of its weakest link."""
-    return _bottleneck(_links(wins_of(corpus, contests)))
+    return _bottleneck(_links(wins_of(term, contests)))
 
 
-def circular_triples(corpus: Corpus, contests: Contests) -> float:
+def circular_triples(term: ComparisonTerm, contests: Contests) -> float:
     """Cycles of three, each weighted by the product of its links. Many faint ones add up."""
-    links = _links(wins_of(corpus, contests))
+    links = _links(wins_of(term, contests))
     if links.shape[0] > _MOST_IN_TRIPLES:
         count = np.diff((links + links.T).tocsr().indptr)
         busiest = np.argsort(-count, kind="stable")[:_MOST_IN_TRIPLES]
@@ -71,10 +72,10 @@ def circular_triples(corpus: Corpus, contests: Contests) -> float:
     return float((links @ links).multiply(links.T).sum() / 3)
 
 
-def cycle_table(fit: Fit, corpus: Corpus, rows: np.ndarray) -> pd.DataFrame:
-    """The strongest cycles among `rows`, whose `corpus` it is, with each link's wins and losses."""
+def cycle_table(fit: Fit, term: ComparisonTerm, rows: np.ndarray) -> pd.DataFrame:
+    """The strongest cycles among `rows`, whose `term` it is, with each link's wins and losses."""
     contests = Contests(fit.aspect_probability[rows].argmax(axis=1), fit.first_wins[rows])
-    wins, names = wins_of(corpus, contests), fit.entities
+    wins, names = wins_of(term, contests), fit.entities
     links = _links(wins)
     found: list[tuple[str, str, str, float]] = []
     while len(found) < _MOST_LISTED and (strength := _bottleneck(links)) >= 1:
@@ -87,8 +88,8 @@ def cycle_table(fit: Fit, corpus: Corpus, rows: np.ndarray) -> pd.DataFrame:
         steps = list(zip([winner, *path], path, strict=False))
         found.append(
             (
-                fit.evidence.aspects[winner % corpus.aspects],
-                " > ".join(names[node // corpus.aspects] for node in [winner, *path]),
+                fit.evidence.aspects[winner % term.aspects],
+                " > ".join(names[node // term.aspects] for node in [winner, *path]),
                 ", ".join(
                     f"{round(wins[a, b], 1):g} to {round(wins[b, a], 1):g}" for a, b in steps
                 ),

@@ -140,7 +140,7 @@ def _of_comparisons(
         )
     return (
         predictive.comparison_checks(replicates, votes=fit.evidence.comparison_reader is None),
-        cycle_table(fit, replicates.corpus, replicates.rows),
+        cycle_table(fit, replicates.term, replicates.rows),
         influence_table(fit, top),
     )
 

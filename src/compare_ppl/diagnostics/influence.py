@@ -37,7 +37,9 @@ def _shortlist(fit: Fit, size: int) -> np.ndarray:
     variance = np.stack(
         [fit.scales[name].draws.var(axis=0) for name in fit.evidence.aspects], axis=1
     )
-    reach = (pull**2 * (variance[corpus.first] + variance[corpus.second])).sum(axis=1)
+    reach = (
+        pull**2 * (variance[corpus.comparisons.first] + variance[corpus.comparisons.second])
+    ).sum(axis=1)
     return rows[np.argsort(-reach, kind="stable")[:size]]
 
 
@@ -54,7 +56,11 @@ def influence_table(fit: Fit, top: int) -> pd.DataFrame:
     corpus = corpus_of(fit, rows).with_comparisons(evidence=evidence, words=None)
     aspect = fit.aspect_probability[rows].argmax(axis=1)
     turned = table.swapped[rows]
-    first, second = np.where(turned, [corpus.second, corpus.first], [corpus.first, corpus.second])
+    first, second = np.where(
+        turned,
+        [corpus.comparisons.second, corpus.comparisons.first],
+        [corpus.comparisons.first, corpus.comparisons.second],
+    )
 
     narrow = {name: draws[name] for name in fit.small_sites}
     some = list(complete_draws(narrow, 1, _MOST_DRAWS))

@@ -9,9 +9,9 @@ import pandas as pd
 
 from compare_ppl.diagnostics import cycles
 from compare_ppl.diagnostics.replicates import Contests, Replicates
-from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.comparisons import ComparisonTerm
 
-type Statistic = Callable[[Corpus, Contests], float]
+type Statistic = Callable[[ComparisonTerm, Contests], float]
 
 SURPRISING = 0.01
 """The share of replays beyond the observed value, at or below which a check fails."""
@@ -26,36 +26,36 @@ OF_CYCLES: dict[str, Statistic] = {
 }
 
 
-def _records(corpus: Corpus, contests: Contests) -> tuple[np.ndarray, np.ndarray]:
+def _records(term: ComparisonTerm, contests: Contests) -> tuple[np.ndarray, np.ndarray]:
     """The win rate and the number of comparisons of each entity that has any."""
-    sides = np.concatenate([corpus.first, corpus.second])
+    sides = np.concatenate([term.first, term.second])
     wins = np.bincount(sides, np.concatenate([contests.first_wins, ~contests.first_wins]))
     count = np.bincount(sides)
     return wins[count > 0] / count[count > 0], count[count > 0]
 
 
-def _spread(corpus: Corpus, contests: Contests) -> float:
-    rate, count = _records(corpus, contests)
+def _spread(term: ComparisonTerm, contests: Contests) -> float:
+    rate, count = _records(term, contests)
     return float(np.sqrt(np.average((rate - 0.5) ** 2, weights=count)))
 
 
-def _one_sided(corpus: Corpus, contests: Contests) -> float:
-    return float(np.isin(_records(corpus, contests)[0], (0, 1)).mean())
+def _one_sided(term: ComparisonTerm, contests: Contests) -> float:
+    return float(np.isin(_records(term, contests)[0], (0, 1)).mean())
 
 
-def _agreement(corpus: Corpus, contests: Contests) -> float:
+def _agreement(term: ComparisonTerm, contests: Contests) -> float:
     """How often two comparisons of one pair on one aspect have the same winner."""
-    wins = cycles.wins_of(corpus, contests)
+    wins = cycles.wins_of(term, contests)
     count = (wins + wins.T).data
     repeats = count @ (count - 1) / 2
     return float(wins.data @ (wins.data - 1) / repeats) if repeats else np.nan
 
 
-def _statistics(corpus: Corpus, votes: bool) -> dict[str, Statistic]:
+def _statistics(term: ComparisonTerm, votes: bool) -> dict[str, Statistic]:
     found: dict[str, Statistic] = {SPREAD: _spread, ONE_SIDED: _one_sided, AGREEMENT: _agreement}
     if votes:  # a writer chooses whom to name first after choosing the winner, so text has none
         found[FIRST_SIDE] = lambda _, contests: float(contests.first_wins.mean())
-    if (owner := corpus.owner) is not None and owner.any():
+    if (owner := term.owner) is not None and owner.any():
         found[OWNERS] = lambda _, contests: np.mean(
             (contests.first_wins == (owner > 0))[owner != 0]
         )
@@ -69,16 +69,16 @@ def comparison_checks(replicates: Replicates, *, votes: bool) -> list[tuple[Any,
     For the two statistics of cycles only the upper side counts. The prior is checked on the two
     statistics that its `score_scale` decides.
     """
-    corpus, rows = replicates.corpus, []
-    for name, statistic in (_statistics(corpus, votes) | OF_CYCLES).items():
-        observed = np.array([statistic(corpus, one) for one in replicates.observed])
+    term, rows = replicates.term, []
+    for name, statistic in (_statistics(term, votes) | OF_CYCLES).items():
+        observed = np.array([statistic(term, one) for one in replicates.observed])
         defined = np.isfinite(observed)  # a replay keeps the aspects, so the same pairs repeat
         if defined.mean() < 0.5:
             continue
         observed = observed[defined]
         with_prior = name in (SPREAD, ONE_SIDED) and replicates.prior
         for source in ["prior", "posterior"] if with_prior else ["posterior"]:
-            replayed = np.array([statistic(corpus, one) for one in getattr(replicates, source)])
+            replayed = np.array([statistic(term, one) for one in getattr(replicates, source)])
             rows.append(judged(source, name, observed, replayed[defined]))
     return rows
 

@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import expit
 
 from compare_ppl.inference.posterior import complete_draws
-from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.fitted import Fit
@@ -38,7 +38,7 @@ class Replicates:
     """For each draw, the completed corpus and its replays under the posterior and the prior."""
 
     rows: np.ndarray  # the usable rows that are checked
-    corpus: Corpus
+    term: ComparisonTerm
     observed: list[Contests]
     posterior: list[Contests]
     prior: list[Contests]
@@ -58,27 +58,29 @@ def checked_rows(fit: Fit, rng: np.random.Generator) -> np.ndarray:
     return np.sort(rows[np.lexsort((pair, turn))[:_MOST_ROWS]])
 
 
-def _replay(corpus: Corpus, sites: Sites, aspect: np.ndarray, rng: np.random.Generator) -> Contests:
-    chance = expit(corpus.comparisons.win_logit(sites)[np.arange(corpus.rows), aspect])
-    return Contests(aspect, rng.random(corpus.rows) < chance)
+def _replay(
+    term: ComparisonTerm, sites: Sites, aspect: np.ndarray, rng: np.random.Generator
+) -> Contests:
+    chance = expit(term.win_logit(sites)[np.arange(term.rows), aspect])
+    return Contests(aspect, rng.random(term.rows) < chance)
 
 
 def replicate(fit: Fit, rng: np.random.Generator) -> Replicates:
     """Complete and replay the comparisons under draws spread over the posterior."""
     rows = checked_rows(fit, rng)
-    corpus, label = corpus_of(fit, rows), fit.comparisons.outcome[rows]
-    found = Replicates(rows, corpus, [], [], [])
+    term, label = corpus_of(fit, rows).comparisons, fit.comparisons.outcome[rows]
+    found = Replicates(rows, term, [], [], [])
     draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride, _DRAWS))
     for draw in draws * (_DRAWS // len(draws)):  # so that few draws still give fine p-values
-        weight = corpus.comparisons.log_joint(draw).reshape(len(rows), -1)
+        weight = term.log_joint(draw).reshape(len(rows), -1)
         aspect, outcome = np.divmod((weight + rng.gumbel(size=weight.shape)).argmax(axis=1), 2)
         coin = rng.choice([FIRST_WINS, SECOND_WINS], len(rows))
         outcome = np.select([label == UNKNOWN, label == TIE], [outcome, coin], label)
         found.observed.append(Contests(aspect, outcome == FIRST_WINS))
-        found.posterior.append(_replay(corpus, draw, aspect, rng))
+        found.posterior.append(_replay(term, draw, aspect, rng))
     if not (fit.model_is_lost or fit.other_terms):  # beside those, the prior is learned
         prior = prior_draws(fit, len(found.observed), rng)
         for number, (aspect, _) in enumerate(found.observed):
             draw = draws[0] | {name: value[number] for name, value in prior.items()}
-            found.prior.append(_replay(corpus, draw, aspect, rng))
+            found.prior.append(_replay(term, draw, aspect, rng))
     return found

@@ -24,7 +24,7 @@ def is_quick(fit: Fit) -> bool:
     work = 4 * corpus.entities + len(fit.posterior.responsibility)
     for term in fit.other_terms:  # whose learned prior takes longer trajectories
         work += 3 * term.for_jax(padded=fit.model is None).rows
-    if (words := getattr(corpus, "words", None)) and words.conjugate:
+    if (words := getattr(corpus.term("comparison"), "words", None)) and words.conjugate:
         work += 3 * words.counts.nnz + 20 * words.features  # each draw visits every word often
     return fit.engine == "nuts" or work * corpus.aspects <= _MOST_QUICK_WORK
 

@@ -11,8 +11,11 @@ from compare_ppl.optimiser import conjugate_gradients
 DENSE_LIMIT = 1500
 """Unknowns, up to which a dense matrix is quicker than iterating."""
 
-_LANCZOS_STEPS = 48
+_LANCZOS_STEPS, _LANCZOS_TOLERANCE = 48, 0.02
 _AT_ONCE = 4_000_000  # numbers solved for together; conjugate gradients hold seven times as many
+
+type Multiply = Callable[[np.ndarray], np.ndarray]
+"""Multiplies columns by a symmetric matrix."""
 
 
 def solve(matrix: sparse.csr_array, targets: np.ndarray, tolerance: float = 1e-3) -> np.ndarray:
@@ -27,19 +30,9 @@ def solve(matrix: sparse.csr_array, targets: np.ndarray, tolerance: float = 1e-3
     return solution
 
 
-def positive(eigenvalues: np.ndarray) -> np.ndarray:
-    """Eigenvalues fit for a precision whose diagonal is near 1.
-
-    A direction that bends the wrong way has no Gaussian, and gets a moderate width.
-    """
-    return np.where(eigenvalues > 1e-7, eigenvalues, np.maximum(-eigenvalues, 0.1))
-
-
-def root_noise(
-    root: sparse.csr_array, precision: sparse.csr_array, draws: int, rng: np.random.Generator
-) -> np.ndarray:
-    """Gaussian draws ``[unknown, draw]`` whose `precision` is ``rootᵀ root``."""
-    rows, size = root.shape
+def root_noise(root: sparse.csr_array, draws: int, rng: np.random.Generator) -> np.ndarray:
+    """Gaussian draws ``[unknown, draw]`` whose precision is ``rootᵀ root``."""
+    (rows, size), precision = root.shape, (root.T @ root).tocsr()
     if size <= DENSE_LIMIT:
         upper = linalg.cholesky(precision.toarray())
         return linalg.solve_triangular(upper, rng.standard_normal((size, draws)))
@@ -54,21 +47,36 @@ def root_noise(
     return solve(precision, pushed)
 
 
-def inverse_root_times(
-    multiply: Callable[[np.ndarray], np.ndarray], vectors: np.ndarray
-) -> np.ndarray:
-    """``P^(-1/2)`` times each row of `vectors`, by Lanczos's method, from products with P alone."""
-    steps, lengths = min(_LANCZOS_STEPS, vectors.shape[1]), np.linalg.norm(vectors, axis=1)
-    basis = np.zeros((len(vectors), steps + 1, vectors.shape[1]), np.float32)
-    small = np.zeros((len(vectors), steps + 1, steps + 1))
-    basis[:, 0] = vectors / lengths[:, None]
-    for step in range(steps):
-        image, known = multiply(basis[:, step]), basis[:, : step + 1]
-        small[:, step, step] = np.sum(image * basis[:, step], axis=1)
-        for _ in range(2):  # once is not enough in single precision
-            image = image - ((known @ image[..., None]).mT @ known)[:, 0]
-        small[:, step + 1, step] = length = np.linalg.norm(image, axis=1)
-        basis[:, step + 1] = image / np.maximum(length, 1e-20)[:, None]
-    values, axes = np.linalg.eigh(small[:, :steps, :steps])
-    weights = axes @ (axes[:, 0] / np.sqrt(positive(values)))[..., None]
-    return lengths[:, None] * (weights.mT.astype(np.float32) @ basis[:, :steps])[:, 0]
+def inverse_root(matrices: np.ndarray, least: float) -> np.ndarray:
+    """``P^(-1/2)`` for the symmetric part P of each matrix, with no eigenvalue below `least`.
+
+    A direction that bends the wrong way has no Gaussian, and is taken to bend the right way.
+    """
+    values, axes = np.linalg.eigh((matrices + matrices.mT) / 2)
+    return axes / np.sqrt(np.maximum(np.abs(values), least))[..., None, :] @ axes.mT
+
+
+def _lanczos(multiply: Multiply, columns: np.ndarray, least: float) -> np.ndarray:
+    lengths, count = np.linalg.norm(columns, axis=0), columns.shape[1]
+    basis, small = [columns / lengths], np.zeros((count, _LANCZOS_STEPS + 1, _LANCZOS_STEPS + 1))
+    length, pivot, residual = np.zeros(count), np.ones(count), np.ones(count)
+    for step in range(_LANCZOS_STEPS):
+        image = multiply(basis[step]) - length * basis[max(step - 1, 0)]
+        small[:, step, step] = along = np.einsum("ij,ij->j", image, basis[step])
+        image -= along * basis[step]
+        pivot, length = along - length**2 / pivot, np.linalg.norm(image, axis=0)
+        small[:, step + 1, step] = small[:, step, step + 1] = length
+        residual *= length / pivot  # what conjugate gradients would have left by now
+        if np.abs(residual).max() < _LANCZOS_TOLERANCE:
+            break
+        basis.append((image / np.maximum(length, 1e-20)).astype(np.float32))
+    weights = lengths * inverse_root(small[:, : step + 1, : step + 1], least)[:, 0].T
+    return sum(weight * vector for weight, vector in zip(weights, basis, strict=False))
+
+
+def inverse_root_times(multiply: Multiply, columns: np.ndarray, least: float) -> np.ndarray:
+    """`inverse_root` times `columns`. A large matrix is never formed: Lanczos's method serves."""
+    if len(columns) <= DENSE_LIMIT:
+        return inverse_root(multiply(np.eye(len(columns))), least).astype(np.float32) @ columns
+    parts = np.array_split(columns, min(-(-4 * columns.size // _AT_ONCE), columns.shape[1]), axis=1)
+    return np.hstack([_lanczos(multiply, part, least).astype(np.float32) for part in parts])

@@ -7,18 +7,21 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from numpyro.infer.hmc import HMCState, hmc
 
-from compare_ppl.arrays import random_key
+from compare_ppl.arrays import Array, namespace, random_key
 from compare_ppl.errors import InputError
-from compare_ppl.inference.plan import Gaussian, Plan
+from compare_ppl.inference.arrow import Arrow
+from compare_ppl.inference.conditional import Conditionals
+from compare_ppl.inference.linear import inverse_root
+from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort, Posterior, thinning
-from compare_ppl.inference.svi import near_answer
+from compare_ppl.inference.svi import MeanField, search
 from compare_ppl.inference.target import Target
 from compare_ppl.modelling.term import Sites
 from compare_ppl.progress import Advance
@@ -37,22 +40,63 @@ type Draws = Iterator[tuple[Sites, dict[str, np.ndarray]]]
 type _Options = tuple[tuple[str, Any], ...]
 
 
+class Frame(NamedTuple):
+    """The coordinates in which a chain moves: from `loc`, in units of `scale`.
+
+    Any `roots` first mix as many coordinates each, in turn. All are then put in `order`.
+    """
+
+    loc: Array
+    scale: Array
+    roots: tuple[Arrow, ...] = ()
+    order: Array = None
+
+    def point(self, units: Array) -> Array:
+        if self.roots:
+            xp, ends = namespace(units), np.cumsum([root.size for root in self.roots])
+            *parts, rest = xp.split(units[:, None], ends)
+            units = xp.concatenate([*map(Arrow.times, self.roots, parts), rest])[self.order, 0]
+        return self.loc + self.scale * units
+
+
+def _frame(plan: Plan, rng: np.random.Generator) -> Frame:
+    """A built-in model's rough posterior, which shortens the trajectories.
+
+    A user's model has only the guesses, and relies on the warm-up as in NumPyro itself.
+    """
+    guide, roots, places = plan.start(), [], np.zeros(0, int)
+    if plan.structure and not plan.close:
+        mean_field = MeanField(plan, None, rng)
+        if plan.remainder is not None:
+            guide, mode = search(conditionals := Conditionals(plan, rng), mean_field, guide)
+            roots, places = [mode.fitted.root], conditionals.places
+        if plan.apart or not roots:
+            guide = mean_field.approach(guide)
+    if (precision := plan.word_precision(guide.loc)) is not None:
+        words = np.flatnonzero(plan.target.places(plan.wide))
+        roots.append(Arrow(inverse_root(precision, 0), np.zeros((len(words), 0)), np.eye(0)))
+        places = np.append(places, words)
+    guide.scale[places] = 1
+    order = np.argsort(np.append(places, np.setdiff1d(np.arange(len(guide.loc)), places)))
+    return Frame(*guide, jax.tree.map(np.float32, tuple(roots)), order)
+
+
 def _kernel(
-    target: Target, start: Gaussian, options: _Options, position: Any, key: Any
+    target: Target, start: Frame, options: _Options, position: Any, key: Any
 ) -> tuple[HMCState, Any]:
-    """NumPyro's sampler, moving in units of the start's scales: its first state and its step."""
-    begin, step = hmc(lambda units: target.energy(start.loc + start.scale * units), algo="NUTS")
+    """NumPyro's sampler, moving in the frame `start`: its first state and its step."""
+    begin, step = hmc(lambda units: target.energy(start.point(units)), algo="NUTS")
     return begin(position.astype(float), rng_key=key, **dict(options)), step
 
 
 @partial(jax.jit, static_argnames="options")
-def _begin(target: Target, start: Gaussian, position: Any, key: Any, options: _Options) -> HMCState:
+def _begin(target: Target, start: Frame, position: Any, key: Any, options: _Options) -> HMCState:
     return _kernel(target, start, options, position, key)[0]
 
 
 @partial(jax.jit, static_argnames=("options", "changed"))
 def _step(
-    target: Target, start: Gaussian, state: HMCState, options: _Options, changed: bool
+    target: Target, start: Frame, state: HMCState, options: _Options, changed: bool
 ) -> HMCState:
     fresh, step = _kernel(target, start, options, state.z, state.rng_key)
     if changed:
@@ -76,7 +120,7 @@ class Chain:
     def __init__(
         self,
         target: Target,
-        start: Gaussian,
+        start: Frame,
         warmup: int,
         options: Mapping[str, Any],
         rng: np.random.Generator,
@@ -93,7 +137,7 @@ class Chain:
 
     def read(self) -> tuple[Sites, dict[str, np.ndarray]]:
         state, start = self._state, self._start
-        return self._target.split(start.loc + start.scale * np.asarray(state.z)), {
+        return self._target.split(start.point(np.asarray(state.z))), {
             "diverging": np.asarray(state.diverging),
             "energy": np.asarray(state.energy),
             "n_steps": np.asarray(state.num_steps),
@@ -165,7 +209,7 @@ def fit(
     options: Mapping[str, Any] | None = None,
 ) -> Posterior:
     """Sample every variable by NUTS. `options` are NumPyro's, such as `target_accept_prob`."""
-    start, warmup = near_answer(plan, np.random.default_rng(seed)), effort.steps or WARMUP
+    start, warmup = _frame(plan, np.random.default_rng(seed)), effort.steps or WARMUP
 
     def run(rng: np.random.Generator) -> Draws:
         return Chain(plan.target, start, warmup, options or {}, rng).draws()

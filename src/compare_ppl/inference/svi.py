@@ -1,13 +1,11 @@
-"""The default engine: stochastic variational inference with NumPyro and optax.
+"""The default engine: variational inference with NumPyro and optax.
 
-The guide is a Gaussian over the unconstrained sites, measured in units of its starting scales so
-that one step size suits every variable. Once it has settled, the draws get the full covariance
-that is optimal for a Gaussian there (see `curvature`).
-
-One compiled step serves throughout. The search for a start only reads its loss and gradient.
+NumPyro's SVI fits independent Gaussians, measured in units of their starting scales so that one
+step size suits every variable. The draws then get the correlations that this guide lacks: from the
+Fisher information for CompareGem itself, and from `conditional` and `hyperparameters` for any other
+model.
 """
 
-from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -22,23 +20,23 @@ from numpyro.infer.svi import SVIState
 
 from compare_ppl.arrays import tracing_model
 from compare_ppl.errors import InputError
-from compare_ppl.inference.curvature import fit_entities, gaussian_draws
-from compare_ppl.inference.noise import Noise
-from compare_ppl.inference.plan import Gaussian, Plan
+from compare_ppl.inference.conditional import Conditionals
+from compare_ppl.inference.hyperparameters import Mode, mixture_draws, most_likely
+from compare_ppl.inference.linear import root_noise
+from compare_ppl.inference.plan import LARGE, Gaussian, Plan
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
 from compare_ppl.inference.target import Compiled, Target
-from compare_ppl.optimiser import minimise
-from compare_ppl.progress import Advance
+from compare_ppl.modelling.term import Sites
+from compare_ppl.optimiser import minimise, one_blas_thread
+from compare_ppl.progress import Advance, silent
 
 MOST_STEPS = 4000
 _WINDOW, _SHORT_WINDOW = 40, 4
-_LARGE = 100_000  # work, from which a step is too costly to climb with
 _MOST_STRETCH = 16  # a scale 3,000 times the first, or as much smaller
-_MOST_TURNS = 40
-_ARRIVED = 0.1  # the longest move of a turn that ends the search, in standard deviations
 _DRIFT = 0.04  # of the scores between two windows, in posterior standard deviations
 _PAIRS_BUDGET = 30_000  # pairs times the cost of one
 _MOST_PAIRS = 8  # of draws in one step, where they are cheap and the start is far
+_MOST_TO_COMPILE_QUICKLY = 5000  # cost, where there are hundreds of steps to take
 
 # Its large ε lets steps shrink with the gradient, so that stillness means arrival.
 _ADAM = optax.adam(lambda step: 0.15 / (1 + step / 40) ** 0.75, b1=0.8, b2=0.99, eps=0.3)
@@ -104,102 +102,84 @@ def _first_state(zeros: np.ndarray, optimiser: Any) -> Any:
     return jax.tree.map(lambda s: np.zeros(s.shape, s.dtype), jax.eval_shape(begin, moves))
 
 
-class _Climber:
-    """Raises the bound of one plan's guide."""
+class MeanField:
+    """Raises the bound of independent Gaussians, with the hyperparameters held.
+
+    One compiled step serves throughout. All methods but `run` only read its loss and gradient.
+    """
 
     def __init__(self, plan: Plan, optimiser: Any, rng: np.random.Generator) -> None:
         self.plan, self.optimiser, self.rng = plan, optimiser or _ADAM, rng
-        self.free, self.zeros = ~plan.settled(), np.zeros(plan.target.size, np.float32)
+        self.zeros = np.zeros(plan.target.size, np.float32)
+        self.moves = ~plan.target.places(plan.hyperparameters)
+        self.free = self.moves & ~plan.settled()
         # The scales' gradients are mostly noise, and so are those of what starts settled.
-        pace = _Moves(np.where(self.free, 1, 0.03), np.where(self.free, 0.3, 0.03))
-        self.pace = jax.device_put({k: v.astype("f4") for k, v in pace._asdict().items()})
+        pace = _Moves(np.where(self.free, 1, 0.03), np.where(self.free, 0.3, 0.03))._asdict()
+        self.pace = jax.device_put({k: (v * self.moves).astype("f4") for k, v in pace.items()})
         self.first = jax.device_put(_first_state(self.zeros, self.optimiser))
-        self.noise = Noise(plan.target.size, plan.local())
-        cheap = int(np.clip(_PAIRS_BUDGET // plan.cost, 1, _MOST_PAIRS))
-        self.pairs = 1 if plan.close else 1 << cheap.bit_length() - 1
+        self.pairs = 1 if plan.close else int(np.clip(_PAIRS_BUDGET // plan.cost, 1, _MOST_PAIRS))
+        # Where a step is costly, L-BFGS does most of the work, and the windows are short.
+        costly = plan.work >= LARGE if plan.close else self.pairs == 1
+        self.is_brief = costly and not plan.settled().any()
+        brief_and_small = self.is_brief and plan.work < LARGE
+        self.optimise = plan.cost > _MOST_TO_COMPILE_QUICKLY and not brief_and_small
 
-    def step(self, start: Gaussian, state: Any, noise: np.ndarray) -> tuple[Any, float]:
-        state, loss = _step(
-            self.plan.target,
-            start,
-            self.pace,
-            state,
-            noise,
-            self.optimiser,
-            hasty=self.plan.is_tiny,
-        )
+    def _step(self, start: Gaussian, state: Any, noise: np.ndarray) -> tuple[Any, float]:
+        arguments = self.plan.target, start, self.pace, state, noise * self.moves, self.optimiser
+        state, loss = _step(*arguments, optimise=self.optimise)
         return state, float(loss)
 
-    def signs(self) -> np.ndarray:
-        return self.noise.signs(self.pairs, self.rng)
+    def _signs(self) -> np.ndarray:
+        """Noise of ±1, which is far steadier than Gaussian draws."""
+        return self.rng.choice(np.float32([-1, 1]), (self.pairs, len(self.zeros)))
 
-    def slope(self, guide: Gaussian, noise: np.ndarray) -> tuple[float, _Moves]:
-        """Minus the bound at a fixed draw, and its gradient."""
-        (_, (_, links)), loss = self.step(guide, self.first, noise)
+    def loss(self, guide: Gaussian, noise: np.ndarray) -> tuple[float, _Moves]:
+        """Minus the bound at fixed draws, and its gradient."""
+        (_, (_, links)), loss = self._step(guide, self.first, noise)
         return loss, _Moves(**jax.device_get(links[0].trace))
 
-    def shifted(self, guide: Gaussian, shift: np.ndarray) -> Gaussian:
-        return guide._replace(loc=guide.loc + guide.scale * shift.astype(np.float32))
+    def slope(self, guide: Gaussian) -> tuple[np.ndarray, np.ndarray]:
+        """A `conditional.Slope`."""
+        noise = [self._signs() for _ in range(-(-2 // self.pairs))]
+        gradient = np.mean([self.loss(guide, one)[1].shift for one in noise], axis=0)
+        return guide.scale * np.concatenate(noise), gradient / guide.scale
 
-    def climb(self, guide: Gaussian, signs: np.ndarray, **limits: Any) -> Gaussian:
-        """Move the means by L-BFGS at fixed draws, in far fewer passes than Adam takes.
-
-        Climbing to the mode instead would send a hierarchical prior into its funnel.
-        """
-        noise = jax.device_put(self.noise.mixed(signs))
-
-        def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
-            value, gradient = self.slope(self.shifted(guide, shift), noise)
-            return value, gradient.shift * self.free
-
-        return self.shifted(guide, minimise(loss, len(self.zeros), **limits)[0])
-
-    def rescale(self, guide: Gaussian, probes: int) -> Gaussian:
+    def _rescaled(self, guide: Gaussian) -> Gaussian:
         """Set each scale by the Hessian's diagonal, which the scales' gradient estimates."""
-        noise = self.noise if self.plan.structure else replace(self.noise, mixing=None)
-        slopes = [self.slope(guide, noise.mixed(self.signs())) for _ in range(probes)]
-        bends = np.array([2 * found.stretch + 1 for loss, found in slopes if np.isfinite(loss)])
-        if not len(bends):
-            return guide._replace(scale=guide.scale / 4)
-        bend = np.maximum(bends.mean(axis=0), np.sqrt(np.mean(bends**2, axis=0, dtype=float)) / 2)
-        factor = np.where(self.free, np.clip(bend, 0.01, 1e4) ** -0.5, 1)
-        if noise.mixing is not None:  # `fit_entities` sets those exactly
-            factor[self.noise.local] = 1
-        return guide._replace(scale=guide.scale * factor.astype(np.float32))
-
-    def search(self, guide: Gaussian) -> Gaussian:
-        """Come near the answer from anywhere, by turns of the spreads and the means.
-
-        Such turns creep when they learn a hierarchical prior, so they have Nesterov's momentum.
-        """
-        evaluations, probes = (
-            (20, 3) if self.plan.cost >= _LARGE else (100, max(8 // self.pairs, 2))
-        )
-        guide, signs = self.rescale(self.rescale(guide, 2), 2), self.signs()
-        if not np.isfinite(self.slope(guide, 0 * signs)[0]):
-            raise InputError("The model's density or its gradient is not finite where it starts.")
-        speed, run = self.zeros, 0
-        for turn in range(_MOST_TURNS):
-            ahead = guide._replace(loc=guide.loc + run / (run + 3) * speed)
-            if turn < 2 or turn % 4 == 0 or self.plan.structure is None:
-                ahead = self.rescale(ahead, probes)
-            steps = self.noise.mixed(signs[:2])
-            ahead, self.noise = fit_entities(self.plan, ahead, self.noise, steps)
-            flat = 0.02 if self.plan.structure else 0.002  # an unknown model may have long ridges
-            found = self.climb(ahead, signs, evaluations=evaluations, flat=flat, gain=1e-8)
-            pull, speed = (found.loc - ahead.loc) / found.scale, found.loc - guide.loc
-            run = run + 1 if turn > 1 and pull @ (speed / found.scale) > 0 else 0
-            guide = found
-            if (np.abs(speed) < np.maximum(_ARRIVED * found.scale, 0.002)).all():
-                break
+        for _ in range(2):
+            losses = [self.loss(guide, self._signs()) for _ in range(2)]
+            bends = [2 * found.stretch + 1.0 for loss, found in losses if np.isfinite(loss)] or [16]
+            bend = np.maximum(
+                np.mean(bends, 0), np.sqrt(np.mean(np.square(bends, dtype=float), 0)) / 2
+            )
+            factor = np.where(self.free, np.clip(bend, 0.01, 1e4) ** -0.5, 1)
+            guide = guide._replace(scale=guide.scale * factor.astype(np.float32))
         return guide
 
-    def settle(
-        self, start: Gaussian, window: int, most_steps: int, advance: Advance
+    def approach(self, guide: Gaussian) -> Gaussian:
+        """Move the means by L-BFGS at fixed draws, in far fewer passes than Adam takes."""
+        guide, noise = guide if self.plan.close else self._rescaled(guide), self._signs()
+
+        def shifted(shift: np.ndarray) -> Gaussian:
+            return guide._replace(loc=guide.loc + guide.scale * shift.astype(np.float32))
+
+        def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
+            value, gradient = self.loss(shifted(shift), noise)
+            return value, gradient.shift * self.free
+
+        return shifted(minimise(loss, len(self.zeros), evaluations=60, flat=0.1, gain=1e-6)[0])
+
+    def run(
+        self, start: Gaussian, most_steps: int, advance: Advance
     ) -> tuple[Gaussian, np.ndarray, bool]:
-        """Take steps until the scores stop drifting and the bound stops rising."""
+        """Take steps until the scores stop drifting and the bound stops rising.
+
+        Returns the guide averaged over the last window, the bounds, and whether it converged.
+        """
+        start = self.approach(start) if self.is_brief or not self.plan.close else start
+        window = _SHORT_WINDOW if self.is_brief else max(_WINDOW // self.pairs, _WINDOW // 4)
         watched = self.plan.target.places(["score"])
-        watched = watched if watched.any() else self.free
+        watched = watched if watched.any() else self.moves
         state, mean, on_device = self.first, _Moves(self.zeros, self.zeros), jax.device_put(start)
         bounds: list[np.ndarray] = []
         converged = False
@@ -207,7 +187,7 @@ class _Climber:
             total, losses = np.zeros((2, len(self.zeros)), np.float32), np.zeros(window)
             for number in range(window):
                 noise = self.rng.standard_normal((self.pairs, len(self.zeros)), np.float32)
-                state, losses[number] = self.step(on_device, state, self.noise.mixed(noise))
+                state, losses[number] = self._step(on_device, state, noise)
                 total += [np.asarray(state[1][0][name]) for name in _Moves._fields]
             before, mean = mean, _Moves(*(total / window))
             bounds.append(-losses[np.isfinite(losses)])
@@ -217,19 +197,6 @@ class _Climber:
         if not np.abs(mean.stretch).max() < _MOST_STRETCH:
             raise InputError("The fit diverged. Take smaller steps, or use the engine nuts.")
         return mean.applied(start), np.concatenate(bounds), converged
-
-    def near_answer(self) -> Gaussian:
-        start = self.plan.start()
-        return start if self.plan.close else self.search(start)
-
-    def run(self, most_steps: int, advance: Advance) -> tuple[Gaussian, np.ndarray, bool]:
-        """The guide averaged over the last window, the bounds, and whether it converged."""
-        start, window = self.near_answer(), max(_WINDOW // self.pairs, _WINDOW // 4)
-        if self.plan.work >= _LARGE and self.free.all():
-            if self.plan.close:
-                start = self.climb(start, self.signs(), evaluations=60, flat=0.1, gain=1e-6)
-            window = _SHORT_WINDOW
-        return self.settle(start, window, most_steps, advance)
 
 
 def still_rising(bounds: list[np.ndarray]) -> bool:
@@ -241,25 +208,69 @@ def still_rising(bounds: list[np.ndarray]) -> bool:
     return bool(now.mean() - before.mean() > max(2 * error, 1e-5 * abs(now.mean())))
 
 
-def near_answer(plan: Plan, rng: np.random.Generator) -> Gaussian:
-    """A rough mean and scale of every unconstrained number, for a sampler to start from."""
-    return plan.start() if plan.close else _Climber(plan, None, rng).near_answer()
+def search(
+    conditionals: Conditionals,
+    mean_field: MeanField,
+    guide: Gaussian,
+    last: Mode | None = None,
+    steps: int = MOST_STEPS,
+    advance: Advance = silent,
+) -> tuple[Gaussian, Mode]:
+    """`guide`, moved to the most likely hyperparameters and the mean that goes with them."""
+    conditionals.centre_on(guide, mean_field.slope)
+    start = last.fitted if last else conditionals.start(guide)
+    mode = most_likely(conditionals, start, guide.scale[conditionals.hyper], steps, advance)
+    loc, scale = guide.loc.copy(), guide.scale.copy()
+    loc[conditionals.places], loc[conditionals.hyper] = mode.fitted.mean, mode.fitted.hyper
+    scale[conditionals.hyper] = mode.unit
+    return Gaussian(loc, scale), mode
 
 
+def _sites(
+    plan: Plan, guide: Gaussian, places: np.ndarray, joint: np.ndarray, rng: np.random.Generator
+) -> tuple[Sites, int]:
+    """One chain of every site, and the wide sites' stride.
+
+    The `places` have the draws `joint` ``[place, draw]``, and the rest are drawn from the `guide`.
+    """
+    target, draws = plan.target, joint.shape[1]
+    stride, row = thinning(int(target.places(plan.wide).sum()), draws), np.full(target.size, -1)
+    row[places] = np.arange(len(places))
+    sites = {}
+    for latent in target.latents:
+        if latent.name in plan.apart:
+            times = -(-draws // stride) if latent.name in plan.wide else draws
+            noise = rng.standard_normal((times, latent.size), np.float32)
+            values = guide.loc[latent.place] + guide.scale[latent.place] * (noise - noise.mean(0))
+        else:
+            values = joint[row[latent.place]].T
+        sites[latent.name] = values.reshape(1, len(values), *latent.shape)
+    return plan.finish(target.constrain(sites, plan.wide)), stride
+
+
+@one_blas_thread()
 def fit(
     plan: Plan, effort: Effort, seed: int, advance: Advance, optimiser: Any = None
 ) -> Posterior:
     """Fit the guide, with an optax `optimiser` in place of Adam if given, and draw from it."""
-    rng = np.random.default_rng(seed)
-    climber = _Climber(plan, optimiser, rng)
-    guide, bounds, converged = climber.run(effort.steps or MOST_STEPS, advance)
-    noise = climber.noise.mixed(climber.signs())
-
-    def rise(shift: np.ndarray) -> float:
-        moved = climber.shifted(guide, shift)
-        return climber.slope(moved, noise)[0] - climber.slope(guide, noise)[0]
-
-    count = effort.draws or default_draws(int(np.sum(~plan.target.places(plan.wide))))
-    stride = thinning(int(plan.target.places(plan.wide).sum()), count)
-    draws = gaussian_draws(plan, guide, climber.noise, count, stride, rng, rise)
+    rng, target, steps = np.random.default_rng(seed), plan.target, effort.steps or MOST_STEPS
+    mean_field, guide = MeanField(plan, optimiser, rng), plan.start()
+    count = effort.draws or default_draws(int(np.sum(~target.places(plan.wide))))
+    if plan.remainder is None:
+        guide, bounds, converged = mean_field.run(guide, steps, advance)
+        places, root = np.flatnonzero(~target.places(plan.apart)), plan.root_at(guide.loc)
+        assert root is not None
+        joint = root_noise(root[:, places], count, rng).astype(np.float32, copy=False)
+        joint += guide.loc[places, None] - joint.mean(axis=1, keepdims=True)
+    else:
+        conditionals = Conditionals(plan, rng)
+        guide, mode = search(conditionals, mean_field, guide, None, steps, advance)
+        bounds, converged = np.array(mode.bounds), True
+        if plan.apart or optimiser:  # else it would only find the same means again
+            guide, bounds, converged = mean_field.run(guide, steps, advance)
+        guide, mode = search(conditionals, mean_field, guide, mode, steps, advance)
+        places = np.concatenate([conditionals.places, conditionals.hyper])
+        joint = mixture_draws(conditionals, mode, count, rng, advance)
+        converged &= mode.converged
+    draws, stride = _sites(plan, guide, places, joint, rng)
     return Posterior(draws, bounds[None], converged, stride)

@@ -2,15 +2,16 @@
 
 import math
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from numpyro import handlers
-from numpyro.distributions.transforms import IdentityTransform, IndependentTransform, biject_to
+from numpyro.distributions import transforms
+from numpyro.distributions.transforms import biject_to
 from numpyro.infer.util import potential_energy
 from numpyro.primitives import Messenger
 
@@ -21,18 +22,22 @@ from compare_ppl.modelling.term import STATIC, Sites
 type Model = Callable[[Any], Any]
 
 _BATCH = 100  # draws constrained at once
+_SUPPORTS: dict[type, Any] = {
+    transforms.IdentityTransform: "real",
+    transforms.StickBreakingTransform: "simplex",
+}
 
 
 class Compiled:
-    """A function jitted in two ways. `hasty` code compiles in half the time, and runs slower."""
+    """A jitted function. Without `optimise` it compiles in half the time, and runs slower."""
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
-        self._careful = jax.jit(function, **options)
+        self._optimised = jax.jit(function, **options)
         unoptimised = {"xla_backend_optimization_level": 0}
-        self._hasty = jax.jit(function, compiler_options=unoptimised, **options)
+        self._unoptimised = jax.jit(function, compiler_options=unoptimised, **options)
 
-    def __call__(self, *arguments: Any, hasty: bool) -> Any:
-        return (self._hasty if hasty else self._careful)(*arguments)
+    def __call__(self, *arguments: Any, optimise: bool = False) -> Any:
+        return (self._optimised if optimise else self._unoptimised)(*arguments)
 
 
 class Latent(NamedTuple):
@@ -41,12 +46,16 @@ class Latent(NamedTuple):
     name: str
     shape: tuple[int, ...]  # unconstrained
     offset: int
-    is_real: bool  # whether it has no constraint
+    support: Literal["real", "simplex", "bounded"]
     by_entity: bool  # whether its first axis is the plate "entity"
 
     @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
     def place(self) -> slice:
-        return slice(self.offset, self.offset + math.prod(self.shape))
+        return slice(self.offset, self.offset + self.size)
 
 
 def is_latent(site: dict[str, Any]) -> bool:
@@ -73,12 +82,12 @@ def trace_at(model: Model, data: Any, position: Sites, values: Sites | None = No
 
 def _latent(site: dict[str, Any], offset: int) -> Latent:
     transform = base = biject_to(site["fn"].support)
-    while isinstance(base, IndependentTransform):
+    while isinstance(base, transforms.IndependentTransform):
         base = base.base_transform
     shape = tuple(transform.inverse_shape(jnp.shape(site["value"])))
     leading = -len(site["fn"].batch_shape)
     by_entity = any((f.name, f.dim) == ("entity", leading) for f in site["cond_indep_stack"])
-    return Latent(site["name"], shape, offset, isinstance(base, IdentityTransform), by_entity)
+    return Latent(site["name"], shape, offset, _SUPPORTS.get(type(base), "bounded"), by_entity)
 
 
 def batch_shape(site: dict[str, Any]) -> tuple[int, ...]:
@@ -113,6 +122,7 @@ class Target:
         derived: the deterministic sites.
         plates: how deeply its plates nest, if it has discrete sites to enumerate; else None.
         unplated: the sites that have a batch of values outside any plate, with its shape.
+        held: the unconstrained values of any sites that are not in the vector.
     """
 
     data: Any
@@ -122,6 +132,7 @@ class Target:
     plates: int | None = field(metadata=STATIC)
     unplated: tuple[tuple[str, tuple[int, ...]], ...] = field(metadata=STATIC)
     score_shape: tuple[int, ...] | None = field(metadata=STATIC)
+    held: Sites = field(default_factory=dict)
 
     @classmethod
     def of(cls, model: Model, data: Any) -> Self:
@@ -166,6 +177,13 @@ class Target:
         lead = vector.shape[:-1]
         return {one.name: vector[..., one.place].reshape(lead + one.shape) for one in self.latents}
 
+    def holding(self, held: Sites) -> Self:
+        """The density of the other sites, with these at the given unconstrained values."""
+        latents: list[Latent] = []
+        for one in (one for one in self.latents if one.name not in held):
+            latents.append(one._replace(offset=latents[-1].place.stop if latents else 0))
+        return replace(self, latents=tuple(latents), held=held)
+
     def enumerated(self) -> Model:
         """The model, with any discrete sites enumerated by NumPyro."""
         if self.plates is None:
@@ -177,7 +195,7 @@ class Target:
     @tracing_model()
     def energy(self, vector: Array) -> Array:
         """Minus the log density, with the discrete sites summed out."""
-        model, sites = self.enumerated(), self.split(vector.astype(float))
+        model, sites = self.enumerated(), self.split(vector.astype(float)) | self.held
         return potential_energy(model, (self.data,), {}, sites, enum=self.plates is not None)
 
     def constrain(self, draws: Sites, wide: Collection[str] = ()) -> Sites:
@@ -185,7 +203,7 @@ class Target:
 
         The `wide` sites may have fewer draws. A deterministic site sees their mean.
         """
-        names = (*(one.name for one in self.latents if not one.is_real), *self.derived)
+        names = (*(one.name for one in self.latents if one.support != "real"), *self.derived)
         if not names:
             return draws
         held = {name: draws[name].mean(axis=(0, 1)) for name in draws if name in wide}
@@ -195,15 +213,15 @@ class Target:
         for first in range(0, count, _BATCH):
             index = np.unravel_index(np.minimum(np.arange(first, first + _BATCH), count - 1), lead)
             batch = {name: value[index] for name, value in moving.items()}
-            batches.append(jax.device_get(_values(self, batch, held, names, hasty=True)))
+            batches.append(jax.device_get(_values(self, batch, held, names)))
         joined = {name: np.concatenate([one[name] for one in batches])[:count] for name in names}
         return draws | {k: value.reshape(lead + value.shape[1:]) for k, value in joined.items()}
 
     def unconstrain(self, values: Sites) -> Sites:
         """The unconstrained form of some sites' `values`."""
-        if all(one.is_real for one in self.latents if one.name in values):
+        if all(one.support == "real" for one in self.latents if one.name in values):
             return values
-        return jax.device_get(_positions(self, values, hasty=True))
+        return jax.device_get(_positions(self, values))
 
 
 @partial(Compiled, static_argnames="names")

@@ -86,12 +86,9 @@ class ComparisonTerm(Term):
     """
 
     kind = name = "comparison"
-    declared = ("aspect", "outcome", "text", "row_weight")
     row_fields = ("first", "second", "evidence", "tally", "owner")
     dims: ClassVar = {"aspect_share": ("topic",)}
-    has_root = True
-    wide_sites = ("words",)
-    rootless_sites = ("aspect_share", "aspect_concentration")
+    shares = ("aspect_share", "aspect_concentration")  # the sites that `fisher_root` leaves out
 
     first: Array  # [row], entity numbers
     second: Array  # [row]
@@ -251,11 +248,6 @@ class ComparisonTerm(Term):
         term = super().for_jax(padded=padded)
         words = self.words and self.words.for_jax(term.rows, padded=padded)
         return replace(term, words=words, weighted=bool(np.any(self.weight != 1)))
-
-    def unpadded(self, draws: Sites) -> Sites:
-        if self.words is None or "words" not in draws:
-            return draws
-        return draws | {"words": draws["words"][:, :, : self.words.features]}
 
 
 def label_mask(aspect: np.ndarray, outcome: np.ndarray, aspects: int) -> np.ndarray:

@@ -10,17 +10,14 @@ from numpyro.distributions import Distribution
 from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.scores import ExchangeableScores, score_prior
-from compare_ppl.modelling.term import ScorePrior, Sites, Term
+from compare_ppl.modelling.term import ScorePrior, Term
 from compare_ppl.sparse import padded_size
 
 
 @jax.tree_util.register_dataclass
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """The model's input. As built it holds NumPy arrays; `for_jax` readies it for NumPyro.
-
-    The comparisons' arrays, such as `first`, `second` and `evidence`, are also its attributes.
-    """
+    """The model's input. As built it holds NumPy arrays; `for_jax` readies it for NumPyro."""
 
     scores: ScorePrior
     terms: tuple[Term, ...]
@@ -50,12 +47,11 @@ class Corpus:
             raise AttributeError("This corpus has no comparisons.")
         return term
 
-    def __getattr__(self, name: str) -> Any:
-        if name in ("comparisons", "terms", "scores") or name.startswith("_"):
-            raise AttributeError(f"This corpus has no {name}.")
-        if name == "score_covariance":
-            return self.scores.covariance  # type: ignore[attr-defined]
-        return getattr(self.comparisons, "weight" if name == "present" else name)
+    @property
+    def score_covariance(self) -> Any:
+        """Of one entity's scores, in a plain corpus."""
+        assert isinstance(self.scores, ExchangeableScores)
+        return self.scores.covariance
 
     def with_comparisons(self, **changes: Any) -> Self:
         """This corpus with `changes` to the fields of its comparisons."""
@@ -64,12 +60,16 @@ class Corpus:
         return replace(self, terms=tuple(terms))
 
     @property
+    def is_comparisons(self) -> bool:
+        """Whether comparisons are its only evidence."""
+        return [type(term) for term in self.terms] == [ComparisonTerm]
+
+    @property
     def is_plain(self) -> bool:
         """Whether this is CompareGem and no more: comparisons, with fixed hyperparameters."""
-        kinds = [type(one) for one in (self.scores, *self.terms)]
         leaves = jax.tree.leaves(self, is_leaf=lambda leaf: isinstance(leaf, Distribution))
         fixed = not any(isinstance(leaf, Distribution) for leaf in leaves)
-        return fixed and kinds == [ExchangeableScores, ComparisonTerm]
+        return fixed and self.is_comparisons and type(self.scores) is ExchangeableScores
 
     def for_jax(self, *, padded: bool = False) -> Self:
         """The corpus as JAX arrays, if `padded` at sizes that similar corpora share.
@@ -82,13 +82,6 @@ class Corpus:
             scores = replace(scores, entities=padded_size(self.entities, 16))
         terms = tuple(term.for_jax(padded=padded) for term in self.terms)
         return jax.device_put(replace(self, scores=scores, terms=terms))
-
-    def unpadded(self, draws: Sites) -> Sites:
-        """`draws` ``[chain, draw, ...]`` of the padded corpus's sites, as this one's."""
-        draws = draws | {"score": draws["score"][:, :, : self.entities]}
-        for term in self.terms:
-            draws = term.unpadded(draws)
-        return {name: np.ascontiguousarray(value) for name, value in draws.items()}
 
 
 def plain_corpus(

@@ -7,8 +7,9 @@ import numpy as np
 import numpyro.distributions as dist
 
 from compare_ppl.arrays import Array, computed_once, exchangeable, log_outcomes, namespace
-from compare_ppl.modelling.comparisons import Wording
-from compare_ppl.modelling.term import part
+from compare_ppl.modelling.comparisons import ComparisonTerm, Wording
+from compare_ppl.modelling.fisher import order_slopes
+from compare_ppl.modelling.term import Sites, part
 from compare_ppl.outcomes import owner_rate
 from compare_ppl.sparse import SparseMatrix, pad, padded_size
 
@@ -57,6 +58,14 @@ class CueModel(Wording):
             return log_outcomes(logit)
         side = namespace(self.owner).sign(self.owner)
         return log_outcomes(logit) - log_outcomes(side * owner_rate(logit, self.owner))
+
+    def precision(self, term: ComparisonTerm, sites: Sites) -> np.ndarray:
+        """Of each word's meanings given all else, ``[cue word, aspect, aspect]``."""
+        table = term.with_shares(term.evidence + log_outcomes(term.win_logit(sites)), sites)
+        slope = order_slopes(table, self.adapted_logit(sites["words"]))
+        information = self.cues.power(2).T @ (term.weight[:, None] * slope**2)
+        prior = np.linalg.inv(self.correlation(term.aspects))
+        return prior + information[..., None] * np.eye(term.aspects)
 
     def fixed_readings(self) -> list[np.ndarray]:
         return [self.logit] if self.owner is None else [self.logit, self.owner]

@@ -1,10 +1,28 @@
 """The NumPyro model: sample the scores, then apply each term."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import numpyro
 
 from compare_ppl.arrays import Array
 from compare_ppl.modelling.corpus import Corpus
-from compare_ppl.modelling.term import Sites
+from compare_ppl.modelling.term import Sites, Term
+
+type Change = Callable[[Term, Sites], Term]
+
+_CHANGE = ContextVar[Change]("change", default=lambda term, _: term)
+
+
+@contextmanager
+def each_term(change: Change) -> Iterator[None]:
+    """Pass each term through `change` before it is declared, even inside a user's model."""
+    token = _CHANGE.set(change)
+    try:
+        yield
+    finally:
+        _CHANGE.reset(token)
 
 
 def sample_sites(corpus: Corpus, score: Array | None = None) -> Sites:
@@ -33,7 +51,7 @@ def model(corpus: Corpus, score: Array | None = None) -> Sites:
     """
     sites = sample_sites(corpus, score)
     for term in corpus.terms:
-        term.declare(sites)
+        _CHANGE.get()(term, sites).declare(sites)
     return sites
 
 
@@ -41,5 +59,5 @@ def summed_model(corpus: Corpus, score: Array | None = None) -> Sites:
     """`model` with its discrete sites summed out: quicker, and fit for any guide."""
     sites = sample_sites(corpus, score)
     for term in corpus.terms:
-        term.declare_summed(sites)
+        _CHANGE.get()(term, sites).declare_summed(sites)
     return sites

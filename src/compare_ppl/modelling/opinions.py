@@ -220,6 +220,3 @@ class OpinionTerm(Term):
             ),
             weight=np.ones(entities, np.float32),
         )
-
-    def for_jax(self, *, padded: bool) -> Self:
-        return Term.for_jax(self.merged() if padded else self, padded=padded)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import jax.numpy as jnp
-import numpy as np
 import numpyro
 import numpyro.distributions as dist
 
@@ -33,10 +32,6 @@ class ExchangeableScores(ScorePrior):
         with numpyro.plate("entity", self.entities):
             score = numpyro.sample("score", dist.MultivariateNormal(scale_tril=root))
         return sites | {"score": score}
-
-    def whitening(self) -> np.ndarray:
-        """A root of the precision of one entity's scores."""
-        return np.linalg.inv(np.linalg.cholesky(self.covariance.astype(float)))
 
 
 @part

@@ -64,14 +64,11 @@ class StarTerm(Term):
         below = np.exp(log_chances(sites)).cumsum(axis=1)[self.entity, :-1]
         return self.values[(rng.random((self.rows, 1)) > below).sum(axis=1)]
 
-    def for_jax(self, *, padded: bool) -> Self:
-        """For the engines, reviews of one product with the same stars are one weighted row."""
-        term = self
-        if padded:
-            key = self.entity.astype(np.int64) * len(self.values) + self.level
-            _, one, merged = np.unique(key, return_index=True, return_inverse=True)
-            term = replace(self.take(one), weight=np.bincount(merged, self.weight).astype("f4"))
-        return Term.for_jax(term, padded=padded)
+    def merged(self) -> Self:
+        """Reviews of one product with the same stars are one weighted row."""
+        key = self.entity.astype(np.int64) * len(self.values) + self.level
+        _, one, merged = np.unique(key, return_index=True, return_inverse=True)
+        return replace(self.take(one), weight=np.bincount(merged, self.weight).astype("f4"))
 
 
 def _thresholds(sites: Sites) -> tuple[Array, Array]:

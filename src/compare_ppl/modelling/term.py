@@ -95,23 +95,14 @@ class Term(Part):
 
     Attributes:
         name: of its rows' likelihood, in the model and in the DataTree.
-        declared: the names of any other sites that `declare` states.
         row_fields: the fields, beside `weight`, whose first axis is the row.
         by_entity: whether each row touches one entity only. The curvature is then far cheaper.
-        has_root: whether it offers `fisher_root`.
-        wide_sites: real-valued sites with so many numbers that their draws are left
-            uncorrelated, and thinned.
-        rootless_sites: other sites that its likelihood informs and `fisher_root` leaves out.
         weight: the power of each row's likelihood: usually 1, and 0 for padding.
     """
 
     name: ClassVar[str]
-    declared: ClassVar[tuple[str, ...]] = ()
     row_fields: ClassVar[tuple[str, ...]] = ()
     by_entity: ClassVar[bool] = False
-    has_root: ClassVar[bool] = False
-    wide_sites: ClassVar[tuple[str, ...]] = ()
-    rootless_sites: ClassVar[tuple[str, ...]] = ()
 
     weight: Array
 
@@ -145,22 +136,21 @@ class Term(Part):
         """Draw `observed` anew from the model."""
         raise NotImplementedError
 
-    def fisher_root(self, sites: Sites) -> Root:
-        """The root of the rows' Fisher information about the unconstrained sites, in NumPy."""
-        raise NotImplementedError
-
     def take(self, rows: np.ndarray) -> Self:
         """The term with only these `rows`."""
         return replace(self, **{name: value[rows] for name, value in self._by_row().items()})
 
-    def for_jax(self, *, padded: bool) -> Self:
-        """Ready for `jax.device_put`; if `padded`, with rows of zeros up to a shared size."""
-        rows = padded_size(self.rows, 128) if padded else self.rows
-        return replace(self, **{name: pad(value, rows) for name, value in self._by_row().items()})
+    def merged(self) -> Self:
+        """For the engines: a term with fewer rows, whose density differs by a constant only."""
+        return self
 
-    def unpadded(self, draws: Sites) -> Sites:
-        """`draws` ``[chain, draw, ...]`` without what `for_jax` added to its own sites."""
-        return draws
+    def for_jax(self, *, padded: bool) -> Self:
+        """Ready for `jax.device_put`; if `padded`, merged and brought to a shared size."""
+        if not padded:
+            return self
+        term = self.merged()
+        rows = padded_size(term.rows, 128)
+        return replace(term, **{name: pad(value, rows) for name, value in term._by_row().items()})
 
     def _by_row(self) -> dict[str, Any]:
         values = {name: getattr(self, name) for name in ("weight", *self.row_fields)}

@@ -69,7 +69,7 @@ class Method:
 
 def _plain_twin(corpus: Corpus) -> Corpus | None:
     """`corpus` with defaults in place of distributions, if that makes it plain."""
-    if [term.name for term in corpus.terms] != ["comparison"]:
+    if not corpus.is_comparisons:
         return None
 
     def fixed(part: Any, name: str, default: str) -> Any:
@@ -92,7 +92,7 @@ def plan_of(corpus: Corpus, reading: FirstReading | None, model: Model | None = 
     if reading is None or (twin := _plain_twin(corpus)) is None:
         return plan
     start = close_start(twin, plan.target.data or twin, *reading)
-    return replace(plan, offers={**start, **plan.offers}, close=model is None and corpus.is_plain)
+    return replace(plan, guesses={**start, **plan.guesses}, close=model is None and corpus.is_plain)
 
 
 def _run_gibbs(
@@ -125,13 +125,14 @@ def _run_generic(
         return svi.fit(plan, effort, seed, advance, method.optimiser)
     if not plan.close:
         return nuts.fit(plan, effort, seed, advance, options)
-    if corpus.words is not None and corpus.words.conjugate:
+    words = corpus.comparisons.words
+    if words is not None and words.conjugate:
         posterior = turns.fit(corpus, plan, effort, seed, advance, options)
     else:
         posterior = nuts.fit(plan, effort, seed, advance, options)
     start = constrain(corpus, plan.target.split(plan.start().loc))
-    if corpus.words is not None:
-        start["words"] = start["words"][: corpus.words.features]
+    if words is not None:
+        start["words"] = start["words"][: words.features]
     return replace(posterior, draws=align_chains(corpus, posterior.draws, posterior.stride, start))
 
 

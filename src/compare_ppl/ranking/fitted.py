@@ -109,7 +109,7 @@ class Fit:
     @property
     def other_terms(self) -> list[Term]:
         """All but the comparisons."""
-        return [term for term in self.corpus.terms if term.name != "comparison"]
+        return [term for term in self.corpus.terms if term.name != "comparison" and term.rows]
 
     @property
     def small_sites(self) -> list[str]:

@@ -40,13 +40,14 @@ def _without_owner_rate(fit: Fit, corpus: Corpus) -> Corpus:
 
     The fit divides an owner's evidence by the owners' rate, which makes it a ratio.
     """
-    if fit.evidence.comparison_reader is None or corpus.owner is None:
+    term = corpus.comparisons
+    if fit.evidence.comparison_reader is None or term.owner is None:
         return corpus
-    if getattr(corpus.words, "owner", None) is not None:
-        return corpus.with_comparisons(words=replace(corpus.words, owner=None))
-    side = corpus.owner if corpus.tally is None else corpus.owner * ~corpus.tally.any(axis=1)
+    if getattr(term.words, "owner", None) is not None:
+        return corpus.with_comparisons(words=replace(term.words, owner=None))
+    side = term.owner if term.tally is None else term.owner * ~term.tally.any(axis=1)
     rate = log_outcomes(side * np.float32(fit.evidence.comparison_reader.owner_rate))
-    return corpus.with_comparisons(evidence=corpus.evidence + rate[:, None])
+    return corpus.with_comparisons(evidence=term.evidence + rate[:, None])
 
 
 def untied(table: np.ndarray) -> np.ndarray:

@@ -38,7 +38,9 @@ def overall_scores(corpus: Corpus, score: np.ndarray, counts: np.ndarray) -> np.
     if corpus.aspects == 1:
         return score[..., 0]
     entities, aspects = corpus.entities, corpus.aspects
-    pairs = contrasts(corpus.first, corpus.second, np.sqrt(counts), entities)
+    pairs = contrasts(
+        corpus.comparisons.first, corpus.comparisons.second, np.sqrt(counts), entities
+    )
     laplacians = [
         (part.T @ part).tocsr().astype(np.float32)
         for part in (pairs[:, aspect::aspects] for aspect in range(aspects))

@@ -22,7 +22,7 @@ def _stacked(draws: list[Sites]) -> Sites:
 
 def _observations(fit: Fit, trace: dict[str, Any]) -> dict[str, Any]:
     """The observed sites and factors that the user's model adds to the corpus's terms."""
-    ours = {name for term in fit.corpus.terms for name in (term.name, *term.declared)}
+    ours = {term.name for term in fit.corpus.terms} | {"aspect", "outcome", "text", "row_weight"}
     return {k: site for k, site in trace.items() if site.get("is_observed") and k not in ours}
 
 
@@ -31,7 +31,7 @@ def prior_draws(fit: Fit, count: int, rng: np.random.Generator) -> Sites:
     corpus = fit.corpus
     if fit.model is None and corpus.is_plain:  # NumPy has nothing to compile
         noise = rng.standard_normal((count, corpus.entities, corpus.aspects), np.float32)
-        concentration = np.full(corpus.aspects, corpus.aspect_concentration)
+        concentration = np.full(corpus.aspects, corpus.comparisons.aspect_concentration)
         sites = {
             "score": noise @ np.linalg.cholesky(corpus.score_covariance).T,
             "aspect_share": np.maximum(rng.dirichlet(concentration, count), 1e-30),

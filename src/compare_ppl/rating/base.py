@@ -218,6 +218,7 @@ class Rater(BaseEstimator, ABC):
                 self._ngrams.model.name,
                 self._ngrams.centre,
             )
+            meta["encoder_prefix"] = self._ngrams.model.prefix
         save_archive(path, KIND, VERSION, meta, arrays)
 
     @classmethod
@@ -235,7 +236,9 @@ class Rater(BaseEstimator, ABC):
         else:
             rater._ngrams = words = Ngrams(tuple(terms), cls._rich_terms, language)
             if name := meta["options"].get("encoder"):
-                rater._ngrams = EncodedNgrams(words, Model(name, None), arrays["usual_vector"])
+                model = Model(name, None)
+                model.prefix = meta.get("encoder_prefix", "")  # the first raters learned with none
+                rater._ngrams = EncodedNgrams(words, model, arrays["usual_vector"])
         rater._text_column = meta["text_column"]
         if terms is None:
             rater.n_features_in_ = rater._features

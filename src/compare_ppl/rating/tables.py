@@ -18,11 +18,13 @@ from compare_ppl.files import (
 )
 from compare_ppl.files.columns import files_of, locate, source_of
 from compare_ppl.files.review_columns import expected_names, find_review_columns, split_names
+from compare_ppl.files.review_stars import unrated_marks
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import language_name
 from compare_ppl.progress import progress_bar
 from compare_ppl.rating.base import Rater
 from compare_ppl.rating.ordinal import OrdinalRater
+from compare_ppl.readers.rough_tone import rough_tone
 
 _ONLY_FIGURES = re.compile(r"[\d\s.,+-]*")
 _DIGITS = 6
@@ -45,6 +47,13 @@ def fit_table(
             f"{source_of(table)}, column {texts.name!r} holds numbers and no text. "
             "Name the reviews' column with --text-column."
         )
+    if rater.scales is None and not rater.zero_is_unrated:
+        for column in columns:
+            stars = pd.to_numeric(table[column], errors="coerce").to_numpy(float)
+            marks = unrated_marks(
+                table, column, stars, lambda r: rough_tone(texts.iloc[r].tolist())
+            )
+            table[column] = table[column].mask(marks, "")
     # Under the user's names, so that the output's columns do not depend on the header's case.
     ratings = table[columns].set_axis(list(aspects), axis=1)
     if (files := files_of(table)) is not None:

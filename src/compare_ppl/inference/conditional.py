@@ -1,0 +1,223 @@
+"""The Gaussian that best fits the posterior, with the hyperparameters held at given values.
+
+Its mean is where the expected gradient of the energy (minus the log density) is zero, and its
+precision is the expected Hessian. Both come from gradients at one fixed set of draws, whose second
+moments are exact. So one step finds a Gaussian posterior exactly, however the model is
+parametrised, and a few steps find one that is nearly so.
+
+The unknowns are *local* to one entity, or *shared*. Where no observation ties two entities, one
+draw probes every entity at once, and the number of draws does not grow with the entities.
+Comparisons do tie them, and are costly, so they enter as a quadratic: see `Ties`.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple, Self
+
+import jax
+import numpy as np
+from scipy import sparse
+
+from compare_ppl.inference.arrow import Arrow
+from compare_ppl.inference.linear import Multiply, inverse_root_times
+from compare_ppl.inference.plan import Gaussian, Plan
+from compare_ppl.inference.target import Compiled, Target
+from compare_ppl.optimiser import conjugate_gradients
+
+_MOST_STEPS = 30
+_BATCH_WORK = 200_000  # the cost of the gradients that one call takes
+_MOST_TO_COMPILE_QUICKLY = 100_000  # the cost of a step
+_LEAST_PAIRS, _LEAST_PAIRS_IF_GUESSED = 8, 64
+
+type Slope = Callable[[Gaussian], tuple[np.ndarray, np.ndarray]]
+"""Gives some noise ``[draw, place]``, and the whole energy's mean gradient at a guide's mean plus
+and minus that noise."""
+
+
+@Compiled
+def _gradients(target: Target, points: jax.Array) -> tuple[jax.Array, jax.Array]:
+    return jax.vmap(jax.value_and_grad(target.energy))(points)
+
+
+class Conditional(NamedTuple):
+    """A Gaussian, and what it shows of the hyperparameters at which it was fitted.
+
+    Attributes:
+        root: of the covariance.
+        energy: minus the evidence lower bound, which is minus the log posterior density of `hyper`.
+        slope: its gradient.
+    """
+
+    hyper: np.ndarray
+    mean: np.ndarray
+    root: Arrow
+    energy: float = np.inf
+    slope: np.ndarray = np.zeros(0)
+
+    def halfway_to(self, other: Self) -> Self:
+        root = Arrow(*((mine + its) / 2 for mine, its in zip(self.root, other.root, strict=True)))
+        return self._replace(mean=(self.mean + other.mean) / 2, root=root)
+
+
+class Ties(NamedTuple):
+    """The comparisons' energy near `centre`: their true gradient, and their Fisher information.
+
+    That is the sum of `within`, which ties no entity to anything else, and `between`.
+    """
+
+    centre: np.ndarray
+    gradient: np.ndarray
+    within: sparse.csr_array
+    between: sparse.csr_array
+
+    def at(self, mean: np.ndarray) -> tuple[float, np.ndarray]:
+        shift = mean - self.centre
+        pull = self.within @ shift + self.between @ shift
+        return float(shift @ (self.gradient + pull / 2)), self.gradient + pull
+
+
+def _orthogonal(rows: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """`rows` rows of `count` numbers, with second moments exactly those of standard normals."""
+    return np.linalg.qr(rng.standard_normal((count, rows)))[0].T.astype("f4") * count**0.5
+
+
+class Conditionals:
+    """Fits the Gaussians of one plan. The sites that the plan keeps apart stay at their means.
+
+    Attributes:
+        places: those of the Gaussian's unknowns in the target's vector, in an `Arrow`'s order.
+        hyper: those of the hyperparameters.
+    """
+
+    def __init__(self, plan: Plan, rng: np.random.Generator) -> None:
+        target, self.plan, self.local = plan.target, plan, plan.local()
+        self.hyper = np.flatnonzero(target.places(plan.hyperparameters))
+        fitted = np.flatnonzero(~target.places(plan.apart | plan.hyperparameters))
+        self.places = np.concatenate([self.local.ravel(), np.setdiff1d(fitted, self.local)])
+        self._order = np.argsort(np.concatenate([self.places, self.hyper]))
+        self._ties: Ties | None = None
+
+        (entities, k), shared = self.local.shape, len(fitted) - self.local.size
+        # Ties that a guessed structure misses cancel, since entities get different draws.
+        self._is_guess = plan.structure is None and entities > 0
+        half = -(-max(shared, 2 * k, _LEAST_PAIRS_IF_GUESSED * self._is_guess, _LEAST_PAIRS) // 2)
+        dealt = rng.permuted(np.tile(np.arange(half), (entities, 1)), axis=1)[:, :k]
+        own = _orthogonal(half, half, rng)[dealt.ravel()] * rng.choice(
+            np.int8([-1, 1]), (dealt.size, 1)
+        )
+        self._own, self._shared = np.hstack([own, -own]), _orthogonal(shared, 2 * half, rng)
+        self.cost = 4 * half * ((plan.structure or plan).work + len(fitted))
+        """Roughly how many numbers one step goes through."""
+        self._batch = int(np.clip(_BATCH_WORK * 4 * half // self.cost, 1, min(4 * half, 64)))
+        self._batch = min(self._batch, 4) if self._is_guess else self._batch
+
+    def start(self, guide: Gaussian) -> Conditional:
+        shared = self.places[self.local.size :]
+        root = Arrow.diagonal(guide.scale[self.local], guide.scale[shared])
+        return Conditional(guide.loc[self.hyper], guide.loc[self.places], root)
+
+    def centre_on(self, guide: Gaussian, slope: Slope) -> None:
+        """Take the sites that are kept apart, and the ties, from `guide`."""
+        plan, sites = self.plan, self.plan.target.split(guide.loc)
+        held = jax.device_put({name: sites[name] for name in plan.apart if name in sites})
+        assert plan.remainder is not None
+        self._target = plan.remainder.holding(held)
+        if (root := plan.root_at(guide.loc)) is None:
+            return
+        (noise, whole), start = slope(guide), self.start(guide)
+        steps = np.concatenate([noise, -noise])[:, self.places].T
+        rest = self.gradients(start.mean[:, None] + steps, start.hyper[:, None])[1].mean(axis=1)
+        information = (root[:, self.places].T @ root[:, self.places]).tocsr().astype("f4")
+        owner = np.full(len(self.places), -1)
+        owner[: self.local.size] = np.arange(len(self.local)).repeat(self.local.shape[1])
+        within = information.copy()
+        within.data *= owner[within.indices] == owner.repeat(np.diff(within.indptr))
+        within.eliminate_zeros()
+        gradient = whole[self.places] - rest[: len(self.places)]
+        self._ties = Ties(start.mean, gradient, within, information - within)
+
+    def gradients(self, points: np.ndarray, hyper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The energy without the ties at each column, and its gradient: that of `hyper` last."""
+        count = max(points.shape[1], hyper.shape[1])
+        rows = np.empty((count + -count % self._batch, len(self._order)), np.float32)
+        rows[:count, : len(points)], rows[:count, len(points) :] = points.T, hyper.T
+        rows[count:] = rows[0]
+        found = [
+            _gradients(self._target, batch, optimise=self.cost > _MOST_TO_COMPILE_QUICKLY)
+            for batch in np.split(rows[:, self._order], len(rows) // self._batch)
+        ]
+        energy, rows[:, self._order] = map(np.concatenate, zip(*jax.device_get(found), strict=True))
+        return energy[:count].astype(float), rows[:count].T
+
+    def some_draw(self, fitted: Conditional) -> np.ndarray:
+        noise = np.concatenate([self._own[:, :1], self._shared[:, :1]])
+        return fitted.mean[:, None] + fitted.root.times(noise)
+
+    def _precision(self, at: Conditional) -> Multiply | None:
+        """The whole precision in the units of the root, unless that root misses no ties."""
+        root, ties = at.root, self._ties
+
+        def by_differences(columns: np.ndarray) -> np.ndarray:
+            reach = 0.2 / np.maximum(np.abs(columns).max(axis=0), 1e-9)
+            steps = root.times(np.hstack([reach * columns, -reach * columns]))
+            gradients = self.gradients(at.mean[:, None] + steps, at.hyper[:, None])[1]
+            plus, minus = np.split(gradients[: root.size], 2, axis=1)
+            return root.transposed_times((plus - minus) / (2 * reach))
+
+        if ties is not None:
+            return lambda some: some + root.transposed_times(ties.between @ root.times(some))
+        return by_differences if self._is_guess else None
+
+    def _step(self, now: Conditional) -> tuple[Conditional, Conditional, float]:
+        """`now` with its energy; the Gaussian that a Newton step leads to; and the gain in that."""
+        root, size, local = now.root, len(self.places), self.local.size
+        pairs = self._own.shape[1]
+        steps = root.times(np.block([[self._own, self._own], [self._shared, -self._shared]]))
+        energies, gradients = self.gradients(now.mean[:, None] + steps, now.hyper[:, None])
+        energy, slope = energies.mean() - root.log_determinant(), gradients[size:].mean(1, float)
+        gradients = gradients[:size]
+        if self._ties is not None:
+            (height, pull), bends = self._ties.at(now.mean), self._ties.within @ steps
+            energy += height + float(np.vdot(bends, steps)) / (4 * pairs)
+            gradients += bends + pull[:, None]
+        if not np.isfinite(energy + gradients.sum(dtype=float) + slope.sum()):
+            return now._replace(energy=np.inf, slope=np.zeros(len(slope))), now, np.inf
+
+        # Regressing the gradients on the noise gives the Hessian, in the units of `root`.
+        plus, minus = np.split(root.transposed_times(gradients), 2, axis=1)
+        even, odd, by_entity = (plus + minus) / 2, (plus - minus) / 2, (*self.local.shape, pairs)
+        blocks = even[:local].reshape(by_entity) @ self._own.reshape(by_entity).mT / pairs
+        change = Arrow.whitening(blocks, *np.split(odd @ self._shared.T / pairs, [local]))
+        root, pull = root.after(change), change.transposed_times(even.mean(axis=1, keepdims=True))
+        move = pull
+        if (precision := self._precision(now._replace(root=root))) is not None:
+            move = conjugate_gradients(precision, np.ones(size), pull, 0.02, 50)
+        gain = float(np.vdot(pull, move)) / 2 + change.distance_from_identity()
+        mean = now.mean - root.times(move)[:, 0]
+        after = Conditional(now.hyper, mean, root, energy - gain, slope)
+        return now._replace(energy=energy, slope=slope), after, gain
+
+    def fit(self, start: Conditional, hyper: np.ndarray, for_slope: bool = True) -> Conditional:
+        """Step from `start` until the bound is near its best; very near, `for_slope`.
+
+        The energy is infinite if the density is not finite there.
+        """
+        tolerance = (0.002 if for_slope else 0.2) * (1 + len(self.places) / 100)
+        best, trial, gain = self._step(start._replace(hyper=hyper))
+        if np.isinf(gain) or (gain < 10 * tolerance and not for_slope):
+            return trial if gain < np.inf else best
+        for _ in range(_MOST_STEPS):
+            measured, after, gain = self._step(trial)
+            if measured.energy > best.energy + 1 + tolerance + 1e-6 * abs(best.energy):
+                trial = best.halfway_to(trial)
+            elif gain < tolerance:
+                return after
+            else:
+                best, trial = measured, after
+        return best
+
+    def noise(self, fitted: Conditional, draws: int, rng: np.random.Generator) -> np.ndarray:
+        """``[unknown, draw]`` for the root to multiply, with the correlations that it lacks."""
+        noise = rng.standard_normal((len(self.places), draws), np.float32)
+        if (precision := self._precision(fitted)) is not None:
+            noise = inverse_root_times(precision, noise, 1e-3 if self._is_guess else 1e-7)
+        return noise - noise.mean(axis=1, keepdims=True)

@@ -1,0 +1,167 @@
+"""The posterior of the hyperparameters, with every other unknown integrated out.
+
+A spread and the effects that it governs make a funnel, which no one Gaussian fits. Given the
+spread, though, the effects are close to Gaussian, and the bound of that fit is the spread's own
+density. So the posterior is a mixture of Gaussians, one for each draw of the hyperparameters.
+This is the idea of INLA (Rue, Martino and Chopin 2009).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from compare_ppl.errors import InputError
+from compare_ppl.inference.conditional import Conditional, Conditionals
+from compare_ppl.inference.linear import inverse_root
+from compare_ppl.optimiser import minimise
+from compare_ppl.progress import Advance
+
+_MOST_UNIT = 0.7  # for a bounded site, whose unconstrained form is like a logarithm
+_FEW = 8  # hyperparameters, up to which each one's density is followed closely
+_FEWEST_COMPONENTS, _MOST_COMPONENTS, _COMPONENTS_WORK = 32, 256, 4_000_000
+
+
+class Mode(NamedTuple):
+    """The Gaussian at the most likely hyperparameters.
+
+    Attributes:
+        unit: each one's standard deviation if all else were known, which is too small.
+        bounds: the bound at each value that was tried.
+    """
+
+    fitted: Conditional
+    unit: np.ndarray
+    bounds: list[float]
+    converged: bool
+
+
+def _units(conditionals: Conditionals, fitted: Conditional, unit: np.ndarray) -> np.ndarray:
+    target, point = conditionals.plan.target, conditionals.some_draw(fitted)
+    is_real = target.places([one.name for one in target.latents if one.support == "real"])
+    for _ in range(2 * bool(len(unit))):
+        hyper = fitted.hyper[:, None] + np.hstack([np.diag(unit), -np.diag(unit)])
+        plus, minus = np.split(conditionals.gradients(point, hyper)[1][len(point) :], 2, axis=1)
+        bend = np.nan_to_num(np.abs(np.diag(plus - minus)) * unit / 2, nan=100)
+        unit = unit / np.sqrt(np.clip(bend, 0.01, 1e4))
+        unit = np.where(is_real[conditionals.hyper], unit, np.minimum(unit, _MOST_UNIT))
+    return unit
+
+
+def most_likely(
+    conditionals: Conditionals, start: Conditional, unit: np.ndarray, steps: int, advance: Advance
+) -> Mode:
+    """Climb by L-BFGS, in at most about so many `steps`."""
+    best = first = conditionals.fit(start, start.hyper)
+    if np.isinf(first.energy):
+        raise InputError("The model's density or its gradient is not finite where it starts.")
+    unit, bounds = _units(conditionals, first, unit), []
+
+    def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
+        nonlocal best
+        hyper = first.hyper + unit * shift
+        found = conditionals.fit(best, hyper) if shift.any() else first
+        best = min(best, found, key=lambda one: one.energy)
+        bounds.append(-best.energy)
+        advance(1)
+        return found.energy - first.energy, unit * found.slope
+
+    if not len(unit):
+        return Mode(first, unit, [-first.energy], True)
+    flat = 0.1 if conditionals.plan.structure else 0.02
+    converged = minimise(loss, len(unit), evaluations=steps, flat=flat)[1]
+    return Mode(best, unit, bounds, converged)
+
+
+def _profile(
+    conditionals: Conditionals, mode: Conditional, axis: int, unit: float, shares: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Follow one hyperparameter's density both ways from the `mode`, with the others held.
+
+    Returns its quantiles at `shares`, less the mode, and its column of the Hessian.
+    """
+    from scipy.interpolate import CubicHermiteSpline
+
+    # In standard deviations: the first step, by `unit`; later steps; and how far out to go.
+    first, reach, depth = (0.8, 0.8, 3.0) if len(mode.hyper) <= _FEW else (3.0, 1.7, 1.0)
+    knots, nearest = [(0.0, 0.0, mode.slope[axis])], []
+    for side in (-1, 1):
+        path, step = [mode], side * min(first * unit, max(reach * unit, 0.8))
+        for _ in range(12):
+            hyper = path[-1].hyper + step * np.eye(len(mode.hyper))[axis]
+            if np.isinf((found := conditionals.fit(path[-1], hyper)).energy):
+                break
+            at, rise = hyper[axis] - mode.hyper[axis], found.energy - mode.energy
+            slope = found.slope[axis]
+            bend = max((slope - path[-1].slope[axis]) / step, (reach / step / 2) ** 2)
+            path.append(found)
+            knots.append((at, rise, slope))
+            if rise > depth**2 / 2:  # beyond it, the density is taken to go on as it ends
+                bend, far = max((slope - path[-2].slope[axis]) / step, 0), 2 * at
+                slope = side * max(side * slope, rise / abs(at))
+                knots.append((at + far, rise + slope * far + bend * far**2 / 2, slope + bend * far))
+                break
+            step = side * reach / np.sqrt(bend)
+        nearest.append(path[:2][-1])
+    if len(knots) == 1:
+        raise InputError("The model's density is not finite near its most likely values.")
+    places, rises, slopes = np.transpose(sorted(knots))
+    grid = np.linspace(places[0], places[-1], 2000)
+    energy = CubicHermiteSpline(places, rises, slopes)(grid)
+    below = np.cumsum(np.exp(energy.min() - energy))
+    left, right = nearest
+    column = (right.slope - left.slope) / (right.hyper - left.hyper)[axis]
+    return np.interp(shares * below[-1], below, grid), column
+
+
+def _dealt(size: int, count: int, rng: np.random.Generator) -> np.ndarray:
+    """`size` orders of `count` things, as nearly uncorrelated as orders can be."""
+    noise = rng.standard_normal((count, size))
+    if size < count:
+        noise = np.linalg.qr(noise - noise.mean(axis=0))[0]
+    return noise.argsort(axis=0).argsort(axis=0).T
+
+
+def _components(
+    conditionals: Conditionals, mode: Mode, rng: np.random.Generator, advance: Advance
+) -> list[Conditional]:
+    """The Gaussians at evenly spread draws of the hyperparameters."""
+    centre, size = mode.fitted, len(mode.unit)
+    count = int(
+        np.clip(_COMPONENTS_WORK // conditionals.cost, _FEWEST_COMPONENTS, _MOST_COMPONENTS)
+    )
+    shares, unit = (np.arange(count) + 0.5) / count, _units(conditionals, centre, mode.unit)
+    profiles = [_profile(conditionals, centre, n, unit[n], shares) for n in range(size)]
+    quantiles, hessian = map(np.array, zip(*profiles, strict=True))
+    alone = np.abs(np.diag(hessian)) ** -0.5
+    mixing = inverse_root(alone * hessian * alone[:, None], 1e-3) * alone[:, None] / alone
+    found = []
+    for shift in (mixing @ np.take_along_axis(quantiles, _dealt(size, count, rng), axis=1)).T:
+        found.append(conditionals.fit(centre, centre.hyper + shift, for_slope=False))
+        advance(1)
+    # Two spreads can each be small, and yet not both. Such draws have next to no density.
+    limit = centre.energy + (np.sqrt(size) - ndtri(0.001)) ** 2 / 2
+    return [one for one in found if one.energy < limit] or [centre]
+
+
+def mixture_draws(
+    conditionals: Conditionals, mode: Mode, draws: int, rng: np.random.Generator, advance: Advance
+) -> np.ndarray:
+    """``[unknown, draw]``: the Gaussians' unknowns, then the hyperparameters.
+
+    Where a built-in model has many entities, they pin the hyperparameters down, and one Gaussian
+    serves. The hyperparameters then get the narrow spread of their `unit`.
+    """
+    noise, is_mixture = conditionals.noise(mode.fitted, draws, rng), conditionals.plan.is_mixture
+    components = [mode.fitted] * -(-noise.size // 4_000_000)  # in parts, to spare memory
+    if is_mixture:
+        components = _components(conditionals, mode, rng, advance)
+    hyper = np.zeros((len(mode.unit), draws), np.float32)
+    chosen = rng.permutation(draws) * len(components) // draws
+    for number, one in enumerate(components):
+        own = chosen == number
+        noise[:, own] = one.mean[:, None] + one.root.times(noise[:, own])
+        hyper[:, own] = one.hyper[:, None]
+    if not is_mixture:
+        hyper += mode.unit[:, None] * rng.standard_normal(hyper.shape)
+    return np.concatenate([noise, hyper])
