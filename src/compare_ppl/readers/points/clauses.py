@@ -38,7 +38,7 @@ class Clauses:
     @classmethod
     def of(cls, wording: Wording, polarity: Polarity, skipped: np.ndarray) -> Self:
         """As a corpus's `polarity` reads its `wording`."""
-        skipped = skipped | wording.is_printed
+        skipped = skipped | wording.is_aside
         tone = (polarity.read(wording, skipped)[0] + wording.plain - wording.graded) * ~skipped
         praise = p_praise(wording, tone, polarity.usual_odds)
         return cls(
