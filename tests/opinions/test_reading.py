@@ -13,7 +13,6 @@ from compare_ppl.files.records import decode, encode
 from compare_ppl.ranking.labelling import worth_labelling
 from compare_ppl.readers.guidance import read_guidance
 from compare_ppl.readers.opinions.learning import learn_opinions
-from compare_ppl.readers.opinions.phrases import common_phrases
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.opinions.settings import ReaderSettings
 
@@ -152,22 +151,3 @@ def test_plain_verdicts_are_quotable_and_hedged_or_mixed_ones_are_not(read):
     ]
     quotable = read(plain + others, "battery")["quotable"]
     assert quotable.index[quotable > 0.5].tolist() == plain
-
-
-def test_common_phrases_pool_wordings_and_count_reviews():
-    clauses = [
-        "A flimsy lid.",
-        "flimsy lid",
-        "The lid is very flimsy.",
-        "Flimsy lid!",
-        "Great lid.",
-    ]
-    clauses += ["The handle is not comfortable.", "Handle not comfortable", "A noisy spout."]
-    reader = learn_opinions(clauses)
-    review = [0, 1, 2, 2, 3, 4, 5, 6]
-    table = pd.DataFrame({"text": clauses, "language": "en", "review": review, "group": 7})
-    assert common_phrases(reader, table, 5) == {
-        7: [("flimsy lid", 3), ("handle not comfortable", 2)]
-    }
-    assert common_phrases(reader, table.assign(group=review), 5) == {}
-    assert common_phrases(reader, table[:0], 5) == {}

@@ -19,25 +19,26 @@ _OURS = (
     "review_row",
     "predicted_aspect",
     "brand_share",
+    "choices",
 )
 
 
-def typed_labels(folder: str) -> "pd.DataFrame | None":
-    """The rows of the folder's sheet in which anything is filled in."""
+def typed_labels(path: Path) -> "pd.DataFrame | None":
+    """The rows of an earlier sheet in which anything is filled in."""
     from compare_ppl.files import read_table
 
-    if not (path := Path(folder, SHEET).expanduser()).is_file() or not path.stat().st_size:
+    if not (path := path.expanduser()).is_file() or not path.stat().st_size:
         return None
     sheet = read_table(path)
     answers = [c for c in sheet if c not in _QUESTION + _OURS and not c.startswith("p_")]
     return sheet[(sheet[answers].map(str.strip) != "").any(axis=1)]
 
 
-def with_typed_labels(sheet: "pd.DataFrame", typed: "pd.DataFrame | None") -> "pd.DataFrame":
-    """The `typed` rows as they are, then the rows of `sheet` that ask something else."""
+def with_typed_labels(sheet: "pd.DataFrame", path: Path) -> "pd.DataFrame":
+    """The rows typed at `path` as they are, then the rows of `sheet` that ask something else."""
     import pandas as pd
 
-    if typed is None or typed.empty:
+    if (typed := typed_labels(path)) is None or typed.empty:
         return sheet
     both = pd.concat([typed, sheet.astype(object)], ignore_index=True).fillna("")
     asked = both.duplicated([name for name in _QUESTION if name in both])

@@ -34,6 +34,7 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     )
     add("--words", metavar="FILE", help="your own good and bad words, in TOML")
     add("--labels", action="append", metavar="FILE", help="a filled-in to_label.csv; repeatable")
+    add("--audit", action="append", metavar="FILE", help="a filled-in to_audit.csv; repeatable")
     add("--preset", choices=("default", "paper"), default="default", help="paper: as published")
     add(
         "--encoder",
@@ -98,7 +99,8 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
 
 def fit_inputs(args: argparse.Namespace) -> list[str | None]:
     """The files that those flags name, for `check_outputs`."""
-    return [args.aspects, args.words, *(args.labels or []), *review_inputs(args)]
+    sheets = [*(args.labels or []), *(args.audit or [])]
+    return [args.aspects, args.words, *sheets, *review_inputs(args)]
 
 
 def _scales(flags: list[str] | None) -> str | dict[str, str] | None:
@@ -128,6 +130,7 @@ def fit_options(args: argparse.Namespace) -> dict[str, Any]:
         "aspects": args.aspects,
         "words": args.words,
         "labels": args.labels,
+        "audit": args.audit,
         "encoder": encoder,
         "owner_bias": not args.no_owner_bias,
         "priors": dict(args.prior or []),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from compare_ppl.readers.evidence import Evidence
 
 _ALWAYS = ("rankings.csv", "sentences.csv", "report.html")
+_TO_LABEL, _TO_AUDIT = "to_label.csv", "to_audit.csv"
 
 
 def register(commands: Any) -> None:
@@ -42,6 +43,12 @@ def register(commands: Any) -> None:
         metavar="N",
         help="also write to_label.csv: the N sentences whose labels would help most",
     )
+    parser.add_argument(
+        "--to-audit",
+        type=int,
+        metavar="N",
+        help="also write to_audit.csv: N random reviews, whose labels would check the counts",
+    )
     parser.add_argument("--save", metavar="MODEL", help="also save the fit, for diagnose or Python")
     parser.add_argument("--focus", metavar="PRODUCT", help="open the report on this product")
     parser.add_argument("--title", metavar="TEXT", help="the report's heading")
@@ -66,12 +73,15 @@ def _tables(ranking: "Ranking", args: argparse.Namespace) -> dict[str, Any]:
     tables["sentences.csv"] = ranking.sentences.round(6)
     if len(points := ranking.points):
         tables["points.csv"] = rounded(points, 4)
-    for name in ("trends", "changes", "segments", "segment_differences"):
+    for name in ("trends", "changes", "segments", "segment_differences", "accuracy"):
         if (table := getattr(ranking, name)) is not None:
             tables[f"{name}.csv"] = rounded(table, 4)
     if args.to_label:
         asked = ranking.to_label(args.to_label, opinions=True).round(4)
-        tables[earlier.SHEET] = earlier.with_typed_labels(asked, earlier.typed_labels(args.out))
+        tables[_TO_LABEL] = earlier.with_typed_labels(asked, Path(args.out, _TO_LABEL))
+    if args.to_audit:
+        asked = ranking.to_audit(args.to_audit, seed=args.seed)
+        tables[_TO_AUDIT] = earlier.with_typed_labels(asked, Path(args.out, _TO_AUDIT))
     return tables
 
 
@@ -82,13 +92,15 @@ def _check(args: argparse.Namespace) -> "ResultFolder":
     from compare_ppl.files.storage import check_outputs, is_archive
 
     files = paths_of(args.file)
-    folder = ResultFolder(args.out, "rank", [*files, *fit_inputs(args)], sheets=[earlier.SHEET])
+    sheets = {_TO_LABEL: ("--to-label", args.to_label), _TO_AUDIT: ("--to-audit", args.to_audit)}
+    folder = ResultFolder(args.out, "rank", [*files, *fit_inputs(args)], sheets=sheets)
     folder.check(_ALWAYS)
-    if args.to_label is not None:
-        if args.to_label < 1:
-            raise InputError(f"--to-label is {args.to_label}; it must be 1 or more.")
-        check_outputs([folder.path / earlier.SHEET], files)  # it may be one of the --labels
-        earlier.typed_labels(args.out)
+    for name, (flag, count) in sheets.items():
+        if count is not None:
+            if count < 1:
+                raise InputError(f"{flag} is {count}; it must be 1 or more.")
+            check_outputs([folder.path / name], files)  # it may be one of --labels or --audit
+            earlier.typed_labels(folder.path / name)
     if args.save:
         check_outputs([args.save], folder.inputs)
         model, out = Path(args.save).expanduser().resolve(), folder.path.resolve()

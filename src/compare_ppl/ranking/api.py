@@ -77,6 +77,7 @@ def rank(
     aspects: AspectSpec = None,
     words: WordSpec = None,
     labels: Source | Sequence[Source] | None = None,
+    audit: Source | Sequence[Source] | None = None,
     language: str | None = None,
     encoder: EncoderSpec = None,
     owner_bias: bool = True,
@@ -107,6 +108,8 @@ def rank(
         words: Additions to the lexicon: a mapping or TOML file with the lists "good", "bad"
             and "neutral", and with a table of those for any aspect.
         labels: One or more tables from `Ranking.to_label`, filled in.
+        audit: One or more tables from `Ranking.to_audit`, filled in. They teach the reader,
+            measure its `Ranking.accuracy` and correct the shares.
         language: That of all the reviews, such as "fr". By default each one's is detected.
         encoder: A pretrained model's name or folder, or an `Encoder`.
         owner_bias: Correct for owners favouring their own product, where the owner is known.
@@ -182,6 +185,7 @@ def prepare(
     aspects: AspectSpec = None,
     words: WordSpec = None,
     labels: Source | Sequence[Source] | None = None,
+    audit: Source | Sequence[Source] | None = None,
     language: str | None = None,
     encoder: EncoderSpec = None,
     owner_bias: bool = True,

@@ -6,48 +6,24 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files import Source, find_column, locate, read_table, require_column
+from compare_ppl.files import Source, find_column, read_table, require_column
 from compare_ppl.files.columns import source_of
 from compare_ppl.language.names import name_key, text_key
 from compare_ppl.ranking.inputs import read_pairs
+from compare_ppl.readers.audit.sheets import each, labels_in, latest
 from compare_ppl.readers.comparisons.table import ROLES, read_comparisons
-
-# An opinion is a contest between the product, which is first, and what the writer expected.
-_OPINIONS = {"first": "praise", "second": "complaint", "tie": "none"}
-_OPINIONS |= {word: word for word in ("praise", "complaint", "none", "")}
-
-
-def _opinion_labels(sheet: pd.DataFrame) -> pd.DataFrame:
-    def cells(*names: str) -> tuple[str, pd.Series]:
-        """The first of the columns `names`, with its blanks filled from the others."""
-        found = [column for name in names if (column := find_column(sheet, name))]
-        values = pd.Series("", sheet.index, dtype="str")
-        for column in found:
-            values = values.where(values != "", sheet[column].str.strip())
-        return (found or names)[0], values
-
-    column, given = cells("opinion", "winner")
-    opinion = given.str.lower().map(_OPINIONS)
-    if (wrong := opinion.isna().to_numpy()).any():
-        row = int(wrong.argmax())
-        raise InputError(
-            f"{locate(sheet, row, column)}: unknown opinion {given.iloc[row][:60]!r}. "
-            "Write praise, complaint or none, or leave it blank."
-        )
-    text, aspect = cells("text", "sentence")[1], cells("aspect")[1]
-    return pd.DataFrame({"text": text, "aspect": aspect, "opinion": opinion})
 
 
 def split_labels(
     labels: Source | Sequence[Source] | None,
-) -> tuple[list[pd.DataFrame], pd.DataFrame | None]:
+) -> tuple[list[pd.DataFrame], pd.DataFrame]:
     """The sheets' rows on comparisons, and all their rows on opinions. A later sheet prevails.
 
     In a sheet with the column `opinion`, a row that has no `second` is an opinion.
     """
-    sources = labels if isinstance(labels, list | tuple) else [] if labels is None else [labels]
-    compared, judged = [], pd.DataFrame(columns=["text", "aspect", "opinion"])
-    for sheet in (read_table(source, expect=[*ROLES, "text", "opinion"]) for source in sources):
+    compared, judged = [], []
+    for source in each(labels):
+        sheet = read_table(source, expect=[*ROLES, "text", "opinion"])
         is_opinion = np.zeros(len(sheet), bool)
         if (second := find_column(sheet, "second")) is None:
             is_opinion[:] = bool(find_column(sheet, "text") or find_column(sheet, "opinion"))
@@ -56,10 +32,8 @@ def split_labels(
         if not is_opinion.all() or not len(sheet):
             compared.append(sheet[~is_opinion])
         if is_opinion.any():
-            new = _opinion_labels(sheet[is_opinion])
-            new = new[(new["aspect"] != "") | (new["opinion"] != "")]
-            judged = pd.concat([judged[~judged["text"].isin(new["text"])], new])
-    return compared, judged if len(judged) else None
+            judged.append(labels_in(sheet[is_opinion]))
+    return compared, latest(judged)
 
 
 def label_keys(

@@ -11,6 +11,7 @@ from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.label_sheets import label_keys
 from compare_ppl.ranking.opinion_tables import own_clauses
 from compare_ppl.readers.aspects.reader import GENERAL
+from compare_ppl.readers.audit.sheets import random_sheet
 from compare_ppl.readers.comparisons.table import ROLES
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.opinions.result import Opinions
@@ -99,6 +100,16 @@ def with_opinions(fit: Fit, evidence: Evidence, count: int) -> pd.DataFrame:
     sheet = sheet.fillna({name: "" for name in sheet if name not in chances})
     leading = [*ROLES, "opinion"]
     return sheet[[*leading, *(name for name in sheet if name not in leading)]]
+
+
+def to_audit(evidence: Evidence, count: int, seed: int) -> pd.DataFrame:
+    """See `Ranking.to_audit`."""
+    if not evidence.has_opinions:
+        raise InputError("An audit checks the opinions in reviews, and none are read here.")
+    reviews, rows = evidence.reviews, np.flatnonzero(evidence.readable[:, 0])
+    texts = [reviews.texts[row] for row in rows]
+    products = [evidence.entities[number] for number in reviews.product[rows]]
+    return random_sheet(texts, products, evidence.named_aspects, count, seed)
 
 
 def to_label(fit: Fit, count: int) -> pd.DataFrame:

@@ -83,7 +83,10 @@ def _of_reviews(source: Source, request: Request, workers: Workers) -> Evidence:
 def read_evidence(source: Source, request: Request) -> Evidence:
     """Read `source` once, whether it holds reviews, comparisons or votes."""
     with open_workers(request.options.get("workers"), request.options.get("scheduler")) as workers:
-        return _read(source, request, workers)
+        evidence = _read(source, request, workers)
+    if len(request.audit) and not evidence.has_opinions:
+        raise InputError("An audit checks the opinions in reviews, and none are read here.")
+    return evidence
 
 
 def _read(source: Source, request: Request, workers: Workers) -> Evidence:

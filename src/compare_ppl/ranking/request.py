@@ -15,6 +15,7 @@ from compare_ppl.modelling.priors import Priors
 from compare_ppl.ranking.engines import CONJUGATE_ENGINES, ENGINES
 from compare_ppl.ranking.label_sheets import split_labels
 from compare_ppl.ranking.presets import check_choice, choose_priors, choose_seed
+from compare_ppl.readers.audit.sheets import latest, read_audit
 from compare_ppl.readers.comparisons.reader import Style
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.evidence import COMPARISONS, KINDS
@@ -63,7 +64,8 @@ class Request:
     names_kinds: bool = False
     guidance: Guidance = field(default_factory=Guidance)
     comparison_labels: Sequence[pd.DataFrame] = ()
-    opinion_labels: pd.DataFrame | None = None
+    opinion_labels: pd.DataFrame = field(default_factory=latest)
+    audit: pd.DataFrame = field(default_factory=latest)
     language: str | None = None
     encoder: Encoder | None = None
     owner_bias: bool = True
@@ -85,6 +87,7 @@ class Request:
         aspects: AspectSpec = None,
         words: WordSpec = None,
         labels: Source | Sequence[Source] | None = None,
+        audit: Source | Sequence[Source] | None = None,
         encoder: EncoderSpec = None,
         priors: Mapping[str, Any] | None = None,
         columns: Mapping[str, str] | None = None,
@@ -117,6 +120,7 @@ class Request:
             guidance=guidance,
             comparison_labels=on_comparisons,
             opinion_labels=on_opinions,
+            audit=read_audit(audit),
             encoder=Encoder(encoder) if isinstance(encoder, str | os.PathLike) else encoder,
             priors=chosen,
             given_priors=frozenset(priors or ()),

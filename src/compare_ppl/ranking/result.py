@@ -278,6 +278,23 @@ class Ranking:
             return labelling.with_opinions(fit, fit.evidence, count)
         return labelled(labelling.to_label(fit, count), fit.comparisons.index)
 
+    def to_audit(self, count: int, *, seed: int = 0) -> pd.DataFrame:
+        """A random sample of `count` whole reviews, to fill in and pass to ``rank(audit=...)``.
+
+        Give each review a row for each `aspect` that it judges, with praise or complaint as the
+        `opinion`; or one row with none. A larger sample begins with the smaller one.
+        """
+        return labelling.to_audit(self._fit.evidence, count, seed)
+
+    @property
+    def accuracy(self) -> pd.DataFrame | None:
+        """The table of ``accuracy.csv``: precision and recall by aspect and side, or None.
+
+        It is measured on the reviews of an audit, each read as the others have taught.
+        """
+        reader = self._fit.evidence.opinion_reader
+        return reader.audit.table if reader and reader.audit else None
+
     def to_datatree(self, *, log_likelihood: bool = False, predictive: bool = False) -> "DataTree":
         """The posterior for ArviZ, with `entity` and `aspect` as coordinates.
 

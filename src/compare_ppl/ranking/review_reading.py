@@ -21,7 +21,7 @@ from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.channels import channels_of
 from compare_ppl.ranking.label_sheets import with_labels
 from compare_ppl.ranking.request import COLUMN_OPTIONS, TABLE_OPTIONS, Request
-from compare_ppl.readers.audit.sheets import labels_in, latest
+from compare_ppl.readers.audit.sheets import with_products
 from compare_ppl.readers.audit.teaching import taught
 from compare_ppl.readers.batches import weigh
 from compare_ppl.readers.comparisons.table import (
@@ -109,15 +109,14 @@ def _status(
     return np.select([outside, product == UNKNOWN, is_copy], reasons).astype(np.int8)
 
 
-def _learn(sample: Sample, texts: list[str], job: Request) -> OpinionReader:
-    given = job.opinion_labels
-    labels = latest([] if given is None else [labels_in(read_table(given))])
-    reader = learn_from(sample, job.guidance, labels)
+def _learn(sample: Sample, texts: list[str], owners: list[str], job: Request) -> OpinionReader:
+    labels, audit = job.opinion_labels, with_products(job.audit, texts, owners)
+    reader = learn_from(sample, job.guidance, pd.concat([labels, audit]))
     if job.encoder is not None and OPINIONS in job.kinds:
         from compare_ppl.readers.encoder.opinions import with_encoder
 
         reader = with_encoder(reader, job.encoder, texts, job.guidance, progress=job.progress)
-    return taught(reader, sample, labels)
+    return taught(reader, sample, labels, audit)
 
 
 def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> None:
@@ -193,7 +192,7 @@ def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
     reader, finder, aspects = None, None, rated
     if job.kinds != {STAR_RATINGS} and any(table.texts):
         sample = Sample.of(table.texts, owners, stars, job.language, job.seed, catalog=catalog)
-        reader = _learn(sample, table.texts, job)
+        reader = _learn(sample, table.texts, owners, job)
         aspects = reader.aspects
         doubts += reader.notes
         if COMPARISONS in job.kinds:
