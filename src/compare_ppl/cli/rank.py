@@ -50,6 +50,11 @@ def register(commands: Any) -> None:
         help="also write to_audit.csv: N random reviews, whose labels would check the counts",
     )
     parser.add_argument("--save", metavar="MODEL", help="also save the fit, for diagnose or Python")
+    parser.add_argument(
+        "--like",
+        metavar="SAVED",
+        help="read as this saved ranking did, and say in news.csv what is new since then",
+    )
     parser.add_argument("--focus", metavar="PRODUCT", help="open the report on this product")
     parser.add_argument("--title", metavar="TEXT", help="the report's heading")
     parser.add_argument(
@@ -73,7 +78,7 @@ def _tables(ranking: "Ranking", args: argparse.Namespace) -> dict[str, Any]:
     tables["sentences.csv"] = ranking.sentences.round(6)
     if len(points := ranking.points):
         tables["points.csv"] = rounded(points, 4)
-    for name in ("trends", "changes", "segments", "segment_differences", "accuracy"):
+    for name in ("trends", "changes", "segments", "segment_differences", "accuracy", "news"):
         if (table := getattr(ranking, name)) is not None:
             tables[f"{name}.csv"] = rounded(table, 4)
     if args.to_label:
@@ -143,7 +148,7 @@ def run(args: argparse.Namespace) -> None:
 
     source = args.file[0] if len(args.file) == 1 else args.file
     with Spool(args.out) as opinions:
-        ranking = ranked(source, begin_opinions, progress=True, **fit_options(args))
+        ranking = ranked(source, begin_opinions, like=args.like, progress=True, **fit_options(args))
         tables, focus = _tables(ranking, args), _focus(ranking, args.focus)
         names = [*tables, *["opinions.csv"] * opinions.is_started, "report.html"]
         with folder.writing(names) as files:

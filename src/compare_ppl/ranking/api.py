@@ -18,6 +18,7 @@ from compare_ppl.ranking.corpus import corpus_of
 from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.inputs import index_of, labelled
+from compare_ppl.ranking.like import Like, evidence_like
 from compare_ppl.ranking.over_time import study_of, with_effects, with_shift, with_trends
 from compare_ppl.ranking.pointwise import review_rows
 from compare_ppl.ranking.reading import read_evidence
@@ -28,6 +29,7 @@ from compare_ppl.readers.comparisons.aspects import distinct_names
 from compare_ppl.readers.comparisons.telling import NOTHING
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL, AspectSpec, WordSpec
+from compare_ppl.summaries.news import news_of
 
 
 class _Arrays(NamedTuple):
@@ -78,6 +80,7 @@ def rank(
     words: WordSpec = None,
     labels: Source | Sequence[Source] | None = None,
     audit: Source | Sequence[Source] | None = None,
+    like: Like = None,
     language: str | None = None,
     encoder: EncoderSpec = None,
     owner_bias: bool = True,
@@ -110,6 +113,8 @@ def rank(
         labels: One or more tables from `Ranking.to_label`, filled in.
         audit: One or more tables from `Ranking.to_audit`, filled in. They teach the reader,
             measure its `Ranking.accuracy` and correct the shares.
+        like: A ranking, or its saved file. The reviews are read with its aspects, points and
+            reader, and `Ranking.news` says what is new since then.
         language: That of all the reviews, such as "fr". By default each one's is detected.
         encoder: A pretrained model's name or folder, or an `Encoder`.
         owner_bias: Correct for owners favouring their own product, where the owner is known.
@@ -149,7 +154,7 @@ def ranked(
 def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict[str, Any]) -> Fit:
     how = {name: options.pop(name, None) for name in ("model", "guide", "optimiser", "nuts")}
     method = Method(options["engine"], options.pop("effort") or Effort(), **how)
-    request = Request.of(**options)
+    request = Request.of(**options | {"like": evidence_like(options.get("like"))})
     evidence = read_evidence(source, request)
     once_read(evidence)
     study = study_of(evidence, request.options)
@@ -172,6 +177,7 @@ def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict
         telling=telling,
         model=method.model,
         own_model=bool(method.model),
+        extras={"news": news_of(evidence, request.like)} if request.like else {},
     )
     warn_if_poor(fit)
     return with_trends(fit, study)

@@ -94,6 +94,8 @@ def _read(source: Source, request: Request, workers: Workers) -> Evidence:
     source = rereadable(source, options.get("encoding"))
     if inputs.has_reviews(source, columns, options):
         return _of_reviews(source, request, workers)
+    if request.like:
+        raise InputError("--like is for reviews, but this table holds comparisons or votes.")
     pairs = inputs.read_compared(source, columns, request.winner_values, options, request.kinds)
     request.say(pairs.notes)
     frame, roles = with_labels(pairs.frame, pairs.roles, request.comparison_labels)

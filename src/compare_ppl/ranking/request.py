@@ -18,7 +18,7 @@ from compare_ppl.ranking.presets import check_choice, choose_priors, choose_seed
 from compare_ppl.readers.audit.sheets import latest, read_audit
 from compare_ppl.readers.comparisons.reader import Style
 from compare_ppl.readers.encoder import Encoder
-from compare_ppl.readers.evidence import COMPARISONS, KINDS
+from compare_ppl.readers.evidence import COMPARISONS, KINDS, OPINIONS, Evidence
 from compare_ppl.readers.guidance import AspectSpec, Guidance, WordSpec, read_guidance
 
 type EncoderSpec = Encoder | str | os.PathLike[str] | None
@@ -29,6 +29,7 @@ COLUMN_OPTIONS = tuple(f"{role}_column" for role in _ROLES)
 _OF_ROWS = ("by_column", "adjust", "where")
 TABLE_OPTIONS = (*COLUMN_OPTIONS, *_OF_ROWS, "scales", "zero_is_unrated", "day_first")
 _OF_EXTRACTION = ("catalog", "detector", "workers", "scheduler")
+_OF_READERS = ("aspects", "words", "labels", "audit", "language", "encoder", "catalog")
 REVIEW_OPTIONS = (*TABLE_OPTIONS, "encoding", "since", "until", "period", *_OF_EXTRACTION)
 
 
@@ -47,6 +48,17 @@ def _kinds(spec: EvidenceSpec, paper_option: str | None) -> frozenset[str]:
     return kinds
 
 
+def _check_like(kinds: frozenset[str], options: Mapping[str, Any]) -> None:
+    if OPINIONS not in kinds:
+        raise InputError("--like reads opinions, which this --evidence or engine leaves out.")
+    for name in _OF_READERS:
+        if options.get(name) is not None:
+            raise InputError(
+                f"--like reads as the saved ranking did, so --{name} cannot change the reader. "
+                "Leave out one of the two."
+            )
+
+
 @dataclass(frozen=True, kw_only=True)
 class Request:
     """What to read, and how.
@@ -56,6 +68,7 @@ class Request:
         kinds: of evidence; `names_kinds` if the user chose them.
         options: the argument `reviews`.
         given_priors: the names of the `priors` that the user has set.
+        like: what a saved ranking read. Its readers then read, and none is learned.
     """
 
     style: Style = "cues"
@@ -66,6 +79,7 @@ class Request:
     comparison_labels: Sequence[pd.DataFrame] = ()
     opinion_labels: pd.DataFrame = field(default_factory=latest)
     audit: pd.DataFrame = field(default_factory=latest)
+    like: Evidence | None = None
     language: str | None = None
     encoder: Encoder | None = None
     owner_bias: bool = True
@@ -112,6 +126,9 @@ class Request:
                 "The paper's model has no lexicon to add words to. Use the default preset."
             )
         kinds, (on_comparisons, on_opinions) = _kinds(evidence, paper_option), split_labels(labels)
+        if as_given.get("like") is not None:
+            teaching = {"aspects": aspects, "words": words, "labels": labels, "audit": audit}
+            _check_like(kinds, {**teaching, "encoder": encoder, **as_given, **(reviews or {})})
         return cls(
             style=style,
             paper_option=paper_option,

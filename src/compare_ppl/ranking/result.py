@@ -140,6 +140,11 @@ class Ranking:
         return None if (segments := self._fit.segments) is None else segments.differences.copy()
 
     @property
+    def news(self) -> pd.DataFrame | None:
+        """The table of ``news.csv``: what is new since the ranking `like`. None without one."""
+        return None if (news := self._fit.extras.get("news")) is None else news.copy()
+
+    @property
     def aspect_probabilities(self) -> pd.DataFrame:
         """The probability of each aspect for the used rows, indexed as `sentences` is."""
         fit = self._fit

@@ -168,16 +168,30 @@ def _with_products(evidence: Evidence, products: list[str]) -> Evidence:
     return replace(evidence, reviews=reviews, comparisons=replace(table, entities=entities))
 
 
+def _catalog_of(saved: Evidence) -> dict[str, Any] | None:
+    """The products that `saved` knew, so that each keeps its name however it is now spelt."""
+    assert saved.opinion_reader is not None
+    readers = saved.opinion_reader.readers.values()
+    return {
+        name: {"aliases": aliases, "brand": own.names.brands.get(name, "")}
+        for own in readers
+        for name, aliases in own.names.aliases.items()
+    } or None
+
+
 def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
     """The evidence in reviews, with their comparisons found and parsed, but not yet weighed."""
     options = dict(job.options)
     if STAR_RATINGS not in job.kinds:
         options["stars_column"] = ""
-    named = list(job.guidance.seeds) * (STAR_RATINGS in job.kinds)
+    like = job.like
+    named = list(like.reviews.rated_aspects if like else job.guidance.seeds)
+    named *= STAR_RATINGS in job.kinds
     table = open_reviews(source, options, named, job.language)
     job.say(table.notes)
     outside, doubts = _outside_dates(table, options), []
-    catalog, names, popularity = catalog_of(options.get("catalog"), Counter(table.products))
+    known = _catalog_of(like) if like else options.get("catalog")
+    catalog, names, popularity = catalog_of(known, Counter(table.products))
     owners = [names[value] for value in table.products]
     product, products = number_names(pd.Series(owners, dtype="str"))
     stars = np.full(len(product), np.nan) if table.stars is None else table.stars.stars
@@ -189,8 +203,11 @@ def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
         stars = np.full(len(product), np.nan)
 
     rated = list(table.aspect_stars)
-    reader, finder, aspects = None, None, rated
-    if job.kinds != {STAR_RATINGS} and any(table.texts):
+    reader, finder, sample, aspects = None, None, None, rated
+    if like:
+        reader, aspects = like.opinion_reader, like.named_aspects
+        finder = like.finder if COMPARISONS in job.kinds else None
+    elif job.kinds != {STAR_RATINGS} and any(table.texts):
         sample = Sample.of(table.texts, owners, stars, job.language, job.seed, catalog=catalog)
         reader = _learn(sample, table.texts, owners, job)
         aspects = reader.aspects

@@ -8,6 +8,7 @@ import numpy as np
 from compare_ppl.summaries import sentences as say
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, Figures
 from compare_ppl.summaries.happenings import differences, events
+from compare_ppl.summaries.news import news_in_words
 from compare_ppl.summaries.portrait import cost_in_words, fix_first, portrait, tally
 from compare_ppl.summaries.sentences import Sentence, joined
 from compare_ppl.summaries.verdicts import Lead, Upset, Verdicts
@@ -159,11 +160,17 @@ def findings(verdicts: Verdicts, focus: int | None) -> list[Sentence]:
     """What is found of the `focus`, or else of the whole field. The largest points come first."""
     figures = verdicts.figures
     changes = [event.headline for event in events(figures, focus, 1, own=True)]
+    news: list[Sentence] = []
+    if (table := figures.fit.extras.get("news")) is not None:
+        news = [
+            [one] for one in news_in_words(table, None if focus is None else figures.names[focus])
+        ]
     if focus is not None:
-        own = [*fix_first(verdicts, focus), *_largest_points(figures, focus)]
+        own = [*news, *fix_first(verdicts, focus), *_largest_points(figures, focus)]
         return [*own, *portrait(verdicts, focus), *changes]
     points = [*_largest_points(figures, None), *_starkest_point(verdicts)]
     return [
+        *news,
         *points,
         _leader(verdicts),
         *([] if points else _spread(verdicts)),

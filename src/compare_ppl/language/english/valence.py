@@ -188,7 +188,8 @@ def valence(text: Text, fixed: np.ndarray, rules: Rules | None = None) -> Valenc
     free = phrase < 0
     value = np.where(free, _of_tokens(text, word_valence), 0).astype(np.float32)
     within = np.flatnonzero(~free)
-    first = within[np.diff(phrase[within], prepend=-1) | (np.diff(within, prepend=-9) > 2) != 0]
+    is_apart = (np.diff(within, prepend=-9) > 2) | opens[within]
+    first = within[is_apart | (np.diff(phrase[within], prepend=-1) != 0)]
     value[first] = phrase_values[phrase[first]]
 
     amount, plain = _of_tokens(text, word_amount) * free, text.is_in(FUNCTION_WORDS)
