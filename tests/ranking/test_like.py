@@ -23,7 +23,7 @@ def rashes(count):
     openings = ["They gave me", "I got", "The tips caused", "I now have"]
     kinds = ["a nasty", "an awful", "a horrible", "a painful"]
     texts = [
-        f"Ordered them {n + 2} days ago. {rng.choice(openings)} {rng.choice(kinds)} itchy skin rash."
+        f"Bought {n + 2} days ago. {rng.choice(openings)} {rng.choice(kinds)} itchy skin rash."
         for n in range(count)
     ]
     return pd.DataFrame({"product": "Nimbo One", "text": texts, "stars": 1, "date": "2025-12-01"})
@@ -97,3 +97,17 @@ def test_what_would_change_the_reader_is_refused(saved, options, cause):
 def test_a_ranking_from_an_earlier_reader_is_refused():
     with pytest.raises(compare_ppl.InputError, match="earlier version"):
         compare_ppl.rank(EARBUDS, like=Path(__file__).parent / "saved" / "reviews-2.zip")
+
+
+def test_a_review_is_read_the_same_beside_any_other(saved):
+    ranking = compare_ppl.load(saved)
+    texts = ["I love it", "Is great", "Not sure yet", "The best", "Highly recommended", "Got 4"]
+    texts += ["/5 is fair", "Better than", "Zorblat is loud", "I had a Zorblat", "93 hours of play"]
+
+    def read(reviews):
+        found = ranking.predict(pd.DataFrame({"text": reviews}))
+        return found[["text", "aspect", "p_praise", "p_opinion"]].round(4).to_numpy().tolist()
+
+    alone = {text: read([text]) for text in texts}
+    pairs = [text for one in texts for other in texts for text in (one, other)]
+    assert read(pairs) == [clause for text in pairs for clause in alone[text]]

@@ -69,9 +69,9 @@ def _add(
 def _after_stops(tokens: Stream) -> np.ndarray:
     """A stop needs no space or capital after it ("Great.buy it"), but an initial's dot is none."""
     stop = np.flatnonzero(tokens.is_in(_STOPS))
-    bracketed = tokens.at(stop + 1).is_in(_CLOSERS)
+    bracketed = tokens.at(stop, 1).is_in(_CLOSERS)
     opening = stop + 1 + bracketed
-    before, mark, after = tokens.at(stop - 1), tokens.at(stop), tokens.at(opening)
+    before, mark, after = tokens.at(stop, -1), tokens.at(stop), tokens.at(opening)
     goes_on = after.is_in(_COMMAS | _PAUSES) | (bracketed & (after.shape == LOWER))
     goes_on |= tokens.vocabulary.table(is_emoji)[after.word]  # it belongs to what it follows
 
@@ -105,13 +105,13 @@ def _after_emoji(tokens: Stream) -> np.ndarray:
     first, after = places[opens_run], places[np.roll(opens_run, -1)] + 1
     closes = (tokens.gap[first] < LINE) & tokens.at(after).is_word
     if tokens.language == ENGLISH:
-        closes &= ~tokens.at(first - 1).is_in(english.SUBJECTS)
+        closes &= ~tokens.at(first, -1).is_in(english.SUBJECTS)
     return after[closes]
 
 
 def _after_pauses(tokens: Stream) -> np.ndarray:
     hyphen = np.flatnonzero(tokens.is_in(_HYPHEN))
-    dash = hyphen[(tokens.at(hyphen + 1).gap == SPACE) & (tokens.gap[hyphen] < LINE)]
+    dash = hyphen[(tokens.at(hyphen, 1).gap == SPACE) & (tokens.gap[hyphen] < LINE)]
     return np.append(dash, np.flatnonzero(tokens.is_in(_PAUSES))) + 1
 
 

@@ -52,8 +52,8 @@ class Form(NamedTuple):
 def openings(tokens: Stream) -> np.ndarray:
     """Where sentences begin within a line: at each box, and on both sides of "Cons:"."""
     word = np.flatnonzero(tokens.is_in(_FOR | _AGAINST))
-    before = tokens.at(word - 1)
-    heads = tokens.at(word + 1).is_in(_COLON | _DASHES) & ~before.is_in(word_set("and & / no"))
+    before = tokens.at(word, -1)
+    heads = tokens.at(word, 1).is_in(_COLON | _DASHES) & ~before.is_in(word_set("and & / no"))
     first = word - (before.is_in(word_set("the")) & (tokens.at(word).gap < LINE))
     return np.concatenate([first[heads], word[heads] + 2, np.flatnonzero(tokens.is_in(_UNTICKED))])
 

@@ -42,9 +42,19 @@ class Stream:
         """The number of each token's lemma."""
         return self.vocabulary.renumbered(self.word, lemmatiser(self.language))
 
-    def at(self, positions: np.ndarray) -> "Stream":
-        """The tokens at `positions`, for a rule that looks at few. Past an end is the end token."""
-        columns = (self.word, self.shape, self.gap)
-        return Stream(
-            self.vocabulary, self.language, *(c.take(positions, mode="clip") for c in columns)
-        )
+    @cached_property
+    def _review_bounds(self) -> np.ndarray:
+        return np.append(np.flatnonzero(self.gap == REVIEW), len(self.gap))
+
+    def at(self, positions: np.ndarray, step: int = 0) -> "Stream":
+        """The tokens `step` on from `positions`, for a rule that looks at few.
+
+        Beyond its own review a rule sees a blank, so no review's reading depends on another.
+        """
+        bounds, there = self._review_bounds, positions + step
+        inside = (there >= 0) & (there < len(self.word))
+        if step:
+            inside &= bounds.searchsorted(there, "right") == bounds.searchsorted(positions, "right")
+        columns = (self.word, 0), (self.shape, 0), (self.gap, REVIEW)
+        found = (np.where(inside, own.take(there, mode="clip"), blank) for own, blank in columns)
+        return Stream(self.vocabulary, self.language, *found)

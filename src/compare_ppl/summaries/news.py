@@ -18,6 +18,7 @@ COLUMNS = ["kind", "entity", "about", "side", "new", "of_new", "before", "of_bef
 _BY_CHANCE = 0.05  # that any share is said to have moved, if none has
 _SIDES = {1: "praise", -1: "complaint"}
 _SHORT = 40  # characters
+_EARLIER, _FEW = 5, 20  # earlier reviews for each new one, of which a product is given a few
 _NAMED = 3  # in the sentences, of each kind
 
 
@@ -75,14 +76,21 @@ def _moved(now: Evidence, is_new: np.ndarray, saved: Evidence) -> pd.DataFrame:
 
 
 def _new_points(now: Evidence, is_new: np.ndarray, saved: Evidence) -> pd.DataFrame:
-    assert (reader := now.opinion_reader) is not None
+    """The earlier reviews are thinned to about the new ones' mix of products."""
+    reader, fresh = now.opinion_reader, np.flatnonzero(is_new)
+    assert reader is not None
+    counts = pd.Series(np.array(now.entities)[now.reviews.product[fresh]]).value_counts()
+    most = _EARLIER * np.maximum(counts.reindex(saved.entities, fill_value=0).to_numpy(), _FEW)
+    old = np.random.default_rng(0).permutation(np.flatnonzero(saved.reviews.product != UNKNOWN))
+    product = pd.Series(saved.reviews.product[old])
+    old = old[product.groupby(product).cumcount() < most[product]]
 
-    def sample(evidence: Evidence, marked: np.ndarray) -> Sample:
-        reviews, rows = evidence.reviews, np.flatnonzero(marked)
+    def sample(evidence: Evidence, rows: np.ndarray) -> Sample:
+        reviews = evidence.reviews
         products = [evidence.entities[number] for number in reviews.product[rows]]
         return Sample.of([reviews.texts[row] for row in rows], products, language=reader.languages)
 
-    found = new_points(reader, sample(now, is_new), sample(saved, saved.reviews.product != UNKNOWN))
+    found = new_points(reader, sample(now, fresh), sample(saved, old))
     rows = [("new point", "", name, _SIDES[side], *counts) for name, side, *counts in found]
     return pd.DataFrame(rows, columns=COLUMNS)
 
@@ -123,7 +131,7 @@ def news_in_words(news: pd.DataFrame, entity: str | None) -> Iterator[str]:
             f"{row.new:,} of {row.of_new:,}, against {row.before:,} of {row.of_before:,} before"
         )
         if row.kind == "new point":
-            yield f"A {row.side} that is new: “{row.about}” ({counts})."
+            yield f"A new point of {row.side}: “{row.about}” ({counts})."
             continue
         more = "More" if row.new * row.of_before > row.before * row.of_new else "Fewer"
         what = "it" if row.about == "overall" else shorten(row.about)

@@ -63,8 +63,8 @@ def is_unfinished(before: Stream, after: Stream) -> np.ndarray:
 def true_contrasts(tokens: Stream, contrast: np.ndarray) -> np.ndarray:
     """The positions of `contrast` but for "nothing but trouble", and of "however" after a word."""
     however = np.flatnonzero(tokens.is_in(word_set("however though yet while")))
-    opens = tokens.at(however + 1).is_in(SUBJECTS | word_set("it the this my there"))
-    return np.append(contrast[~tokens.at(contrast - 1).is_in(_NO_CONTRAST_AFTER)], however[opens])
+    opens = tokens.at(however, 1).is_in(SUBJECTS | word_set("it the this my there"))
+    return np.append(contrast[~tokens.at(contrast, -1).is_in(_NO_CONTRAST_AFTER)], however[opens])
 
 
 def unmarked_clauses(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
@@ -82,15 +82,15 @@ def _after_and(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
     following = np.searchsorted(verbs, joint)
     verb_before = following > np.searchsorted(verbs, start)
     verb_soon = (verbs[following] < np.minimum(joint + 5, end)) & (verbs[following] > joint + 1)
-    after = tokens.at(joint + 1)
+    after = tokens.at(joint, 1)
     pronoun = after.is_in(SUBJECTS | word_set("it")) & (joint > start + 1) & (joint < end - 2)
-    return joint[(verb_before & verb_soon) | (pronoun & ~tokens.at(joint - 2).is_in(DETERMINERS))]
+    return joint[(verb_before & verb_soon) | (pronoun & ~tokens.at(joint, -2).is_in(DETERMINERS))]
 
 
 def _run_ons(tokens: Stream) -> np.ndarray:
     """As in "don't hesitate | it's faster", and "great kettle | The lid is stiff"."""
     subject = np.flatnonzero(tokens.is_in(word_set("it its this the they we my there")))
-    before, here, after = (tokens.at(subject + step) for step in (-1, 0, 1))
+    before, here, after = (tokens.at(subject, step) for step in (-1, 0, 1))
     capital = (here.shape == TITLE) & (before.shape == LOWER) & (after.shape == LOWER)
     with_verb = here.is_in(word_set("it this there")) & after.is_in(_VERBS)
     graded = _DEGREES | frozenset(COMPARATIVES) | word_set("a not very so too really just")
@@ -103,7 +103,7 @@ def _run_ons(tokens: Stream) -> np.ndarray:
 
 def _after_verdicts(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
     """As in "no leaks | much quieter than", where the "no" must not reach the comparison."""
-    first, second, third = (tokens.at(clauses + step) for step in range(3))
+    first, second, third = (tokens.at(clauses, step) for step in range(3))
     verdict = first.is_in(word_set("no")) & second.is_word
     verdict &= ~second.is_in(FUNCTION_WORDS | _DEGREES | word_set("one other longer more less"))
     verdict |= first.is_in(word_set("not")) & second.is_in(word_set("bad good great"))

@@ -164,11 +164,11 @@ def _amounts(text: Text, amount: np.ndarray, plain: np.ndarray) -> tuple[np.ndar
 def _requests(text: Text, opens: np.ndarray) -> np.ndarray:
     """The words that ask the maker for something: "please add", "need a better"."""
     at = np.flatnonzero(text.is_in(_PLEAS | word_set("need")))
-    here, before, following = text.at(at), text.at(at - 1), text.at(at + 1)
+    here, before, following = text.at(at), text.at(at, -1), text.at(at, 1)
     is_told = here.is_in(word_set("kindly")) & (following.word != following.lemma)
     pleads = here.is_in(_PLEAS) & ~following.is_in(_TO_READERS) & ~is_told
     wanted = _COMPARATIVES | _REMEDIES
-    needs = ~here.is_in(_PLEAS) & (following.is_in(wanted) | text.at(at + 2).is_in(wanted))
+    needs = ~here.is_in(_PLEAS) & (following.is_in(wanted) | text.at(at, 2).is_in(wanted))
     request = np.zeros(len(opens), bool)
     request[at] = (pleads | needs) & (opens[at] | ~before.is_in(word_set("to n't not no you if")))
     return request

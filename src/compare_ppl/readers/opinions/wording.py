@@ -46,8 +46,8 @@ def _marks(text: Text) -> tuple[np.ndarray, np.ndarray]:
     """The places of marks such as "9/10", and their shares of the top. "3/10/2020" is a date."""
     slash, number = word_set("/"), text.vocabulary.table(_number)
     at = np.flatnonzero(text.is_in(slash))
-    mark, scale = number[text.at(at - 1).word], number[text.at(at + 1).word]
-    is_date = text.at(at - 2).is_in(slash) | text.at(at + 2).is_in(slash)
+    mark, scale = number[text.at(at, -1).word], number[text.at(at, 1).word]
+    is_date = text.at(at, -2).is_in(slash) | text.at(at, 2).is_in(slash)
     kept = np.isin(scale, (5, 10, 100)) & (mark <= scale) & ~is_date
     return at[kept], mark[kept] / scale[kept]
 
