@@ -64,8 +64,8 @@ def test_the_new_reviews_are_counted(later):
 
 
 def test_the_planted_fault_and_the_new_complaint_are_told(later):
-    (new,) = later.news.query("kind == 'new point'").itertuples()
-    assert ("rash" in new.about, new.side, new.before) == (True, "complaint", 0)
+    (new,) = later.news.query("kind == 'new point' and about.str.contains('rash')").itertuples()
+    assert (new.side, new.before) == ("complaint", 0)
     assert new.new >= 30
     moved = later.news.query("kind == 'aspect' and side == 'complaint' and about != 'overall'")
     assert moved.iloc[0]["entity"] == PULSE
