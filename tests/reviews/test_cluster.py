@@ -11,7 +11,6 @@ import pytest
 import compare_ppl as cp
 from compare_ppl.cli import main
 from compare_ppl.readers import review_pass
-from compare_ppl.readers.extraction.search import Search
 from compare_ppl.readers.workers import Workers
 
 pytest.importorskip("distributed")
@@ -32,14 +31,15 @@ def small_batches(monkeypatch):
 
 
 def after_first_batch(monkeypatch, action):
-    table, pending = Search.add, [action]
+    mapped, pending = Workers.map, [action]
 
-    def spy(*arguments):
-        while pending:
-            pending.pop()()
-        return table(*arguments)
+    def spy(*arguments, **options):
+        for result in mapped(*arguments, **options):
+            while pending:
+                pending.pop()()
+            yield result
 
-    monkeypatch.setattr(Search, "add", spy)
+    monkeypatch.setattr(Workers, "map", spy)
 
 
 @pytest.mark.parametrize("command", ["rank", "extract"])

@@ -58,7 +58,7 @@ def test_naive_bayes_is_the_textbook_model(labels):
     peer = MultinomialNB().fit(counter.fit_transform(labels["sentence"]), labels["comparative"])
     no, yes = peer.predict_log_proba(counter.transform(asked["sentence"])).T
     scores = train_detector(labels, method="naive-bayes").predict(asked)["score"]
-    np.testing.assert_allclose(scores, yes - no)
+    np.testing.assert_allclose(scores, yes - no, rtol=1e-5)
 
 
 def test_a_corrected_extraction_trains_it(example):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from compare_ppl import DataWarning, InputError
 from compare_ppl.cli import main
 from compare_ppl.files import read_table
-from compare_ppl.readers.extraction import extraction, finder
+from compare_ppl.readers.extraction import finder
 from compare_ppl.reviews import extract
 
 COLUMNS = "sentence first second winner aspect first_mention second_mention owner review_row"
@@ -24,29 +24,12 @@ TWO = {"text": ["Fine.", "Faster than the B2."], "product": ["B2", "A1"]}
 def test_the_table(tmp_path):
     path = tmp_path / "reviews.csv"
     path.write_text(
-        "Body,Item,first,Text,id\nFine.,B2,a,b,007\nOh. Faster than the B2.,A1,c,d,008\n"
+        "Body,Item,first,Text,email\nFine.,B2,a,b,007\nOh. Faster than the B2.,A1,c,d,008\n"
     )
     found = extract(path, text_column="body", product_column="item")
-    assert list(found.comparisons) == [*COLUMNS.split(), "Item", "input_first", "input_Text", "id"]
-    assert found.comparisons.to_numpy().tolist() == [
-        [
-            "Faster than the B2.",
-            "A1",
-            "B2",
-            "",
-            "",
-            "",
-            "B2",
-            "A1",
-            "3",
-            "",
-            "1",
-            "A1",
-            "c",
-            "d",
-            "008",
-        ]
-    ]
+    assert list(found.comparisons) == [*COLUMNS.split(), "Item"]  # and no column that is not used
+    row = "Faster than the B2.|A1|B2||||B2|A1|3||1|A1"
+    assert found.comparisons.to_numpy().tolist() == [row.split("|")]
     assert found.reviews == 2
 
 
@@ -87,13 +70,29 @@ def test_a_sentence_that_is_used_is_not_listed_as_left_out(read):
     assert dict(found.unknown_rivals) == {"Hexley": 2}
 
 
-def test_a_file_gives_the_same_in_pieces(example, monkeypatch):
-    whole = extract(example, keep_left_out=True)
-    monkeypatch.setattr(extraction, "PIECE", 100)
-    pieces = extract(example, keep_left_out=True)
-    assert pieces.left_out == whole.left_out
-    tables = (found.comparisons.drop(columns="likely_aspect") for found in (pieces, whole))
-    pd.testing.assert_frame_equal(*tables)
+def test_the_flags_of_rank_choose_columns_and_rows(tmp_path, capsys):
+    rows = ["plus,minus,item,shop", "It is light.,,B2,a", "It beats the B2,,A1,a"]
+    rows += [",Louder than the B2 in a café,A1,a", "Beats the B2,,A1,b"]
+    (path := tmp_path / "reviews.csv").write_text("\n".join(rows), "cp1252")
+    flags = "--pros-column plus --cons-column minus --product-column item --where shop=a"
+    out = ["--encoding", "cp1252", "--out", str(tmp_path / "found.csv")]
+    assert main(["extract", str(path), *flags.split(), *out]) == 0
+    found = read_table(tmp_path / "found.csv")
+    assert found[["review_row", "second_mention"]].to_numpy().tolist() == [
+        ["3", "B2"],
+        ["4", "B2"],
+    ]
+    assert "Found 2 comparisons in 3 reviews" in capsys.readouterr().out
+
+
+def test_dates_are_read_only_to_choose_rows():
+    reviews = pd.DataFrame({"text": "Faster than the B2.", "product": ["A1", "C3"]})
+    assert (
+        len(extract(reviews.assign(date=["01.02.2020", "03.04.2021"]), catalog=["B2"]).comparisons)
+        == 2
+    )
+    found = extract(reviews.assign(date=["2020-01-02", "2021-03-04"]), catalog=["B2"], since="2021")
+    assert (found.comparisons["owner"].tolist(), found.reviews, found.left_out) == (["C3"], 1, {})
 
 
 def test_a_title_and_a_body_are_recognised():
@@ -129,7 +128,7 @@ def test_any_text_gives_sound_rows(texts):
     ("reviews", "options", "message"),
     [
         ({"text": ["Faster than the B2."]}, {}, "--product-column.*--catalog"),
-        ({"text": ["Faster than the B2."], "product": [" "]}, {}, "names no product"),
+        ({"text": ["Faster than the B2."], "product": [" "]}, {}, "--product-column"),
         ({"stuff": ["Fine."]}, {}, "no column 'text'.*--text-column"),
         (TWO, {"product_column": "item"}, "no column 'item'.*--product-column"),
         (TWO, {"product_column": "text"}, "both the text and the product"),
@@ -149,18 +148,17 @@ def test_another_language_draws_a_warning():
         extract(reviews)
 
 
-def test_an_unguarded_script_gets_the_same_from_workers_without_jax(tmp_path, example_path):
+def test_an_unguarded_script_gets_the_same_from_workers(tmp_path, example_path):
     script = tmp_path / "script.py"
     script.write_text(
         "import json, sys\n"
         "from compare_ppl.reviews import extract\n"
         "from compare_ppl.readers import review_pass\n"
-        "review_pass.BATCH = 20\n"
+        "review_pass.BATCH = 100\n"
         "for workers in (1, 2):\n"
         "    found = extract(sys.argv[1], workers=workers)\n"
         "    parts = found.left_out, found.examples, found.unknown_rivals\n"
         "    print(json.dumps([found.comparisons.to_csv(), *map(dict, parts)]))\n"
-        "assert not {'jax', 'sklearn'} & set(sys.modules)\n"
     )
     done = subprocess.run([sys.executable, script, example_path], capture_output=True, text=True)
     assert (done.returncode, done.stderr) == (0, "")

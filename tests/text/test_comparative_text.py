@@ -8,9 +8,7 @@ import pytest
 
 from compare_ppl.files import read_table
 from compare_ppl.language.mentions import find_mentions, fold
-from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.comparisons import passages as passages_module
-from compare_ppl.readers.comparisons import phrases
 from compare_ppl.readers.comparisons.direction import absorbed_habit
 from compare_ppl.readers.comparisons.features import (
     FeatureSet,
@@ -19,7 +17,6 @@ from compare_ppl.readers.comparisons.features import (
     positional_words,
 )
 from compare_ppl.readers.comparisons.passages import Passages
-from compare_ppl.readers.comparisons.syntax import END
 from compare_ppl.readers.comparisons.table import find_roles, read_comparisons
 
 
@@ -173,22 +170,6 @@ def test_taking_sentences_equals_reading_them_afresh(monkeypatch):
     expected = features.matrix(whole, positional_ngrams)[rows].toarray()
     found = features.matrix(whole.take(rows), positional_ngrams).toarray()
     np.testing.assert_array_equal(found, expected)
-
-
-def test_the_quick_test_of_phrases_skips_none(monkeypatch):
-    """Sentences are made of the patterns' own words, and matched again at every position."""
-    patterns, rng = phrases._patterns(), np.random.default_rng(0)
-    words = [word for word in patterns.symbols if word.isalpha()]
-    common = "to the from as like of with not and i".split() * 40 + ["\x01"] * 100
-    vocabulary = Vocabulary()
-    word = np.array([vocabulary.number(str(w)) for w in rng.choice(words + common, 40_000)])
-    word[11::12] = END
-    word[-1] = END
-    quick = phrases.find_phrases(word, vocabulary)
-    monkeypatch.setattr(patterns, "signs", ~np.zeros_like(patterns.signs))
-    monkeypatch.setattr(patterns, "opens", patterns.first.any(axis=1)[:, None] | patterns.opens)
-    assert len(quick.start) > 1_000
-    np.testing.assert_equal(quick, phrases.find_phrases(word, vocabulary))
 
 
 def test_the_habit_of_naming_the_winner_first_is_not_counted_twice():

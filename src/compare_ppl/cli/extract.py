@@ -2,15 +2,11 @@
 
 import argparse
 import sys
-from collections import deque
-from collections.abc import Generator, Mapping
-from contextlib import closing
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
+from compare_ppl.cli.fit_options import add_review_options, review_inputs, review_options
 from compare_ppl.errors import InputError
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _RIVALS_SHOWN = 15
 
@@ -42,67 +38,6 @@ def register(commands: Any) -> None:
     parser.set_defaults(run=run)
 
 
-def add_review_options(parser: argparse.ArgumentParser) -> None:
-    """Add the flags of every command that reads raw reviews."""
-    group = parser.add_argument_group("reading raw reviews")
-    group.add_argument(
-        "--catalog",
-        metavar="FILE",
-        help="products and their aliases: a table with the columns name, aliases, brand; or TOML",
-    )
-    group.add_argument(
-        "--text-column",
-        metavar="A,B",
-        help="the review's text, or its title and body (default: recognised by name)",
-    )
-    group.add_argument(
-        "--product-column",
-        metavar="NAME",
-        help="the product under review (default: recognised by name)",
-    )
-    group.add_argument(
-        "--detector-labels",
-        metavar="FILE",
-        help="learn what counts as a comparison from these labelled sentences",
-    )
-    group.add_argument(
-        "--detector",
-        choices=("logistic", "naive-bayes"),
-        help="how to learn from --detector-labels (default: logistic)",
-    )
-    group.add_argument(
-        "--workers",
-        type=int,
-        metavar="N",
-        help="processes that read reviews (default: every core, for a large file)",
-    )
-    group.add_argument(
-        "--scheduler",
-        metavar="ADDRESS",
-        help="read reviews on a Dask cluster, such as tcp://HOST:8786 (needs the dask extra)",
-    )
-
-
-def review_inputs(args: argparse.Namespace) -> list[str]:
-    """The files that those flags name, for `check_outputs`."""
-    return [path for path in (args.catalog, args.detector_labels) if path]
-
-
-def review_options(args: argparse.Namespace) -> dict[str, Any]:
-    """Those flags as keyword arguments of `compare_ppl.reviews.extract`. Trains the detector."""
-    detector = None
-    if args.detector_labels:
-        from compare_ppl.reviews import train_detector
-
-        detector = train_detector(args.detector_labels, method=args.detector or "logistic")
-    elif args.detector:
-        raise InputError("--detector needs sentences to learn from. Add --detector-labels FILE.")
-    columns = {"text_column": args.text_column, "product_column": args.product_column}
-    named = {option: name for option, name in columns.items() if name}
-    given = {name: getattr(args, name) for name in ("catalog", "workers", "scheduler")}
-    return {"detector": detector, **given, **named}
-
-
 def describe(
     comparisons: int, reviews: int, left_out: Mapping[str, int], unknown_rivals: Mapping[str, int]
 ) -> str:
@@ -124,38 +59,29 @@ def describe(
 
 
 def run(args: argparse.Namespace) -> None:
-    """Stream the reviews to the table of comparisons."""
+    """Read the reviews, and write the table of comparisons."""
     from compare_ppl.files import paths_of, write_table
     from compare_ppl.files.storage import check_outputs
-    from compare_ppl.readers.extraction.extraction import ExtractionJob
-    from compare_ppl.readers.workers import open_workers
 
     outputs = [path for path in (args.out, args.draft_catalog) if path]
     if not outputs:
         raise InputError("Name the table to write with --out FILE.")
     check_outputs(outputs, [*paths_of(args.reviews), *review_inputs(args)])
-    options = review_options(args)
 
-    def tables() -> Generator["pd.DataFrame"]:
-        """The draft is written even if nothing compares, which is when it is needed most."""
-        with closing(job.tables(workers, progress=True)) as pieces:
-            yield from pieces
-        if args.draft_catalog:
-            write_table(job.search.draft_catalog(), args.draft_catalog)
-        if args.out:
-            job.check_found()
+    from compare_ppl.ranking.review_reading import known_products
+    from compare_ppl.readers.extraction.tables import draft_catalog
+    from compare_ppl.reviews import extraction_of, search
 
-    with open_workers(options.pop("workers"), options.pop("scheduler")) as workers:
-        job = ExtractionJob(args.reviews, keep_left_out=args.keep_left_out, **options)
-        with closing(tables()) as written:
-            if args.out:
-                write_table(written, args.out)
-            else:
-                deque(written, maxlen=0)
-    notes = job.search.notes()
+    evidence = search(args.reviews, review_options(args), progress=True)
+    table, notes = evidence.comparisons, evidence.comparisons.search
+    assert notes and evidence.finder  # noqa: PT018
+    if args.draft_catalog:  # even if nothing compares, which is when it is needed most
+        draft = draft_catalog(known_products(evidence), evidence.finder.popularity, table)
+        write_table(draft, args.draft_catalog)
+    if args.out:
+        write_table(extraction_of(evidence, args.keep_left_out).comparisons, args.out)
     lines = [
-        *job.notes,
-        describe(job.search.found, notes.reviews, notes.left_out, notes.unknown_rivals),
+        describe(len(table.rows), notes.reviews, notes.left_out, notes.unknown_rivals),
         f"Wrote {' and '.join(outputs)}",
     ]
     encoding = sys.stdout.encoding or "utf-8"  # which may lack a letter of some rival's name

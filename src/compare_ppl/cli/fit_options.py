@@ -3,12 +3,12 @@
 import argparse
 from typing import Any
 
-from compare_ppl.cli.extract import add_review_options, review_inputs, review_options
 from compare_ppl.errors import InputError
 
 _ROLES = ("sentence", "first", "second", "winner", "aspect", "count")
 _OF_REVIEWS = ("stars_column", "zero_is_unrated", "date_column", "day_first", "since", "until")
 _OF_ROWS = ("pros_column", "cons_column", "reviewer_column", "id_column", "where", "encoding")
+_OF_SEARCH = ("catalog", "text_column", "product_column", "workers", "scheduler")
 _OF_TRENDS = ("period", "by_column", "adjust")
 
 
@@ -67,7 +67,30 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
     add("--winner-values", metavar="CODES", help="your codes, as first=H,second=A,tie=D")
     add_review_options(parser)
 
-    add = parser.add_argument_group("stars, dates and segments of reviews").add_argument
+    add = parser.add_argument_group("trends and segments").add_argument
+    add(
+        "--period",
+        choices=("week", "month", "quarter", "year", "auto"),
+        help="of the trends (default: one that suits the dates)",
+    )
+    add("--by", dest="by_column", metavar="COLUMN", help="also rank within each of its values")
+    add("--adjust", metavar="COLUMN,...", help="compare products at the same mix of these columns")
+
+
+def add_review_options(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of every command that reads raw reviews."""
+    add = parser.add_argument_group("reading raw reviews").add_argument
+    add("--catalog", metavar="FILE", help="products: a table of name, aliases, brand; or TOML")
+    add("--detector-labels", metavar="FILE", help="learn what compares from these sentences")
+    add("--detector", choices=("logistic", "naive-bayes"), help="and how (default: logistic)")
+    add(
+        "--workers", type=int, metavar="N", help="processes (default: every core, for a large file)"
+    )
+    add("--scheduler", metavar="ADDRESS", help="read on a Dask cluster, such as tcp://HOST:8786")
+
+    add = parser.add_argument_group("columns and rows of reviews").add_argument
+    add("--text-column", metavar="A,B", help="or title and body (default: recognised by name)")
+    add("--product-column", metavar="NAME", help="what is reviewed (default: recognised by name)")
     add("--pros-column", metavar="NAME", help="what the writer liked (default: recognised by name)")
     add("--cons-column", metavar="NAME", help="and disliked")
     add("--reviewer-column", metavar="NAME", help="the writer's id or name, which is never kept")
@@ -88,13 +111,11 @@ def add_fit_options(parser: argparse.ArgumentParser) -> None:
         add(f"--{first}-first", dest="day_first", action="store_const", const=value, help=help)
     add("--since", metavar="DATE", help="use only reviews from this day, month or year on")
     add("--until", metavar="DATE", help="and only up to this one, as in 2024-06")
-    add(
-        "--period",
-        choices=("week", "month", "quarter", "year", "auto"),
-        help="of the trends (default: one that suits the dates)",
-    )
-    add("--by", dest="by_column", metavar="COLUMN", help="also rank within each of its values")
-    add("--adjust", metavar="COLUMN,...", help="compare products at the same mix of these columns")
+
+
+def review_inputs(args: argparse.Namespace) -> list[str]:
+    """The files that the flags of reviews name, for `check_outputs`."""
+    return [path for path in (args.catalog, args.detector_labels) if path]
 
 
 def fit_inputs(args: argparse.Namespace) -> list[str | None]:
@@ -110,6 +131,23 @@ def _scales(flags: list[str] | None) -> str | dict[str, str] | None:
     return by_column.get("") or by_column or None
 
 
+def review_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags of reviews as `rank`'s argument `reviews`. Trains any detector."""
+    options = {
+        name: getattr(args, name, None) for name in _OF_SEARCH + _OF_REVIEWS + _OF_ROWS + _OF_TRENDS
+    }
+    if args.detector_labels:
+        from compare_ppl.reviews import train_detector
+
+        options["detector"] = train_detector(
+            args.detector_labels, method=args.detector or "logistic"
+        )
+    elif args.detector:
+        raise InputError("--detector needs sentences to learn from. Add --detector-labels FILE.")
+    options["scales"] = _scales(args.scale)
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def fit_options(args: argparse.Namespace) -> dict[str, Any]:
     """Those flags as keyword arguments of `compare_ppl.rank`."""
     from compare_ppl.inference.posterior import Effort
@@ -120,8 +158,6 @@ def fit_options(args: argparse.Namespace) -> dict[str, Any]:
         encoder = Encoder(args.encoder or DEFAULT_ENCODER, cache=args.encoder_cache)
     elif args.encoder_cache:
         raise InputError("--encoder-cache needs --encoder.")
-    of_reviews = {name: getattr(args, name) for name in _OF_REVIEWS + _OF_ROWS + _OF_TRENDS}
-    of_reviews |= {"scales": _scales(args.scale)}
     return {
         "engine": args.engine,
         "preset": args.preset,
@@ -139,6 +175,6 @@ def fit_options(args: argparse.Namespace) -> dict[str, Any]:
         ),
         "columns": {role: name for role in _ROLES if (name := getattr(args, f"{role}_column"))},
         "winner_values": args.winner_values,
-        "reviews": review_options(args) | {k: v for k, v in of_reviews.items() if v is not None},
+        "reviews": review_options(args),
         "seed": args.seed,
     }

@@ -41,13 +41,13 @@ from compare_ppl.readers.evidence import (
     no_opinions,
 )
 from compare_ppl.readers.extraction.finder import Finder, Found
-from compare_ppl.readers.extraction.search import Search, comparisons_of, exported
+from compare_ppl.readers.extraction.tables import account, comparisons_of, exported
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.readers.opinions.learning import learn_from
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Unread
 from compare_ppl.readers.opinions.sample import Sample
-from compare_ppl.readers.products.catalog import catalog_of
+from compare_ppl.readers.products.catalog import Catalog, catalog_of
 from compare_ppl.readers.review_pass import BatchReader, read_all
 from compare_ppl.readers.rough_tone import rough_tone
 from compare_ppl.readers.workers import Workers
@@ -144,8 +144,13 @@ def _warn_of_losses(evidence: Evidence, job: Request, products: list[str]) -> No
         warn(f"{source_of(reviews.frame)}: {message}")
 
 
-def _comparisons(found: Found, table: ReviewTable, owners: list[str], job: Request) -> Comparisons:
+def _comparisons(
+    found: Found, table: ReviewTable, owners: list[str], job: Request, keeps_left_out: bool
+) -> Comparisons:
+    if not keeps_left_out:
+        found = replace(found, rows=found.rows.query("left_out == ''"))
     frame = exported(found.rows, table.frame.drop(columns=list(table.columns.text)), owners)
+    frame = frame if keeps_left_out else frame.drop(columns="left_out")
     return comparisons_of(
         found, with_labels(frame, find_roles(frame, {}), job.comparison_labels)[0]
     )
@@ -168,21 +173,20 @@ def _with_products(evidence: Evidence, products: list[str]) -> Evidence:
     return replace(evidence, reviews=reviews, comparisons=replace(table, entities=entities))
 
 
-def _catalog_of(saved: Evidence) -> dict[str, Any] | None:
-    """The products that `saved` knew, so that each keeps its name however it is now spelt."""
-    assert saved.opinion_reader is not None
-    readers = saved.opinion_reader.readers.values()
-    return {
-        name: {"aliases": aliases, "brand": own.names.brands.get(name, "")}
-        for own in readers
-        for name, aliases in own.names.aliases.items()
-    } or None
+def known_products(evidence: Evidence) -> Catalog:
+    """The products that were looked for in the reviews of `evidence`."""
+    assert evidence.opinion_reader is not None
+    names = [own.names for own in evidence.opinion_reader.readers.values()]
+    return Catalog(dict(names[0].aliases), dict(names[0].brands)) if names else Catalog()
 
 
-def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
+def read_reviews(
+    source: Source, job: Request, workers: Workers, *, keeps_left_out: bool = False
+) -> Evidence:
     """The evidence in reviews, with their comparisons found and parsed, but not yet weighed."""
     options = dict(job.options)
-    if STAR_RATINGS not in job.kinds:
+    # Comparisons alone have the aspects of a default run, which the stars help to find.
+    if STAR_RATINGS not in job.kinds and job.kinds != {COMPARISONS}:
         options["stars_column"] = ""
     like = job.like
     named = list(like.reviews.rated_aspects if like else job.guidance.seeds)
@@ -190,7 +194,7 @@ def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
     table = open_reviews(source, options, named, job.language)
     job.say(table.notes)
     outside, doubts = _outside_dates(table, options), []
-    known = _catalog_of(like) if like else options.get("catalog")
+    known = known_products(like) if like else options.get("catalog")
     catalog, names, popularity = catalog_of(known, Counter(table.products))
     owners = [names[value] for value in table.products]
     product, products = number_names(pd.Series(owners, dtype="str"))
@@ -217,12 +221,16 @@ def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
     elif unrated := [name for name in job.guidance.seeds if name not in rated]:
         doubts.append(f"No column has stars for {', '.join(unrated)}, and no text is read.")
     rated = [name for name in rated if name in aspects]
-    read, found, search = None, Found(Found.table([])), Search(catalog, popularity)
+    if STAR_RATINGS not in job.kinds:
+        stars = np.full(len(product), np.nan)
+    read, found, skipped = None, Found.of(), outside | table.repeated
     if reader:
         task = BatchReader(reader, finder, OPINIONS in job.kinds, job.encoder is not None)
-        texts = np.where(outside | table.repeated, "", np.array(table.texts, object)).tolist()
+        texts = np.where(skipped, "", np.array(table.texts, object)).tolist()
         with progress_bar("reading reviews", len(texts), show=job.progress) as advance:
-            read, found = read_all(task, texts, owners, workers, search, sample, advance)
+            read, found = read_all(task, texts, owners, workers, sample, advance)
+    found = replace(found, rows=found.rows[~skipped[found.rows["review"]]])
+    search = finder and account(found, int(np.sum(~skipped)))
     opinions = no_opinions(len(product), len(aspects)) if read is None else read
     ratings = {aspects.index(name): table.aspect_stars[name] for name in rated}
     channels, precision, of_scales = channels_of(product, stars, opinions, ratings)
@@ -254,7 +262,7 @@ def read_reviews(source: Source, job: Request, workers: Workers) -> Evidence:
         [OVERALL, *aspects],
         reviews,
         opinions,
-        replace(_comparisons(found, table, owners, job), search=finder and search.notes()),
+        replace(_comparisons(found, table, owners, job, keeps_left_out), search=search),
         has_opinions=read is not None,
         opinion_reader=reader,
         finder=finder,

@@ -10,9 +10,8 @@ from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import split_text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.progress import Advance, silent
-from compare_ppl.readers.extraction.finder import LONGEST_SENTENCE, Finder, Found
-from compare_ppl.readers.extraction.rows import Reason
-from compare_ppl.readers.extraction.search import Search
+from compare_ppl.readers.extraction.finder import LONGEST_SENTENCE, Finder, Found, Row
+from compare_ppl.readers.extraction.pairs import Reason
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.opinions.sample import Sample
@@ -58,14 +57,14 @@ class BatchReader:
             parts += (readers[n.text.language].read(n.text, n.owners, n) for _, n in cut)
             opinions = Opinions.join(parts, np.concatenate([unread, *(rows for rows, _ in cut)]))
         if self.finder is None:
-            return opinions, Found(Found.table([]))
+            return opinions, Found.of()
         english = [(rows, names) for rows, names in cut if names.text.language == ENGLISH]
         others = [
-            (n, Reason.LANGUAGE if codes[n] else Reason.EMPTY, owners[n], "", text)
+            Row(n, Reason.LANGUAGE if codes[n] else Reason.EMPTY, owners[n], "", text)
             for n in np.flatnonzero(codes != ENGLISH).tolist()
             for text in [texts[n][:LONGEST_SENTENCE].strip()]
         ]
-        found = [Found(Found.table(others)), *(self.finder(names) for _, names in english)]
+        found = [Found.of(others), *(self.finder(names) for _, names in english)]
         return opinions, Found.join(found, [np.arange(len(texts)), *(rows for rows, _ in english)])
 
     def _cut(
@@ -134,11 +133,10 @@ def read_all(
     texts: Sequence[str],
     owners: Sequence[str],
     workers: Workers,
-    search: Search,
     sample: Sample | None = None,
     advance: Advance = silent,
 ) -> tuple[Opinions | None, Found]:
-    """Read every review, and count in `search` what is left out.
+    """Read every review.
 
     A `sample` of these same reviews is read as it stands, unless other processes do the reading.
     """
@@ -149,14 +147,14 @@ def read_all(
     if sample and is_local and characters < _MOST_AT_ONCE:
         batches = {0: (texts, owners, list(_cut_already(sample, texts, task.reader)))}
     pile, found, reviews = _Pile(), [], []
-    results = workers.map(
-        task, batches.items(), characters=characters, is_threaded=task.uses_encoder
-    )
+    detector = task.finder and task.finder.detector
+    threaded = task.uses_encoder or bool(detector and detector.uses_encoder)
+    results = workers.map(task, batches.items(), characters=characters, is_threaded=threaded)
     with closing(results):
         for start, (opinions, batch) in results:
             if opinions is not None:
                 pile.add(opinions)
             reviews.append(start + np.arange(len(batches[start][0])))
-            found.append(search.add(batch, len(reviews[-1])))
+            found.append(batch)
             advance(len(reviews[-1]))
     return pile.whole() if task.reads_opinions else None, Found.join(found, reviews)

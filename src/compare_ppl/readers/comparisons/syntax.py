@@ -92,6 +92,7 @@ _PHRASE_ROLES = {
     },
 }
 _KEPT_IN_PHRASES = Role.MARK | Role.PAUSE
+_GRADED = frozenset(lexicon.BASE_FORMS.values()) - {"old"}
 _CLEAR_VALENCE = 1.2
 _NEGATION_REACH, _STANDARD_REACH, _CHOICE_REACH, _WISH_REACH = 6, 12, 8, 12
 
@@ -115,6 +116,8 @@ def word_polarity(word: str) -> float:
     if word in lexicon.BASE_FORMS or word in lexicon.COMPARATIVES:
         valence = valence or word_valence(lexicon.BASE_FORMS.get(word, word))
         return min(max(valence / _CLEAR_VALENCE, -1.0), 1.0) or UNKNOWN_POLARITY
+    if word in _GRADED and valence < 0:  # mild blame counts: "heavy compared to"
+        return max(valence / _CLEAR_VALENCE, -1.0)
     if word in lexicon.SPENDING:
         return -1.0
     return word_measure(word) or (copysign(1, valence) if abs(valence) >= _CLEAR_VALENCE else 0.0)

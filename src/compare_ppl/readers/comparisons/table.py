@@ -251,14 +251,9 @@ def _place_mentions(
     return spans, is_clean
 
 
-def read_comparisons(
-    frame: pd.DataFrame, roles: dict[str, str], *, earliest: bool = False
-) -> Comparisons:
-    """Check a table from `read_table`. `earliest` is as for `find_mentions`."""
-    numbers, names = number_names(pd.concat([frame[roles["first"]], frame[roles["second"]]]))
-    table = usable(frame, roles, names, *numbers.reshape(2, -1), earliest=earliest)
-    if "brand_share" not in roles:
-        return table
+def _with_brands(table: Comparisons) -> Comparisons:
+    """An extracted `table`, with each row's share, and whether a side is only a brand."""
+    frame, roles, names = table.frame, table.roles, table.entities
     share = _shares(frame, roles["brand_share"])[table.rows]
     brands = {name_key(brand_of(name)) for name in names} - {"", *map(name_key, names)}
     sides = (frame[roles[f"{side}_mention"]].iloc[table.rows] for side in ("first", "second"))
@@ -267,20 +262,19 @@ def read_comparisons(
     return replace(table, share=share, by_brand=(share < 1) | (named & ~is_own).any(axis=0))
 
 
-def usable(
+def read_comparisons(
     frame: pd.DataFrame,
     roles: dict[str, str],
-    names: list[str],
-    first: np.ndarray,
-    second: np.ndarray,
-    spans: np.ndarray | None = None,
     *,
     earliest: bool = False,
+    spans: np.ndarray | None = None,
 ) -> Comparisons:
-    """The rows of `frame` that can be used, with their labels.
+    """The rows of a table from `read_table` that can be used, with their labels.
 
-    `first` and `second` number its sides among `names`. Their `spans` are sought unless given.
+    The `spans` of their two sides are sought unless given. `earliest` is as for `find_mentions`.
     """
+    numbers, names = number_names(pd.concat([frame[roles["first"]], frame[roles["second"]]]))
+    first, second = numbers.reshape(2, -1)
     outcome = np.full(len(frame), UNKNOWN)
     if "winner" in roles and len(frame):
         outcome = _outcomes(frame, roles["winner"], names, first, second)
@@ -311,7 +305,7 @@ def usable(
     )
     index = {name_key(name): number for number, name in enumerate(entities)}
     owner = np.array([*(index.get(name_key(name), UNKNOWN) for name in owners), UNKNOWN])[owned]
-    return Comparisons(
+    table = Comparisons(
         frame=frame,
         roles=roles,
         status=pd.Categorical.from_codes(status, _STATUSES),
@@ -327,6 +321,7 @@ def usable(
         spans=None if spans is None else spans[rows],
         is_clean=is_clean,
     )
+    return _with_brands(table) if "brand_share" in roles else table
 
 
 def unused(table: Comparisons) -> dict[str, int]:

@@ -1,50 +1,52 @@
 """A detector of comparative sentences that learns from a user's labels."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from compare_ppl.errors import InputError
 from compare_ppl.files import Source
-from compare_ppl.readers.extraction.detector_features import Features, has_sides
+from compare_ppl.readers.extraction.detector_features import Sides, between_sides, features
 from compare_ppl.readers.extraction.labels import read_labels, read_sentences
+from compare_ppl.regression import logistic
 
 if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
     from compare_ppl.readers.encoder import Encoder
 
-type Sides = Sequence[tuple[str, str]]
-
-_FOLDS = 5
 _SMOOTHING = 3.0  # sightings of a feature that are assumed to tell nothing
-_STRENGTH = 4.0  # the inverse of the L2 penalty, for rows of unit length
-
-
-@dataclass(frozen=True)
-class _Linear:
-    """Log odds that are linear in the features, once each is scaled."""
-
-    weights: np.ndarray
-    intercept: float
-    scales: np.ndarray | None = None  # None for raw counts
-
-    def log_odds(self, words: "csr_array", dense: np.ndarray) -> np.ndarray:
-        rows = words if self.scales is None else _design(words, self.scales, dense)
-        return rows @ self.weights + self.intercept
+_SCALES = (2.0, 3.0, 10.0)  # of the prior: for rows of unit length, an encoder's, the intercept
 
 
 class Detector:
     """Says which sentences compare two things. Made by `train_detector`."""
 
     def __init__(
-        self, features: Features, model: _Linear, threshold: float, encoder: "Encoder | None"
+        self,
+        sentences: Sequence[str],
+        sides: Sides | None,
+        label: np.ndarray,
+        bag: bool,
+        encoder: "Encoder | None",
     ) -> None:
-        self._features, self._model, self._threshold = features, model, threshold
-        self._encoder = encoder
+        from sklearn.feature_extraction.text import CountVectorizer
+
+        self._bag, self._uses_sides, self._encoder = bag, sides is not None, encoder
+        self._counter = CountVectorizer(analyzer=list, dtype=np.float32)
+        counts = sparse.csr_array(self._counter.fit_transform(features(sentences, sides, bag=bag)))
+        yes, no = counts[label].sum(axis=0), counts[~label].sum(axis=0)
+        if bag:  # multinomial naive Bayes
+            ratio = np.log((yes + 1) / (yes + 1).sum()) - np.log((no + 1) / (no + 1).sum())
+            self._weights = [ratio, np.zeros(0), np.log([label.sum() / (~label).sum()])]
+            return
+        # Each feature is scaled by how well it tells the classes apart, and they weigh the same.
+        share = yes.sum() / (yes + no).sum()
+        self._scale = abs(np.log(yes / share + _SMOOTHING) - np.log(no / (1 - share) + _SMOOTHING))
+        weight = 0.5 / np.where(label, label.mean(), 1 - label.mean())
+        blocks, _ = self._blocks(counts, sentences, sides or ())
+        self._weights = logistic(blocks, label, _SCALES, weight=weight)
 
     @property
     def uses_encoder(self) -> bool:
@@ -71,9 +73,25 @@ class Detector:
     def _read(self, sentences: Sequence[str], sides: Sides) -> tuple[np.ndarray, np.ndarray]:
         if not sentences:
             return np.zeros(0), np.zeros(0)
-        dense, lean = _encode(self._encoder, sentences, sides)
-        words = self._features.transform(sentences, sides)
-        return self._model.log_odds(words, dense) - self._threshold, lean
+        seen = features(sentences, sides if self._uses_sides else None, bag=self._bag)
+        blocks, lean = self._blocks(
+            sparse.csr_array(self._counter.transform(seen)), sentences, sides
+        )
+        return np.sum([x @ w for x, w in zip(blocks, self._weights, strict=True)], axis=0), lean
+
+    def _blocks(
+        self, counts: sparse.csr_array, sentences: Sequence[str], sides: Sides
+    ) -> tuple[list[np.ndarray], np.ndarray]:
+        """Words, what an encoder reads whichever side is first, and ones. Also its lean."""
+        from sklearn.preprocessing import normalize
+
+        words = counts if self._bag else normalize(counts @ sparse.diags_array(self._scale))
+        dense, lean = np.zeros((len(sentences), 0)), np.zeros(len(sentences))
+        if self._encoder is not None:
+            vectors, lean = self._encoder.read(sentences, *zip(*sides, strict=True))
+            signed, unsigned = np.split(vectors, 2, axis=1)
+            dense = np.c_[unsigned, signed * np.sign(lean)[:, None], np.abs(lean) / 3]
+        return [words, dense, np.ones((len(sentences), 1))], lean
 
 
 def train_detector(
@@ -88,8 +106,7 @@ def train_detector(
         labels: A table with ``sentence``, and either ``comparative`` (yes or no) or ``winner``
             (``none`` for no comparison). A corrected table from `extract` will do.
         method: ``"naive-bayes"`` on a bag of words is the CompareGem paper's step (§6.1).
-            ``"logistic"`` also sees phrases and grammar, and picks the threshold that gives the
-            best F1 in cross-validation on `labels`.
+            ``"logistic"`` also sees phrases, classes of words, and what joins the two sides.
         encoder: A pretrained encoder whose reading joins the features of ``"logistic"``. The
             labels then need their two sides.
     """
@@ -97,84 +114,15 @@ def train_detector(
         raise InputError(f"{method!r} is not a detector. Choose 'logistic' or 'naive-bayes'.")
     if method == "naive-bayes" and encoder is not None:
         raise InputError("Naive Bayes counts words, and takes no encoder. Choose 'logistic'.")
-    sentences, sides, is_comparison = read_labels(labels)
+    sentences, sides, label = read_labels(labels)
     # Sides that only the comparisons have would give the answer away.
-    use_sides = all(
-        np.mean([has_sides(sentences[at], *sides[at]) for at in np.flatnonzero(rows)]) > 0.8
-        for rows in (is_comparison, ~is_comparison)
-    )
+    has_sides = [
+        between_sides(s, *pair) is not None for s, pair in zip(sentences, sides, strict=True)
+    ]
+    use_sides = (np.bincount(label, has_sides) > 0.8 * np.bincount(label)).all()
     if encoder is not None and not use_sides:
         raise InputError(
             "The encoder reads a sentence against its two sides. Give every labelled sentence its "
             "'first' and 'second', also where it is no comparison, or train without the encoder."
         )
-    features = Features(bag_of_words=method == "naive-bayes", use_sides=use_sides)
-    words = features.fit(sentences, sides)
-    if method == "naive-bayes":
-        return Detector(features, _naive_bayes(words, is_comparison), 0.0, None)
-    dense, _ = _encode(encoder, sentences, sides)
-    threshold = _best_threshold(words, dense, is_comparison, sentences)
-    return Detector(features, _logistic(words, dense, is_comparison), threshold, encoder)
-
-
-def _encode(
-    encoder: "Encoder | None", sentences: Sequence[str], sides: Sides
-) -> tuple[np.ndarray, np.ndarray]:
-    """Features that do not change when the sides swap, and the lean towards the first side."""
-    if encoder is None:
-        return np.zeros((len(sentences), 0)), np.zeros(len(sentences))
-    vectors, lean = encoder.read(sentences, [s[0] for s in sides], [s[1] for s in sides])
-    signed, unsigned = np.split(vectors, 2, axis=1)
-    towards_winner = signed * np.sign(lean)[:, None]
-    return np.c_[1.5 * unsigned, 1.5 * towards_winner, np.abs(lean) / 2], lean
-
-
-def _naive_bayes(counts: "csr_array", is_comparison: np.ndarray) -> _Linear:
-    from sklearn.naive_bayes import MultinomialNB
-
-    model = MultinomialNB().fit(counts, is_comparison)
-    weights = model.feature_log_prob_[1] - model.feature_log_prob_[0]
-    return _Linear(weights, model.class_log_prior_[1] - model.class_log_prior_[0])
-
-
-def _design(words: "csr_array", scales: np.ndarray, dense: np.ndarray) -> "csr_array":
-    from scipy import sparse
-    from sklearn.preprocessing import normalize
-
-    rows = sparse.hstack([normalize(words @ sparse.diags_array(scales)), dense], format="csr")
-    return np.sqrt(_STRENGTH) * rows
-
-
-def _logistic(words: "csr_array", dense: np.ndarray, is_comparison: np.ndarray) -> _Linear:
-    """Logistic regression, with each feature scaled by how well it tells the classes apart."""
-    from sklearn.linear_model import LogisticRegression
-
-    yes, no = ((words[rows] > 0).sum(axis=0) for rows in (is_comparison, ~is_comparison))
-    share = yes.sum() / (yes.sum() + no.sum())
-    scales = np.abs(np.log(yes / share + _SMOOTHING) - np.log(no / (1 - share) + _SMOOTHING))
-    scales[yes + no == 0] = 0
-    model = LogisticRegression(class_weight="balanced", max_iter=1_000)
-    model.fit(_design(words, scales, dense), is_comparison)
-    return _Linear(model.coef_[0], model.intercept_[0], scales)
-
-
-def _best_threshold(
-    words: "csr_array", dense: np.ndarray, is_comparison: np.ndarray, sentences: Sequence[str]
-) -> float:
-    """The cut in log odds with the best F1 on held-out sentences."""
-    # Sentences are dealt out class by class, so that every fold trains on both.
-    by_class = np.array(sentences, object)[np.argsort(is_comparison, kind="stable")]
-    fold_of = {sentence: at % _FOLDS for at, sentence in enumerate(dict.fromkeys(by_class))}
-    folds = np.array([fold_of[sentence] for sentence in sentences])
-    held_out = np.zeros(len(sentences))
-    for fold in np.unique(folds):
-        test = folds == fold
-        if len(set(is_comparison[~test])) == 2:
-            model = _logistic(words[~test], dense[~test], is_comparison[~test])
-            held_out[test] = model.log_odds(words[test], dense[test])
-    cuts = np.linspace(-3, 3, 61)
-    taken = held_out > cuts[:, None]
-    f1 = 2 * taken[:, is_comparison].sum(axis=1) / (taken.sum(axis=1) + is_comparison.sum())
-    # The curve's sharp peaks are noise. Of equally good cuts, the one nearest zero is taken.
-    smooth = np.convolve(f1, np.hanning(9) / 4, "same") - 1e-4 * np.abs(cuts)
-    return float(cuts[smooth.argmax()])
+    return Detector(sentences, sides if use_sides else None, label, method != "logistic", encoder)

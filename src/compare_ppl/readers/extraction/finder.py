@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import chain, compress, product
 from math import isqrt
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -20,10 +20,10 @@ from compare_ppl.readers.comparisons.judgements import Form
 from compare_ppl.readers.comparisons.passages import Passages, is_read
 from compare_ppl.readers.comparisons.phrases import comparing_verbs
 from compare_ppl.readers.comparisons.settings import ComparisonSettings
-from compare_ppl.readers.extraction.pairing import Pairing
-from compare_ppl.readers.extraction.quoting import passages_of, quote, typed
-from compare_ppl.readers.extraction.rows import Pair, Reason, compared, is_own, only_named
-from compare_ppl.readers.extraction.sides import Outline, outline, parse
+from compare_ppl.readers.extraction.claims import Pairing
+from compare_ppl.readers.extraction.excerpts import excerpt, passages_of, typed
+from compare_ppl.readers.extraction.outlines import Outline, outline, parse
+from compare_ppl.readers.extraction.pairs import Pair, Reason, compared, is_own, only_named
 from compare_ppl.readers.extraction.wanted import wanted_things
 from compare_ppl.readers.opinions.sample import Sample
 from compare_ppl.readers.products.mentions import Kind, Mention, Mentions
@@ -38,11 +38,6 @@ LONGEST_SENTENCE = 1_500
 MOST_OF_A_BRAND = 10
 """A mention of a brand is spread over this many of its products at most: the most reviewed."""
 
-SPANS = ["first_start", "first_end", "second_start", "second_end"]
-_COLUMNS = {"review": 0, "left_out": "", "first": "", "second": "", "sentence": "", "clause": ""}
-_COLUMNS |= {"first_mention": "", "second_mention": "", **dict.fromkeys(SPANS, 0)}
-_COLUMNS |= {"tie": False, "by_brand": False, "share": 1.0, "passage": -1}
-
 _PIVOTS = word_set("than then as compared unlike beats outperforms superior inferior")
 _STANDARD_REACH = 5  # tokens from such a word to a name that may be its standard
 _COMPARES = word_set("chose picked decided settled went opted more less").union(
@@ -51,28 +46,39 @@ _COMPARES = word_set("chose picked decided settled went opted more less").union(
 _GOES_ON = word_set("this these mine them those both either others")
 
 
+class Row(NamedTuple):
+    """Two products that are compared, or a sentence or review that is `left_out`, and why."""
+
+    review: int
+    left_out: str
+    first: str
+    second: str
+    sentence: str  # this and the next seven are an `excerpt`
+    clause: str = ""
+    first_mention: str = ""
+    second_mention: str = ""
+    first_start: int = 0
+    first_end: int = 0
+    second_start: int = 0
+    second_end: int = 0
+    tie: bool = False
+    share: float = 1.0  # of a mention of a brand
+    passage: int = -1
+
+
 @dataclass
 class Found:
-    """What some reviews hold.
-
-    Attributes:
-        rows: one for each two products that are compared, with the number of its `passage`, and
-            one with its reason for each sentence or review that is `left_out`.
-        unknown_names: names outside the catalogue that stand as a standard of comparison.
-        spellings: how each product's name was typed.
-    """
+    """A table of `Row`, its passages, and the unknown names that stand as a standard."""
 
     rows: pd.DataFrame
-    passages: Passages = field(default_factory=lambda: Passages.join([]))
-    unknown_names: Counter[str] = field(default_factory=Counter)
-    spellings: Counter[tuple[str, str]] = field(default_factory=Counter)
+    passages: Passages
+    unknown_names: Counter[str]
 
-    @staticmethod
-    def table(rows: Sequence[tuple[object, ...]]) -> pd.DataFrame:
-        """Each row gives the first so many of the columns."""
-        usual = tuple(_COLUMNS.values())
-        table = pd.DataFrame([row + usual[len(row) :] for row in rows], columns=list(_COLUMNS))
-        return table.astype({name: type(value) for name, value in _COLUMNS.items()})
+    @classmethod
+    def of(cls, rows: Sequence[Row] = ()) -> Self:
+        """`rows` with no passages."""
+        table = pd.DataFrame(rows, columns=Row._fields).astype(Row.__annotations__)
+        return cls(table, Passages.join([]), Counter())
 
     @classmethod
     def join(cls, parts: Sequence[Self], reviews: Sequence[np.ndarray]) -> Self:
@@ -85,8 +91,7 @@ class Found:
         return cls(
             pd.concat(tables).sort_values("review", kind="stable", ignore_index=True),
             Passages.join([part.passages for part in parts]),
-            sum((part.unknown_names for part in parts), Counter()),
-            sum((part.spellings for part in parts), Counter()),
+            Counter(chain.from_iterable(part.unknown_names.elements() for part in parts)),
         )
 
 
@@ -145,14 +150,14 @@ class Finder(Record):
         text, sentences = names.text, names.text.sentences
         wanted, review = worth_reading(names), sentences.review.data
         too_long = wanted & (sentences.end - sentences.start > LONGEST_SENTENCE)
-        rows: list[tuple[object, ...]] = [
-            (n, Reason.TOO_LONG, names.owners[n], "", sentence[:LONGEST_SENTENCE])
+        rows = [
+            Row(n, Reason.TOO_LONG, names.owners[n], "", sentence[:LONGEST_SENTENCE])
             for n, sentence in zip(
                 sentences.review[too_long], sentences.texts(too_long), strict=True
             )
         ]
         if not len(numbers := np.flatnonzero(wanted & ~too_long)):
-            return Found(Found.table(rows))
+            return Found.of(rows)
         words, bounds = _read_words(text), sentences.bounds[[numbers, numbers + 1]]
         places = np.transpose([numbers, *bounds, *np.searchsorted(names.start, bounds)]).tolist()
         outlines = [outline(n, words, *span, names.all[a:b]) for n, *span, a, b in places]
@@ -166,15 +171,14 @@ class Finder(Record):
             most = isqrt(MOST_OF_A_BRAND) if min(map(len, products)) > 1 else MOST_OF_A_BRAND
             spread = list(product(*(side[:most] for side in products)))
             tie = bool(pair.claims) and pair.claims[0].judgement.form == Form.LEVEL
-            by_brand = Kind.BRAND in (pair.subject.kind, pair.other.kind)
-            rest = *quote(text, pair), tie, by_brand, 1 / len(spread), len(used)
+            rest = *excerpt(text, pair), tie, 1 / len(spread), len(used)
             if pair.left_out:
-                rows.append((number, pair.left_out, *spread[0], *rest))
+                rows.append(Row(number, pair.left_out, *spread[0], *rest))
             else:
-                rows += ((number, "", *both, *rest) for both in spread)
+                rows += (Row(number, "", *both, *rest) for both in spread)
                 used.append(pair)
-        passages = passages_of(used, outlines, words, syntax, judgements, self.settings)
-        return Found(Found.table(rows), passages, *_typed_names(names, outlines))
+        passages = passages_of(used, syntax, judgements, self.settings)
+        return Found(Found.of(rows).rows, passages, _unknown_standards(text, outlines))
 
     def _products(self, text: Text, mention: Mention, owner: str) -> list[str]:
         if is_own(mention):
@@ -198,8 +202,8 @@ class Finder(Record):
                 if names.owners[text.sentences.review[pair.outline.sentence]]
                 or (pair.subject.is_rival and pair.other.is_rival)
             ]
-            quotes = [quote(text, pair) for pair in asked]
-            detected = self.detector.detect([q[0] for q in quotes], [q[2:4] for q in quotes])
+            quoted = [excerpt(text, pair) for pair in asked]
+            detected = self.detector.detect([q[0] for q in quoted], [q[2:4] for q in quoted])
             for pair, compares in zip(asked, detected, strict=True):
                 reason = None if compares else pair.left_out or Reason.DETECTOR
                 verdicts[id(pair)] = pair._replace(left_out=reason)
@@ -239,17 +243,10 @@ def _pairs(names: Mentions, outlines: list[Outline]) -> list[list[Pair]]:
     return found
 
 
-def _typed_names(
-    names: Mentions, outlines: list[Outline]
-) -> tuple[Counter[str], Counter[tuple[str, str]]]:
-    """The unknown names that things are compared with, and the spellings of the known ones."""
-    text = names.text
+def _unknown_standards(text: Text, outlines: list[Outline]) -> Counter[str]:
+    """The names outside the catalogue that things are compared with."""
     unknown = [m for one in outlines for at in one.standards for m in one.sides[at]]
     unknown = [mention for mention in unknown if mention.kind == Kind.UNKNOWN]
     after = Nearby(text, np.array([mention.stop - 1 for mention in unknown], int), 1)
     ends = after(FUNCTION_WORDS) | ~after(str.isalpha)  # not "than German makes"
-    known = (m for m in names.all if m.kind == Kind.PRODUCT)
-    return (
-        Counter(typed(text, m) for m, is_name in zip(unknown, ends, strict=True) if is_name),
-        Counter((min(mention.products), typed(text, mention)) for mention in known),
-    )
+    return Counter(typed(text, mention) for mention in compress(unknown, ends))

@@ -27,15 +27,12 @@ def read_labels(source: Source) -> tuple[list[str], list[tuple[str, str]], np.nd
     """The labelled sentences, their sides, and whether each is a comparison."""
     frame, sentences, mentions = read_sentences(source)
     name = frame.attrs["source"]
-    if column := find_column(frame, "comparative"):
-        labels = _yes_or_no(frame, column)
-    elif column := find_column(frame, "winner"):
-        labels = _has_winner(frame, column)
-    else:
+    if not (column := find_column(frame, "comparative") or find_column(frame, "winner")):
         raise InputError(
             f"{name} has no labels. Add a column 'comparative' of yes and no, or a column 'winner' "
             "that says 'none' where a sentence is no comparison."
         )
+    labels = _labels(frame, column)
     rows = [at for at, text in enumerate(sentences) if text.strip() and labels[at] is not None]
     if len(rows) < len(frame):
         warn(
@@ -53,28 +50,17 @@ def read_labels(source: Source) -> tuple[list[str], list[tuple[str, str]], np.nd
     return [sentences[at] for at in rows], [mentions[at] for at in rows], is_comparison
 
 
-def _yes_or_no(frame: pd.DataFrame, column: str) -> list[bool | None]:
-    meanings = {"": None, **dict.fromkeys(_YES, True), **dict.fromkeys(_NO, False)}
-    cells = frame[column].str.strip().str.lower().tolist()
-    for position, cell in enumerate(cells):
-        if cell not in meanings:
-            raise InputError(
-                f"{locate(frame, position, column)}: {frame[column].iloc[position]!r} is not a "
-                "label. Write yes or no (or 1 or 0), or leave it blank."
-            )
-    return [meanings[cell] for cell in cells]
-
-
-def _has_winner(frame: pd.DataFrame, column: str) -> list[bool | None]:
-    """A blank counts as a comparison, as it does for `rank`."""
+def _labels(frame: pd.DataFrame, column: str) -> list[bool | None]:
+    """Whether each row compares. A blank winner is a comparison, as it is for `rank`."""
     cells = frame[column].str.strip().str.casefold()
-    allowed = cells.isin(["", "first", "second", "tie", "none"])
-    for side in filter(None, (find_column(frame, "first"), find_column(frame, "second"))):
-        allowed |= cells == frame[side].str.strip().str.casefold()
-    if not allowed.all():
-        position = int(allowed.to_numpy().argmin())
-        raise InputError(
-            f"{locate(frame, position, column)}: {frame[column].iloc[position]!r} is not a winner. "
-            "Write first, second, tie, none or one of the two names, or leave it blank."
-        )
-    return (cells != "none").tolist()
+    meanings = {"": None, **dict.fromkeys(_YES, True), **dict.fromkeys(_NO, False)}
+    advice = "label. Write yes or no (or 1 or 0)"
+    if column == find_column(frame, "winner"):
+        meanings = {"none": False, **dict.fromkeys(["", "first", "second", "tie"], True)}
+        advice = "winner. Write first, second, tie, none or one of the two names"
+        for side in filter(None, (find_column(frame, "first"), find_column(frame, "second"))):
+            cells = cells.mask(cells == frame[side].str.strip().str.casefold(), "first")
+    for row in np.flatnonzero(~cells.isin(meanings)).tolist():
+        place, value = locate(frame, row, column), frame[column].iloc[row]
+        raise InputError(f"{place}: {value!r} is not a {advice}, or leave it blank.")
+    return [meanings[cell] for cell in cells]

@@ -52,10 +52,11 @@ class Catalog:
 
 
 def catalog_of(
-    source: CatalogSource | None, reviewed: Counter[str]
+    source: CatalogSource | Catalog | None, reviewed: Counter[str]
 ) -> tuple[Catalog, dict[str, str], Counter[str]]:
     """Any catalogue with the `reviewed` products added; each one's name there; and its reviews."""
-    catalog = Catalog() if source is None else read_catalog(source)
+    source = Catalog() if source is None else source
+    catalog = source if isinstance(source, Catalog) else read_catalog(source)
     limits.check_count("products", len(reviewed), limits.MAX_ENTITIES)
     names, popularity = catalog.add_reviewed(reviewed), Counter[str]()
     limits.check_count("products", len(catalog.aliases), limits.MAX_ENTITIES)

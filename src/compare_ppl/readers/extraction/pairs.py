@@ -9,8 +9,8 @@ from compare_ppl.readers.comparisons.attachment import Reach
 from compare_ppl.readers.comparisons.features import topic_lemma
 from compare_ppl.readers.comparisons.judgements import Form
 from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role
-from compare_ppl.readers.extraction.pairing import IMPLICIT, Claim
-from compare_ppl.readers.extraction.sides import SIDE, Outline
+from compare_ppl.readers.extraction.claims import IMPLICIT, Claim
+from compare_ppl.readers.extraction.outlines import SIDE, Outline
 from compare_ppl.readers.products.mentions import Kind, Mention
 
 _INVERTED = AUXILIARIES - word_set("have had has am 's")
@@ -47,6 +47,13 @@ class Pair(NamedTuple):
     claims: tuple[Claim, ...] = ()  # the surest first
     clause: range | None = None  # the words of the outline that are read, if not all
 
+    def borrows(self, mention: Mention) -> bool:
+        """Whether `mention` is written, but outside the `clause`."""
+        if self.clause is None or mention is IMPLICIT:
+            return False
+        tokens = self.outline.tokens
+        return not tokens[self.clause.start] <= mention.start < tokens[self.clause.stop]
+
 
 def is_own(mention: Mention) -> bool:
     """Whether it stands for the product under review. So does an "it" with nothing before it."""
@@ -76,14 +83,14 @@ def compared(outline: Outline, claims: list[Claim], owner: str) -> list[Pair]:
         for claim in sorted((c for c in claims if c.judgement.position in whole), key=_doubt):
             clause = whole if len(clauses) > 1 else _own_clause(outline, claim)
             for sides in product(claim.subject or [IMPLICIT], claim.other):
-                subject, other = (_within(outline, clause, side) for side in sides)
+                pair = Pair(outline, *sides, None, (), clause)
+                # The product under review is understood where its mention is in another clause.
+                subject, other = (IMPLICIT if is_own(m) and pair.borrows(m) else m for m in sides)
                 if claim.has_standard or subject is IMPLICIT:
                     other = sides[1]
                 reason = _reason(outline, claim, subject, other, owner)
-                named = frozenset(map(identity, sides))
-                pair = pairs.setdefault(
-                    key := (whole, named, reason), Pair(outline, subject, other, reason, (), clause)
-                )
+                key = whole, frozenset(map(identity, sides)), reason
+                pair = pairs.get(key) or Pair(outline, subject, other, reason, (), clause)
                 pairs[key] = pair._replace(claims=(*pair.claims, claim))
     return list(pairs.values())
 
@@ -120,14 +127,6 @@ def _reason(
     if not claim.subject or {""} in (one, another) or Kind.THEM in kinds:
         return Reason.UNCLEAR
     return None if one.isdisjoint(another) else Reason.ITSELF
-
-
-def _within(outline: Outline, clause: range | None, mention: Mention) -> Mention:
-    """`mention`, unless it is of the product under review and stands outside `clause`."""
-    if clause is None or not is_own(mention):
-        return mention
-    is_inside = outline.tokens[clause.start] <= mention.start < outline.tokens[clause.stop]
-    return mention if is_inside else IMPLICIT
 
 
 def _clauses(outline: Outline, claims: list[Claim]) -> list[range]:

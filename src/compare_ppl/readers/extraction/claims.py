@@ -12,7 +12,7 @@ from compare_ppl.language.words import AUXILIARIES, PERSONS, PREPOSITIONS, is_ve
 from compare_ppl.readers.comparisons.attachment import Reach
 from compare_ppl.readers.comparisons.judgements import Form
 from compare_ppl.readers.comparisons.syntax import Role
-from compare_ppl.readers.extraction.sides import SIDE, Judgement, Outline, Side
+from compare_ppl.readers.extraction.outlines import SIDE, Judgement, Outline, Side
 from compare_ppl.readers.products.mentions import Kind, Mention
 
 IMPLICIT = Mention(-1, -1, -1, Kind.OWN)
