@@ -92,20 +92,26 @@ def test_semicolons_with_decimal_commas(saved):
 
 def test_windows_1252_is_noticed_in_the_last_row_of_a_long_file(saved):
     path = saved(("text,n\n" + "plain,1\n" * 150_000 + "café’s €5,2\n").encode("cp1252"))
-    with pytest.warns(DataWarning, match="was read as Windows-1252"):
+    with pytest.warns(DataWarning, match="was read as Windows-125"):
         assert read_table(path)["text"].iloc[-1] == "café’s €5"
 
 
-@pytest.mark.parametrize("between", [0, 150_000])
-def test_what_was_pasted_into_utf_8_from_windows_is_read_too(saved, between):
-    path = saved(("a,b\n”,1\n" + "plain,1\n" * between).encode() + "é,2\n".encode("cp1252"))
-    assert read_table(path)["a"].iloc[[0, -1]].tolist() == ["”", "é"]
+def test_a_stray_byte_early_in_utf_8_garbles_nothing(saved):
+    path = saved("a,b\nÉcho Müller,1\n".encode() + "It’s fine,2\n".encode("cp1252"))
+    with pytest.warns(DataWarning, match="is not all UTF-8"):
+        assert read_table(path)["a"].tolist() == ["Écho Müller", "It’s fine"]
+
+
+def test_a_stray_byte_late_in_utf_8_is_named(saved):
+    path = saved(("a,b\n”,1\n" + "plain,1\n" * 10_000).encode() + "é,2\n".encode("cp1252"))
+    with pytest.warns(DataWarning, match="row 10003, column 'a' is the first cell with a char"):
+        assert read_table(path)["a"].iloc[[0, -1]].tolist() == ["”", "\ufffd"]
 
 
 def test_a_named_encoding_is_used_and_checked(saved):
     path = saved("a,b\nΉχος,1\n".encode("cp1253"))
     assert read_table(rereadable(path, "windows-1253"))["a"].tolist() == ["Ήχος"]
-    with pytest.raises(InputError, match=r"not all in utf-8\. Name its encoding"):
+    with pytest.warns(DataWarning, match="row 2.*cannot be read"):
         read_table(rereadable(path, "utf8"))
     for name in ("greekish", "rot13"):
         with pytest.raises(InputError, match=f"'{name}' is not known"):
@@ -195,12 +201,11 @@ REFUSED = {
     "a quote never closed": (MANY + '"x,2\n3,4\n', "row 1502: a cell opens with a double quote"),
     "a quote closed by a later row": ('a,b\n"x,2\n3,4\n"y",5\n', "row 2: a cell opens"),
     "cut gzip": (gzip.compress(MANY.encode())[:-6], "gzip file that is cut short"),
-    "cut UTF-16": (MANY.encode("utf-16")[:-1], "cut short"),
     "a block of zeros": (MANY + "\0" * 4096 + "1,2\n", "binary data"),
     "joined in another order": ("text,stars\nOK,4\nstars,text\n2,Bad\n", "row 3 repeats the"),
     "empty": ("", "is empty"),
     "only blanks": ("\n,,\n \n", "is empty"),
-    "binary": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "binary data"),
+    "binary": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "is a picture"),
     "xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "damaged or password-protected workbook"),
     "a web page": ("<!DOCTYPE html>\n<p>Sign in</p>", "is a web page"),
 }

@@ -3,7 +3,6 @@
 import csv
 import io
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -206,9 +205,9 @@ def test_with_no_text_a_zero_is_settled_or_asked_about():
     assert read_reviews(frame, scales="0-5").stars.levels.tolist() == [5, 0, 3]
 
 
-def test_undated_rows_are_counted():
+def test_a_blank_date_is_an_undated_row():
     reviews = read_reviews(table(text=list("abc"), date=["2024-05-03", "", ""]))
-    assert (reviews.undated, reviews.dates.dtype) == (2, np.dtype("datetime64[D]"))
+    assert reviews.dates.astype(str).tolist() == ["2024-05-03", "NaT", "NaT"]
 
 
 @pytest.mark.parametrize("odd", ["#DIV/0!", "about 4", "160"])

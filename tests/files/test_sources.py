@@ -3,11 +3,13 @@
 import gzip
 import io
 import zipfile
+from pathlib import PureWindowsPath
 
 import pytest
 
 from compare_ppl.errors import DataWarning, InputError
 from compare_ppl.files import iter_table, paths_of, read_table, rereadable
+from compare_ppl.files.joining import short_paths
 from compare_ppl.files.reviews import read_reviews
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -67,7 +69,8 @@ def test_two_stores_exports_line_up(tmp_path):
     write(tmp_path, {"play.csv": play, "apple.csv": apple})
     with pytest.warns(DataWarning, match="as in play.csv, is read as"):
         reviews = read_reviews(read_table(tmp_path))
-    assert (reviews.texts, reviews.stars.stars.tolist(), reviews.undated) == (["b", "a"], [1, 5], 0)
+    assert (reviews.texts, reviews.stars.stars.tolist()) == (["b", "a"], [1, 5])
+    assert reviews.dates.astype(str).tolist() == ["2024-03-04", "2024-01-02"]
 
 
 def test_a_message_names_the_rows_own_file(tmp_path):
@@ -81,6 +84,19 @@ def test_earlier_results_in_a_folder_are_not_read_and_are_named(tmp_path):
     with pytest.warns(DataWarning, match="2 file.s. were not read.*notes.txt and out.rankings.csv"):
         assert len(read_table(tmp_path)) == 3
     assert paths_of([tmp_path, "-"]) == paths[:2]
+
+
+def test_files_on_two_windows_drives():
+    paths = [PureWindowsPath(path) for path in (r"C:\in\a.csv", r"C:\in\b.csv", r"D:\in\a.csv")]
+    assert short_paths(paths[:2]) == ("in", ["a.csv", "b.csv"])
+    assert short_paths(paths) == ("", ["C:/in/a.csv", "C:/in/b.csv", "D:/in/a.csv"])
+
+
+def test_a_zips_list_of_members_is_read_once(tmp_path, monkeypatch):
+    [archive] = write(tmp_path, {"a.zip": zipped({f"{n}.csv": b"text\nOK\n" for n in range(30)})})
+    opened, original = [], zipfile.ZipFile
+    monkeypatch.setattr(zipfile, "ZipFile", lambda file: opened.append(file) or original(file))
+    assert (len(read_table(archive)), len(opened)) == (30, 1)
 
 
 def test_files_of_different_kinds_are_refused(tmp_path):

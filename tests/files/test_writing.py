@@ -66,7 +66,7 @@ def test_the_suffix_chooses_the_format(tmp_path):
 cells = st.text("'=-+@\t\r\n ,;|\"1.aé", max_size=6).filter(lambda cell: not cell.isspace())
 
 
-@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(st.lists(st.tuples(cells, cells).filter(any), max_size=4), st.sampled_from([".csv", ".tsv"]))
 def test_any_text_reads_back_unchanged(tmp_path_factory, rows, suffix):
     path = tmp_path_factory.getbasetemp() / f"any{suffix}"

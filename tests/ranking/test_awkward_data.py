@@ -136,7 +136,7 @@ def test_text_in_another_language_draws_a_warning(table):
 @pytest.mark.parametrize(
     ("change", "options", "message"),
     [
-        (lambda t: t.assign(winner="maybe"), {}, "row .*column 'winner': unknown winner 'maybe'"),
+        (lambda t: t.assign(winner="maybe"), {}, "row .*column 'winner': 'maybe' is an unknown"),
         (lambda t: t.drop(columns="second"), {}, "no column 'second'"),
         (lambda t: t[["first", "second"]], {}, "no column 'sentence'"),
         (lambda t: t[["aspect"]], {}, "neither the column 'text'"),

@@ -4,7 +4,7 @@ import datetime
 import json
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +14,17 @@ _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 _LARGEST_EXACT_INTEGER = 2**53
 
 
-class Piece(NamedTuple):
-    """Some rows of a table, column by column. Every format's reader yields these."""
+type Row = Sequence[str]
+type Rows = Iterator[tuple[int, Row]]
+"""Each row under the number that a user would look for."""
 
-    names: Sequence[str]
-    columns: Sequence[Sequence[str]]
-    row_numbers: Sequence[int]
+
+class Table(NamedTuple):
+    """What every format's reader gives. The file is not read until the `rows` are."""
+
+    name: str
+    header: Row
+    rows: Rows
 
 
 def as_text(value: object) -> str:

@@ -111,14 +111,20 @@ def loose_key(name: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def places_by_key(names: tuple[str, ...]) -> dict[str, int]:
+def _places_by_key(names: tuple[str, ...]) -> dict[str, int]:
     """Where the `loose_key` of each name first stands."""
     return {loose_key(name): place for place, name in reversed(list(enumerate(names)))}
 
 
+def places_of(rows: Iterable[Iterable[str]], names: Sequence[str]) -> list[set[int]]:
+    """For each row, where in `names` its cells are."""
+    places = _places_by_key(tuple(names))
+    return [{places[k] for cell in row if (k := loose_key(cell[:200])) in places} for row in rows]
+
+
 def columns_called(columns: Iterable[str], names: Sequence[str]) -> list[str]:
     """The columns that have one of `names`, in the order of `names`."""
-    order = places_by_key(tuple(names))
+    order = _places_by_key(tuple(names))
     found = [column for column in columns if loose_key(column) in order]
     return sorted(found, key=lambda column: (order[loose_key(column)], column not in names))
 

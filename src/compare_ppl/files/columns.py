@@ -3,14 +3,16 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from compare_ppl import limits
 from compare_ppl.errors import InputError
+from compare_ppl.wording import listed
 
 _IGNORED_IN_NAMES = re.compile(r"[\s_\ufeff\u200b]+")
 _MOST_COLUMNS_LISTED = 25
@@ -62,14 +64,12 @@ def require_column(frame: pd.DataFrame, name: str, *, flag: str | None = None) -
     if found is not None:
         return found
     columns = [str(column) for column in frame.columns]
-    listed = ", ".join(repr(column[:40]) for column in columns[:_MOST_COLUMNS_LISTED])
-    if len(columns) > _MOST_COLUMNS_LISTED:
-        listed += f" and {len(columns) - _MOST_COLUMNS_LISTED} more"
+    present = listed([repr(column[:40]) for column in columns], _MOST_COLUMNS_LISTED)
     close = difflib.get_close_matches(name, columns, n=1, cutoff=0.75)
     guess = f" Did you mean {close[0]!r}?" if close else ""
     way_out = f"Rename a column, or name it with {flag}." if flag else "Add it, or rename a column."
     raise InputError(
-        f"{source_of(frame)} has no column {name!r}. Its columns are {listed}.{guess} {way_out}"
+        f"{source_of(frame)} has no column {name!r}. Its columns are {present}.{guess} {way_out}"
     )
 
 
@@ -80,16 +80,25 @@ def locate(frame: pd.DataFrame, position: int, column: str) -> str:
     return f"{source}, row {frame.index[position]}, column {column!r}"
 
 
+def first_cell(frame: pd.DataFrame, column: str, wanted: np.ndarray) -> str:
+    """The first `wanted` row's cell, as in "file.csv, row 7, column 'x': 'value'"."""
+    position = int(wanted.argmax())
+    return f"{locate(frame, position, column)}: {frame[column].iloc[position][:60]!r}"
+
+
+def per_value(cells: Any, function: Callable[[Any], Any], dtype: DTypeLike = object) -> np.ndarray:
+    """`function` of each cell, with one call for each different value."""
+    codes, values = pd.factorize(cells)
+    return np.array(list(map(function, values.tolist())), dtype)[codes]
+
+
 def check_text_length(frame: pd.DataFrame, column: str) -> None:
     """Refuse a table from `read_table` that has a text longer than `limits.MAX_TEXT_LENGTH`."""
     lengths = frame[column].str.len().to_numpy()
-    too_long = lengths > limits.MAX_TEXT_LENGTH
-    if too_long.any():
-        position = int(too_long.argmax())
+    if lengths.max(initial=0) > limits.MAX_TEXT_LENGTH:
         raise InputError(
-            f"{locate(frame, position, column)}: the text has {lengths[position]:,} characters, "
-            f"and the limit is {limits.MAX_TEXT_LENGTH:,}. Shorten it, or split it over several "
-            "rows."
+            f"{locate(frame, lengths.argmax(), column)}: the text has {lengths.max():,} "
+            f"characters, and the limit is {limits.MAX_TEXT_LENGTH:,}. Shorten it, or split it."
         )
 
 

@@ -1,7 +1,7 @@
 """Dates as people have them. A time of day and its zone are dropped: the date is as written."""
 
 import re
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
@@ -10,13 +10,13 @@ import pandas as pd
 
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files.column_names import COLLECTED, columns_called
-from compare_ppl.files.columns import Ambiguous, files_of, filled, locate, source_of
+from compare_ppl.files.columns import Ambiguous, files_of, filled, first_cell, source_of
 
 _TIME = (
     r"(?:T|\b)\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AaPp]\.?[Mm]\b\.?)?"
     r"(?: ?(?:Z|UTC|GMT|[A-Z]{1,3}[SDE]T)\b)?(?: ?[+-]\d\d(?::?\d\d)?\b)?"
 )
-_NUMBER = r"\d+(?:[.,]\d+)?|\d[.,]\d{4,}[eE]\+?\d+"
+_COUNT = r"(?:\d{5}|\d{9,})(?:[.,]\d+)?|\d[.,]\d{4,}[eE]\+?\d+"  # of days or seconds
 _MONTH = r"(?P<month>[^\W\d_]{3,})\.?"
 _DAY = r"(?<!\d)(?P<day>\d{1,2})(?:st|nd|rd|th|er|º|\.)?"
 _YEAR = r"(?P<year>\d{4}|\d\d)(?!\d)"
@@ -31,6 +31,7 @@ _FORMS = [
         rf"^\D*?{_MONTH}[-/, ]+(?:de )?(?P<year>\d{{4}})$",
         r"^(?P<year>\d{4})[-/](?P<month>\d\d?)$",
         r"^(?P<month>\d\d?)[-/](?P<year>\d{4})$",
+        r"^(?P<year>\d{4})(?:(?P<month>\d\d)(?P<day>\d\d))?(?:[.,]0+)?$",
     )
 ]
 _LANGUAGES = "en de fr es it pt nl sv da nb fi pl cs ro tr ru uk el id".split()
@@ -56,16 +57,13 @@ def read_dates(frame: pd.DataFrame, column: str, *, day_first: bool | None = Non
     unread = np.isnat(dates) & is_filled
     if unread.any() and (collected := filled(frame, columns_called(frame.columns, COLLECTED))):
         codes, phrases = pd.factorize(frame[column][unread])
-        ages = np.array(
-            [_age(phrase[:60]) for phrase in phrases[:_MOST_AGES].tolist()] + [None], "m8[D]"
-        )
-        dates[unread] = _dates(frame, collected[0], day_first)[unread] - ages.take(
-            codes, mode="clip"
-        )
+        ages = np.array([*map(_age, phrases[:_MOST_AGES].tolist()), None], "m8[D]")
+        then = _dates(frame, collected[0], day_first)[unread]
+        dates[unread] = then - ages.take(codes, mode="clip")
         unread &= np.isnat(dates)
     if unread.any():
         problem = (
-            f"{_cell(frame, column, unread)} is not a date "
+            f"{first_cell(frame, column, unread)} is not a date "
             f"({unread.sum():,} of {is_filled.sum():,} filled cells are not)."
         )
         if unread.sum() > max(_MOST_UNREADABLE * is_filled.sum(), 1) or np.isnat(dates).all():
@@ -86,9 +84,7 @@ def with_edits(
     """
     try:
         edited = _dates(frame, column, day_first)
-    except (
-        Ambiguous
-    ):  # a column of a few edits seldom shows the order, but an edit is never earlier
+    except Ambiguous:  # a few edits seldom show the order, but an edit is never earlier
         one, other = (_dates(frame, column, order) for order in (True, False))
         edited = np.where(one < dates, other, np.where(other < dates, one, np.datetime64("NaT")))
     moved = edited > dates
@@ -97,32 +93,19 @@ def with_edits(
     return np.where(moved, edited, dates), int(moved.sum())
 
 
-def _cell(frame: pd.DataFrame, column: str, wanted: np.ndarray) -> str:
-    row = int(wanted.argmax())
-    return f"{locate(frame, row, column)}: {frame[column].iloc[row][:60]!r}"
-
-
 def _dates(frame: pd.DataFrame, column: str, day_first: bool | None) -> np.ndarray:
     cells = frame[column].str.replace(_TIME, "", regex=True).str.strip(" ',\t\r\n")
     codes, distinct = pd.factorize(cells)
-    is_number = np.asarray(distinct.str.fullmatch(_NUMBER), bool)
-    spelled = np.flatnonzero(~is_number)[:_MOST_SPELLINGS]
-    parts = pd.DataFrame(
-        [_parts(text) for text in distinct[spelled].tolist()],
-        index=spelled,
-        columns=["year", "month", "day", "one", "two"],
-        dtype=float,
-    ).reindex(range(len(distinct)))
-    readings = []
-    for day, month in (("one", "two"), ("two", "one")):
-        whole = parts.fillna({"day": parts[day], "month": parts[month]})
-        days = _from_parts(whole["year"], whole["month"], whole["day"].fillna(1)).copy()
-        days[is_number] = _from_numbers(distinct[is_number].str.replace(",", ".").astype(float))
-        days[(days < _EARLIEST) | (days > _LATEST)] = np.datetime64(
-            "NaT", "D"
-        )  # stand-ins for none
-        readings.append(days[codes])
-    return np.where(_has_day_first(frame, column, *readings, day_first), *readings)
+    days = np.full((len(distinct), 2), "NaT", "datetime64[D]")  # day first, and month first
+    is_count = np.asarray(distinct.str.fullmatch(_COUNT), bool)
+    counts = distinct[is_count].str.replace(",", ".").to_numpy(float)
+    days[is_count] = _from_counts(counts)[:, None]
+    spelled = np.flatnonzero(~is_count)[:_MOST_SPELLINGS]
+    for position, text in zip(spelled, distinct[spelled].tolist(), strict=True):
+        days[position] = _readings(text)
+    days[(days < _EARLIEST) | (days > _LATEST)] = "NaT"  # stand-ins for none
+    if_day, if_month = days[codes].T
+    return np.where(_has_day_first(frame, column, if_day, if_month, day_first), if_day, if_month)
 
 
 def _has_day_first(
@@ -133,82 +116,71 @@ def _has_day_first(
     if files is None and given is not None:
         return np.full(len(frame), given)
     file = np.zeros(len(frame), int) if files is None else pd.factorize(files)[0]
-    only_day, only_month = (
-        np.isnat(if_month) > np.isnat(if_day),
-        np.isnat(if_day) > np.isnat(if_month),
-    )
+    only_day = np.isnat(if_month) > np.isnat(if_day)
+    only_month = np.isnat(if_day) > np.isnat(if_month)
     day, month = (np.isin(file, file[rows]) for rows in (only_day, only_month))
     if given is not None:
         return np.where(day == month, given, day)
     if (mixed := day & month).any():
+        one, other = (first_cell(frame, column, rows & mixed) for rows in (only_day, only_month))
         raise Ambiguous(
-            f"{_cell(frame, column, only_day & mixed)} has the day first, but "
-            f"{_cell(frame, column, only_month & mixed)} has the month first. Write all dates one "
-            f"way, or choose with {_FLAGS}."
+            f"{one} has the day first, but {other} has the month first. Write all dates one way, "
+            f"or choose with {_FLAGS}."
         )
     if (unclear := ~day & ~month & ~np.isnat(if_day) & (if_day != if_month)).any():
         raise Ambiguous(
-            f"{_cell(frame, column, unclear)} could have the day or the month first, and no other "
-            f"row of that file tells. Say which with {_FLAGS}."
+            f"{first_cell(frame, column, unclear)} could have the day or the month first, and no "
+            f"other row of that file tells. Say which with {_FLAGS}."
         )
     return day
 
 
-def _age(phrase: str) -> timedelta | None:
-    """How long before its collection a review of "2 weeks ago" was written."""
+def _from_counts(counts: np.ndarray) -> np.ndarray:
+    """Spreadsheet serial numbers and Unix times, which their sizes tell apart."""
+    since_1970 = np.where(counts < 1e5, counts - _SERIAL_OF_1970, np.nan)
+    for low, high, in_a_day in _COUNTED_FROM_1970:
+        since_1970 = np.where((low <= counts) & (counts < high), counts / in_a_day, since_1970)
+    return np.floor(since_1970).astype("datetime64[D]")
+
+
+def _readings(text: str) -> tuple[date | None, date | None]:
+    """The date in a cell if the day comes before the month, and if it comes after."""
+    text = " ".join(text[:120].split())
+    for found in filter(None, (form.search(text) for form in _FORMS)):
+        parts = found.groupdict("1")
+        year, month, day = int(parts["year"]), parts.get("month", "1"), int(parts.get("day", 1))
+        if year < 100:
+            year += 1900 if year >= 70 else 2000
+        if "one" in parts:
+            one, two = int(parts["one"]), int(parts["two"])
+            return _date(year, two, one), _date(year, one, two)
+        if number := int(month) if month.isdecimal() else _month_number(month.casefold()):
+            return _date(year, number, day), _date(year, number, day)
+    return None, None
+
+
+def _date(year: int, month: int, day: int) -> date | None:
+    try:
+        return date(year, month, day)
+    except ValueError:
+        return None
+
+
+def _parsed(text: str, **settings: Any) -> datetime | None:
     import dateparser  # slow to import
 
-    base = datetime(2001, 7, 1, 23)
-    settings: Any = {"RELATIVE_BASE": base, "PARSERS": ["relative-time"]}
-    date = dateparser.parse(
-        re.sub(r"(?i)^(edited|updated)\W+", "", phrase), languages=_LANGUAGES, settings=settings
-    )
-    return base.date() - date.date() if date else None
-
-
-def _from_parts(year: pd.Series, month: pd.Series, day: pd.Series) -> np.ndarray:
-    digits = (year * 10_000 + month * 100 + day).fillna(0).astype("int64").astype(str)
-    return pd.to_datetime(digits, format="%Y%m%d", errors="coerce").to_numpy("datetime64[D]")
-
-
-def _from_numbers(given: pd.Index) -> np.ndarray:
-    """Unix times, spreadsheet serial numbers, 20240503 and 2024, which their sizes tell apart."""
-    numbers = given.to_numpy()
-    since_1970 = np.where(numbers < 1e5, numbers - _SERIAL_OF_1970, np.nan)
-    for low, high, in_a_day in _COUNTED_FROM_1970:
-        since_1970 = np.where((low <= numbers) & (numbers < high), numbers / in_a_day, since_1970)
-    days = np.floor(since_1970).astype("datetime64[D]")
-    numbers = np.where(numbers < 1e4, numbers * 10_000 + 101, numbers)
-    packed = (numbers > 1e7) & (numbers < 1e8)
-    digits = pd.Series(numbers[packed])
-    days[packed] = _from_parts(digits // 10_000, digits // 100 % 100, digits % 100)
-    return days
-
-
-def _parts(text: str) -> dict[str, float]:
-    """The year, month and day in a cell, or `one` and `two` where either may be the day."""
-    text = " ".join(text[:120].split())
-    for form in _FORMS:
-        if found := form.search(text):
-            fields = found.groupdict()
-            parts: dict[str, float] = {}
-            for name, field in fields.items():
-                parts[name] = int(field) if field.isdigit() else _month_number(field.casefold())
-            if parts["year"] < 100:
-                parts["year"] += 1900 if parts["year"] >= 70 else 2000
-            if parts.get("month") != 0:
-                return parts
-    return {}
+    return dateparser.parse(text, languages=_LANGUAGES, settings=settings)
 
 
 @lru_cache(maxsize=4096)
 def _month_number(word: str) -> int:
     """The month that `word` names in one of the usual languages, or 0."""
-    import dateparser  # slow to import
+    found = _parsed(f"15 {word} 2001", STRICT_PARSING=True, PARSERS=["absolute-time"])
+    return found.month if found and (found.day, found.year) == (15, 2001) else 0
 
-    date = dateparser.parse(
-        f"15 {word} 2001",
-        languages=_LANGUAGES,
-        settings={"STRICT_PARSING": True, "PARSERS": ["absolute-time"]},
-    )
-    return date.month if date and (date.day, date.year) == (15, 2001) else 0
+
+def _age(phrase: str) -> timedelta | None:
+    """How long before its collection a review of "2 weeks ago" was written."""
+    base, phrase = datetime(2001, 7, 1, 23), re.sub(r"(?i)^(edited|updated)\W+", "", phrase[:60])
+    found = _parsed(phrase, RELATIVE_BASE=base, PARSERS=["relative-time"])
+    return base.date() - found.date() if found else None

@@ -28,6 +28,4 @@ def guard(cells: Sequence[str]) -> Sequence[str]:
 
 def unguard(cells: Sequence[str]) -> Sequence[str]:
     """The inverse of `guard`."""
-    if "'" not in map(_first_character, cells):
-        return cells
     return [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]

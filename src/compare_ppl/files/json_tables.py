@@ -2,14 +2,14 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import batched, islice
+from itertools import islice
 from typing import Any
 
 from compare_ppl.errors import InputError
 from compare_ppl.files import column_names as names
-from compare_ppl.files.cells import Piece, as_text
-from compare_ppl.files.column_names import columns_called
-from compare_ppl.files.grid import TOP_ROWS, count_expected
+from compare_ppl.files.cells import Table, as_text
+from compare_ppl.files.column_names import columns_called, places_of
+from compare_ppl.files.grid import TOP_ROWS
 from compare_ppl.files.opening import InputFile
 
 type Record = dict[str, Any]
@@ -19,11 +19,12 @@ _TEXT = [name for name in names.BODY if name not in ("description", "message", "
 _INHERITED = [*names.PRODUCT, *names.PRODUCT_ID, *names.COLLECTED]
 
 
-def read_json(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Piece]:
-    """Yield the rows of a JSON or JSON Lines file. A key that an object lacks is a blank cell."""
-    listed = None if _has_an_object_a_line(file) else _document(file)
-    top = [record for _, record in islice(listed or _lines(file), TOP_ROWS)]
-    _, route = _route(top, expect, file.name, _DEEPEST)
+def read_json(file: InputFile, expect: Sequence[str]) -> Table:
+    """The table in a JSON or JSON Lines file. A key that an object lacks is a blank cell."""
+    top = list(islice(filter(str.strip, file.lines()), 2))
+    listed = None if top[1:] and _object(top[0]) is not None else _document(file)
+    first = [record for _, record in islice(listed or _lines(file), TOP_ROWS)]
+    _, route = _route(first, expect, file.name, _DEEPEST)
 
     def records() -> Iterable[tuple[int, Record]]:
         outer = listed or _lines(file)
@@ -33,9 +34,8 @@ def read_json(file: InputFile, expect: Sequence[str], rows: int) -> Iterator[Pie
 
     # A pass of its own, since a key may first appear in the last object.
     header = list(dict.fromkeys(name for _, record in records() for name in record))
-    for batch in batched(records(), rows):
-        columns = [[as_text(record.get(name)) for _, record in batch] for name in header]
-        yield Piece(header, columns, [number for number, _ in batch])
+    rows = ((n, [as_text(record.get(name)) for name in header]) for n, record in records())
+    return Table(file.name, header, rows)
 
 
 def _rows_in(value: object) -> list[Record]:
@@ -73,7 +73,7 @@ def _route(
                 inner.setdefault(name, []).extend(found[:TOP_ROWS])
             else:
                 own.add(name)
-    merit = count_expected(list(own), expect)
+    merit = len(*places_of([own], expect))
     if not depth or columns_called(own, _TEXT):  # a review's own lists are its photos and replies
         return merit, []
     routes = {name: _route(found, expect, source, depth - 1) for name, found in inner.items()}
@@ -112,28 +112,19 @@ def _object(line: str) -> Record | None:
     return record if isinstance(record, dict) else None
 
 
-def _has_an_object_a_line(file: InputFile) -> bool:
-    with file.text() as text:
-        top = list(islice((line for line in text if not line.isspace()), 2))
-    return not top or (len(top) == 2 and _object(top[0]) is not None)
-
-
 def _lines(file: InputFile) -> Iterator[tuple[int, Record]]:
-    with file.text() as text:
-        for number, line in enumerate(text, start=1):
-            if line.isspace():
-                continue
-            if (record := _object(line)) is None:
-                raise InputError(
-                    f"{file.name}, row {number} is not a whole JSON object. JSON Lines has one "
-                    'object on each line, such as {"text": "..."}, and no list around them.'
-                )
+    for number, line in enumerate(file.lines(), start=1):
+        if (record := _object(line)) is not None:
             yield number, record
+        elif not line.isspace():
+            raise InputError(
+                f"{file.name}, row {number} is not a whole JSON object. JSON Lines has one "
+                'object on each line, such as {"text": "..."}, and no list around them.'
+            )
 
 
 def _document(file: InputFile) -> list[tuple[int, Record]]:
-    with file.text() as text:
-        content = text.read()
+    content = "".join(file.lines())
     try:
         document = json.loads(content)
     except (ValueError, RecursionError) as error:

@@ -8,36 +8,28 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import IO, cast
 
 import chardet
 
-from compare_ppl.errors import InputError, warn
+from compare_ppl.errors import InputError
 
-_BLOCK_BYTES = 1 << 20
+_BLOCK_BYTES = 1 << 16
 # Given more single-byte encodings to choose from, a detector misjudges files with few accents.
-_ENCODINGS = "ascii utf-8 utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
-_NOT_WESTERN, _FEWEST_LETTERS = ["cp1250", "cp1251", "cp932"], 12
+_ENCODINGS = "ascii utf-8 utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp932".split()
 
 
-def _as_windows(error: Any) -> tuple[str, int]:
-    """What was pasted into UTF-8 from another program is nearly always in Windows-1252."""
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("stray bytes", _as_windows)
-
-
+@dataclass
 class InputFile:
     """A file, a member of a zip or a pipe's content, which can be read any number of times."""
 
-    def __init__(
-        self, name: str, opener: Callable[[], AbstractContextManager[IO[bytes]]], size: int
-    ) -> None:
-        self.name, self._open, self.size = name, opener, size
-        self.named_encoding: str | None = None
+    name: str
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    size: int
+    named_encoding: str | None = None
 
     @classmethod
     def of_bytes(cls, name: str, content: bytes) -> "InputFile":
@@ -58,7 +50,7 @@ class InputFile:
     def binary(self) -> Iterator[IO[bytes]]:
         """The content, unpacked if it is gzip."""
         try:
-            with self._open() as raw:
+            with self.opener() as raw:
                 is_gzip = raw.read(2) == b"\x1f\x8b"
                 raw.seek(0)
                 yield cast(IO[bytes], gzip.GzipFile(fileobj=raw)) if is_gzip else raw
@@ -71,25 +63,6 @@ class InputFile:
                 f"{self.name} may not be read. Check its permissions, or close it elsewhere."
             ) from None
 
-    @contextmanager
-    def text(self) -> Iterator[IO[str]]:
-        """The content as text, with its line ends as they are."""
-        errors = (
-            "stray bytes" if self.encoding == "utf-8-sig" and not self.named_encoding else "strict"
-        )
-        try:
-            with (
-                self.binary() as stream,
-                io.TextIOWrapper(stream, self.encoding, errors, newline="") as text,
-            ):
-                yield text
-        except UnicodeError:
-            raise InputError(
-                f"{self.name} is cut short, holds binary data, or is not all in "
-                f"{self.encoding.removesuffix('-sig')}. Name its encoding with --encoding, or save "
-                "it again as text in UTF-8."
-            ) from None
-
     @cached_property
     def start(self) -> bytes:
         """The first bytes of the content, which tell its format."""
@@ -99,42 +72,42 @@ class InputFile:
     @cached_property
     def encoding(self) -> str:
         """Judged on the first block that is not plain ASCII: the only accent may be at the end."""
-        if self.named_encoding:
-            return self.named_encoding
         with self.binary() as stream:
             blocks = iter(lambda: stream.read(_BLOCK_BYTES), b"")
             sample = next((block for block in blocks if not block.isascii()), self.start)
             sample += stream.read(4)  # the rest of a character that the block's end cuts
-        # A detector rules out UTF-8 for one bad byte, and then garbles every good character.
-        text = sample.decode(errors="replace")
-        beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-        if 2 * text.count("\ufffd") <= beyond_ascii > 0:
-            return "utf-8-sig"
-        among = _ENCODINGS + _NOT_WESTERN * (beyond_ascii >= _FEWEST_LETTERS)
-        found = chardet.detect(sample, max_bytes=_BLOCK_BYTES + 3, include_encodings=among)
-        return codecs.lookup(found["encoding"] or "utf-8").name
+        name = self.named_encoding or chardet.detect(
+            sample, include_encodings=_ENCODINGS, no_match_encoding="utf-8"
+        ).get("encoding")
+        return codecs.lookup(name or "utf-8").name
 
-    def warn_unless_unicode(self) -> None:
-        if self.encoding.startswith("cp") and not self.named_encoding:
-            warn(
-                f"{self.name} is not UTF-8 and was read as Windows-{self.encoding[2:]}. "
-                "If letters look wrong, name its encoding with --encoding."
-            )
+    @property
+    def is_guessed(self) -> bool:
+        """Whether the encoding is a Windows code page, which nothing in a file states."""
+        return self.encoding.startswith("cp") and not self.named_encoding
+
+    def lines(self) -> Iterator[str]:
+        """The lines, with their ends as they are. A byte that is no character becomes U+FFFD."""
+        encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+        with self.binary() as stream, io.TextIOWrapper(stream, encoding, "replace", "") as text:
+            if self.is_guessed:
+                import ftfy  # slow to load
+
+                # One stray byte makes UTF-8 pass for a code page, and ftfy undoes that.
+                yield from map(ftfy.fix_encoding, text)
+            yield from text
 
 
-def checked_encoding(name: str) -> str:
-    """Python's name for the encoding that a user gave."""
+def check_encoding(name: str) -> None:
+    """Refuse an encoding that Python does not have."""
     try:
-        "a".encode(name)
+        "a".encode(name, "replace")
     except (LookupError, ValueError):
         raise InputError(
             f"The encoding {name!r} is not known. Give one such as utf-8, cp1250 or shift_jis."
         ) from None
-    found = codecs.lookup(name).name
-    return "utf-8-sig" if found == "utf-8" else found
 
 
 def read_text(path: str | os.PathLike[str]) -> str:
     """A small text file, such as one of settings, in any encoding that a table may have."""
-    with InputFile.at(path).text() as text:
-        return text.read()
+    return "".join(InputFile.at(path).lines())

@@ -1,13 +1,14 @@
 """Reading and writing Parquet, with the optional pyarrow."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from compare_ppl.errors import InputError
-from compare_ppl.files.cells import Piece, as_text, column_as_text
+from compare_ppl.files.cells import Row, Table, as_text, column_as_text
 from compare_ppl.files.opening import InputFile
 
 
@@ -22,30 +23,33 @@ def _pyarrow() -> Any:
     return pyarrow
 
 
-def read_parquet(file: InputFile, rows: int) -> Iterator[Piece]:
-    """Yield the rows of a Parquet file, numbered from 1."""
+def read_parquet(file: InputFile) -> Table:
+    """The table in a Parquet file, with its rows numbered from 1."""
     arrow = _pyarrow()
+
+    @contextmanager
+    def opened() -> Iterator[Any]:
+        with file.binary() as stream:
+            try:
+                yield arrow.parquet.ParquetFile(stream)
+            except (arrow.ArrowException, OSError) as error:
+                raise InputError(
+                    f"{file.name} is a Parquet file that is cut short or damaged. Copy it again."
+                ) from error
 
     def texts(column: Any) -> list[str]:
         if arrow.types.is_floating(column.type):
             return column_as_text(column.to_pandas())
-        return [as_text(value) for value in column.to_pylist()]
+        return list(map(as_text, column.to_pylist()))
 
-    with file.binary() as stream:
-        try:
-            table = arrow.parquet.ParquetFile(stream)
-            # pandas stores a frame's unnamed row labels as columns.
-            names = [n for n in table.schema_arrow.names if not n.startswith("__index_level_")]
-            yield Piece(names, [[] for _ in names], [])
-            first = 1
-            for batch in table.iter_batches(batch_size=rows, columns=names):
-                columns = [texts(column) for column in batch.columns]
-                yield Piece(names, columns, range(first, first + len(batch)))
-                first += len(batch)
-        except (arrow.ArrowException, OSError) as error:
-            raise InputError(
-                f"{file.name} is a Parquet file that is cut short or damaged. Copy it again."
-            ) from error
+    def rows() -> Iterator[Row]:
+        with opened() as table:
+            for batch in table.iter_batches(columns=names):
+                yield from zip(*map(texts, batch.columns), strict=True)
+
+    with opened() as table:  # pandas stores a frame's unnamed row labels as columns
+        names = [name for name in table.schema_arrow.names if not name.startswith("__index_level_")]
+    return Table(file.name, names, enumerate(rows(), start=1))
 
 
 def write_parquet(pieces: Iterator[pd.DataFrame], path: Path) -> None:

@@ -47,16 +47,16 @@ class ReviewColumns:
     Attributes:
         text: the columns that are read as one text, a title before its body. There may be none.
         product: the column that names the product, if there is one.
-        others: for "text" and "product", the columns that could have served too.
         headings: "Pros:" or "Cons:", for the columns of `text` that hold one side.
         product_id: the column that tells apart places of one name.
+        notes: sentences that say what was taken, and what else could serve.
     """
 
     text: tuple[str, ...]
     product: str | None = None
-    others: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     headings: Mapping[str, str] = field(default_factory=dict)
     product_id: str | None = None
+    notes: tuple[str, ...] = ()
 
     def texts(self, frame: pd.DataFrame, *, headed: bool = False) -> list[str]:
         """Each row's text, with a line for each column and, if `headed`, for each heading."""
@@ -85,19 +85,6 @@ class ReviewColumns:
             named = product_names(frame.attrs["files"].split("\n"), frame.attrs["folder"])
             cells = cells.where(files.isin(files[(cells != "").array].unique()), files.map(named))
         return cells.tolist()
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        """Sentences that say what was taken."""
-        taken = {"text": [column for column in self.text if column not in self.headings]}
-        for column, heading in self.headings.items():
-            taken.setdefault(heading.rstrip(":"), []).append(column)
-        taken["product"] = [self.product] if self.product else []
-        return tuple(
-            note(role, columns, self.others.get(role, ()))
-            for role, columns in taken.items()
-            if columns
-        )
 
 
 def note(role: str, taken: Sequence[str], others: Sequence[str] = ()) -> str:
@@ -164,7 +151,12 @@ def find_review_columns(
         if product_column:
             raise InputError(f"The column {product!r} cannot be both the text and the product.")
         product = product_id = None
-    return ReviewColumns(tuple(text), product, others, headings, product_id)
+    taken = {"text": [column for column in text if column not in headings]}
+    for column, heading in headings.items():
+        taken.setdefault(heading.rstrip(":"), []).append(column)
+    taken["product"] = [product] if product else []
+    notes = (note(role, each, others.get(role, ())) for role, each in taken.items() if each)
+    return ReviewColumns(tuple(text), product, headings, product_id, tuple(notes))
 
 
 def product_names(files: Sequence[str], whole: str) -> dict[str, str]:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.files import column_names as names
+from compare_ppl.files.columns import per_value
 from compare_ppl.outcomes import UNKNOWN
 
 _NOBODY = re.compile(
@@ -30,35 +31,28 @@ _NO_TRAIT = re.compile(
 )
 
 
-def _spellings(cells: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """A code for each cell, whatever its case and outer spaces, and what each code stands for."""
-    return pd.factorize(cells.str.strip().str.casefold())
-
-
 def signers(cells: pd.Series) -> np.ndarray:
     """A number for each name or id. Blanks and such stand-ins as "A Google user" are `UNKNOWN`."""
-    codes, spelled = _spellings(cells)
-    is_nobody = np.array([bool(_NOBODY.fullmatch(name[:80])) for name in spelled.tolist()], bool)
-    return np.where(is_nobody[codes], UNKNOWN, codes).astype(np.int32)
+    spelled = cells.str.strip().str.casefold()
+    is_nobody = per_value(spelled, lambda name: _NOBODY.fullmatch(name[:80]), bool)
+    return np.where(is_nobody, UNKNOWN, pd.factorize(spelled)[0]).astype(np.int32)
 
 
 def without_first_names(cells: pd.Series, codes: np.ndarray, products: Sequence[str]) -> np.ndarray:
     """`signers` of display names, less those such as "Maria" and "John S.", which many share."""
-    _, spelled = _spellings(cells)
-    is_shared = np.array([bool(_FIRST_NAME.fullmatch(name)) for name in spelled.tolist()], bool)
-    rows = pd.DataFrame({"product": products, "code": codes})[codes != UNKNOWN]
-    counts = rows.value_counts()
+    is_shared = per_value(cells.str.strip(), _FIRST_NAME.fullmatch, bool)
+    counts = pd.DataFrame({"product": products, "code": codes})[codes != UNKNOWN].value_counts()
     if len(counts) and counts.iloc[0] >= max(_FLOOD, 3 * counts.iloc[1:2].sum()):
-        is_shared[counts.index[0][1]] = False
-    return np.where(is_shared[codes], UNKNOWN, codes).astype(np.int32)
+        is_shared &= codes != counts.index[0][1]
+    return np.where(is_shared, UNKNOWN, codes).astype(np.int32)
 
 
 def listed_twice(
     columns: Mapping[str, object],
     ids: pd.Series | None,
+    dates: np.ndarray | None,
     *,
     is_named: bool,
-    dates: np.ndarray | None,
 ) -> np.ndarray:
     """Whether each row is another listing of a review, or an earlier form of an edited one.
 
@@ -66,9 +60,7 @@ def listed_twice(
     named may be a product's, or count each page from 1, so it must show that it is a review's.
     """
     rows = pd.DataFrame(columns, dtype=object)
-    signed = rows[(rows["writer"] != UNKNOWN) & (rows["time"] != "")]
-    twice = np.zeros(len(rows), bool)
-    twice[signed.index[signed.duplicated()]] = True
+    twice = np.array(rows.duplicated() & (rows["writer"] != UNKNOWN) & (rows["time"] != ""))
     if ids is None:
         return twice
     rows = rows.assign(id=ids.array)[~ids.str.lower().isin(["", "-", "n/a", "null", "none"]).array]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files import column_names as names
-from compare_ppl.files.columns import Ambiguous, files_of, locate, source_of
+from compare_ppl.files.columns import Ambiguous, first_cell, source_of
 from compare_ppl.files.scales import Ratings, RatingScale, ratings_of
 from compare_ppl.files.stars import read_stars
 from compare_ppl.outcomes import UNKNOWN
@@ -40,11 +40,11 @@ def _agreement(stars: np.ndarray, mood: Mood) -> tuple[float, float]:
     return correlation, 2.5 * (1 - correlation**2) / np.sqrt(len(pairs) - 3)
 
 
-def unrated_marks(frame: pd.DataFrame, column: str, stars: np.ndarray, mood: Mood) -> np.ndarray:
-    """Which rows have a 0 or a -1 that stands for no rating."""
+def without_marks(frame: pd.DataFrame, column: str, stars: np.ndarray, mood: Mood) -> np.ndarray:
+    """`stars`, with NaN for each 0 or -1 that stands for no rating."""
     rated = stars[~np.isnan(stars)]
     if not len(rated) or rated.min() < -1 or not 1 < rated.max() <= 100:
-        return np.zeros(len(stars), bool)
+        return stars
     marks, zero = stars == -1, stars == 0
     if zero.any():
         own, rows = pd.Series(mood(_sampled(zero))), _sampled(stars > 0)
@@ -56,19 +56,17 @@ def unrated_marks(frame: pd.DataFrame, column: str, stars: np.ndarray, mood: Moo
         elif 4 < rated.max() <= 5:  # where few sites have a 0
             if zero.sum() > _RARE * len(rated):
                 raise Ambiguous(
-                    f"{locate(frame, int(zero.argmax()), column)}: 0 may be the lowest rating or "
+                    f"{first_cell(frame, column, zero)} may be the lowest rating or "
                     f"no rating ({zero.sum():,} of {len(rated):,}), and no text tells. Add "
                     "--zero-is-unrated, or --scale 0-5 (in Python, zero_is_unrated= or scales=)."
                 )
             marks |= zero
     if marks.any():
-        first = int(marks.argmax())
         warn(
-            f"{locate(frame, first, column)}: {stars[first]:g} is read as not rated "
-            f"({marks.sum():,} of {len(stars):,} rows). If it is a level, declare the scale with "
-            "--scale (in Python, scales=)."
+            f"{first_cell(frame, column, marks)} is read as not rated ({marks.sum():,} of "
+            f"{len(stars):,} rows). If it is a level, declare the --scale (in Python, scales=)."
         )
-    return marks
+    return np.where(marks, np.nan, stars)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,13 +83,8 @@ class StarReader:
         """The ratings from worst to best. Unless the user `named` it, the column may be refused."""
         frame, scale = self.frame, self.declared.get(column)
         is_trusted = named or scale is not None
-        stars, tops = read_stars(
-            frame,
-            column,
-            scale.words if scale else (),
-            zero_is_unrated=self.zero_is_unrated,
-            lenient=not is_trusted,
-        )
+        words = scale.words if scale else ()
+        stars, tops = read_stars(frame, column, words, self.zero_is_unrated, lenient=not is_trusted)
         if scale:
             return ratings_of(frame, column, stars, tops, scale)
         if not is_trusted:
@@ -101,10 +94,8 @@ class StarReader:
         benefit = margin if _SURELY_STARS.search(column) or margin > 2.5 / _ENOUGH**0.5 else 0
         if not is_trusted and not is_reversed and agreement + benefit < _AGREES:
             raise _refusal(column, "Its numbers do not go with what the reviews say")
-        stars = np.where(unrated_marks(frame, column, stars, self.mood), np.nan, stars)
-        sources = names.columns_called(frame.columns, names.SOURCE)
-        groups = frame[sources[0]] if sources and files_of(frame) is None else files_of(frame)
-        found = ratings_of(frame, column, stars, tops, None, groups)
+        stars = without_marks(frame, column, stars, self.mood)
+        found = ratings_of(frame, column, stars, tops, None)
         if not is_reversed:
             return found
         warn(
@@ -138,14 +129,9 @@ class StarReader:
         own = rated.groupby(np.asarray(self.products, object)[rated.index])
         is_steady = (rated - own.transform("mean")).std() <= 0.02 * abs(top)
         # Whole numbers under a plain name may be the stars of writers who all agree.
-        if is_steady and 2 * own.ngroups <= len(rated):
-            is_plain = names.PLAINLY_NAMED.search(column) or names.columns_called(
-                [column], names.STARS
-            )
-            if (rated % 1).any() or not is_plain:
-                raise _refusal(
-                    column, "It has one value for each product, as an average or a price has"
-                )
+        is_plain = names.PLAINLY_NAMED.search(column) or names.columns_called([column], names.STARS)
+        if is_steady and 2 * own.ngroups <= len(rated) and ((rated % 1).any() or not is_plain):
+            raise _refusal(column, "It has one value for each product, like an average or a price")
 
 
 def _refusal(column: str, problem: str) -> InputError:

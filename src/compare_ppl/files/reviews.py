@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -67,7 +68,6 @@ class ReviewTable:
     products: list[str]
     stars: Ratings | None
     aspect_stars: Mapping[str, Ratings]
-    date_column: str | None
     dates: np.ndarray | None
     by_column: str | None
     segments: list[str] | None
@@ -76,11 +76,6 @@ class ReviewTable:
     traits: Mapping[str, pd.Categorical]
     adjusted: tuple[str, ...]
     notes: tuple[str, ...]
-
-    @property
-    def undated(self) -> int:
-        """How many rows have no date, in a table that has dates."""
-        return 0 if self.dates is None else int(np.isnat(self.dates).sum())
 
 
 def holds_reviews(
@@ -129,8 +124,7 @@ class _Choice:
     ) -> tuple[str | None, T | None]:
         """The column and what it holds. An empty name does without."""
         if named is not None:
-            flag = f"--{role}-column"
-            candidates = [require_column(self.frame, named, flag=flag)] if named else []
+            candidates = named and [require_column(self.frame, named, flag=f"--{role}-column")]
         ambiguous = None
         for position, column in enumerate(candidates):
             try:
@@ -145,9 +139,8 @@ class _Choice:
                     warn(f"The column {column!r} is not used as the {role}. {error}")
             else:
                 self.used.add(column)
-                self.notes.append(
-                    note(role, [column], candidates[position + 1 :] * (" " not in role))
-                )
+                others = () if " " in role else candidates[position + 1 :]  # which no flag names
+                self.notes.append(note(role, [column], others))
                 return column, found
         if ambiguous:
             raise ambiguous
@@ -185,8 +178,8 @@ def read_reviews(
     choice, texts = _Choice(frame, columns), columns.texts(frame, headed=True)
     products = columns.products(frame)
     if not columns.product:
-        is_one = files_of(frame) is None
-        products = [only_product(frame)] * len(frame) if is_one else products
+        if is_one := files_of(frame) is None:
+            products = [only_product(frame)] * len(frame)
         whole = "all reviews are of one product" if is_one else "each file or sheet is one"
         choice.notes.append(f"Product: no column, so {whole}. Name a column with --product-column.")
     by = require_column(frame, by_column, flag="--by") if by_column else None
@@ -204,28 +197,20 @@ def read_reviews(
 
     edits = choice.called(names.EDITED)
     times = [*choice.called(names.DATE), *edits]
-    dated, dates = choice.take(
-        "date",
-        date_column,
-        times,
-        lambda column: read_dates(frame, column, day_first=day_first),
-    )
+    read = partial(read_dates, frame, day_first=day_first)
+    dated, dates = choice.take("date", date_column, times, read)
     if dates is not None and not date_column and edits and dated != edits[0]:
         dates, edited = with_edits(frame, dates, edits[0], day_first)
         choice.notes += [f"{edited:,} edited reviews have the date in {edits[0]!r}."] * bool(edited)
 
     writer_ids = choice.called(names.WRITER_ID)
-    signed, writers = choice.take(
-        "reviewer",
-        reviewer_column,
-        (writer_ids + choice.called(names.WRITER))[:1],
-        lambda column: review_rows.signers(frame[column]),
-    )
-    writers = np.full(len(frame), UNKNOWN, np.int32) if writers is None else writers
+    usual = writer_ids + choice.called(names.WRITER)
+    signed, signatures = choice.take("reviewer", reviewer_column, usual[:1], frame.get)
+    writers = review_rows.signers(signatures) if signed else np.full(len(frame), UNKNOWN, np.int32)
     numbered, ids = choice.take("id", id_column, choice.called(names.REVIEW_ID)[:1], frame.get)
     rows = {"product": products, "text": texts, "stars": stars.levels if stars else 0}
     rows |= {"writer": writers, "time": frame[dated or times[0]].array if dated or times else ""}
-    repeated = review_rows.listed_twice(rows, ids, is_named=bool(id_column), dates=dates)
+    repeated = review_rows.listed_twice(rows, ids, dates, is_named=bool(id_column))
     if signed and not reviewer_column and not writer_ids:
         writers = review_rows.without_first_names(frame[signed], writers, products)
 
@@ -249,7 +234,6 @@ def read_reviews(
         products=kept(products),
         stars=stars and replace(stars, levels=stars.levels[keep]),
         aspect_stars={name: replace(r, levels=r.levels[keep]) for name, r in aspect_stars.items()},
-        date_column=dated,
         dates=None if dates is None else dates[keep],
         by_column=by,
         segments=frame[by].str.strip().tolist() if by else None,

@@ -4,13 +4,15 @@ import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files.columns import Ambiguous, files_of, locate, require_column, source_of
-from compare_ppl.files.stars import read_stars, word_key
+from compare_ppl.files.column_names import SOURCE, columns_called
+from compare_ppl.files.columns import Ambiguous, files_of, first_cell, require_column, source_of
+from compare_ppl.files.stars import word_key
 from compare_ppl.limits import MAX_LEVELS, check_count
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.wording import listed
@@ -24,7 +26,7 @@ _STEPS = (1, 0.5, 0.25, 0.1)
 _USUAL_TOPS = (5, 10, 100)
 _SEEN_OFTEN = 10  # this many top ratings show that a scale ends at an unusual number
 _STRAY_SHARE = 0.05
-_IF_UNRATED = "If {:g} means not rated, add --zero-is-unrated (in Python, zero_is_unrated=True)."
+_IF_UNRATED = "If it means not rated, add --zero-is-unrated (in Python, zero_is_unrated=True)."
 
 
 @dataclass(frozen=True)
@@ -93,42 +95,35 @@ def declared_scales(
     return {} if declared is None else dict.fromkeys(columns, RatingScale.parse(declared))
 
 
-def read_ratings(
-    table: pd.DataFrame, column: str, scale: RatingScale | None, *, zero_is_unrated: bool
-) -> Ratings:
-    """A column of a table from `read_table` as levels of `scale`, or of the scale that it shows."""
-    words = scale.words if scale else ()
-    stars, tops = read_stars(table, column, words, zero_is_unrated=zero_is_unrated)
-    return ratings_of(table, column, stars, tops, scale, files_of(table))
-
-
 def ratings_of(
-    table: pd.DataFrame,
-    column: str,
-    stars: np.ndarray,
-    tops: np.ndarray,
-    scale: RatingScale | None,
-    sources: pd.Series | None = None,
+    table: pd.DataFrame, column: str, stars: np.ndarray, tops: np.ndarray, scale: RatingScale | None
 ) -> Ratings:
-    """What `read_stars` gave, as levels. Without a `scale`, each of the `sources` has its own."""
+    """What `read_stars` gave, as levels. Without a `scale`, each file or site has its own."""
     if np.isnan(stars).all():
         raise InputError(
             f"{source_of(table)}, column {column!r} holds no rating to learn from. "
             "Fill some in, or leave it out."
         )
     stated = np.nanmax(tops, initial=0) or None
+    sites = map(table.get, columns_called(table.columns, SOURCE))
+    sources = next((each for each in (files_of(table), *sites) if each is not None), None)
     if scale is None and (stated or sources is not None):
         groups = np.zeros(len(stars)) if sources is None else sources.to_numpy()
         tops = _tops_of_sources(column, stars, tops, groups)
     if len(different := np.unique(tops[~np.isnan(tops + stars)])) > 1:
-        each = listed(
-            [f"{top:g} ({locate(table, int(np.argmax(tops == top)), column)})" for top in different]
-        )
+        each = listed([f"{top:g} ({first_cell(table, column, tops == top)})" for top in different])
         warn(f"Ratings are out of {each}. All are put on the scale 1-5.")
         fifths = np.where(tops == 1, 1 + 4 * stars, np.ceil(5 * stars / tops).clip(1))
         stars, scale = np.where(stars <= tops, fifths, np.nan), RatingScale(1, 5)
     scale = scale or _infer(table, column, stars, stated)
-    return Ratings(column, _levels(table, column, stars, scale), scale)
+    position = (stars - scale.low) / scale.step
+    if (off := ~_whole(position) | (stars < scale.low) | (stars > scale.high)).any():
+        way_out = "Correct it, or declare the right scale, such as 1-10, or 1-5:0.5 for half stars."
+        raise InputError(
+            f"{first_cell(table, column, off)} is not on the scale {scale}. "
+            f"{_IF_UNRATED if stars[off][0] in (0, -1) else way_out}"
+        )
+    return Ratings(column, np.nan_to_num(np.round(position), nan=UNKNOWN).astype(np.int32), scale)
 
 
 def _tops_of_sources(
@@ -170,35 +165,17 @@ def _whole(values: np.ndarray | float) -> np.ndarray:
     return ~(np.abs(values - np.round(values)) > 1e-4)
 
 
-def _levels(table: pd.DataFrame, column: str, stars: np.ndarray, scale: RatingScale) -> np.ndarray:
-    position = (stars - scale.low) / scale.step
-    off = ~_whole(position) | (stars < scale.low) | (stars > scale.high)
-    if off.any():
-        first = int(off.argmax())
-        way_out = "Correct it, or declare the right scale, such as 1-10, or 1-5:0.5 for half stars."
-        raise InputError(
-            f"{locate(table, first, column)}: {stars[first]:g} is not on the scale {scale}. "
-            f"{_IF_UNRATED.format(stars[first]) if stars[first] in (0, -1) else way_out}"
-        )
-    return np.nan_to_num(np.round(position), nan=UNKNOWN).astype(np.int32)
-
-
 def _infer(
     table: pd.DataFrame, column: str, stars: np.ndarray, stated_top: float | None
 ) -> RatingScale:
     """The usual scale that holds `stars`. It starts at 1 or below, whether or not 1 occurs."""
     lowest, highest = float(np.nanmin(stars)), float(np.nanmax(stars))
     declare = f"declare the scale with --scale '{column}=LOW-HIGH' (in Python, scales=)"
-
-    def place(found: np.ndarray) -> str:
-        return locate(table, int(found.argmax()), column)
-
+    place = partial(first_cell, table, column)
     step = next((step for step in _STEPS if _whole(stars / step).all()), None)
     if step is None:
-        odd = ~_whole(stars / 0.25) & ~_whole(stars / 0.1)
-        odd = odd if odd.any() else ~_whole(stars / 0.1)
         raise InputError(
-            f"{place(odd)}: {stars[odd][0]:g} is not on a scale of whole, half, quarter or tenth "
+            f"{place(~_whole(stars / 0.1))} is not on a scale of whole, half, quarter or tenth "
             f"stars. Round the ratings, or {declare} and add :STEP."
         )
     high = float(max(math.ceil(highest), 1))
@@ -207,17 +184,16 @@ def _infer(
         high = next((top for top in _USUAL_TOPS if top >= highest), high)
     scale = RatingScale(min(lowest, 1), stated_top or high, step)
     if scale.size > MAX_LEVELS:
-        extreme = lowest if -lowest > highest else highest
         raise InputError(
-            f"{place(stars == extreme)}: {extreme:g} makes a scale of more than {MAX_LEVELS} "
+            f"{place(abs(stars) == max(highest, -lowest))} makes a scale of over {MAX_LEVELS} "
             f"levels, which is the limit. Correct it, round the ratings, or {declare}."
         )
 
     rated = np.count_nonzero(~np.isnan(stars))
     if (lowest == 0 and 1 < scale.high <= 10) or (lowest == -1 and highest > 1):
         warn(
-            f"{place(stars == lowest)}: {lowest:g} is read as the lowest level "
-            f"({np.sum(stars == lowest):,} of {rated:,} ratings). {_IF_UNRATED.format(lowest)} "
+            f"{place(stars == lowest)} is read as the lowest level "
+            f"({np.sum(stars == lowest):,} of {rated:,} ratings). {_IF_UNRATED} "
             f"If it is a level, {declare}."
         )
     top = next((top for top in _USUAL_TOPS if 0 < np.sum(stars > top) < _STRAY_SHARE * rated), None)

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePath
-from typing import IO
+from typing import IO, Any
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files.opening import InputFile, checked_encoding
+from compare_ppl.files.opening import InputFile, check_encoding
 from compare_ppl.files.results import LEDGER, read_ledger
-from compare_ppl.wording import listed
+from compare_ppl.wording import counted, listed
 
 type Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 type Contents = dict[PurePath, InputFile]
@@ -38,16 +38,17 @@ class TableFiles:
     files: tuple[InputFile, ...]
 
 
-def are_paths(source: object) -> bool:
-    """Whether `source` is a path, or a list of them."""
-    named = source if isinstance(source, list | tuple) and source else [source]
-    return all(isinstance(each, str | os.PathLike) for each in named)
+def _named(source: object) -> list[str | os.PathLike[str]]:
+    """The different paths in `source`. There are none, unless it is a path or a list of them."""
+    named: Any = source if isinstance(source, list | tuple) else [source]
+    are_paths = all(isinstance(each, str | os.PathLike) for each in named)
+    return list(dict.fromkeys(named)) if are_paths else []
 
 
 def paths_of(source: object) -> list[Path]:
     """The files on disk that reading `source` would open. A frame or `-` has none."""
     found = []
-    for given in _listed(source) if are_paths(source) else []:
+    for given in _named(source):
         if (path := Path(given).expanduser()).is_dir():
             found += [path / name for name in _tables_among(_files_under(path))[0]]
         elif given != "-":
@@ -57,8 +58,14 @@ def paths_of(source: object) -> list[Path]:
 
 def find_files(source: Paths, encoding: str | None = None) -> TableFiles:
     """Open folders and zips, and take in what pipes hold. A file named twice is read once."""
+    if not (named := _named(source)):
+        raise InputError(
+            "Expected a path, a list of paths, or a pandas or polars DataFrame, but got a "
+            f"{type(source).__name__}."
+        )
+    if encoding:
+        check_encoding(encoding)
     files: dict[str, InputFile] = {}
-    named, encoding = list(dict.fromkeys(_listed(source))), encoding and checked_encoding(encoding)
     for given in named:
         if given == "-":
             if sys.stdin is None or sys.stdin.isatty():
@@ -74,12 +81,8 @@ def find_files(source: Paths, encoding: str | None = None) -> TableFiles:
     first, *others = files.values()
     name = first.name if not others else str(named[0])
     if others and len(named) > 1:
-        name = f"{first.name} with {len(others)} more file{'s' * (len(others) > 1)}"
+        name = f"{first.name} with {counted(len(others), 'more file')}"
     return TableFiles(name, (first, *others))
-
-
-def _listed(source: object) -> list[str | os.PathLike[str]]:
-    return list(source) if isinstance(source, list | tuple) else [source]  # type: ignore[list-item]
 
 
 def _files_under(folder: Path) -> Contents:

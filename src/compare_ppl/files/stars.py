@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files.columns import locate
+from compare_ppl.files.columns import first_cell, per_value
 from compare_ppl.files.numbers import number_or_nan, parse_numbers
 
 _HIGHEST = 100
@@ -38,8 +38,8 @@ def read_stars(
     table: pd.DataFrame,
     column: str,
     words: Sequence[str] = (),
+    zero_is_unrated: bool = False,
     *,
-    zero_is_unrated: bool,
     lenient: bool = False,
 ) -> tuple[np.ndarray, np.ndarray]:
     """A column as numbers, with NaN for "not rated", and what each says it is out of, or NaN.
@@ -47,54 +47,39 @@ def read_stars(
     `words` stand for 1, 2, 3 and so on. If `lenient`, a few cells that cannot be stars are not
     rated, with a warning.
     """
-    codes, distinct = pd.factorize(table[column])
-    keys = list(map(word_key, distinct.tolist()))
-    meanings = {word_key(word): str(number) for number, word in enumerate(words, start=1)}
-
-    def place(code: int) -> str:
-        return f"{locate(table, int(np.argmax(codes == code)), column)}: {distinct[code][:40]!r}"
-
-    numbers, tops, not_rated = [], np.full(len(keys), np.nan), []
-    for code, key in enumerate(keys):
-        if key in meanings:
-            number = meanings[key]
-        elif key in _NOT_RATED:
-            number = ""
-            not_rated.append(code)
-        elif words and key and not key.isdigit():
-            raise InputError(f"{place(code)} is not on the scale {'<'.join(words)}. Add it there.")
-        else:
-            number, tops[code] = _number_in(key)
-            if number == key:
-                number = distinct[code]
-        numbers.append(number)
+    cells = table[column]
+    meanings = {word_key(word): (str(number), np.nan) for number, word in enumerate(words, start=1)}
+    found = per_value(cells, lambda cell: meanings.get(key := word_key(cell)) or _number_in(key))
+    numbers, tops = found.reshape(-1, 2).T
+    is_filled = (cells != "").to_numpy()
+    if words and (off := ~per_value(numbers, str.isdigit, bool) & (numbers != "")).any():
+        raise InputError(
+            f"{first_cell(table, column, off)} is not on the scale {'<'.join(words)}. Add it there."
+        )
     if lenient:
-        odd = [c for c, n in enumerate(numbers) if n and not abs(number_or_nan(n)) <= _HIGHEST]
-        filled = (table[column] != "").sum()
-        if np.isin(codes, odd).sum() <= max(_MOST_ODD * filled, filled >= 5):
-            not_rated = sorted(not_rated + odd)
-            for code in odd:
-                numbers[code] = ""
-    stars = parse_numbers(
-        table,
-        column,
-        written=(codes, numbers),
-        way_out="Write a number, leave the cell blank, or list the words of the scale from worst "
-        "to best, as in --scale 'poor<fair<good' (in Python, scales=).",
+        odd = (numbers != "") & ~(abs(per_value(numbers, number_or_nan, float)) <= _HIGHEST)
+        if odd.sum() <= max(_MOST_ODD * is_filled.sum(), is_filled.sum() >= 5):
+            numbers[odd] = ""
+    way_out = (
+        "Write a number, leave the cell blank, or list the words of the scale from worst to best, "
+        "as in --scale 'poor<fair<good' (in Python, scales=)."
     )
-    if not_rated:
+    stars = parse_numbers(table, column, numbers, way_out)
+    if (not_rated := is_filled & (numbers == "")).any():
         warn(
-            f"{place(not_rated[0])} is read as not rated "
-            f"({np.isin(codes, not_rated).sum():,} of {len(codes):,} rows)."
+            f"{first_cell(table, column, not_rated)} is read as not rated "
+            f"({not_rated.sum():,} of {len(cells):,} rows)."
         )
     if zero_is_unrated:
         minus_one_is_stray = (stars > 1).any() and not (stars < -1).any()
         stars = np.where((stars == 0) | ((stars == -1) & minus_one_is_stray), np.nan, stars)
-    return stars, tops[codes]
+    return stars, tops.astype(float)
 
 
 def _number_in(key: str) -> tuple[str, float]:
     """The number that a cell gives, and what it is out of. Any other cell comes back as it is."""
+    if key in _NOT_RATED:
+        return "", np.nan
     if found := _IN_WORDS.fullmatch(key) or _TOP_FIRST.fullmatch(key):
         return found["stars"], float(found["top"] or 0) or np.nan
     if key in _THUMBS:

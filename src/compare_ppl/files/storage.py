@@ -3,14 +3,12 @@
 import errno
 import io
 import json
-import math
 import os
 import secrets
 import shutil
 import signal
 import threading
 import zipfile
-import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -175,27 +173,18 @@ def load_archive(
                 check_memory(sum(entry.file_size for entry in archive.filelist), f"Loading {path}")
                 manifest = json.loads(archive.read(_MANIFEST))
                 _check_manifest(manifest, path, kind, newest_version)
-                arrays = {name: _read_array(archive, f"{name}.npy") for name in manifest["arrays"]}
+                arrays = {  # reading a member whole checks its checksum
+                    name: np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
+                    for name in manifest["arrays"]
+                }
                 return manifest["version"], dict(manifest["meta"]), arrays
         except InputError:
             raise
-        except _SIGNS_OF_DAMAGE as error:
+        except Exception as error:  # zipfile, zlib, json and NumPy each have several of their own
             raise InputError(
                 f"{path} is cut short, damaged, or not a {kind} saved by compare-ppl. "
                 "Check the name, copy the file again, or fit it anew."
             ) from error
-
-
-_SIGNS_OF_DAMAGE = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    KeyError,
-    OSError,
-    RuntimeError,
-    TypeError,
-    ValueError,
-)
 
 
 def _check_manifest(manifest: Any, path: FilePath, kind: str, newest_version: int) -> None:
@@ -208,14 +197,3 @@ def _check_manifest(manifest: Any, path: FilePath, kind: str, newest_version: in
             f"{path} was saved by a newer version of compare-ppl (format {manifest['version']}; "
             f"this one reads up to {newest_version}). Upgrade compare-ppl, or fit it anew."
         )
-
-
-def _read_array(archive: zipfile.ZipFile, name: str) -> np.ndarray:
-    content = archive.read(name)  # reading it whole checks its checksum
-    stream = io.BytesIO(content)
-    np.lib.format.read_magic(stream)
-    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
-    # NumPy sets aside what the header claims before it reads.
-    if math.prod(shape) * dtype.itemsize > len(content):
-        raise ValueError(f"{name} is shorter than its header says")
-    return np.load(io.BytesIO(content), allow_pickle=False)

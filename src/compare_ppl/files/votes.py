@@ -11,8 +11,14 @@ from compare_ppl.errors import InputError, warn
 from compare_ppl.files import column_names as names
 from compare_ppl.files.cells import as_text
 from compare_ppl.files.column_names import columns_called, loose_key
-from compare_ppl.files.columns import find_column, locate, require_column, with_columns
-from compare_ppl.files.numbers import parse_numbers
+from compare_ppl.files.columns import (
+    find_column,
+    first_cell,
+    per_value,
+    require_column,
+    with_columns,
+)
+from compare_ppl.files.numbers import number_or_nan, parse_numbers
 
 type WinnerValues = str | Mapping[str, object] | None
 """The user's codes, as "first=H,second=A,tie=D", or a mapping to a code or a list of codes."""
@@ -22,7 +28,7 @@ EXPECTED_NAMES = (*(name for pair in names.PAIRS if len(pair[0]) > 1 for name in
 _SIDE_COLUMN = "winner_side"
 _OUTCOMES = ("first", "second", "tie", "none")
 _TIE = re.compile(r"(tie|tied|draw|equal|same)?(both(bad|good)?|neither)?")
-_THOUSANDS = r"^(\d{1,3})[,.' ](\d{3})(?:[,.' ](\d{3}))?$"
+_THOUSANDS = r"^(\d{1,3})[,.' ](\d{3})(?:[,.' ](\d{3}))?(?<!\.000)$"
 _MOST_IN_A_ROW = 10**9
 
 
@@ -89,9 +95,17 @@ def read_votes(
         if sides is not None:
             frame = with_columns(frame, {_SIDE_COLUMN: pd.array(sides, dtype="str")})
             columns["winner"] = _SIDE_COLUMN
-    counts, counted = _find_counts(frame, count_column)
-    if counts is not None:
-        notes.append(f"Counts: column {counted!r}, {counts.sum():,} in all.")
+    counts, counted = None, "count" if count_column is None else count_column
+    if count_column or (counted and find_column(frame, counted)):
+        try:
+            counts = _counts(
+                frame, counted := require_column(frame, counted, flag="--count-column")
+            )
+            notes.append(f"Counts: column {counted!r}, {counts.sum():,} in all.")
+        except InputError as error:
+            if count_column:
+                raise
+            warn(f"Each row counts once. {error}")
     return VoteTable(frame, columns, counts, tuple(notes))
 
 
@@ -101,9 +115,7 @@ def _is_loser(column: str) -> bool:
 
 def _code_key(code: str) -> str:
     """What two spellings of a code share, such as "+1" and "1,0"."""
-    code = code.strip().casefold().replace("\u2212", "-")
-    is_number = re.fullmatch(r"[+-]?\d+([.,]\d*)?", code)
-    return as_text(float(code.replace(",", "."))) if is_number else code
+    return as_text(number_or_nan(code)) or code.strip().casefold()
 
 
 def _parse_codes(given: WinnerValues) -> dict[str, str]:
@@ -132,7 +144,6 @@ def _translated(
     frame: pd.DataFrame, winner: str, sides: tuple[str, str], codes: Mapping[str, str]
 ) -> np.ndarray | None:
     """The winners in our words, or None if no cell needs translating."""
-    row_codes, distinct = pd.factorize(frame[winner])
     entities = {loose_key(name) for side in sides for name in frame[side].unique().tolist()}
     by_column = {}
     for outcome, column in zip(_OUTCOMES, sides, strict=False):
@@ -148,18 +159,14 @@ def _translated(
             return cell
         return by_column.get(key) or ("tie" if key and _TIE.fullmatch(key) else None)
 
-    cells = distinct.tolist()
-    meanings = list(map(meaning, cells))
-    if None in meanings:
-        wrong = np.array([each is None for each in meanings])[row_codes]
-        row = int(wrong.argmax())
-        more = f" ({wrong.sum():,} rows have this problem)" if wrong.sum() > 1 else ""
+    meanings = per_value(frame[winner], meaning)
+    if (wrong := pd.isna(meanings)).any():
         raise InputError(
-            f"{locate(frame, row, winner)}: unknown winner {cells[row_codes[row]][:60]!r}{more}. "
-            "Use first, second, one of the row's two names, tie, none or a blank, or say what your "
-            "codes mean, as in --winner-values first=H,second=A,tie=D."
+            f"{first_cell(frame, winner, wrong)} is an unknown winner ({wrong.sum():,} of "
+            f"{len(wrong):,} rows). Use first, second, one of the row's two names, tie, none or a "
+            "blank, or say what your codes mean, as in --winner-values first=H,second=A,tie=D."
         )
-    return None if meanings == cells else np.array(meanings, object)[row_codes]
+    return None if (frame[winner] == meanings).all() else meanings
 
 
 def _marks(frame: pd.DataFrame, sides: tuple[str, str]) -> dict[str, str]:
@@ -178,37 +185,20 @@ def _marked(frame: pd.DataFrame, marks: Mapping[str, str]) -> np.ndarray:
     )
     if (wrong := chosen.sum(axis=0) != 1).any():
         raise InputError(
-            f"{locate(frame, int(wrong.argmax()), marks['first'])}: exactly one of "
+            f"{first_cell(frame, marks['first'], wrong)}: exactly one of "
             f"{', '.join(map(repr, marks.values()))} must be 1."
         )
     return np.array(list(marks), object)[chosen.argmax(axis=0)]
 
 
-def _find_counts(frame: pd.DataFrame, named: str | None) -> tuple[np.ndarray | None, str | None]:
-    if named:
-        column = require_column(frame, named, flag="--count-column")
-        return _counts(frame, column), column
-    for column in [] if named == "" else columns_called(frame.columns, ["count"]):
-        try:
-            return _counts(frame, column), column
-        except InputError as error:
-            warn(f"Each row counts once. {error}")
-    return None, None
-
-
 def _counts(frame: pd.DataFrame, column: str) -> np.ndarray:
-    codes, distinct = pd.factorize(frame[column])
     # A count is whole, so "1,250" can only be over a thousand; but "3.000" may be 3.
-    digits = [
-        cell if cell.endswith(".000") else re.sub(_THOUSANDS, r"\1\2\3", cell.strip())
-        for cell in distinct.tolist()
-    ]
+    digits = per_value(frame[column], lambda cell: re.sub(_THOUSANDS, r"\1\2\3", cell.strip()))
     way_out = "Write how many votes the row stands for."
-    counts = parse_numbers(frame, column, written=(codes, digits), way_out=way_out)
+    counts = parse_numbers(frame, column, digits, way_out)
     if (wrong := ~((counts >= 0) & (counts <= _MOST_IN_A_ROW) & (counts % 1 == 0))).any():
-        row = int(wrong.argmax())
         raise InputError(
-            f"{locate(frame, row, column)}: {frame[column].iloc[row]!r} is not a whole number "
-            f"from 0 to {_MOST_IN_A_ROW:,}. {way_out}"
+            f"{first_cell(frame, column, wrong)} is not a whole number from 0 to "
+            f"{_MOST_IN_A_ROW:,}. {way_out}"
         )
     return counts.astype(np.int64)

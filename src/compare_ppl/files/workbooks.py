@@ -1,18 +1,17 @@
 """Reading workbooks (xlsx, xls and ods), and writing xlsx."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files.cells import Piece, as_text, column_as_text
-from compare_ppl.files.grid import TOP_ROWS, Row, extent, find_header, places_of, split_grid
-from compare_ppl.files.joining import Parts
+from compare_ppl.files.cells import Row, Table, as_text, column_as_text
+from compare_ppl.files.column_names import places_of
+from compare_ppl.files.grid import TOP_ROWS, find_header, table_in
 from compare_ppl.files.opening import InputFile
 from compare_ppl.wording import listed
 
@@ -22,63 +21,48 @@ _LONGEST_CELL = 32_767
 _NEEDS_SPELLING = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def read_sheets(file: InputFile, expect: Sequence[str], rows: int) -> Parts:
+def read_sheets(file: InputFile, expect: Sequence[str]) -> list[Table]:
     """The visible sheet whose header fits best, and those with the same kind of table."""
     try:
         with file.binary() as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            sheets = [
-                workbook.get_sheet_by_name(sheet.name)
+            sheets = {
+                sheet.name: _sheet_rows(workbook.get_sheet_by_name(sheet.name))
                 for sheet in workbook.sheets_metadata
                 if sheet.visible == SheetVisibleEnum.Visible
-            ]
+            }
     except CalamineError as error:
         raise InputError(
             f"{file.name} is a damaged or password-protected workbook, or a document of another "
             "kind. Save the table as CSV or plain xlsx."
         ) from error
-    found = {}
-    for sheet in sheets:
-        top = list(islice(_sheet_rows(sheet), TOP_ROWS))
-        if (position := find_header(top, expect)) is not None:
-            found[sheet.name] = sheet, places_of(top[position], expect)
+    found = {
+        name: places_of([rows[position]], expect)[0]
+        for name, rows in sheets.items()
+        if (position := find_header(rows[:TOP_ROWS], expect)) is not None
+    }
     if not found:
         raise InputError(f"{file.name} is empty. It needs a header and at least one row.")
-    best, most = max(found.values(), key=lambda each: len(each[1]))
+    best, most = max(found.items(), key=lambda each: len(each[1]))
     taken = [
-        sheet
-        for sheet, places in found.values()
-        if sheet is best or (min(most, default=None) in places and 2 * len(places) >= len(most))
+        name
+        for name, places in found.items()
+        if name == best or (min(most, default=None) in places and 2 * len(places) >= len(most))
     ]
     if len(taken) < len(found):
-        read = f"{listed([repr(sheet.name) for sheet in taken])} {'were' if taken[1:] else 'was'}"
+        read = f"{listed(list(map(repr, taken)))} {'were' if taken[1:] else 'was'}"
         warn(f"{file.name} has {len(found)} sheets with content; only {read} read.")
-
-    def pieces(sheet: CalamineSheet, name: str) -> Iterator[Piece]:
-        return split_grid(_sheet_rows(sheet), name, expect, rows, separator=None)
-
-    paths = [f"{file.name}/{sheet.name}" for sheet in taken] if taken[1:] else [file.name]
-    return {path: partial(pieces, sheet, path) for path, sheet in zip(paths, taken, strict=True)}
+    sources = {name: f"{file.name}/{name}" if taken[1:] else file.name for name in taken}
+    return [table_in(partial(iter, sheets[name]), sources[name], expect, None) for name in taken]
 
 
-def _sheet_rows(sheet: CalamineSheet) -> Iterator[Row]:
+def _sheet_rows(sheet: CalamineSheet) -> list[Row]:
     """The rows from the first. A merged cell's value stands in each row that it spans."""
-    if sheet.start is None:
-        return
-    margin = [""] * sheet.start[1]
-    merged: dict[int, list[tuple[int, int]]] = {}
+    rows = [list(map(as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
-        merged.setdefault(top, []).append((column, bottom))
-    spanning: dict[int, tuple[str, int]] = {}
-    for number, values in enumerate(sheet.iter_rows()):
-        row = [*margin, *map(as_text, values)]
-        if spanning and extent(row):
-            for column, (value, bottom) in spanning.items():
-                if number <= bottom:
-                    row[column] = value
-        for column, bottom in merged.get(number, ()):
-            if column < len(row):
-                spanning[column] = row[column], bottom
-        yield row
+        for row in rows[top + 1 : bottom + 1]:
+            if any(row) and column < len(row):
+                row[column] = rows[top][column]
+    return list(rows)
 
 
 def write_workbook(pieces: Iterable[pd.DataFrame], path: Path) -> None:
