@@ -46,7 +46,7 @@ def predict(method, data, test_part):
     found = {"stars": rater.predict(reviews)}
     if method == "gg":
         features = rater._features_of(list(reviews) if reviews.ndim == 1 else reviews)
-        found["agreement"] = rater._perceptrons.meta_scores(features)[:, 0] / rater.agreement_scale_
+        found["agreement"] = rater._model.meta_scores(features)[:, 0] / rater.agreement_scale_
     if method == "ordinal":
         found["p_agreement"] = rater.predict_agreement(reviews)
         found |= dict(zip(rater.aspects_, rater.predict_proba(reviews), strict=True))

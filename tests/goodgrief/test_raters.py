@@ -205,7 +205,7 @@ def test_bad_reviews(fitted, example):
         (lambda: fitted.predict(np.eye(3)), "fitted on texts"),
         (lambda: on_matrix.predict(["text"]), "fitted on a matrix"),
         (lambda: on_matrix.predict(np.eye(4)), "has 4 features"),
-        (lambda: on_matrix.predict(sparse.csr_array([[1, 0, 0], [0, np.nan, 0]])), "row 1"),
+        (lambda: on_matrix.predict(sparse.csr_array([[1, 0, 0], [0, np.nan, 0]])), "NaN"),
         (lambda: fitted.predict(pd.DataFrame({"a": ["x"], "b": ["y"]})), "its text column"),
         (lambda: fitted.predict(["x" * (limits.MAX_TEXT_LENGTH + 1)]), "the limit is"),
         (lambda: OrdinalRater().fit(example[0], example[1][:5]), "240 reviews, but y has 5"),

@@ -48,12 +48,14 @@ def test_missing_levels_keep_their_place_and_blanks_are_skipped():
 def test_zeros():
     assert read([0, 1, 5], zero_is_unrated=True) == ([-1, 0, 4], "1-5")
     assert read([0, 1, 5], "0-5") == ([0, 1, 5], "0-5")
-    with pytest.warns(DataWarning, match=r"row 3, column 'food': 0 .*1 of 3.*--zero-is-unrated"):
+    with pytest.warns(DataWarning, match=r"row 3, column 'food': '0' .*1 of 3.*--zero-is-unrated"):
         assert read([1, 0, 5]) == ([1, 0, 5], "0-5")
 
 
 def test_a_few_ratings_from_another_scale_draw_a_warning():
-    with pytest.warns(DataWarning, match="row 42, column 'food': only 1 of 41 ratings are above 5"):
+    with pytest.warns(
+        DataWarning, match="row 42, column 'food': '44': only 1 of 41 ratings are above 5"
+    ):
         read([1, 5] * 20 + [44])
 
 
@@ -61,11 +63,11 @@ def test_a_few_ratings_from_another_scale_draw_a_warning():
     ("cells", "declared", "message"),
     [
         ([1, "good"], None, "row 3, column 'food': 'good' is not a number"),
-        ([1, 6], "1-5", "row 3, column 'food': 6 is not on the scale 1-5"),
-        ([2.5, 1], "1-5", "row 2, column 'food': 2.5 is not on the scale 1-5. .* half stars"),
+        ([1, 6], "1-5", "row 3, column 'food': '6' is not on the scale 1-5"),
+        ([2.5, 1], "1-5", "row 2, column 'food': '2.5' is not on the scale 1-5. .* half stars"),
         ([1, 0], "1-5", "row 3, .* --zero-is-unrated"),
-        ([1, 3.333], None, "row 3, column 'food': 3.333 .* Round"),
-        ([1, 2019], None, "row 3, column 'food': 2019 .* limit"),
+        ([1, 3.333], None, "row 3, column 'food': '3.333' .* Round"),
+        ([1, 2019], None, "row 3, column 'food': '2019' .* limit"),
         ([np.nan, np.nan], None, "column 'food' holds no rating"),
         ([1, 2], "5-1", "'5-1' is not a scale"),
         ([1, 2], "1-5:0", "not a scale"),

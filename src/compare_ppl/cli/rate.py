@@ -162,22 +162,15 @@ def _fit(args: argparse.Namespace) -> None:
 
 
 def _predict(args: argparse.Namespace) -> None:
-    from compare_ppl.files import paths_of, rereadable
+    from compare_ppl.files import paths_of, rereadable, write_table
     from compare_ppl.files.storage import check_outputs
 
     check_outputs([args.out], [args.model, *paths_of(args.files)])
 
-    from compare_ppl.files import write_table
     from compare_ppl.rating import load_rater
     from compare_ppl.rating.tables import predicted_table
 
     phrases = 3 if args.explain and args.phrases is None else args.phrases
-    pieces = predicted_table(
-        load_rater(args.model),
-        rereadable(args.files, args.encoding),
-        text_column=args.text_column,
-        phrases=phrases,
-        progress=True,
-    )
-    write_table(pieces, args.out)
+    rater, source = load_rater(args.model), rereadable(args.files, args.encoding)
+    write_table(predicted_table(rater, source, args.text_column, phrases), args.out)
     print(f"Wrote {args.out}")

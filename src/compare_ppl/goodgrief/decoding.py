@@ -1,5 +1,6 @@
 """From scores to ranks: each ranker alone, or all together with the least total grief."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,8 +9,11 @@ import jax.numpy as jnp
 import numpy as np
 
 from compare_ppl.goodgrief import UNRATED
-from compare_ppl.goodgrief.batches import BATCH, in_batches
 from compare_ppl.goodgrief.meta_models import Group, MetaModel, Unanimity, relation_grief
+from compare_ppl.sparse import pad
+
+BATCH = 256
+"""Reviews in one compiled call, so that data of another size compiles nothing new."""
 
 
 def own_ranks(scores: jax.Array, boundaries: jax.Array) -> jax.Array:
@@ -96,13 +100,22 @@ def _relations_batch(decoder: Decoder, ranks: jax.Array) -> jax.Array:
     return jax.vmap(decoder.relations)(ranks)
 
 
+def _in_batches(function: Callable[..., jax.Array], *arrays: np.ndarray) -> np.ndarray:
+    rows = len(arrays[0])
+    results = [
+        np.asarray(function(*(pad(array[start : start + BATCH], BATCH) for array in arrays)))
+        for start in range(0, max(rows, 1), BATCH)
+    ]
+    return np.concatenate(results)[:rows]
+
+
 def decode_all(
     decoder: Decoder, scores: np.ndarray, boundaries: np.ndarray, meta_scores: np.ndarray
 ) -> np.ndarray:
     """Ranks ``[review, aspect]`` for scores ``[review, aspect]`` and ``[review, relation]``."""
-    return in_batches(partial(_decode_batch, decoder, boundaries=boundaries), scores, meta_scores)
+    return _in_batches(partial(_decode_batch, decoder, boundaries=boundaries), scores, meta_scores)
 
 
 def relations_of(decoder: Decoder, ranks: np.ndarray) -> np.ndarray:
     """`Decoder.relations` for every row of `ranks`."""
-    return in_batches(partial(_relations_batch, decoder), ranks)
+    return _in_batches(partial(_relations_batch, decoder), ranks)

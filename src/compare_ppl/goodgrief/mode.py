@@ -6,6 +6,7 @@ double precision, which takes several times the memory and is slower.
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from operator import mul
 from typing import Any
 
 import jax
@@ -20,32 +21,24 @@ _empty_memory = jax.jit(_LBFGS.init)
 _HALVINGS = 12
 _SUFFICIENT_DECREASE = 1e-4  # Armijo's constant
 
-type _Layout = tuple[tuple[str, tuple[int, ...]], ...]
+type Sites = dict[str, Any]
 
 
-def _unpack(layout: _Layout, flat: Any) -> dict[str, Any]:
-    sites, start = {}, 0
-    for name, shape in layout:
-        stop = start + int(np.prod(shape))
-        sites[name], start = flat[start:stop].reshape(shape), stop
-    return sites
-
-
-@partial(jax.jit, static_argnums=(0, 1))
+@partial(jax.jit, static_argnums=0)
 def _loss_and_gradient(
-    model: Callable[..., None], layout: _Layout, flat: jax.Array, units: dict, data: tuple
-) -> tuple[jax.Array, jax.Array]:
-    def loss(flat: jax.Array) -> jax.Array:
-        sites = {name: units[name] * value for name, value in _unpack(layout, flat).items()}
-        return -log_density(model, data, {}, sites)[0]
+    model: Callable[..., None], point: Sites, units: Sites, data: tuple
+) -> tuple[jax.Array, Sites]:
+    def loss(point: Sites) -> jax.Array:
+        return -log_density(model, data, {}, jax.tree.map(mul, units, point))[0]
 
     with tracing_model():
-        return jax.value_and_grad(loss)(flat)
+        return jax.value_and_grad(loss)(point)
 
 
 @partial(jax.jit, donate_argnums=1)
-def _direction(gradient: jax.Array, memory: Any, flat: jax.Array) -> tuple[jax.Array, Any]:
-    return _LBFGS.update(gradient, memory, flat)
+def _direction(gradient: Sites, memory: Any, point: Sites) -> tuple[Sites, jax.Array, Any]:
+    uphill, memory = _LBFGS.update(gradient, memory, point)
+    return uphill, optax.tree.vdot(uphill, gradient), memory
 
 
 def find_mode(
@@ -63,29 +56,22 @@ def find_mode(
     gain less than `tolerance` in log density. The line search runs in Python, so that the model
     is compiled once and Ctrl-C is heard.
     """
-    layout = tuple((name, shape) for name, (shape, _) in sites.items())
+    point = {name: np.zeros(shape, np.float32) for name, (shape, _) in sites.items()}
     units = {name: np.float32(unit) for name, (_, unit) in sites.items()}
     data = jax.device_put(data)
-
-    def evaluate(flat: np.ndarray) -> tuple[float, np.ndarray]:
-        loss, gradient = _loss_and_gradient(model, layout, flat, units, data)
-        return float(loss), np.asarray(gradient)
-
-    flat = np.zeros(sum(int(np.prod(shape)) for _, shape in layout), np.float32)
-    loss, gradient = evaluate(flat)
-    memory, small_gains = _empty_memory(flat), 0
+    loss, gradient = _loss_and_gradient(model, point, units, data)
+    memory, small_gains = _empty_memory(point), 0
     for _ in range(steps):
-        uphill, memory = _direction(gradient, memory, flat)
-        step = -np.asarray(uphill)
-        for _ in range(_HALVINGS):
-            new_loss, new_gradient = evaluate(flat + step)
-            if new_loss < loss + min(_SUFFICIENT_DECREASE * float(step @ gradient), 0):
+        uphill, slope, memory = _direction(gradient, memory, point)
+        for size in (0.5**halvings for halvings in range(_HALVINGS)):
+            trial = {name: point[name] - size * np.asarray(uphill[name]) for name in point}
+            new_loss, gradient = _loss_and_gradient(model, trial, units, data)
+            gain = float(loss) - float(new_loss)
+            if gain > max(_SUFFICIENT_DECREASE * size * float(slope), 0):
                 break
-            step = step / 2
         else:
             break  # as low as float32 can tell
-        small_gains = small_gains + 1 if loss - new_loss < tolerance else 0
-        flat, loss, gradient = flat + step, new_loss, new_gradient
+        point, loss, small_gains = trial, new_loss, (small_gains + 1) * (gain < tolerance)
         if small_gains == 2:
             break
-    return {name: units[name] * value for name, value in _unpack(layout, flat).items()}
+    return jax.tree.map(mul, units, point)

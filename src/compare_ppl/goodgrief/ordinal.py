@@ -1,11 +1,10 @@
-"""The probabilistic rater, as three NumPyro models that are fitted in turn.
+"""The probabilistic rater, as two NumPyro models that are fitted in turn.
 
 1. `text_model` turns a review into *readings*: its general tone, which every aspect shares, how
    far its aspects disagree, how strong its feeling is, and what it says of each aspect alone.
 2. `rating_model` turns readings into a probability for each level of each aspect.
-3. `agreement_model` turns both into the probability that the aspects all get the same rank.
 
-The last two see held-out readings only, so they are no surer than new reviews warrant.
+The second sees held-out readings only, so it is no surer than new reviews warrant.
 """
 
 import jax
@@ -16,13 +15,12 @@ import numpyro.distributions as dist
 from numpyro.distributions.transforms import OrderedTransform
 
 from compare_ppl.goodgrief import UNRATED
+from compare_ppl.regression import FAR, log_ordered_logistic
 from compare_ppl.sparse import SparseMatrix
 
 TONE, DISAGREEMENT, INTENSITY = range(3)
 COMMON = 3
 """The number of readings that belong to no aspect. One reading per aspect follows them."""
-
-_FAR = 1e4  # stands for an infinite threshold, whose gradient would be NaN
 
 
 @jax.jit
@@ -33,20 +31,14 @@ def level_edges(unordered: jax.Array, levels: jax.Array) -> jax.Array:
     the end of a shorter scale, every level has probability 0.
     """
     inside = jnp.arange(unordered.shape[1]) < levels[:, None] - 1
-    thresholds = jnp.where(inside, OrderedTransform()(jnp.where(inside, unordered, 0)), _FAR)
-    return jnp.pad(thresholds, ((0, 0), (1, 1)), constant_values=((0, 0), (-_FAR, _FAR)))
+    thresholds = jnp.where(inside, OrderedTransform()(jnp.where(inside, unordered, 0)), FAR)
+    return jnp.pad(thresholds, ((0, 0), (1, 1)), constant_values=((0, 0), (-FAR, FAR)))
 
 
 def log_likelihood(locations: jax.Array, edges: jax.Array, ranks: jax.Array) -> jax.Array:
     """The ordered logistic log P(y = r) = log[σ(b_r − s) − σ(b_{r−1} − s)]; 0 where not rated."""
     aspect, rank = jnp.arange(len(edges)), jnp.maximum(ranks, 0)
-    low, high = edges[aspect, rank], edges[aspect, rank + 1]
-    # The difference as a product, which stays exact far out in either tail.
-    terms = (
-        jax.nn.log_sigmoid(high - locations)
-        + jax.nn.log_sigmoid(locations - low)
-        + jnp.log(-jnp.expm1(jnp.minimum(low - high, -1e-6)))
-    )
+    terms = log_ordered_logistic(locations, edges[aspect, rank], edges[aspect, rank + 1])
     return jnp.where(ranks != UNRATED, terms, 0)
 
 
@@ -118,18 +110,10 @@ def rating_model(
     _observe_ranks(readings @ mix, ranks, levels, usual_thresholds)
 
 
-def agreement_model(evidence: jax.Array, unanimous: jax.Array) -> None:
-    """Whether a review is `unanimous` (1, -1, or 0 if unknown) is logistic in its `evidence`."""
-    weights = _normal("weights", evidence.shape[1:], 2)
-    # NumPyro's Bernoulli has a kink in its code at logits of exactly 0, where the search starts.
-    terms = jax.nn.log_sigmoid(unanimous * (evidence @ weights))
-    numpyro.factor("unanimous", jnp.where(unanimous != 0, terms, 0).sum())
-
-
 def agreement_evidence(
     readings: np.ndarray, below: np.ndarray, rated: np.ndarray | bool = True
 ) -> np.ndarray:
-    """``[review, 3 + COMMON]``: a constant, the common readings, and two log probabilities.
+    """What unanimity is regressed on: a constant, the common readings, and two log probabilities.
 
     Those are of unanimity among the `rated` ``[review, aspect, 1]`` aspects, if one draw of noise
     served them all, and if each had its own. `below` is P(y < r) ``[review, aspect, level + 1]``.

@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import expit, logit
 
@@ -16,6 +17,7 @@ from compare_ppl.goodgrief.mode import find_mode
 from compare_ppl.goodgrief.ordinal import COMMON, TONE
 from compare_ppl.goodgrief.relevance import prior_scales, row_scales, summarise
 from compare_ppl.progress import Advance, silent
+from compare_ppl.regression import logistic
 from compare_ppl.sparse import SparseMatrix, pad, padded_size
 
 PRIOR_SCALES = (0.2, 0.3, 0.45, 0.7, 1.0, 1.5, 2.5, 4.0, 7.0)
@@ -25,26 +27,15 @@ _ROWS_TO_CHOOSE = 1_000  # held-out reviews that are enough to choose the prior'
 _ROWS_TO_CALIBRATE = 20_000  # and to fit the rating and agreement models
 _TOLERANCE = 1e-4  # log density per rating
 
+type _Reader = tuple[np.ndarray, np.ndarray, np.ndarray]
 
-class Reader(NamedTuple):
-    """The mode of `text_model`."""
+
+class Ordinal(NamedTuple):
+    """The fitted rater."""
 
     weights: np.ndarray  # [feature, reading]
     length_weights: np.ndarray  # [feature], for `row_scales`
     centre: np.ndarray  # [reading]
-
-    def read(self, features: sparse.csr_array) -> np.ndarray:
-        """Readings ``[review, reading]``."""
-        scale = row_scales(features, self.length_weights)
-        return scale[:, None] * (features @ self.weights) - self.centre
-
-
-class Ordinal(NamedTuple):
-    """The modes of all three models."""
-
-    weights: np.ndarray  # these three are a `Reader`
-    length_weights: np.ndarray
-    centre: np.ndarray
     mix: np.ndarray  # [reading, aspect]
     edges: np.ndarray  # [aspect, level + 1]
     agreement: np.ndarray  # the weights of `agreement_evidence`
@@ -52,7 +43,7 @@ class Ordinal(NamedTuple):
     prior_scale: float
 
     def read(self, features: sparse.csr_array) -> np.ndarray:
-        return Reader(self.weights, self.length_weights, self.centre).read(features)
+        return _read(features, self.weights, self.length_weights) - self.centre
 
     def cumulative(self, features: sparse.csr_array, *, with_agreement: bool = True) -> np.ndarray:
         """P(y < r) ``[review, aspect, level + 1]``, which runs from 0 to 1."""
@@ -66,6 +57,10 @@ class Ordinal(NamedTuple):
         """``[review]``: the probability that these `aspects` all get the same rank."""
         below = self.cumulative(features)[:, aspects]
         return expit(ordinal.agreement_evidence(self.read(features), below) @ self.agreement)
+
+
+def _read(features: sparse.csr_array, weights: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    return row_scales(features, lengths)[:, None] * (features @ weights)
 
 
 def _cumulative(locations: np.ndarray, edges: np.ndarray) -> np.ndarray:
@@ -105,8 +100,8 @@ class _Training:
         self.usual = _usual_thresholds(self.base_rates)
         self.tolerance = _TOLERANCE * np.count_nonzero(ranks != UNRATED)
 
-    def fit_reader(self, train: np.ndarray, prior_scale: float) -> Reader:
-        """Fit `text_model` to the rows where `train` is true. No other rating plays a part."""
+    def fit_reader(self, train: np.ndarray, prior_scale: float) -> _Reader:
+        """`Ordinal`'s first three fields, from the ratings of the rows where `train` is true."""
         ranks = np.where(train[:, None], self.ranks, UNRATED)
         targets = summarise(ranks, self.levels)
         scales, length_weights = prior_scales(self.features[train], targets[train])
@@ -126,8 +121,7 @@ class _Training:
         }
         mode = find_mode(ordinal.text_model, data, sites, tolerance=self.tolerance)
         weights = scales * mode["weights"][: len(scales)]
-        uncentred = Reader(weights, length_weights, np.zeros(1, np.float32)).read(self.features)
-        return Reader(weights, length_weights, uncentred[train].mean(axis=0))
+        return weights, length_weights, _read(self.features[train], weights, length_weights).mean(0)
 
     def fit_ratings(self, readings: np.ndarray, ranks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mix and the edges at the mode of `rating_model`."""
@@ -146,27 +140,18 @@ class _Training:
 
 
 def _fit_agreement(readings: np.ndarray, below: np.ndarray, ranks: np.ndarray) -> np.ndarray:
-    """The mode of `agreement_model`, for the aspects in `below` and `ranks`."""
+    """A logistic regression of whether the aspects in `below` and `ranks` are unanimous."""
     rated = ranks != UNRATED
     unanimous = ((ranks == ranks.max(axis=1, keepdims=True)) | ~rated).all(axis=1)
-    known = np.where(rated.sum(axis=1) > 1, np.where(unanimous, 1, -1), 0)
     evidence = ordinal.agreement_evidence(readings, below, rated[..., None])
-    size = padded_size(len(ranks), 256)
-    data = pad(evidence, size), pad(known, size)
-    sites = {"weights": (evidence.shape[1:], 0.3)}
-    return find_mode(ordinal.agreement_model, data, sites, tolerance=0.002)["weights"]
+    return logistic([evidence], unanimous, [2.0], weight=rated.sum(axis=1) > 1)[0]
 
 
 def _explained(readings: np.ndarray, ranks: np.ndarray) -> float:
     """The aspects' mean correlation of location with rank, which `rating_model` cannot mend."""
-    rated = ranks != UNRATED
-
-    def centred(values: np.ndarray) -> np.ndarray:
-        return (values - (values * rated).sum(axis=0) / np.maximum(rated.sum(axis=0), 1)) * rated
-
-    guess, truth = centred(readings[:, [TONE]] + readings[:, COMMON:]), centred(ranks)
-    lengths = np.linalg.norm(guess, axis=0) * np.linalg.norm(truth, axis=0)
-    return float(np.mean((guess * truth).sum(axis=0) / np.maximum(lengths, 1e-9)))
+    both = [readings[:, [TONE]] + readings[:, COMMON:], np.where(ranks == UNRATED, np.nan, ranks)]
+    correlations = np.diag(pd.DataFrame(np.hstack(both)).corr(), ranks.shape[1])
+    return float(np.nan_to_num(correlations).mean())
 
 
 def fit(
@@ -190,9 +175,9 @@ def fit(
 
     @cache
     def read_fold(fold: int, scale: float) -> np.ndarray:
-        reader = training.fit_reader(fold_of != fold, scale)
+        weights, lengths, centre = training.fit_reader(fold_of != fold, scale)
         advance(1)
-        return reader.read(features[fold_of == fold])
+        return _read(features[fold_of == fold], weights, lengths) - centre
 
     def held_out(scale: float, rows: int) -> tuple[np.ndarray, np.ndarray]:
         """Readings and ranks of enough folds to give `rows` rows."""
@@ -226,12 +211,3 @@ def _climb(quality: Callable[[float], float]) -> float:
                 break
             place += step
     return PRIOR_SCALES[place]
-
-
-def cross_fitted_readers(
-    features: sparse.csr_array, ranks: np.ndarray, seed: int
-) -> tuple[np.ndarray, list[Reader]]:
-    """Each review's fold, and for each fold a reader that has not seen its ratings."""
-    training = _Training(features, ranks, np.maximum(ranks.max(axis=0) + 1, 2))
-    fold = np.random.default_rng(seed).permutation(len(ranks)) % _FOLDS
-    return fold, [training.fit_reader(fold != number, _FIRST_TRIED) for number in range(_FOLDS)]

@@ -19,6 +19,7 @@ type Rule = Literal["margin", "between", "printed"]
 RULES = ("margin", "between", "printed")
 
 _UNROLLED = 4  # entries of a row in one turn of the inner loop
+_at = partial(jax.lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
 
 
 class Rankers(NamedTuple):
@@ -114,10 +115,6 @@ def _in_order(boundaries: jax.Array) -> jax.Array:
     return jnp.where(enough, boundaries[:, None, :], jnp.inf).min(axis=-1)
 
 
-def _at(array: jax.Array, index: jax.Array) -> jax.Array:
-    return jax.lax.dynamic_index_in_dim(array, index, keepdims=False, allow_negative_indices=False)
-
-
 def _fold(
     visit: Callable[[jax.Array, jax.Array, jax.Array], jax.Array],
     carry: jax.Array,
@@ -143,23 +140,6 @@ def _fold(
     return carry
 
 
-def _dot(weights: jax.Array, rows: Rows, start: jax.Array, stop: jax.Array) -> jax.Array:
-    def add(total: jax.Array, column: jax.Array, value: jax.Array) -> jax.Array:
-        return total + value * _at(weights, column)
-
-    return _fold(add, jnp.zeros(weights.shape[1], weights.dtype), rows, start, stop)
-
-
-def _add(
-    weights: jax.Array, amount: jax.Array, rows: Rows, start: jax.Array, stop: jax.Array
-) -> jax.Array:
-    def add(weights: jax.Array, column: jax.Array, value: jax.Array) -> jax.Array:
-        moved = _at(weights, column) + value * amount
-        return jax.lax.dynamic_update_index_in_dim(weights, moved, column, 0)
-
-    return _fold(add, weights, rows, start, stop)
-
-
 def step(
     learner: Learner,
     state: State,
@@ -176,7 +156,10 @@ def step(
     """
     weights, boundaries = state.rankers
     start, stop = _at(rows.starts, row), _at(rows.starts, row + 1)
-    scores = _dot(weights, rows, start, stop)
+    zeros = jnp.zeros_like(weights[0])
+    scores = _fold(
+        lambda total, column, x: total + x * _at(weights, column), zeros, rows, start, stop
+    )
     if mixing is not None:
         scores = (mixing * scores).sum(axis=1)
     predicted = learner.decoder.decode(scores, boundaries, meta_scores, ranks != UNRATED)
@@ -184,14 +167,19 @@ def step(
 
     amount = tau.sum(axis=1)
     stop = jnp.where((amount != 0).any(), stop, start)
-    rankers = Rankers(_add(weights, amount, rows, start, stop), _in_order(boundaries - tau))
-    lag = state.lag
+
+    def moved(weights: jax.Array, by: jax.Array) -> jax.Array:
+        def add(w: jax.Array, column: jax.Array, x: jax.Array) -> jax.Array:
+            return jax.lax.dynamic_update_index_in_dim(w, _at(w, column) + x * by, column, 0)
+
+        return _fold(add, weights, rows, start, stop)
+
+    rankers, lag = Rankers(moved(weights, amount), _in_order(boundaries - tau)), state.lag
     if lag is not None:
-        moved = jnp.where(jnp.isfinite(boundaries), rankers.boundaries - boundaries, 0)
-        lag = Rankers(
-            _add(lag.weights, state.steps * amount, rows, start, stop),
-            lag.boundaries + state.steps * moved,
+        shift = state.steps * jnp.where(
+            jnp.isfinite(boundaries), rankers.boundaries - boundaries, 0
         )
+        lag = Rankers(moved(lag.weights, state.steps * amount), lag.boundaries + shift)
     return State(rankers, lag, state.steps + 1)
 
 

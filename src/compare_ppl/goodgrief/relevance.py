@@ -6,6 +6,7 @@ rare its feature is and how far the training reviews that have it lie from the r
 """
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from compare_ppl.goodgrief import UNRATED
@@ -18,36 +19,24 @@ _RARITY_POWER = 0.75
 _LEAST_LENGTH = 0.01  # of the mean squared length, so that a word or two are not blown up
 
 
-def _mean(values: np.ndarray, axis: int) -> np.ndarray:
-    """The mean of what is not NaN, kept as an axis; NaN, without a warning, where all is."""
-    count = (~np.isnan(values)).sum(axis, keepdims=True)
-    return np.nansum(values, axis, keepdims=True) / np.where(count, count, np.nan)
-
-
-def _standardise(values: np.ndarray) -> np.ndarray:
-    centred = values - _mean(values, 0)
-    return centred / np.maximum(np.sqrt(_mean(centred**2, 0)), 1e-6)
+def _standardise(table: pd.DataFrame) -> pd.DataFrame:
+    return (table - table.mean()) / table.std(ddof=0).clip(1e-6)
 
 
 def summarise(ranks: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """``[review, reading]``: what the ratings say of each reading, standardised; NaN if nothing."""
-    shares = np.where(ranks == UNRATED, np.nan, ranks / (levels - 1))
+    shares = pd.DataFrame(np.where(ranks == UNRATED, np.nan, ranks / (levels - 1)))
     standard = _standardise(shares)
-    tone, mean = _mean(standard, 1), _mean(shares, 1)
-    several = (ranks != UNRATED).sum(axis=1, keepdims=True) > 1
+    tone, intensity = standard.mean(axis=1), abs(shares.mean(axis=1) - 0.5)
     # The root of the standard deviation, so that the step from none to some counts most.
-    disagreement = np.where(several, _mean((shares - mean) ** 2, 1) ** 0.25, np.nan)
-    summaries = np.hstack([tone, disagreement, np.abs(mean - 0.5), standard - tone])
-    return _standardise(summaries).astype(np.float32)
-
-
-def _squared(features: sparse.csr_array) -> sparse.csr_array:
-    return sparse.csr_array((features.data**2, features.indices, features.indptr), features.shape)
+    disagreement = shares.std(axis=1, ddof=0).where(shares.count(axis=1) > 1) ** 0.5
+    summaries = np.column_stack([tone, disagreement, intensity, standard.sub(tone, axis=0)])
+    return _standardise(pd.DataFrame(summaries)).to_numpy(np.float32)
 
 
 def row_scales(features: sparse.csr_array, length_weights: np.ndarray) -> np.ndarray:
     """One over each review's length, in which a telling feature counts for more."""
-    return 1 / np.sqrt(_squared(features) @ length_weights + np.float32(_LEAST_LENGTH))
+    return 1 / np.sqrt(features**2 @ length_weights + np.float32(_LEAST_LENGTH))
 
 
 def prior_scales(
@@ -57,15 +46,12 @@ def prior_scales(
 
     They are sized so that each reading has a prior variance of 1 on the average review.
     """
-    present = sparse.csr_array(
-        (np.ones_like(features.data), features.indices, features.indptr), features.shape
-    )
     reviews = np.bincount(features.indices, minlength=features.shape[1])[:, None]
-    relevance = np.abs(present.T @ np.nan_to_num(summaries)) / (reviews + _DOUBT)
+    relevance = np.abs(features.astype(bool).T @ np.nan_to_num(summaries)) / (reviews + _DOUBT)
     rarity = 1 + np.log((1 + features.shape[0]) / (1 + reviews))
     scales = rarity**_RARITY_POWER * (relevance + _LEAST_RELEVANCE) ** _RELEVANCE_POWER
 
-    lengths = _squared(features) @ scales**2
+    lengths = features**2 @ scales**2
     if not lengths.any():
         return np.zeros(scales.shape, np.float32), np.zeros(len(scales), np.float32)
     length_weights = (scales[:, TONE] ** 2 / lengths[:, TONE].mean()).astype(np.float32)

@@ -35,6 +35,7 @@ class Perceptrons(NamedTuple):
     meta_thresholds: np.ndarray  # [relation]; a relation's score is a·x less this
     agreement_scale: float
     epochs: int
+    seen: np.ndarray | None = None  # [3, aspect]: the lowest, median and highest rank in training
 
     def meta_scores(self, features: sparse.csr_array) -> np.ndarray:
         """``[review, relation]``, in the units of the rankers' griefs."""

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -26,7 +27,7 @@ from compare_ppl.limits import check_memory
 from compare_ppl.rating.encoded import EncodedNgrams
 from compare_ppl.rating.explanations import strongest_phrases
 from compare_ppl.rating.inputs import ratings_table, texts_or_matrix
-from compare_ppl.rating.options import check_integer
+from compare_ppl.rating.options import check_option
 from compare_ppl.rating.ranks import aspect_columns, read_ranks
 from compare_ppl.rating.released_terms import ReleasedNgrams
 from compare_ppl.readers.encoder.model import Model
@@ -38,6 +39,7 @@ _BYTES_PER_CHARACTER = 60  # at the peak of a fit: the terms seen, their counts 
 _FEW_REVIEWS = 50
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class Rater(BaseEstimator, ABC):
     """Predicts a rating per aspect from a review.
 
@@ -55,8 +57,8 @@ class Rater(BaseEstimator, ABC):
     _model_type: ClassVar[Any]  # a named tuple of arrays
     _rich_terms: ClassVar[bool] = False
 
-    scales: Declared
-    zero_is_unrated: bool
+    scales: Declared = None
+    zero_is_unrated: bool = False
 
     @abstractmethod
     def _fit(self, features: sparse.csr_array, ranks: np.ndarray) -> tuple[Any, np.ndarray]:
@@ -70,26 +72,26 @@ class Rater(BaseEstimator, ABC):
     def _phrase_weights(self) -> np.ndarray:
         """``[feature, aspect]``: how much a feature raises each aspect, up to a factor per row."""
 
-    def _check_options(self) -> None:
-        """Refuse bad options, before any work."""
-
     def _learn_features(self, texts: list[str]) -> tuple[Ngrams | EncodedNgrams, sparse.csr_array]:
         """What turns texts into features, and the features of these."""
         return Ngrams.learn(texts, rich=self._rich_terms)
 
     def fit(self, X: Any, y: Any) -> Self:
         """Learn from reviews `X` and their ratings `y`."""
-        self._check_options()
+        for name, value in self.get_params().items():
+            check_option(name, value)
         self.__dict__.pop("_model", None)  # a fit that fails from here on leaves no mix of two
         reviews = texts_or_matrix(X, self, reset=True)
-        table, single = ratings_table(y, _count(reviews))
-        ranks, scales = read_ranks(table, self.scales, zero_is_unrated=self.zero_is_unrated)
+        table, single = ratings_table(
+            y, len(reviews) if isinstance(reviews, list) else reviews.shape[0]
+        )
+        ranks, scales = read_ranks(table, self.scales, self.zero_is_unrated, reviews)
         rows, source = np.flatnonzero((ranks != UNRATED).any(axis=1)), source_of(table)
         if len(rows) < len(ranks):
             unrated = f"{len(ranks) - len(rows):,} of {len(ranks):,} reviews rate no aspect"
-            _warn(f"{source}: {unrated}, and are left out of training.")
+            warn(f"{source}: {unrated}, and are left out of training.")
         if len(rows) < _FEW_REVIEWS:
-            _warn(f"{source}: with {len(rows)} rated reviews, predictions will be rough. Add more.")
+            warn(f"{source}: with {len(rows)} rated reviews, predictions will be rough. Add more.")
 
         ngrams: Ngrams | ReleasedNgrams | EncodedNgrams | None = None
         if isinstance(reviews, list):
@@ -97,7 +99,7 @@ class Rater(BaseEstimator, ABC):
             check_memory(_BYTES_PER_CHARACTER * sum(map(len, texts)), f"Learning from {source}")
             ngrams, features = self._learn_features(texts)
             if ngrams.language in UNSPACED:
-                _warn(
+                warn(
                     f"{source}: the text is in {language_name(ngrams.language)}, which has no "
                     "spaces between words, so little can be learned. Split it into words first."
                 )
@@ -117,7 +119,7 @@ class Rater(BaseEstimator, ABC):
         self._text_column = name if isinstance(name := getattr(X, "name", None), str) else None
         self._model, held_out = self._fit(features, ranks[rows])
         if not np.isnan(held_out).all() and repeats_a_few(features):
-            _warn(f"{source}: most reviews are copies of a few, so the held-out error is too low.")
+            warn(f"{source}: most reviews are copies of a few, so the held-out error is too low.")
         without_text = aspect_losses(median_ranks(ranks), ranks)
         self._figures = np.stack([(ranks != UNRATED).sum(axis=0), held_out, without_text])
         return self
@@ -155,7 +157,7 @@ class Rater(BaseEstimator, ABC):
         if len(columns) != len(self.aspects_) or any(find_column(table, a) for a in self.aspects_):
             columns = [require_column(table, aspect) for aspect in self.aspects_]
         given = [
-            read_stars(table, column, scale.words, zero_is_unrated=self.zero_is_unrated)[0]
+            read_stars(table, column, scale.words, self.zero_is_unrated)[0]
             for column, scale in zip(columns, self._scales, strict=True)
         ]
         errors = np.abs(predicted - np.column_stack(given)) / [each.step for each in self._scales]
@@ -171,7 +173,7 @@ class Rater(BaseEstimator, ABC):
         matrix); `alone`, the rating without the agreement or meta-model; and `overruled`, whether
         those two ratings differ.
         """
-        check_integer("phrases", phrases, 1)
+        check_option("phrases", phrases)
         reviews = self._read(X)
         features = self._features_of(reviews)
         predicted = self._stars(self._predict(features, with_agreement=True))
@@ -214,10 +216,8 @@ class Rater(BaseEstimator, ABC):
         }
         arrays = self._model._asdict() | {"figures": self._figures}
         if isinstance(self._ngrams, EncodedNgrams):
-            options["encoder"], arrays["usual_vector"] = (
-                self._ngrams.model.name,
-                self._ngrams.centre,
-            )
+            options["encoder"] = self._ngrams.model.name
+            arrays["usual_vector"] = self._ngrams.centre
             meta["encoder_prefix"] = self._ngrams.model.prefix
         save_archive(path, KIND, VERSION, meta, arrays)
 
@@ -230,7 +230,7 @@ class Rater(BaseEstimator, ABC):
         rater._single, rater._features = meta["single"], meta["features"]
         terms, language = meta["terms"], meta.get("language")
         if terms is None:
-            rater._ngrams = None
+            rater._ngrams, rater.n_features_in_ = None, rater._features
         elif language is None:  # first saved in format 1
             rater._ngrams = ReleasedNgrams(tuple(terms), cls._rich_terms)
         else:
@@ -240,8 +240,6 @@ class Rater(BaseEstimator, ABC):
                 model.prefix = meta.get("encoder_prefix", "")  # the first raters learned with none
                 rater._ngrams = EncodedNgrams(words, model, arrays["usual_vector"])
         rater._text_column = meta["text_column"]
-        if terms is None:
-            rater.n_features_in_ = rater._features
         if names := meta.get("feature_names"):
             rater.feature_names_in_ = np.array(names, object)
         rater._figures = arrays["figures"]
@@ -257,7 +255,6 @@ class Rater(BaseEstimator, ABC):
         return texts_or_matrix(X, self, reset=False)
 
     def _features_of(self, reviews: list[str] | sparse.csr_array) -> sparse.csr_array:
-        check_is_fitted(self)
         if isinstance(reviews, list):
             if self._ngrams is None:
                 raise InputError("This rater was fitted on a matrix, so it cannot read texts.")
@@ -278,11 +275,3 @@ class Rater(BaseEstimator, ABC):
         tags.input_tags.string = tags.input_tags.sparse = True
         tags.target_tags.required = tags.target_tags.multi_output = True
         return tags
-
-
-def _count(reviews: list[str] | sparse.csr_array) -> int:
-    return len(reviews) if isinstance(reviews, list) else reviews.shape[0]
-
-
-def _warn(message: str) -> None:
-    warn(message)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import validate_data
 
 from compare_ppl.errors import InputError
 from compare_ppl.files import read_table
@@ -17,7 +17,7 @@ from compare_ppl.files.reading import PolarsFrame
 _EXPECTED = "a list of texts, or a matrix of numbers with one row per review"
 
 
-class _WrongType(InputError, TypeError):
+class _BadMatrix(InputError, TypeError):
     """scikit-learn expects a TypeError for a feature that is no number."""
 
 
@@ -32,10 +32,10 @@ def texts_or_matrix(
         raise InputError(f"X must be {_EXPECTED}. Put a single text in a list.")
     if sparse.issparse(reviews):
         return _matrix(reviews, rater, reset)
-    if isinstance(reviews, pd.DataFrame | PolarsFrame | np.ndarray):
-        cells = np.asarray(reviews)
-    else:
-        cells = np.asarray(reviews, dtype=object)  # or each text would be padded to the longest
+    is_typed = isinstance(reviews, pd.DataFrame | PolarsFrame | np.ndarray)
+    cells = np.asarray(
+        reviews, None if is_typed else object
+    )  # else texts are padded to the longest
     if cells.ndim == 2 and cells.shape[1] == 1 and any(isinstance(c, str) for c in cells[:, 0]):
         cells = cells[:, 0]
     if cells.ndim != 1:
@@ -55,29 +55,14 @@ def texts_or_matrix(
 
 
 def _matrix(numbers: Any, rater: BaseEstimator, reset: bool) -> sparse.csr_array:
+    options = {"accept_sparse": "csr", "dtype": np.float32, "ensure_min_samples": int(reset)}
     try:
-        checked = check_array(
-            numbers,
-            accept_sparse="csr",
-            dtype=np.float32,
-            ensure_all_finite=False,
-            ensure_min_samples=int(reset),
-            copy=sparse.issparse(numbers),
-        )
-    except ValueError as error:
-        raise InputError(
-            f"X must be {_EXPECTED}. From a table, pass its text column. ({str(error)[:200]})"
-        ) from error
-    except TypeError as error:
-        raise _WrongType(f"X must be {_EXPECTED}: {error}") from error
-    try:
-        validate_data(rater, numbers, reset=reset, skip_check_array=True)
+        checked = validate_data(rater, numbers, reset=reset, **options)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{error} Make both matrices with the same vectoriser.") from error
-    matrix = sparse.csr_array(checked)
-    if not np.isfinite(matrix.data).all():
-        row = np.searchsorted(matrix.indptr, np.argmin(np.isfinite(matrix.data)), side="right") - 1
-        raise InputError(f"X, row {row}: a feature is NaN or infinite. Replace it with a number.")
+        raise _BadMatrix(
+            f"X must be {_EXPECTED}. From a table, pass its text column. {str(error)[:600]}"
+        ) from error
+    matrix = sparse.csr_array(checked, copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
     return matrix

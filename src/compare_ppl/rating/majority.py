@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from compare_ppl.files.scales import Declared
 from compare_ppl.goodgrief import UNRATED
 from compare_ppl.rating.base import Rater
 
@@ -19,10 +18,6 @@ class MajorityRater(Rater):
 
     _format_name = "majority"
     _model_type = _Majority
-
-    def __init__(self, *, scales: Declared = None, zero_is_unrated: bool = False) -> None:
-        self.scales = scales
-        self.zero_is_unrated = zero_is_unrated
 
     def _fit(self, features: sparse.csr_array, ranks: np.ndarray) -> tuple[_Majority, np.ndarray]:
         commonest = [np.bincount(each[each != UNRATED]).argmax() for each in ranks.T]

@@ -1,37 +1,33 @@
 """Checks of the raters' options, which scikit-learn's conventions leave until `fit`."""
 
-from collections.abc import Collection
 from numbers import Integral, Real
 
 import numpy as np
 
 from compare_ppl.errors import InputError
+from compare_ppl.goodgrief.meta_models import META_MODELS
+from compare_ppl.goodgrief.prank import RULES
 
 type Seed = int | np.random.RandomState | np.random.Generator | None
 
-
-def check_integer(name: str, value: object, lowest: int) -> None:
-    """Refuse an option that is not a whole number of at least `lowest`."""
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < lowest:
-        raise InputError(f"{name} must be a whole number of {lowest} or more, not {value!r}.")
-
-
-def check_number(name: str, value: object, highest: float) -> None:
-    """Refuse an option that is not a number from 0 to `highest`."""
-    if not (isinstance(value, Real) and 0 <= float(value) <= highest):
-        raise InputError(f"{name} must be a number from 0 to {highest:,}, not {value!r}.")
+_CHOICES = {"rule": RULES, "meta_model": tuple(META_MODELS)}
+_LOWEST = {"epochs": 1, "phrases": 1, "random_state": 0}  # of whole numbers
+_HIGHEST = {"prior_scale": 100, "agreement_scale": 1_000_000}  # of numbers from 0
+_OPTIONAL = {"rule", "epochs", "random_state", *_HIGHEST}
 
 
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    """Refuse an option that is not among `choices`."""
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-
-
-def check_random_state(value: object) -> None:
-    """Refuse what is not a `Seed`."""
-    if not isinstance(value, np.random.RandomState | np.random.Generator | None):
-        check_integer("random_state", value, 0)
+def check_option(name: str, value: object) -> None:
+    """Refuse a value that the option called `name` cannot take."""
+    if isinstance(value, np.random.RandomState | np.random.Generator | None) and name in _OPTIONAL:
+        return
+    if name in _CHOICES and value not in _CHOICES[name]:
+        raise InputError(f"{name} must be one of {', '.join(_CHOICES[name])}, not {value!r}.")
+    if name in _LOWEST and not (isinstance(value, Integral) and int(value) >= _LOWEST[name]):
+        raise InputError(
+            f"{name} must be a whole number of {_LOWEST[name]} or more, not {value!r}."
+        )
+    if name in _HIGHEST and not (isinstance(value, Real) and 0 <= float(value) <= _HIGHEST[name]):
+        raise InputError(f"{name} must be a number from 0 to {_HIGHEST[name]:,}, not {value!r}.")
 
 
 def seed_from(random_state: Seed) -> int:

@@ -1,13 +1,13 @@
 """The default rater: a probability for every level of every aspect."""
 
 import os
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from compare_ppl.errors import InputError
-from compare_ppl.files.scales import Declared
 from compare_ppl.goodgrief import ordinal_fit
 from compare_ppl.goodgrief.ordinal import COMMON
 from compare_ppl.language.ngrams import Ngrams
@@ -15,7 +15,7 @@ from compare_ppl.limits import check_memory
 from compare_ppl.progress import progress_bar
 from compare_ppl.rating.base import Rater
 from compare_ppl.rating.encoded import EncodedNgrams
-from compare_ppl.rating.options import Seed, check_number, check_random_state, seed_from
+from compare_ppl.rating.options import Seed, seed_from
 from compare_ppl.rating.ranks import groups_of
 from compare_ppl.readers.encoder import Encoder
 
@@ -23,6 +23,7 @@ _COPIES_OF_WEIGHTS = 40  # mostly the optimiser's memory
 _BYTES_PER_ENTRY = 80  # the matrix by row and by column, and a training fold's copies
 
 
+@dataclass(kw_only=True, eq=False, repr=False)
 class OrdinalRater(Rater):
     """Ordered logistic ratings, with weights that the aspects share. Predicts the median.
 
@@ -37,26 +38,14 @@ class OrdinalRater(Rater):
         verbose: Show progress on standard error.
     """
 
+    prior_scale: float | None = None
+    encoder: Encoder | str | os.PathLike[str] | None = None
+    random_state: Seed = 0
+    verbose: bool = False
+
     _format_name = "ordinal"
     _model_type = ordinal_fit.Ordinal
     _rich_terms = True
-
-    def __init__(
-        self,
-        *,
-        prior_scale: float | None = None,
-        encoder: Encoder | str | os.PathLike[str] | None = None,
-        scales: Declared = None,
-        zero_is_unrated: bool = False,
-        random_state: Seed = 0,
-        verbose: bool = False,
-    ) -> None:
-        self.prior_scale = prior_scale
-        self.encoder = encoder
-        self.scales = scales
-        self.zero_is_unrated = zero_is_unrated
-        self.random_state = random_state
-        self.verbose = verbose
 
     @property
     def prior_scale_(self) -> float:
@@ -68,8 +57,7 @@ class OrdinalRater(Rater):
 
         If `y` was a vector, that one array.
         """
-        features = self._features_of(self._read(X))
-        probabilities = self._probabilities(features)
+        probabilities = self._probabilities(self._features_of(self._read(X)))
         return probabilities[0] if self._single else probabilities
 
     def predict_agreement(self, X: Any) -> np.ndarray:
@@ -86,11 +74,6 @@ class OrdinalRater(Rater):
     def _agreeing(self) -> tuple[int, ...]:
         """The aspects on the commonest scale."""
         return max((group.aspects for group in groups_of(self._scales)), key=len, default=(0,))
-
-    def _check_options(self) -> None:
-        check_random_state(self.random_state)
-        if self.prior_scale is not None:
-            check_number("prior_scale", self.prior_scale, 100)
 
     def _learn_features(self, texts: list[str]) -> tuple[Ngrams | EncodedNgrams, sparse.csr_array]:
         ngrams, words = Ngrams.learn(texts, rich=self._rich_terms)

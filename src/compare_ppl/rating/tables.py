@@ -8,23 +8,14 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import InputError, warn
-from compare_ppl.files import (
-    Source,
-    find_column,
-    iter_table,
-    read_table,
-    require_column,
-    with_columns,
-)
-from compare_ppl.files.columns import files_of, locate, source_of
+from compare_ppl.files import Source, find_column, iter_table, read_table, require_column
+from compare_ppl.files.columns import files_of, locate, source_of, with_columns
 from compare_ppl.files.review_columns import expected_names, find_review_columns, split_names
-from compare_ppl.files.review_stars import unrated_marks
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import language_name
 from compare_ppl.progress import progress_bar
 from compare_ppl.rating.base import Rater
 from compare_ppl.rating.ordinal import OrdinalRater
-from compare_ppl.readers.rough_tone import rough_tone
 
 _ONLY_FIGURES = re.compile(r"[\d\s.,+-]*")
 _DIGITS = 6
@@ -47,13 +38,6 @@ def fit_table(
             f"{source_of(table)}, column {texts.name!r} holds numbers and no text. "
             "Name the reviews' column with --text-column."
         )
-    if rater.scales is None and not rater.zero_is_unrated:
-        for column in columns:
-            stars = pd.to_numeric(table[column], errors="coerce").to_numpy(float)
-            marks = unrated_marks(
-                table, column, stars, lambda r: rough_tone(texts.iloc[r].tolist())
-            )
-            table[column] = table[column].mask(marks, "")
     # Under the user's names, so that the output's columns do not depend on the header's case.
     ratings = table[columns].set_axis(list(aspects), axis=1)
     if (files := files_of(table)) is not None:
@@ -63,7 +47,7 @@ def fit_table(
 
 
 def predicted_table(
-    rater: Rater, source: Source, *, text_column: str | None, phrases: int | None, progress: bool
+    rater: Rater, source: Source, text_column: str | None, phrases: int | None
 ) -> Iterator[pd.DataFrame]:
     """`source` with predictions added, in pieces. With `phrases`, explanations are added too.
 
@@ -74,7 +58,7 @@ def predicted_table(
     expect = expected_names(text_column or learnt_from, *rater.aspects_)
     at_a_time = min(10_000, _CELLS_AT_A_TIME // int(rater._sizes.max() * len(rater.aspects_)))
     rows, unread, first_unread = 0, 0, ""
-    with progress_bar("reviews", None, show=progress) as advance:
+    with progress_bar("reviews", None, show=True) as advance:
         for table in iter_table(source, expect=expect, rows=at_a_time):
             if not rows:
                 known_here = all(find_column(table, name) for name in split_names(learnt_from))
