@@ -31,3 +31,9 @@ def owner_rate(logit: Array, owner: Array) -> Array:
     for_owner = xp.exp(log_outcomes(xp.sign(owner) * logit)[..., 0])
     wins = xp.sum(xp.abs(owner) * for_owner) + _NEUTRAL_OWNERS / 2
     return xp.log(wins / (xp.sum(xp.abs(owner)) + _NEUTRAL_OWNERS - wins))
+
+
+def owner_rate_gradient(logit: np.ndarray, owner: np.ndarray, rate: float) -> np.ndarray:
+    """That of `owner_rate` by `logit`, where it is `rate`."""
+    total = np.abs(owner).sum() + _NEUTRAL_OWNERS
+    return owner * (np.cosh(rate / 2) / np.cosh(np.clip(logit / 2, -30, 30))) ** 2 / total

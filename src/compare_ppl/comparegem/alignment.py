@@ -63,7 +63,7 @@ def relabelled(corpus: Corpus, draws: Sites, order: np.ndarray, reverse: np.ndar
     return {name: changes[name](value) for name, value in draws.items()}
 
 
-def _best_match(
+def best_match(
     allowed: Symmetries, found: np.ndarray, target: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The `order` and `reverse` that bring the responsibilities `found` nearest to `target`."""
@@ -99,7 +99,7 @@ class DrawAligner:
         if not (words and words.conjugate and self._allowed.exist):
             return draw
         reading = normalise(term.evidence + words.log_evidence(draw["words"]))
-        order, reverse = _best_match(self._allowed, reading, self._readings)
+        order, reverse = best_match(self._allowed, reading, self._readings)
         reading = reading[:, order]
         self._readings += np.where(reverse[:, None], reading[..., ::-1], reading)
         return relabelled(self._corpus, draw, order, reverse)
@@ -123,7 +123,7 @@ def align_chains(corpus: Corpus, draws: Sites, stride: int, reference: Sites) ->
     chains: list[Sites] = []
     for number in range(len(draws["score"])):
         chain = {name: value[[number]] for name, value in draws.items()}
-        chain = relabelled(corpus, chain, *_best_match(allowed, reading(chain), target))
+        chain = relabelled(corpus, chain, *best_match(allowed, reading(chain), target))
         target = reading(chain) + (target if chains else 0)
         chains.append(chain)
     return {name: np.concatenate([one[name] for one in chains]) for name in draws}

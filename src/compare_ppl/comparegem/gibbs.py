@@ -9,10 +9,10 @@ import threading
 import jax
 import numpy as np
 from scipy import sparse
-from scipy.optimize import linear_sum_assignment
 from scipy.special import gammaln
 
 from compare_ppl.arrays import IMPOSSIBLE
+from compare_ppl.comparegem.alignment import best_match, symmetries
 from compare_ppl.comparegem.collapsed import Layout, Noise, State, sweep
 from compare_ppl.comparegem.words import WordModel
 from compare_ppl.inference.nuts import in_threads
@@ -55,7 +55,6 @@ def _lay_out(corpus: Corpus, levels: int) -> Layout:
     rows, found = padded.comparisons.rows, words.counts.tocsr().sorted_indices().tocoo()
     row, feature = (np.repeat(index, found.data.astype(int)) for index in (found.row, found.col))
     tokens, length = padded_size(len(row), 1024), np.bincount(row, minlength=rows)
-    leans = (term.evidence[..., 0] != term.evidence[..., 1]).any(axis=1)
     entity = np.stack([term.first, term.second], axis=1).ravel()
     level = np.arange(levels)
     ways = gammaln(levels) - gammaln(level + 1) - gammaln(levels - level)
@@ -71,7 +70,7 @@ def _lay_out(corpus: Corpus, levels: int) -> Layout:
         "in_use": pad(words.in_use, padded_size(words.features)),
         "word_concentration": words.concentration,
         "background_share": words.background_share,
-        "speaks": pad(leans, rows) | (length > 0),
+        "speaks": pad(term.speaks(), rows),
         "level_score": level_scores(levels, np.sqrt(corpus.score_covariance[0, 0])),
         "level_log_prior": ways - (levels - 1) * np.log(2),
     }
@@ -97,27 +96,16 @@ def _first_state(
 
 
 def _aligned(corpus: Corpus, state: State, guess: np.ndarray, levels: int) -> State:
-    """Of the states that the model cannot tell from `state`, the one most like `guess`.
-
-    Where no label or fixed evidence says otherwise, two aspects can swap, and so can "better"
-    and "worse" on one aspect. Chains that differ in that way would average to nothing.
-    """
-    term = corpus.comparisons
+    """Of the states that the model cannot tell from `state`, the one most like `guess`."""
     aspect, outcome, level = (np.array(v) for v in (state.aspect, state.outcome, state.level))
-    rows, evidence = term.rows, term.evidence
-    member = np.eye(corpus.aspects)[aspect[:rows]]
-    agreement = (member - member.mean(axis=0)).T @ guess.sum(axis=2)
-    kind = np.array([hash(evidence[:, a].tobytes()) for a in range(corpus.aspects)])
-    _, renamed = linear_sum_assignment(np.where(kind[:, None] == kind, -agreement, np.inf))
-    aspect, level = renamed[aspect].astype(np.int32), level[:, np.argsort(renamed)]
-
-    even = term.tally is None or np.array_equal(term.tally[:, 0], term.tally[:, 1])
-    if even and term.owner is None:
-        lean = (guess[..., 0] - guess[..., 1]).sum(axis=1) * (1 - 2 * outcome[:rows])
-        flip = np.bincount(aspect[:rows], lean, corpus.aspects) < 0
-        flip &= (evidence[..., 0] == evidence[..., 1]).all(axis=0)
-        outcome, level = outcome ^ flip[aspect], np.where(flip, levels - 1 - level, level)
-    return jax.device_put(state._replace(aspect=aspect, outcome=outcome, level=level))
+    cells = np.eye(2 * corpus.aspects)[(2 * aspect + outcome)[: len(guess)]]
+    found = (cells - cells.mean(axis=0)).reshape(guess.shape)
+    order, reverse = best_match(symmetries(corpus), found, guess)
+    aspect = np.argsort(order)[aspect].astype(np.int32)
+    outcome, level = outcome ^ reverse[aspect], level[:, order]
+    level = np.where(reverse, levels - 1 - level, level)
+    advantage = np.where(reverse[0], -state.owner_advantage, state.owner_advantage)
+    return jax.device_put(State(state.background, aspect, outcome, level, advantage))
 
 
 def _noise(layout: Layout, rng: np.random.Generator) -> Noise:

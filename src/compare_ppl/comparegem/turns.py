@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 
 from compare_ppl.comparegem.alignment import DrawAligner
-from compare_ppl.comparegem.start import constrain
 from compare_ppl.comparegem.word_draws import WordSampler
 from compare_ppl.inference import nuts
 from compare_ppl.inference.plan import Plan
@@ -37,7 +36,7 @@ def fit(
     rest = replace(Plan.of(wordless, summed=True), guesses=plan.guesses)
     start, warmup, padded = nuts.Frame(*rest.start()), effort.steps or nuts.WARMUP, rest.target.data
     rows = padded.comparisons.rows
-    loc, scale = (one[: words.features] for one in plan.guesses["words"][:2])
+    loc, scale = plan.guesses["words"][:2]
 
     def run(rng: np.random.Generator) -> nuts.Draws:
         scatter = rng.uniform(-nuts.SCATTER, nuts.SCATTER, loc.shape).astype(np.float32)
@@ -45,7 +44,7 @@ def fit(
         # Where the labels fix every row's cell, the words have no bearing on the rest.
         turns, word_steps = (_TURNS, _WORD_STEPS) if sampler.hidden else (1, 1)
         chain = nuts.Chain(rest.target, start, warmup * turns, options, rng)
-        align, sites, draw = DrawAligner(corpus), constrain(corpus, chain.read()[0]), 0
+        align, sites, draw = DrawAligner(corpus), rest.sites_at(chain.read()[0]), 0
         while True:
             diverged = np.zeros((), bool)
             for _ in range(turns):
@@ -58,7 +57,7 @@ def fit(
                 given = padded.with_comparisons(evidence=pad(evidence - best, rows))
                 chain.step(replace(rest.target, data=given))
                 position, stats = chain.read()
-                sites, diverged = constrain(corpus, position), diverged | stats["diverging"]
+                sites, diverged = rest.sites_at(position), diverged | stats["diverging"]
             held = best.sum(dtype=float) + words.log_prior(sampler.parameters)
             stats |= {"lp": stats["lp"] + held, "energy": stats["energy"] - held}
             whole, draw = sites | {"words": sampler.parameters}, draw + 1

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import softmax
 
 from compare_ppl.arrays import log_total, normalise
-from compare_ppl.comparegem.mode import logit_gradient
+from compare_ppl.inference.comparisons import logit_gradient
 from compare_ppl.inference.posterior import complete_draws, posterior_mean
 from compare_ppl.outcomes import SECOND_WINS
 from compare_ppl.ranking.fitted import Fit

@@ -57,6 +57,12 @@ class Arrow(NamedTuple):
         last = self.times(np.concatenate([other.edge, other.corner]))
         return type(self)(self.blocks @ other.blocks, *np.split(last, [len(self.edge)]))
 
+    def conditional_scales(self) -> np.ndarray:
+        """Each unknown's standard deviation given all the others."""
+        blocks, corner = np.linalg.inv(self.blocks), np.linalg.inv(self.corner)
+        last = np.concatenate([self._by_entity(blocks, self.edge) @ corner, corner])
+        return np.append(np.linalg.norm(blocks, axis=1), np.linalg.norm(last, axis=0)) ** -1
+
     def log_determinant(self) -> float:
         return sum(np.linalg.slogdet(one)[1].sum(dtype=float) for one in (self.blocks, self.corner))
 

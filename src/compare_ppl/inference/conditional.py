@@ -10,32 +10,41 @@ draw probes every entity at once, and the number of draws does not grow with the
 Comparisons do tie them, and are costly, so they enter as a quadratic: see `Ties`.
 """
 
-from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple, Self
 
 import jax
 import numpy as np
 from scipy import sparse
 
+from compare_ppl.inference import comparisons
 from compare_ppl.inference.arrow import Arrow
 from compare_ppl.inference.linear import Multiply, inverse_root_times
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.target import Compiled, Target
+from compare_ppl.modelling.comparisons import ComparisonTerm
+from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.model import sample_sites
+from compare_ppl.modelling.term import Sites
 from compare_ppl.optimiser import conjugate_gradients
 
 _MOST_STEPS = 30
 _BATCH_WORK = 200_000  # the cost of the gradients that one call takes
 _MOST_TO_COMPILE_QUICKLY = 100_000  # the cost of a step
 _LEAST_PAIRS, _LEAST_PAIRS_IF_GUESSED = 8, 64
-
-type Slope = Callable[[Gaussian], tuple[np.ndarray, np.ndarray]]
-"""Gives some noise ``[draw, place]``, and the whole energy's mean gradient at a guide's mean plus
-and minus that noise."""
+_PAIRS_FOR_TIES = 2
 
 
 @Compiled
 def _gradients(target: Target, points: jax.Array) -> tuple[jax.Array, jax.Array]:
     return jax.vmap(jax.value_and_grad(target.energy))(points)
+
+
+def _without_comparisons(corpus: Corpus) -> None:
+    """Every prior but that of the words, and the likelihood of the other terms."""
+    sites = sample_sites(corpus.with_comparisons(words=None))
+    for term in corpus.without(ComparisonTerm.name).terms:
+        term.declare_summed(sites)
 
 
 class Conditional(NamedTuple):
@@ -95,17 +104,22 @@ class Conditionals:
         self.places = np.concatenate([self.local.ravel(), np.setdiff1d(fitted, self.local)])
         self._order = np.argsort(np.concatenate([self.places, self.hyper]))
         self._ties: Ties | None = None
+        self._remainder, work = target, plan.work
+        if plan.comparisons is not None:
+            self._remainder = replace(target, model=_without_comparisons, plates=None)
+            work -= plan.corpus.aspects * target.data.comparisons.rows
+            self._signs = rng.choice(np.float32([-1, 1]), (_PAIRS_FOR_TIES, target.size))
 
         (entities, k), shared = self.local.shape, len(fitted) - self.local.size
         # Ties that a guessed structure misses cancel, since entities get different draws.
-        self._is_guess = plan.structure is None and entities > 0
+        self._is_guess = not plan.is_known and entities > 0
         half = -(-max(shared, 2 * k, _LEAST_PAIRS_IF_GUESSED * self._is_guess, _LEAST_PAIRS) // 2)
         dealt = rng.permuted(np.tile(np.arange(half), (entities, 1)), axis=1)[:, :k]
         own = _orthogonal(half, half, rng)[dealt.ravel()] * rng.choice(
             np.int8([-1, 1]), (dealt.size, 1)
         )
         self._own, self._shared = np.hstack([own, -own]), _orthogonal(shared, 2 * half, rng)
-        self.cost = 4 * half * ((plan.structure or plan).work + len(fitted))
+        self.cost = 4 * half * (work + len(fitted))
         """Roughly how many numbers one step goes through."""
         self._batch = int(np.clip(_BATCH_WORK * 4 * half // self.cost, 1, min(4 * half, 64)))
         self._batch = min(self._batch, 4) if self._is_guess else self._batch
@@ -115,25 +129,29 @@ class Conditionals:
         root = Arrow.diagonal(guide.scale[self.local], guide.scale[shared])
         return Conditional(guide.loc[self.hyper], guide.loc[self.places], root)
 
-    def centre_on(self, guide: Gaussian, slope: Slope) -> None:
+    def centre_on(self, guide: Gaussian) -> None:
         """Take the sites that are kept apart, and the ties, from `guide`."""
         plan, sites = self.plan, self.plan.target.split(guide.loc)
-        held = jax.device_put({name: sites[name] for name in plan.apart if name in sites})
-        assert plan.remainder is not None
-        self._target = plan.remainder.holding(held)
-        if (root := plan.root_at(guide.loc)) is None:
+        held = jax.device_put({name: sites[name] for name in plan.apart})
+        self._target = self._remainder.holding(held)
+        if (term := plan.comparisons) is None:
             return
-        (noise, whole), start = slope(guide), self.start(guide)
-        steps = np.concatenate([noise, -noise])[:, self.places].T
-        rest = self.gradients(start.mean[:, None] + steps, start.hyper[:, None])[1].mean(axis=1)
-        information = (root[:, self.places].T @ root[:, self.places]).tocsr().astype("f4")
+        gradient = np.zeros_like(guide.loc)
+        for step in guide.scale * np.concatenate([self._signs, -self._signs]):
+            found = comparisons.gradient(term, plan.sites_at(guide.loc + step), ["score"])[1]
+            for name, slope in found.items():
+                plan.target.split(gradient)[name] -= slope / (2 * _PAIRS_FOR_TIES)
+        roots = term.fisher_root(plan.sites_at(guide.loc))
+        blank = {one.name: sparse.csr_array((term.rows, one.size)) for one in plan.target.latents}
+        root = sparse.hstack(list((blank | roots).values()), format="csr")[:, self.places]
+        information = (root.T @ root).tocsr().astype("f4")
         owner = np.full(len(self.places), -1)
         owner[: self.local.size] = np.arange(len(self.local)).repeat(self.local.shape[1])
         within = information.copy()
         within.data *= owner[within.indices] == owner.repeat(np.diff(within.indptr))
         within.eliminate_zeros()
-        gradient = whole[self.places] - rest[: len(self.places)]
-        self._ties = Ties(start.mean, gradient, within, information - within)
+        centre = guide.loc[self.places]
+        self._ties = Ties(centre, gradient[self.places], within, information - within)
 
     def gradients(self, points: np.ndarray, hyper: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The energy without the ties at each column, and its gradient: that of `hyper` last."""
@@ -147,6 +165,12 @@ class Conditionals:
         ]
         energy, rows[:, self._order] = map(np.concatenate, zip(*jax.device_get(found), strict=True))
         return energy[:count].astype(float), rows[:count].T
+
+    def sites(self, columns: np.ndarray) -> Sites:
+        """One chain of each site, from draws ``[unknown, draw]`` that end with `hyper`."""
+        latents = self._target.latents
+        shaped = {one: columns[self._order[one.place]].T for one in latents}
+        return {one.name: value.reshape(1, -1, *one.shape) for one, value in shaped.items()}
 
     def some_draw(self, fitted: Conditional) -> np.ndarray:
         noise = np.concatenate([self._own[:, :1], self._shared[:, :1]])

@@ -13,9 +13,9 @@ from numpyro.infer.autoguide import AutoGuide
 
 from compare_ppl.arrays import tracing_model
 from compare_ppl.errors import InputError
+from compare_ppl.inference.mean_field import still_rising
 from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
-from compare_ppl.inference.svi import still_rising
 from compare_ppl.inference.target import Target, is_latent, trace_at
 from compare_ppl.progress import Advance
 

@@ -68,7 +68,7 @@ def most_likely(
 
     if not len(unit):
         return Mode(first, unit, [-first.energy], True)
-    flat = 0.1 if conditionals.plan.structure else 0.02
+    flat = 0.1 if conditionals.plan.is_known else 0.02
     converged = minimise(loss, len(unit), evaluations=steps, flat=flat)[1]
     return Mode(best, unit, bounds, converged)
 

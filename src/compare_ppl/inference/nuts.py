@@ -17,14 +17,17 @@ from numpyro.infer.hmc import HMCState, hmc
 from compare_ppl.arrays import Array, namespace, random_key
 from compare_ppl.errors import InputError
 from compare_ppl.inference.arrow import Arrow
+from compare_ppl.inference.comparisons import precisions
 from compare_ppl.inference.conditional import Conditionals
 from compare_ppl.inference.linear import inverse_root
 from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort, Posterior, thinning
-from compare_ppl.inference.svi import MeanField, search
+from compare_ppl.inference.svi import search
 from compare_ppl.inference.target import Target
+from compare_ppl.modelling.cues import CueModel
 from compare_ppl.modelling.term import Sites
 from compare_ppl.progress import Advance
+from compare_ppl.sparse import pad
 
 WARMUP, DRAWS = 300, 1000
 SCATTER = 1.5
@@ -65,15 +68,13 @@ def _frame(plan: Plan, rng: np.random.Generator) -> Frame:
     A user's model has only the guesses, and relies on the warm-up as in NumPyro itself.
     """
     guide, roots, places = plan.start(), [], np.zeros(0, int)
-    if plan.structure and not plan.close:
-        mean_field = MeanField(plan, None, rng)
-        if plan.remainder is not None:
-            guide, mode = search(conditionals := Conditionals(plan, rng), mean_field, guide)
-            roots, places = [mode.fitted.root], conditionals.places
-        if plan.apart or not roots:
-            guide = mean_field.approach(guide)
-    if (precision := plan.word_precision(guide.loc)) is not None:
+    if plan.is_known and not plan.is_plain:
+        guide, mode = search(conditionals := Conditionals(plan, rng), guide)
+        roots, places = [mode.fitted.root], conditionals.places
+    if plan.comparisons is not None and isinstance(plan.comparisons.words, CueModel):
+        precision = precisions(plan.corpus, plan.sites_at(guide.loc), ["words"])["words"]
         words = np.flatnonzero(plan.target.places(plan.wide))
+        precision = pad(precision[:-1], len(words) // plan.corpus.aspects, precision[-1])
         roots.append(Arrow(inverse_root(precision, 0), np.zeros((len(words), 0)), np.eye(0)))
         places = np.append(places, words)
     guide.scale[places] = 1
@@ -135,9 +136,10 @@ class Chain:
         target, anew = changed or self._target, changed is not None
         self._state = _step(target, self._on_device, self._state, self._options, anew)
 
-    def read(self) -> tuple[Sites, dict[str, np.ndarray]]:
-        state, start = self._state, self._start
-        return self._target.split(start.point(np.asarray(state.z))), {
+    def read(self) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Where it is in the target's vector, and the sampler's statistics."""
+        state = self._state
+        return self._start.point(np.asarray(state.z)), {
             "diverging": np.asarray(state.diverging),
             "energy": np.asarray(state.energy),
             "n_steps": np.asarray(state.num_steps),
@@ -147,7 +149,8 @@ class Chain:
     def draws(self) -> Draws:
         while True:
             self.step()
-            yield self.read()
+            vector, stats = self.read()
+            yield self._target.split(vector), stats
 
 
 def in_threads(
@@ -197,7 +200,7 @@ def sample(
 
     found = in_threads(chain, effort.chains, seed)
     stats, draws = ({k: v for (kind, k), v in found.items() if kind == n} for n in range(2))
-    draws = plan.finish(draws if constrained else plan.target.constrain(draws, plan.wide))
+    draws = plan.unpadded(draws if constrained else plan.target.constrain(draws, plan.wide))
     return Posterior(draws, stats["lp"], True, stride, stats)
 
 

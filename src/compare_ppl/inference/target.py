@@ -14,6 +14,7 @@ from numpyro.distributions import transforms
 from numpyro.distributions.transforms import biject_to
 from numpyro.infer.util import potential_energy
 from numpyro.primitives import Messenger
+from scipy.special import expit
 
 from compare_ppl.arrays import Array, tracing_model
 from compare_ppl.errors import InputError
@@ -24,8 +25,17 @@ type Model = Callable[[Any], Any]
 _BATCH = 100  # draws constrained at once
 _SUPPORTS: dict[type, Any] = {
     transforms.IdentityTransform: "real",
+    transforms.ExpTransform: "positive",
     transforms.StickBreakingTransform: "simplex",
 }
+
+
+def shares_from_logits(logits: np.ndarray) -> np.ndarray:
+    """NumPyro's stick-breaking transform, over the last axis."""
+    taken = expit(logits - np.log(np.arange(logits.shape[-1], 0, -1))).astype(np.float32)
+    ones = np.ones((*logits.shape[:-1], 1), np.float32)
+    left = np.concatenate([ones, np.cumprod(1 - taken, axis=-1)], axis=-1)
+    return np.concatenate([taken, ones], axis=-1) * left
 
 
 class Compiled:
@@ -46,7 +56,7 @@ class Latent(NamedTuple):
     name: str
     shape: tuple[int, ...]  # unconstrained
     offset: int
-    support: Literal["real", "simplex", "bounded"]
+    support: Literal["real", "positive", "simplex", "bounded"]
     by_entity: bool  # whether its first axis is the plate "entity"
 
     @property
@@ -198,14 +208,20 @@ class Target:
         model, sites = self.enumerated(), self.split(vector.astype(float)) | self.held
         return potential_energy(model, (self.data,), {}, sites, enum=self.plates is not None)
 
+    def simple_values(self, position: Sites) -> Sites:
+        """The values of the real, positive and simplex sites in `position`, by NumPy."""
+        turn: Any = {"real": np.asarray, "positive": np.exp, "simplex": shares_from_logits}
+        simple = (one for one in self.latents if one.support in turn)
+        return {one.name: turn[one.support](position[one.name]) for one in simple}
+
     def constrain(self, draws: Sites, wide: Collection[str] = ()) -> Sites:
         """Unconstrained `draws` ``[chain, draw, ...]`` as values, with the deterministic sites.
 
         The `wide` sites may have fewer draws. A deterministic site sees their mean.
         """
-        names = (*(one.name for one in self.latents if one.support != "real"), *self.derived)
+        names = (*(one.name for one in self.latents if one.support == "bounded"), *self.derived)
         if not names:
-            return draws
+            return self.simple_values(draws)
         held = {name: draws[name].mean(axis=(0, 1)) for name in draws if name in wide}
         moving = {name: value for name, value in draws.items() if name not in wide}
         lead = next(iter(moving.values())).shape[:2]
@@ -215,7 +231,8 @@ class Target:
             batch = {name: value[index] for name, value in moving.items()}
             batches.append(jax.device_get(_values(self, batch, held, names)))
         joined = {name: np.concatenate([one[name] for one in batches])[:count] for name in names}
-        return draws | {k: value.reshape(lead + value.shape[1:]) for k, value in joined.items()}
+        shaped = {name: value.reshape(lead + value.shape[1:]) for name, value in joined.items()}
+        return draws | self.simple_values(draws) | shaped
 
     def unconstrain(self, values: Sites) -> Sites:
         """The unconstrained form of some sites' `values`."""

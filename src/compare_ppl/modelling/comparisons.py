@@ -157,6 +157,14 @@ class ComparisonTerm(Term):
             sites["words"] = np.zeros(self.words.shape(self.aspects), np.float32)
         return sites
 
+    def speaks(self) -> np.ndarray:
+        """Whether anything but the scores bears on each row's outcome, under the paper's words.
+
+        The paper's engines sum any other outcome out, where inferring it would only slow them.
+        """
+        leans = (self.evidence[..., FIRST_WINS] != self.evidence[..., SECOND_WINS]).any(axis=1)
+        return leans if self.words is None else leans | (self.words.counts.sum(axis=1) > 0)
+
     def win_logit(self, sites: Sites) -> Array:
         """Eq. 2: the log odds that `first` wins, before reading, ``[row, aspect]``."""
         lead = sites["score"][self.first] - sites["score"][self.second]

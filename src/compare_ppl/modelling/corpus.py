@@ -7,6 +7,7 @@ import jax
 import numpy as np
 from numpyro.distributions import Distribution
 
+from compare_ppl.errors import InputError
 from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.scores import ExchangeableScores, score_prior
@@ -53,11 +54,20 @@ class Corpus:
         assert isinstance(self.scores, ExchangeableScores)
         return self.scores.covariance
 
+    def with_term(self, term: Term) -> Self:
+        """This corpus with `term` in place of the one of the same name, or else as one more."""
+        return replace(self, terms=tuple({one.name: one for one in (*self.terms, term)}.values()))
+
+    def without(self, name: str) -> Self:
+        """This corpus less the term `name`, for a model that states that likelihood itself."""
+        if self.term(name) is None:
+            names = ", ".join(term.name for term in self.terms)
+            raise InputError(f"The corpus has no term {name!r}. It has {names}.")
+        return replace(self, terms=tuple(term for term in self.terms if term.name != name))
+
     def with_comparisons(self, **changes: Any) -> Self:
         """This corpus with `changes` to the fields of its comparisons."""
-        old = self.comparisons
-        terms = (replace(old, **changes) if term is old else term for term in self.terms)
-        return replace(self, terms=tuple(terms))
+        return self.with_term(replace(self.comparisons, **changes))
 
     @property
     def is_comparisons(self) -> bool:

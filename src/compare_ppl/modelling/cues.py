@@ -5,12 +5,13 @@ from typing import Any, Self
 
 import numpy as np
 import numpyro.distributions as dist
+from scipy.special import expit
 
 from compare_ppl.arrays import Array, computed_once, exchangeable, log_outcomes, namespace
 from compare_ppl.modelling.comparisons import ComparisonTerm, Wording
 from compare_ppl.modelling.fisher import order_slopes
 from compare_ppl.modelling.term import Sites, part
-from compare_ppl.outcomes import owner_rate
+from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, owner_rate, owner_rate_gradient
 from compare_ppl.sparse import SparseMatrix, pad, padded_size
 
 _MEANING_CORRELATION = 0.8
@@ -59,13 +60,22 @@ class CueModel(Wording):
         side = namespace(self.owner).sign(self.owner)
         return log_outcomes(logit) - log_outcomes(side * owner_rate(logit, self.owner))
 
-    def precision(self, term: ComparisonTerm, sites: Sites) -> np.ndarray:
-        """Of each word's meanings given all else, ``[cue word, aspect, aspect]``."""
+    def gradient(self, parameters: Array, responsibility: Array, weight: Array) -> np.ndarray:
+        """Of the log likelihood by the meanings, given each row's `responsibility` and `weight`."""
+        logit, first = self.adapted_logit(parameters), responsibility[..., FIRST_WINS]
+        aspect = first + responsibility[..., SECOND_WINS]
+        pull = weight[:, None] * (first - aspect * expit(logit))
+        if self.owner is not None:
+            side, rate = np.sign(self.owner), owner_rate(logit, self.owner)
+            by_rate = np.sum(weight @ (side * (first - aspect * expit(side * rate))))
+            pull -= by_rate * owner_rate_gradient(logit, self.owner, rate)
+        return self.cues.T @ pull
+
+    def information(self, term: ComparisonTerm, sites: Sites) -> np.ndarray:
+        """Fisher's, about each meaning given all else, ``[cue word, aspect]``."""
         table = term.with_shares(term.evidence + log_outcomes(term.win_logit(sites)), sites)
         slope = order_slopes(table, self.adapted_logit(sites["words"]))
-        information = self.cues.power(2).T @ (term.weight[:, None] * slope**2)
-        prior = np.linalg.inv(self.correlation(term.aspects))
-        return prior + information[..., None] * np.eye(term.aspects)
+        return self.cues.power(2).T @ (term.weight[:, None] * slope**2)
 
     def fixed_readings(self) -> list[np.ndarray]:
         return [self.logit] if self.owner is None else [self.logit, self.owner]

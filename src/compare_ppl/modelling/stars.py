@@ -9,7 +9,7 @@ import numpyro.distributions as dist
 
 from compare_ppl.arrays import Array, namespace
 from compare_ppl.modelling.following import level_of
-from compare_ppl.modelling.term import Guess, Sites, Term, learned, part
+from compare_ppl.modelling.term import Guess, Sites, Term, learned, part, share_guess
 from compare_ppl.regression import FAR, log_ordered_logistic
 
 SLOPE = 1.5
@@ -52,10 +52,7 @@ class StarTerm(Term):
         return log_chances(sites)[self.entity, self.level]
 
     def start(self) -> dict[str, Guess]:
-        counts = np.bincount(self.level, self.weight) + 1
-        rest = np.cumsum(counts[::-1])[::-1][1:]
-        sticks = np.log(counts[:-1] / rest * np.arange(len(rest), 0, -1))
-        return {"star_shares": Guess(sticks, np.sqrt(1 / counts[:-1] + 1 / rest))}
+        return {"star_shares": share_guess(np.bincount(self.level, self.weight) + 1)}
 
     def observed(self) -> np.ndarray:
         return self.values[self.level]

@@ -30,12 +30,22 @@ STATIC = {"static": True}
 class Guess(NamedTuple):
     """A site's posterior mean and spread, roughly, on NumPyro's unconstrained scale.
 
-    `settled` says that they are as good as noisy gradients would make them.
+    Attributes:
+        settled: whether they are as good as noisy gradients would make them.
+        padding: the same two for any rows that `for_jax` adds to the site.
     """
 
     loc: Array
     scale: Array
     settled: bool = False
+    padding: tuple[float, float] = (0.0, 1.0)
+
+
+def share_guess(counts: np.ndarray) -> Guess:
+    """For Dirichlet(`counts`) shares, under NumPyro's stick-breaking transform."""
+    rest = np.cumsum(counts[::-1])[::-1][1:]
+    sticks = np.log(counts[:-1] / rest * np.arange(len(rest), 0, -1))
+    return Guess(sticks, np.sqrt(1 / counts[:-1] + 1 / rest))
 
 
 class Part(Record):

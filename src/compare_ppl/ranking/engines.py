@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpyro.distributions import Distribution
 
+from compare_ppl.arrays import normalise
 from compare_ppl.comparegem import cavi, gibbs, turns
 from compare_ppl.comparegem.alignment import align_chains
 from compare_ppl.comparegem.equals import levelled
-from compare_ppl.comparegem.start import close_start, constrain
+from compare_ppl.comparegem.start import close_start
 from compare_ppl.errors import FitWarning, InputError, warn
 from compare_ppl.inference import guided, nuts, svi
+from compare_ppl.inference.comparisons import word_guesses
 from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort, Posterior
 from compare_ppl.inference.target import Model
@@ -67,10 +69,8 @@ class Method:
             nuts.check_options(self.nuts)
 
 
-def _plain_twin(corpus: Corpus) -> Corpus | None:
-    """`corpus` with defaults in place of distributions, if that makes it plain."""
-    if not corpus.is_comparisons:
-        return None
+def _plain_twin(corpus: Corpus) -> Corpus:
+    """The comparisons of `corpus` alone, with defaults in place of distributions."""
 
     def fixed(part: Any, name: str, default: str) -> Any:
         value = getattr(part, name, None)
@@ -83,16 +83,22 @@ def _plain_twin(corpus: Corpus) -> Corpus | None:
         scale, correlation, entities=corpus.entities, columns=corpus.aspects
     )
     numbers = {k: fixed(corpus.comparisons, k, k) for k in ("sensitivity", "aspect_concentration")}
-    return replace(corpus.with_comparisons(owner_prior=None, **numbers), scores=scores)
+    return Corpus(scores, (replace(corpus.comparisons, owner_prior=None, **numbers),))
 
 
 def plan_of(corpus: Corpus, reading: FirstReading | None, model: Model | None = None) -> Plan:
     """The plan for `svi` and `nuts`. Comparisons alone start from CompareGem's own solution."""
-    plan = Plan.of(corpus, model)
-    if reading is None or (twin := _plain_twin(corpus)) is None:
+    plan, term = Plan.of(corpus, model), corpus.term(ComparisonTerm.name)
+    if term is None:
         return plan
-    start = close_start(twin, plan.target.data or twin, *reading)
-    return replace(plan, guesses={**start, **plan.guesses}, close=model is None and corpus.is_plain)
+    twin = _plain_twin(corpus)
+    if corpus.is_comparisons:
+        start = close_start(twin, *reading or (normalise(term.evidence), np.ones(term.rows, bool)))
+    else:
+        zeros = np.zeros((corpus.entities, corpus.aspects), np.float32)
+        score = getattr(plan.guesses.get("score"), "loc", zeros)
+        start = word_guesses(twin, term.at_rest() | {"score": score})
+    return replace(plan, guesses={**start, **plan.guesses})
 
 
 def _run_gibbs(
@@ -123,16 +129,14 @@ def _run_generic(
     plan = plan_of(corpus, reading, method.model)
     if method.engine == "svi":
         return svi.fit(plan, effort, seed, advance, method.optimiser)
-    if not plan.close:
+    if not plan.is_plain:
         return nuts.fit(plan, effort, seed, advance, options)
     words = corpus.comparisons.words
     if words is not None and words.conjugate:
         posterior = turns.fit(corpus, plan, effort, seed, advance, options)
     else:
         posterior = nuts.fit(plan, effort, seed, advance, options)
-    start = constrain(corpus, plan.target.split(plan.start().loc))
-    if words is not None:
-        start["words"] = start["words"][: words.features]
+    start = plan.sites_at(plan.start().loc)
     return replace(posterior, draws=align_chains(corpus, posterior.draws, posterior.stride, start))
 
 
