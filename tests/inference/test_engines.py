@@ -16,10 +16,11 @@ from scipy import stats
 from scipy.special import expit
 
 import compare_ppl as cp
+from compare_ppl.inference import mean_field
 from compare_ppl.inference import plan as plan_module
-from compare_ppl.inference import svi
 from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.model import sample_sites
+from compare_ppl.progress import silent
 from compare_ppl.ranking.corpus import corpus_of
 from compare_ppl.ranking.engines import plan_of
 from compare_ppl.ranking.reading import read_evidence
@@ -74,7 +75,8 @@ def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
     table["sentence"] = table["first"] + " is better than " + table["second"]
     corpus, _, start = corpus_of(read_evidence(table, Request()), Request())
     plan, rng = plan_of(corpus, start), np.random.default_rng(0)
-    start, mean_field = plan.start(), svi.MeanField(plan, None, rng)
+    start = plan.start()
+    bounds = mean_field.fit(plan, start, optax.sgd(0.0), 400, rng, silent)[1]
 
     def guide(corpus):
         loc, scale = map(plan.target.split, start)
@@ -84,17 +86,13 @@ def test_the_bound_is_the_one_that_numpyro_estimates(simulated):
 
     elbo = Trace_ELBO(num_particles=400)
     loss = jax.jit(lambda key: elbo.loss(key, {}, cp.summed_model, guide, plan.target.data))
-    size = len(start.loc)
-    ours = [
-        mean_field.loss(start, rng.standard_normal((1, size), np.float32))[0] for _ in range(400)
-    ]
-    error = np.std(ours) / np.sqrt(200)
-    assert np.mean(ours) == pytest.approx(loss(jax.random.key(0)), abs=4 * error)
+    error = bounds.std() * (1 / len(bounds) + 2 / 400) ** 0.5
+    assert -bounds.mean() == pytest.approx(loss(jax.random.key(0)), abs=4 * error)
 
 
 def test_the_short_path_for_large_corpora_ends_where_the_plain_one_does(simulated, monkeypatch):
     plain = cp.rank(simulated.comparisons)
-    monkeypatch.setattr(svi, "LARGE", 0)
+    monkeypatch.setattr(mean_field, "LARGE", 0)
     short = cp.rank(simulated.comparisons)
     assert fit_of(short).posterior.objective.size < fit_of(plain).posterior.objective.size / 3
     for aspect in plain.aspects:

@@ -19,7 +19,7 @@ from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.scores import score_prior
 from compare_ppl.progress import silent
-from compare_ppl.ranking.engines import Method, run_engine
+from compare_ppl.ranking.engines import Method, plan_of, run_engine
 from compare_ppl.ranking.result import Ranking, fit_of
 
 ENTITIES, COLUMNS = 7, 2
@@ -56,9 +56,9 @@ def test_every_route_finds_a_nearly_gaussian_posterior(mixed, laplace, route, mo
     if "iterated" in route:
         monkeypatch.setattr(linear, "DENSE_LIMIT", 0)
         monkeypatch.setattr(plans, "DENSE_LIMIT", 0)
-    plan, (mode, covariance) = Plan.of(mixed), laplace
+    plan, (mode, covariance) = plan_of(mixed, None), laplace
     if "known" not in route:
-        plan = dataclasses.replace(plan, structure=None)
+        plan = dataclasses.replace(plan, is_known=False)
     draws = svi.fit(plan, cp.Effort(draws=4000), 0, silent).draws
     found = np.hstack([draws[k].reshape(4000, -1) for k in ("score", "offset", "owner_advantage")])
     spread = np.sqrt(covariance.diagonal())

@@ -1,19 +1,18 @@
 """Fisher information, Gaussian draws and pooling against dense algebra."""
 
+from dataclasses import replace
+
 import jax
 import numpy as np
 import pytest
 from scipy import sparse
 from scipy.special import expit
 
-from compare_ppl.arrays import log_outcomes, log_total, normalise
-from compare_ppl.comparegem.mode import logit_gradient
-from compare_ppl.comparegem.start import shares_from_logits
-from compare_ppl.inference import linear
-from compare_ppl.inference.plan import prior_roots
+from compare_ppl.arrays import log_outcomes, normalise
+from compare_ppl.inference import comparisons, linear
+from compare_ppl.inference.target import shares_from_logits
 from compare_ppl.modelling.corpus import plain_corpus
 from compare_ppl.modelling.cues import CueModel
-from compare_ppl.modelling.fisher import contrasts
 from compare_ppl.modelling.priors import Priors
 from compare_ppl.ranking import pooling
 
@@ -32,8 +31,8 @@ def case():
 
 
 def root_at(corpus, sites):
-    roots = corpus.comparisons.fisher_root(sites), *prior_roots(corpus, 6)
-    return sparse.vstack([one["score"] for one in roots], format="csr")
+    roots = corpus.comparisons.fisher_root(sites)["score"], comparisons.prior_root(corpus)
+    return sparse.vstack(roots, format="csr")
 
 
 def test_precision_is_the_prior_plus_the_fisher_information_of_the_order(case):
@@ -68,16 +67,34 @@ def test_information_about_a_meaning_is_that_of_the_order(case):
     p, slope = agrees(meanings), jax.jacobian(agrees)(meanings)
     expected = (slope**2 / (p * (1 - p))[:, None, None]).sum(axis=0)
     words = CueModel(sparse.csr_array(cues), logit)
-    found = words.precision(term, sites | {"words": meanings}) - np.linalg.inv(words.correlation(2))
-    np.testing.assert_allclose(found, expected[..., None] * np.eye(2), rtol=1e-3)
+    found = words.information(term, sites | {"words": meanings})
+    np.testing.assert_allclose(found, expected, rtol=1e-3)
 
 
-def test_gradient_of_eq_19_equals_autodiff(case):
-    term, sites = case[0].comparisons, case[1]
-    pull = logit_gradient(term, sites, normalise(term.log_joint(sites)))
-    found = contrasts(term.first, term.second, 1.5 * pull, 6).sum(axis=0).reshape(6, 2)
-    expected = jax.grad(lambda s: log_total(term.log_joint(sites | {"score": s})).sum())
-    np.testing.assert_allclose(found, expected(jax.numpy.asarray(sites["score"])), atol=1e-4)
+def test_every_gradient_in_numpy_equals_autodiff(case):
+    rng, sites = np.random.default_rng(2), case[1]
+    owner = rng.integers(-1, 2, 40).astype("f4")
+    cues = sparse.random_array((40, 3), density=0.6, rng=rng, dtype="f4")
+    about = owner[:, None] * rng.dirichlet([1, 1], 40)
+    term = replace(
+        case[0].comparisons,
+        words=CueModel(cues.tocsr(), rng.normal(size=(40, 2)), about),
+        owner=owner,
+        tally=rng.integers(3, size=(40, 2)) / 2,
+        weight=rng.uniform(0.2, 2, 40),
+    )
+    sites |= {"words": rng.normal(size=(3, 2)), "owner_advantage": 0.7, "sensitivity": 1.3}
+    declared = jax.device_put(term.for_jax(padded=False))
+    total = jax.value_and_grad(lambda at: declared.weight @ declared.log_likelihood(at))
+    value, expected = jax.jit(total)(sites)
+    expected["sensitivity"] *= 1.3  # by its logarithm
+
+    found, slopes = comparisons.gradient(term, sites, ["score", "words"])
+
+    assert found == pytest.approx(value, rel=1e-5)
+    assert set(slopes) == set(sites) - {"aspect_share"}
+    for name, slope in slopes.items():
+        np.testing.assert_allclose(slope, expected[name], atol=2e-4)
 
 
 @pytest.mark.parametrize("dense_limit", [0, 1500])

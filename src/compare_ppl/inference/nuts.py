@@ -23,7 +23,7 @@ from compare_ppl.inference.linear import inverse_root
 from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort, Posterior, thinning
 from compare_ppl.inference.svi import search
-from compare_ppl.inference.target import Target
+from compare_ppl.inference.target import Compiled, Target
 from compare_ppl.modelling.cues import CueModel
 from compare_ppl.modelling.term import Sites
 from compare_ppl.progress import Advance
@@ -90,7 +90,7 @@ def _kernel(
     return begin(position.astype(float), rng_key=key, **dict(options)), step
 
 
-@partial(jax.jit, static_argnames="options")
+@partial(Compiled, static_argnames="options")
 def _begin(target: Target, start: Frame, position: Any, key: Any, options: _Options) -> HMCState:
     return _kernel(target, start, options, position, key)[0]
 

@@ -178,10 +178,11 @@ class Plan:
         return self.unpadded(self.target.simple_values(self.target.split(vector)), 0)
 
 
-def _merged(term: Term, _: Sites) -> Term:
+def _merged(term: Term) -> Term:
     """`term` with fewer rows, unless a user has changed its class or made its arrays unknowns."""
-    is_traced = any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(term))
-    return term if is_traced or "merged" not in vars(type(term)) else jax.device_get(term).merged()
+    if term.is_traced or "merged" not in vars(type(term)):
+        return term
+    return jax.device_get(term).merged()
 
 
 def _own_target(corpus: Corpus, data: Corpus, model: Model) -> Target:

@@ -100,6 +100,7 @@ class ComparisonTerm(Term):
     aspect_concentration: Hyperparameter  # β
     owner_prior: dist.Distribution | None = None
     weighted: bool = field(default=False, metadata=STATIC)  # set by `for_jax`
+    enumerated: bool = field(default=True, metadata=STATIC)  # in `declare`
 
     @classmethod
     def of(
@@ -203,6 +204,9 @@ class ComparisonTerm(Term):
 
     def declare(self, sites: Sites) -> None:
         """Step 4. An `outcome` is `FIRST_WINS` or `SECOND_WINS`."""
+        if not self.enumerated or type(self) is not ComparisonTerm:  # whose density may be another
+            self.declare_summed(sites)
+            return
         log_win = log_outcomes(self.win_logit(sites))
         evidence = self.text_evidence(sites) + self.tally_evidence(log_win)
         # Enumeration multiplies probabilities, so the rest of a tiny one moves to the evidence.

@@ -10,9 +10,9 @@ from compare_ppl.arrays import Array
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.term import Sites, Term
 
-type Change = Callable[[Term, Sites], Term]
+type Change = Callable[[Term], Term]
 
-_CHANGE = ContextVar[Change]("change", default=lambda term, _: term)
+_CHANGE = ContextVar[Change]("change", default=lambda term: term)
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def model(corpus: Corpus, score: Array | None = None) -> Sites:
     """
     sites = sample_sites(corpus, score)
     for term in corpus.terms:
-        _CHANGE.get()(term, sites).declare(sites)
+        _CHANGE.get()(term).declare(sites)
     return sites
 
 
@@ -59,5 +59,5 @@ def summed_model(corpus: Corpus, score: Array | None = None) -> Sites:
     """`model` with its discrete sites summed out: quicker, and fit for any guide."""
     sites = sample_sites(corpus, score)
     for term in corpus.terms:
-        _CHANGE.get()(term, sites).declare_summed(sites)
+        _CHANGE.get()(term).declare_summed(sites)
     return sites

@@ -120,6 +120,11 @@ class Term(Part):
     def rows(self) -> int:
         return len(self.weight)
 
+    @property
+    def is_traced(self) -> bool:
+        """Whether a model has made any of its arrays from unknowns."""
+        return any(isinstance(leaf, jax.core.Tracer) for leaf in jax.tree.leaves(self))
+
     def sample(self, sites: Sites) -> Sites:
         """Sample its own continuous sites. `sites` has the scores' and the earlier terms'."""
         return {}

@@ -22,6 +22,7 @@ from compare_ppl.ranking.like import Like, evidence_like
 from compare_ppl.ranking.over_time import study_of, with_effects, with_shift, with_trends
 from compare_ppl.ranking.pointwise import review_rows
 from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.replays import with_own_terms
 from compare_ppl.ranking.request import EncoderSpec, EvidenceSpec, Request
 from compare_ppl.ranking.result import Ranking
 from compare_ppl.ranking.review_reading import review_frame
@@ -180,7 +181,7 @@ def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict
         extras={"news": news_of(evidence, request.like)} if request.like else {},
     )
     warn_if_poor(fit)
-    return with_trends(fit, study)
+    return with_trends(with_own_terms(fit), study)
 
 
 def prepare(

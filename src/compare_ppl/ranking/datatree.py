@@ -18,14 +18,10 @@ _PRIOR_DRAWS = 500
 def _dataset(fit: Fit, values: Sites, lead: tuple[int, ...]) -> xr.Dataset:
     """`values`, whose first axes are `lead`, with the axes that the model's parts name."""
     corpus = fit.corpus
-    named = {k: v for part in (corpus.scores, *corpus.terms) for k, v in part.dims.items()}
+    terms = (*corpus.terms, *fit.own_terms)
+    named = {term.name: (f"{term.name}_row",) for term in terms}
+    named |= {k: v for part in (corpus.scores, *terms) for k, v in part.dims.items()}
     named |= {"score": ("entity", "aspect"), "comparison": ("row",)}
-    named |= {term.name: (f"{term.name}_row",) for term in fit.other_terms}
-    variables = {}
-    for name, value in values.items():
-        axes = [f"{name}_dim_{axis}" for axis in range(value.ndim - len(lead))]
-        given = named.get(name, ())[: len(axes)]
-        variables[name] = (*_LEAD[: len(lead)], *given, *axes[len(given) :]), np.array(value)
     coords: dict[str, Any] = dict(zip(_LEAD, map(np.arange, lead), strict=False))
     coords |= {"entity": fit.entities, "aspect": list(fit.scales)}
     coords |= {"topic": fit.evidence.aspects, "row": fit.comparisons.rows[fit.counted]}
@@ -35,6 +31,14 @@ def _dataset(fit: Fit, values: Sites, lead: tuple[int, ...]) -> xr.Dataset:
             coords[f"{name}_row"] = reviews.frame.index[rows].to_numpy()
     if (stars := corpus.term("stars")) is not None:
         coords["star_level"] = stars.values
+    variables = {}
+    for name, value in values.items():
+        shape = value.shape[len(lead) :]
+        axes = [f"{name}_dim_{axis}" for axis in range(len(shape))]
+        for axis, (given, size) in enumerate(zip(named.get(name, ()), shape, strict=False)):
+            if given not in coords or len(coords[given]) == size:  # a user's site may differ
+                axes[axis] = given
+        variables[name] = (*_LEAD[: len(lead)], *axes), np.array(value)
     dataset = xr.Dataset(variables)
     return dataset.assign_coords({k: v for k, v in coords.items() if k in dataset.dims})
 
@@ -54,15 +58,13 @@ def _by_draw(fit: Fit, values: Sites, chains: int) -> xr.Dataset:
 
 
 def _predictive(fit: Fit, draws: list[Sites], chains: int) -> dict[str, xr.Dataset]:
-    rng, observed = np.random.default_rng(0), pointwise.observed(fit)
-    own = {name: value[0] for name, value in replays.own_observed(fit, draws[:1]).items()}
+    rng = np.random.default_rng(0)
 
     def replayed(draws: list[Sites], chains: int) -> xr.Dataset:
-        found = pointwise.simulate(fit, draws, rng) | replays.own_predictions(fit, draws)
-        return _by_draw(fit, found, chains)
+        return _by_draw(fit, pointwise.simulate(fit, draws, rng), chains)
 
     groups = {
-        "observed_data": _dataset(fit, observed | own, ()),
+        "observed_data": _dataset(fit, pointwise.observed(fit, draws[0]), ()),
         "posterior_predictive": replayed(draws, chains),
     }
     if not fit.model_is_lost:
@@ -90,8 +92,7 @@ def to_datatree(fit: Fit, log_likelihood: bool, predictive: bool) -> xr.DataTree
     # ArviZ makes several copies.
     limits.check_memory(len(draws) * rows * 32, "A value for every row and draw")
     if log_likelihood:
-        found = pointwise.log_likelihoods(fit, draws) | replays.own_log_likelihood(fit, draws)
-        groups["log_likelihood"] = _by_draw(fit, found, chains)
+        groups["log_likelihood"] = _by_draw(fit, pointwise.log_likelihoods(fit, draws), chains)
     if predictive:
         groups |= _predictive(fit, draws, chains)
     for name in groups.keys() & {"log_likelihood", "posterior_predictive"}:

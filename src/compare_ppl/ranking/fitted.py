@@ -51,6 +51,8 @@ class Fit:
         row_of: the corpus's row of each usable comparison; votes share rows.
         extras: anything more to save, such as tables and `Record`s, by name.
         model: the user's NumPyro model, if `own_model` and the fit was made in this process.
+        replaced: the names of the corpus's terms whose likelihood that model does not keep.
+        own_terms: the terms that it declares in their place, or beside them.
         model_is_lost: whether saving dropped the user's model or distributions.
         in_log_odds: whether the reported scores of comparisons include their `sensitivity`.
         from_release: whether it was saved in format 1 or 2, whose tables had fewer columns.
@@ -68,6 +70,8 @@ class Fit:
     extras: dict[str, Any] = field(default_factory=dict)
     model: Callable[[Corpus], Any] | None = None
     own_model: bool = False
+    replaced: tuple[str, ...] = ()
+    own_terms: tuple[Term, ...] = ()
     model_is_lost: bool = False
     in_log_odds: bool = True
     from_release: bool = False
@@ -110,6 +114,12 @@ class Fit:
     def other_terms(self) -> list[Term]:
         """All but the comparisons."""
         return [term for term in self.corpus.terms if term.name != "comparison" and term.rows]
+
+    @property
+    def stated(self) -> Corpus:
+        """The corpus with the terms of the model that ran, which checks must follow."""
+        kept = (term for term in self.corpus.terms if term.name not in self.replaced)
+        return Corpus(self.corpus.scores, (*kept, *self.own_terms))
 
     @property
     def small_sites(self) -> list[str]:

@@ -2,23 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 
-from compare_ppl.arrays import tracing_model
 from compare_ppl.errors import InputError, warn
 from compare_ppl.files.columns import source_of
-from compare_ppl.inference.target import trace_at
 from compare_ppl.limits import check_memory
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.effects import ShiftTerm
 from compare_ppl.modelling.following import FollowingScores
-from compare_ppl.modelling.model import summed_model
-from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import FEWEST_MENTIONS, Fit
 from compare_ppl.readers.evidence import Evidence, Reviews
@@ -115,7 +108,7 @@ def with_trends(fit: Fit, study: Study | None) -> Fit:
     calendar, adjusted = (None, []) if study is None else study[:2]
     if (by := _segments(evidence)) is None and calendar is None:
         return fit
-    if changed := _changed_terms(fit):
+    if changed := [name for name in fit.replaced if name != "comparison"]:
         _warn(
             reviews,
             f"Your model changes the likelihood of {listed(changed)}, so there are no trends or "
@@ -149,26 +142,6 @@ def with_trends(fit: Fit, study: Study | None) -> Fit:
         effects = solve(design.term, design.teaches)
         extras["segments"] = segments_of(by, design, effects, levels, counts, FEWEST_MENTIONS)
     return replace(fit, extras=extras)
-
-
-def _changed_terms(fit: Fit) -> list[str]:
-    """The terms of reviews that a user's model leaves out, or states in a way of its own."""
-    if (own := fit.model) is None:
-        return []
-    names = [term.name for term in fit.other_terms if term.rows]
-
-    @jax.jit
-    @tracing_model()
-    def agree(corpus: Corpus, draw: Sites) -> dict[str, Any]:
-        models = own, partial(summed_model, score=draw["score"])
-        theirs, ours = (
-            {k: site["fn"].log_prob(site["value"]).sum() for k, site in trace.items() if k in names}
-            for trace in (trace_at(model, corpus, {}, draw) for model in models)
-        )
-        return {name: jnp.isclose(theirs.get(name, np.nan), ours[name]) for name in ours}
-
-    draw = {name: values[0, 0] for name, values in fit.posterior.draws.items()}
-    return [name for name, same in agree(fit.corpus.for_jax(), draw).items() if not same]
 
 
 def _levels(fit: Fit, study: Study | None) -> Levels:

@@ -5,11 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from compare_ppl.arrays import log_outcomes
+from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.opinions import OpinionTerm, speaking
 from compare_ppl.modelling.stars import StarTerm
-from compare_ppl.modelling.term import Sites
+from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.ranking import replays
 from compare_ppl.ranking.corpus import vote_wins
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.evidence import Reviews
@@ -20,7 +22,7 @@ def corpus_of(fit: Fit, rows: np.ndarray) -> Corpus:
 
     The owners' rate is then taken over those rows, so they should be many and not hand-picked.
     """
-    term = fit.corpus.comparisons.take(fit.row_of[rows])
+    term = (fit.stated.term(ComparisonTerm.name) or fit.corpus.comparisons).take(fit.row_of[rows])
     tally = (
         vote_wins(fit.comparisons)[rows] if fit.evidence.comparison_reader is None else term.tally
     )
@@ -73,30 +75,51 @@ def log_likelihood(fit: Fit, rows: np.ndarray, draws: list[Sites]) -> np.ndarray
     return untied(table)
 
 
+def other_terms(fit: Fit) -> list[Term]:
+    """The terms of the model that ran, but for the comparisons."""
+    return [term for term in fit.stated.terms if term.rows and term.name != ComparisonTerm.name]
+
+
+def has_comparisons(fit: Fit) -> bool:
+    """Whether the model that ran has a term of comparisons, and any of them count."""
+    return fit.stated.term(ComparisonTerm.name) is not None and bool(fit.counted.any())
+
+
 def log_likelihoods(fit: Fit, draws: list[Sites]) -> Sites:
-    """``[draw, observation]`` for each term. A row with a count stands for all its votes."""
+    """``[draw, observation]`` for each likelihood. A row with a count stands for all its votes."""
     found, counts = {}, fit.comparisons.counts
-    if len(rows := np.flatnonzero(fit.counted)):
+    if has_comparisons(fit):
+        rows = np.flatnonzero(fit.counted)
         times = 1 if counts is None else counts[rows]
         found["comparison"] = times * log_likelihood(fit, rows, draws)
-    for term in fit.other_terms:
+    for term in other_terms(fit):
         found[term.name] = untied(np.array([term.log_likelihood(draw) for draw in draws]))
-    return found
+    return found | replays.own_log_likelihood(fit, draws)
 
 
-def observed(fit: Fit) -> Sites:
-    """Each term's observations. A comparison has 1 where its earlier mention most likely wins."""
-    found = {term.name: term.observed() for term in fit.other_terms}
-    if fit.counted.any():
+def can_simulate(term: Term) -> bool:
+    """A subclass that inherits `simulate` would replay its parent's likelihood."""
+    return "simulate" in vars(type(term))
+
+
+def observed(fit: Fit, draw: Sites) -> Sites:
+    """The observations. A comparison has 1 where its earlier mention most likely wins."""
+    found = {term.name: term.observed() for term in other_terms(fit)}
+    if has_comparisons(fit):
         chance = fit.first_wins[fit.counted]
         coin = np.random.default_rng(0).random(len(chance)) < 0.5
         found["comparison"] = np.where(chance == 0.5, coin, chance > 0.5).astype(np.int8)
+    found |= {name: value[0] for name, value in replays.own_observed(fit, [draw]).items()}
     return {name: value for name, value in found.items() if value is not None}
 
 
 def simulate(fit: Fit, draws: list[Sites], rng: np.random.Generator) -> Sites:
     """`observed`, drawn anew under each of `draws`."""
-    terms = [term for term in fit.other_terms if term.observed() is not None]
-    if fit.counted.any():
+    terms = other_terms(fit)
+    if has_comparisons(fit):
         terms.append(corpus_of(fit, np.flatnonzero(fit.counted)).comparisons)
-    return {term.name: np.array([term.simulate(draw, rng) for draw in draws]) for term in terms}
+    found = {
+        term.name: np.array([term.simulate(draw, rng) for draw in draws])
+        for term in filter(can_simulate, terms)
+    }
+    return found | replays.own_predictions(fit, draws)

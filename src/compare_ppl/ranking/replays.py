@@ -1,6 +1,7 @@
-"""Running a fit's model forwards: draws from its prior, and the likelihood of a user's sites."""
+"""Running a fit's model forwards: draws from its prior, and the likelihood that a user states."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,21 +10,12 @@ import numpy as np
 from numpyro import handlers
 
 from compare_ppl.arrays import tracing_model
+from compare_ppl.inference.posterior import complete_draws
 from compare_ppl.inference.target import batch_shape, trace_at
-from compare_ppl.modelling.comparisons import OWNER_SCALE
-from compare_ppl.modelling.model import sample_sites
-from compare_ppl.modelling.term import Sites
+from compare_ppl.modelling.comparisons import OWNER_SCALE, ComparisonTerm
+from compare_ppl.modelling.model import each_term, sample_sites
+from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.ranking.fitted import Fit
-
-
-def _stacked(draws: list[Sites]) -> Sites:
-    return {name: np.stack([draw[name] for draw in draws]) for name in draws[0]}
-
-
-def _observations(fit: Fit, trace: dict[str, Any]) -> dict[str, Any]:
-    """The observed sites and factors that the user's model adds to the corpus's terms."""
-    ours = {term.name for term in fit.corpus.terms} | {"aspect", "outcome", "text", "row_weight"}
-    return {k: site for k, site in trace.items() if site.get("is_observed") and k not in ours}
 
 
 def prior_draws(fit: Fit, count: int, rng: np.random.Generator) -> Sites:
@@ -49,29 +41,80 @@ def prior_draws(fit: Fit, count: int, rng: np.random.Generator) -> Sites:
     return jax.device_get(jax.lax.map(one, keys))
 
 
+def _observations(fit: Fit, data: Any, draw: Sites, declared: list[Term]) -> dict[str, Any]:
+    """The observed sites and factors of the user's model. Its terms are added to `declared`."""
+
+    def summed(term: Term) -> Term:
+        declared.append(term)
+        return replace(term, enumerated=False) if isinstance(term, ComparisonTerm) else term
+
+    assert fit.model is not None
+    with tracing_model(), each_term(summed):
+        trace = trace_at(fit.model, data, {}, draw)
+    return {name: site for name, site in trace.items() if site.get("is_observed")}
+
+
+def _log_probability(site: dict[str, Any], _key: Any = None) -> jax.Array:
+    return site["fn"].log_prob(site["value"])
+
+
+def with_own_terms(fit: Fit) -> Fit:
+    """`fit`, with what a user's model does to the corpus's terms.
+
+    A term is the model's if, at one draw, it gives the likelihood of the site that has its name.
+    """
+    if fit.model is None:
+        return fit
+    data, declared = fit.corpus.for_jax(), list[Term]()
+    draw = next(complete_draws(fit.posterior.draws, fit.posterior.stride))
+
+    def likelihoods() -> Sites:
+        sites = _observations(fit, data, draw, declared)
+        return {name: _log_probability(site) for name, site in sites.items()}
+
+    found = jax.jit(likelihoods)()
+
+    def is_stated(term: Term) -> bool:
+        try:
+            ours, theirs = term.weight * term.log_likelihood(draw), found[term.name]
+        except KeyError:  # of its site, or of one that it reads
+            return not term.rows
+        return ours.shape == theirs.shape and np.allclose(ours, theirs, rtol=1e-3, atol=1e-3)
+
+    def on_host(term: Term) -> Term:
+        if isinstance(term, ComparisonTerm) and (built := fit.corpus.term(term.name)):
+            return replace(jax.device_get(term), words=built.words)
+        return jax.device_get(term)
+
+    names = {term.name: is_stated(term) for term in fit.corpus.terms}
+    others = (on_host(term) for term in declared if not (names.get(term.name) or term.is_traced))
+    replaced = tuple(name for name, kept in names.items() if not kept)
+    return replace(fit, replaced=replaced, own_terms=tuple(filter(is_stated, others)))
+
+
 def _at_each(fit: Fit, draws: list[Sites], read: Callable[[Any, jax.Array], Any]) -> Sites:
-    """`read` each of the user's observed sites under each of `draws`."""
+    """`read` each of the user's observed sites that is no term's, under each of `draws`."""
     if fit.model is None:
         return {}
-    model, data = fit.model, fit.corpus.for_jax()
+    data = fit.corpus.for_jax()
 
-    @tracing_model()
     def one(given: tuple[Sites, jax.Array]) -> Sites:
-        sites = _observations(fit, trace_at(model, data, {}, given[0]))
         found = {
-            k: read(site, jax.random.fold_in(given[1], n))
-            for n, (k, site) in enumerate(sites.items())
+            name: read(site, jax.random.fold_in(given[1], number))
+            for number, (name, site) in enumerate(_observations(fit, data, given[0], []).items())
+            if fit.stated.term(name) is None
         }
         return {name: value for name, value in found.items() if value.size}
 
+    stacked = {name: np.stack([draw[name] for draw in draws]) for name in draws[0]}
     keys = jax.random.split(jax.random.key(0), len(draws))
-    return jax.device_get(jax.lax.map(one, (_stacked(draws), keys)))
+    return jax.device_get(jax.lax.map(one, (stacked, keys)))
 
 
 def _redrawn(site: dict[str, Any], key: jax.Array) -> jax.Array:
     return site["fn"].expand(batch_shape(site)).sample(key)
 
 
-own_log_likelihood = partial(_at_each, read=lambda site, _: site["fn"].log_prob(site["value"]))
+own_log_likelihood = partial(_at_each, read=_log_probability)
 own_predictions = partial(_at_each, read=_redrawn)
 own_observed = partial(_at_each, read=lambda site, _: jax.numpy.asarray(site["value"]))

@@ -20,7 +20,7 @@ KIND, VERSION = "ranking", 3
 
 _AS_THEY_ARE = (
     *("evidence", "row_of", "engine", "preset", "telling", "extras", "own_model", "in_log_odds"),
-    *("from_release", "warnings"),
+    *("from_release", "warnings", "replaced"),
 )
 
 
