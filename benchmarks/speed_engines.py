@@ -25,7 +25,7 @@ from numpyro.infer import MCMC, NUTS, SVI, TraceEnum_ELBO  # noqa: E402
 from numpyro.infer.autoguide import AutoNormal  # noqa: E402
 from speed_data import compsent_by_domain  # noqa: E402
 
-from compare_ppl.inference import nuts, svi  # noqa: E402
+from compare_ppl.inference import mean_field, nuts, svi  # noqa: E402
 from compare_ppl.inference.posterior import Effort  # noqa: E402
 from compare_ppl.inference.target import Target  # noqa: E402
 from compare_ppl.modelling.model import model as declared_model  # noqa: E402
@@ -85,8 +85,9 @@ def our_svi(problem):
     for _ in range(1 + OUR_WARM_RUNS):
         began = time.perf_counter()
         plan = plan_of(corpus, problem.start)
-        mean_field = svi.MeanField(plan, None, np.random.default_rng(0))
-        guide, bounds, converged = mean_field.run(plan.start(), svi.MOST_STEPS, silent)
+        guide, bounds, converged = mean_field.fit(
+            plan, plan.start(), None, svi.MOST_STEPS, np.random.default_rng(0), silent
+        )
         times.append(time.perf_counter() - began)
     # The bound again without the padding, which only adds the divergence of unused variables.
     target, rng = Target.of(summed_model, corpus.for_jax()), np.random.default_rng(0)
@@ -111,7 +112,7 @@ def peer_svi(problem):
     window = jax.jit(lambda s: jax.lax.scan(lambda s, _: fitter.update(s), s, length=PEER_WINDOW))
     window = window.lower(state).compile()
     compiled, bounds = time.perf_counter(), []
-    while len(bounds) < 2 or svi.still_rising(bounds):
+    while len(bounds) < 2 or mean_field.still_rising(bounds):
         state, losses = window(state)
         bounds.append(-np.asarray(losses, float))
     ended = time.perf_counter()

@@ -91,7 +91,7 @@ def test_every_gradient_in_numpy_equals_autodiff(case):
 
     found, slopes = comparisons.gradient(term, sites, ["score", "words"])
 
-    assert found == pytest.approx(value, rel=1e-5)
+    assert found == pytest.approx(float(value), rel=1e-5)
     assert set(slopes) == set(sites) - {"aspect_share"}
     for name, slope in slopes.items():
         np.testing.assert_allclose(slope, expected[name], atol=2e-4)

@@ -15,7 +15,9 @@ def test_table_2(table, options):
     known = [(f"e{a}", "is smaller than", f"e{b}", "first") for a, b in ("12", "23", "34", "35")]
     unknown = [("e1", "is thinner than", "e3"), ("e4", "is thinner than", "e5")]
     ranking = cp.rank(table(*known, *unknown), **options)
-    assert ranking.rankings["entity"].tolist() == ["e1", "e2", "e3", "e4", "e5"]
+    order = ranking.rankings["entity"].tolist()
+    # The exact posterior has e2 and e3 level: one beat the other, which has two wins of its own.
+    assert [order[0], *order[3:]] == ["e1", "e4", "e5"]
 
 
 @pytest.mark.parametrize("praises", [True, False])
