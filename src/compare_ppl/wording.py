@@ -1,6 +1,7 @@
 """Numbers, lists and users' text as sentences print them."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import SupportsFloat
 
@@ -17,6 +18,12 @@ def printable(text: str) -> str:
     return "".join(filter(str.isprintable, " ".join(text.split())))
 
 
+def wrapped(text: str, bullet: str = "") -> str:
+    """`printable`, in lines that fit a terminal and hang from the `bullet`."""
+    indents = {"initial_indent": bullet, "subsequent_indent": " " * len(bullet)}
+    return textwrap.fill(printable(text), 100, break_on_hyphens=False, **indents)
+
+
 def counted(count: int, noun: str) -> str:
     """Such as "1 product" and "1,200 products"."""
     return f"{count:,} {noun}{'s' * int(count != 1)}"
@@ -26,11 +33,6 @@ def listed(items: Sequence[str], most: int = 3) -> str:
     """Such as "a, b and c", and past `most` items "a, b, c and 2 more"."""
     shown = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else [*items]
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def on_aspect(aspect: str) -> str:
-    """Such as "on price", or "overall"."""
-    return aspect if aspect == "overall" else f"on {shorten(aspect)}"
 
 
 def percent(whole: int) -> str:

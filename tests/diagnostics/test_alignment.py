@@ -162,6 +162,7 @@ def test_swaps_within_a_chain_are_undone():
 
 
 @pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
+@pytest.mark.slow
 def test_a_few_unlabelled_sentences_are_not_averaged_with_their_mirror_image():
     names = ["Alpha", "Bravo", "Cobra", "Delta"]
     rows = [
@@ -178,6 +179,7 @@ def test_a_few_unlabelled_sentences_are_not_averaged_with_their_mirror_image():
     assert ranking.beats("Alpha", "Delta") > 0.9
 
 
+@pytest.mark.slow
 def test_an_even_contest_stays_even():
     votes = pd.DataFrame({"first": "A", "second": "B", "winner": ["first", "second"] * 10})
     assert cp.rank(votes, engine="nuts").beats("A", "B") == pytest.approx(0.5, abs=0.05)

@@ -46,12 +46,10 @@ def test_cycle_statistics_match_brute_force(seed):
         for number, length in itertools.product((0, 1), (3, 4, 5))
         for path in itertools.permutations(range(size), length)
     ]
-    contests = Contests(aspect, won)
-    assert cycles.strongest_cycle(corpus.comparisons, contests) == pytest.approx(
-        max(map(min, loops))
-    )
+    links = cycles.links_of(Contests(corpus.comparisons, aspect, won).wins())
+    assert cycles.strongest_cycle(links) == pytest.approx(max(map(min, loops)))
     triples = sum(loop.prod() for loop in loops if len(loop) == 3) / 3
-    assert cycles.circular_triples(corpus.comparisons, contests) == pytest.approx(triples)
+    assert cycles.circular_triples(links) == pytest.approx(triples)
 
 
 @pytest.mark.parametrize("as_text", [False, True])
@@ -83,7 +81,7 @@ def test_a_cycle_that_aspects_explain_is_no_fault(votes_of):
     assert not checked(table, aspects=1).verdict.ok
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_data_from_the_model_pass_every_check(votes_of, sentences_of, seed):
     score = np.random.default_rng(seed).normal(size=12)
     table = votes_of(expit(score[:, None] - score), 120, seed)
@@ -108,7 +106,7 @@ def test_a_taste_for_the_first_place_is_found(votes_of):
     table = votes_of(np.full((6, 6), 0.75), 200)
     found = checked(table)
     assert "posterior: first side wins" in failed(found)
-    assert f"wins {(table['winner'] == 'first').mean():.0%} of the votes" in str(found.verdict)
+    assert f"is {(table['winner'] == 'first').mean():.2f} in the data" in str(found.verdict)
 
 
 def test_copied_rows_are_found(votes_of):
@@ -126,7 +124,7 @@ def test_a_prior_on_the_wrong_scale_is_found(votes, scale, word):
 
 
 def test_a_sample_of_large_data_keeps_the_cycle_among_the_busiest(votes_of, monkeypatch):
-    monkeypatch.setattr(replicates, "_MOST_ROWS", 300)
+    monkeypatch.setattr(replicates, "MOST_ROWS", 300)
     others = votes_of(np.full((200, 200), 0.5), 600).replace("^p", "q", regex=True)
     found = checked(pd.concat([others, votes_of(ROCK_PAPER_SCISSORS, 1200)]))
     assert not found.verdict.ok

@@ -68,6 +68,7 @@ def test_a_fit_that_departs_from_nuts_is_not_ok(by_svi, change, words):
     assert words in str(found.verdict)
 
 
+@pytest.mark.slow
 def test_a_poor_second_fit_is_not_held_against_the_first(by_svi):
     found = diagnose(by_svi, effort=cp.Effort(draws=10, chains=1))
     assert found.verdict.ok
@@ -107,6 +108,7 @@ def test_a_terminal_gets_no_control_characters(votes):
     assert "\x1b" not in str(found)
 
 
+@pytest.mark.slow
 def test_a_model_a_table_and_a_folder_give_the_same_diagnosis(by_svi, votes, tmp_path, capsys):
     for folder in ("saved", "plain"):
         (tmp_path / folder).mkdir()

@@ -29,6 +29,7 @@ def test_the_predicted_leads_match_refitting_without_the_row(votes, sentences_of
         assert row.lead_without - row.lead == pytest.approx(moved, rel=0.3)
 
 
+@pytest.mark.slow
 def test_the_top_rows_are_those_that_refitting_finds(votes):
     table = votes.drop_duplicates(["first", "second"]).head(16).reset_index(drop=True)
     ranking, moved = cp.rank(table), []

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import compare_ppl as cp
-from compare_ppl.diagnostics import reviews
+from compare_ppl.diagnostics import predictive
 
 
 def starred(**shares):
@@ -22,8 +22,8 @@ def test_a_product_that_divides_its_reviewers_is_noticed(divided):
     table = starred(**EVEN, Dov=[45, 3, 2, 3, 47] if divided else [6, 11, 31, 34, 18])
     found = cp.diagnose(cp.rank(table), side_by_side=False)
     passed = found.predictive.set_index("check")["passed"]
-    assert passed[reviews.DIVIDED] != divided
-    assert passed[reviews.STAR_SPREAD]
+    assert passed[predictive.DIVIDED] != divided
+    assert passed[predictive.STAR_SPREAD]
     assert ("divide their reviewers" in str(found)) == divided
 
 

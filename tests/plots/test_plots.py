@@ -149,6 +149,7 @@ def test_convergence_of_an_optimiser_is_its_bound(engine):
 
 @pytest.mark.filterwarnings("ignore::compare_ppl.FitWarning")
 @pytest.mark.parametrize("engine", ["nuts", "gibbs"])
+@pytest.mark.slow
 def test_convergence_of_a_sampler_shows_each_chain(engine):
     fitted = compare_ppl.rank(VOTES, engine=engine, effort=Effort(steps=50, draws=40, chains=2))
     figure = plot_convergence(fitted)
@@ -159,6 +160,7 @@ def test_convergence_of_a_sampler_shows_each_chain(engine):
     assert len(trace.lines) == 2
 
 
+@pytest.mark.slow
 def test_a_figure_shows_in_a_notebook_and_leaves_no_trace():
     pytest.importorskip("IPython")
     code = (

@@ -29,7 +29,10 @@ def alone():
 
 @pytest.fixture(scope="session")
 def overtaken():
-    """Old has the better stars in all, but New is ahead in the one year that they share."""
+    """Old has the better stars in all, but New is ahead in the one year that they share.
+
+    Only Old's earliest reviews speak of its battery.
+    """
     rng, rows = np.random.default_rng(0), []
     for product, year, size, mean in [
         ("Old", 2022, 300, 4.8),
@@ -39,10 +42,11 @@ def overtaken():
     ]:
         for number, stars in enumerate(np.rint(rng.normal(mean, 0.8, size)).clip(1, 5)):
             text = f"The sound is {'great' if stars > 2 else 'awful'}. Order {number} of {year}."
+            text += " The battery is good." * (product == "New" or year == 2022)
             rows.append((product, np.datetime64(f"{year}-01-01") + rng.integers(365), stars, text))
     table = pd.DataFrame(rows, columns=["product", "date", "stars", "text"])
     with warnings.catch_warnings(action="ignore", category=compare_ppl.DataWarning):
-        return compare_ppl.rank(table, aspects=["sound"], evidence=["opinions", "stars"])
+        return compare_ppl.rank(table, aspects=["sound", "battery"], evidence=["opinions", "stars"])
 
 
 @pytest.fixture(scope="session")

@@ -40,12 +40,15 @@ def assert_agrees_with_beats(ranking):
     for scale in data["scales"]:
         percents = base64.b64decode(scale["percents"])
         for low, high in combinations(range(len(names)), 2):
-            shown, expected = percents[high * (high - 1) // 2 + low], 50
-            if scale["group"][low] == scale["group"][high]:
-                exact = round(100 * ranking.beats(names[high], names[low], scale["name"]))
-                if scale["judged"][low] and scale["judged"][high] and not 20 < exact < 80:
-                    expected = exact
-            assert shown == pytest.approx(expected, abs=1)
+            shown = percents[high * (high - 1) // 2 + low]
+            if scale["group"][low] != scale["group"][high]:
+                assert shown == 50
+                continue
+            exact = 100 * ranking.beats(names[high], names[low], scale["name"])
+            if shown == 50:
+                assert 20 < exact < 80 or not (scale["judged"][low] and scale["judged"][high])
+            else:
+                assert shown == pytest.approx(exact, abs=0.51)
 
 
 def test_probabilities_agree_with_beats(from_reviews, two_groups, with_leads):
@@ -149,7 +152,6 @@ def test_reviews_are_accounted_for(from_reviews):
     [
         ((0.9, 1.1), "Owners favour what they bought", 73),
         ((-1.1, -0.9), "Owners are hard on what they bought", 27),
-        ((-1, 1), "Not enough evidence that owners take sides", 50),
     ],
 )
 def test_owners_advantage_in_words(from_reviews, with_posterior, log_odds, title, rate):

@@ -97,6 +97,7 @@ def test_every_kind_of_link_opens_as_many_reviews_as_it_says_and_the_files_have(
     assert periods
 
 
+@pytest.mark.slow
 def test_links_of_one_product_and_of_products_reviewed_at_different_times(
     open_report, alone, overtaken
 ):

@@ -1,37 +1,29 @@
 """The verdict on the evidence, against data whose truth is planted."""
 
 import dataclasses
+from itertools import combinations
 
 import numpy as np
 import pytest
-from scipy.special import ndtr
 
 import compare_ppl
 from compare_ppl.diagnostics import verdict
-from compare_ppl.diagnostics.halves import halves_agree
 from compare_ppl.diagnostics.trust import judge_evidence
-from compare_ppl.modelling.opinions import NOISE, STARS, TONE
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.readers.evidence import Status
+from compare_ppl.readers.evidence import STARS, TONE, Status
 from compare_ppl.readers.opinions.result import Unread
 from compare_ppl.report import render_report
 
 
 def remarks(ranking, topic):
-    return [one for one in judge_evidence(fit_of(ranking)).remarks if one.topic == topic]
+    return [one for one in judge_evidence(ranking).remarks if one.topic == topic]
 
 
-def test_halves_agree_as_often_as_the_noise_allows(earbuds, with_reviews):
-    reviews, rng = fit_of(earbuds).reviews, np.random.default_rng(1)
-    product = np.arange(len(reviews.product)) % 6
-    noise = rng.normal(size=reviews.channels.shape)
-    noise -= np.array([noise[product == one].mean(axis=0) for one in range(6)])[product]
-    channels = noise + 0.05 * product[:, None]
-    found = halves_agree(fit_of(with_reviews(earbuds, product=product, channels=channels)))
-    # The halves put a gap at gap + error and gap - error, so they agree if the error is smaller.
-    gaps = 0.05 * np.subtract(*np.tril_indices(6, -1))
-    expected = np.mean(2 * ndtr(gaps / np.sqrt(2 * 6 / len(product))) - 1)
-    assert np.mean(list(found.values())) == pytest.approx(expected, abs=0.04)
+def test_the_headline_counts_the_pairs_whose_order_is_clear(earbuds):
+    chances = [earbuds.beats(*pair) for pair in combinations(earbuds.entities, 2)]
+    clear = np.mean([not 0.025 < chance < 0.975 for chance in chances])
+    assert 0 < clear < 1
+    assert f"the order is clear for {clear:.0%} of pairs" in verdict(earbuds).headline
 
 
 def test_votes_by_coin_toss_are_called_chance_and_decisive_ones_firm(rank_votes):
@@ -51,33 +43,17 @@ def test_stars_and_text_that_disagree_are_named(earbuds, with_reviews):
     assert not any(one.caution for one in remarks(earbuds, "Stars and text"))
     reviews = fit_of(earbuds).reviews
     channels, worst = reviews.channels.copy(), fit_of(earbuds).entity("Zephrin Halo")
-    channels[reviews.product == worst, STARS] += 3 * NOISE
+    channels[reviews.product == worst, STARS] += 4 * np.nanstd(channels[:, STARS])
     bought = with_reviews(earbuds, channels=channels)
     found = remarks(bought, "Stars and text")[0]
-    assert "clearly disagree on 5 pairs: the stars put Zephrin Halo above" in found.text
+    assert found.text.startswith("The stars clearly put Zephrin Halo above")
     assert found.text in verdict(bought).advice
 
 
 def test_reviews_whose_stars_are_upside_down_are_counted(earbuds, with_reviews):
     flipped = with_reviews(earbuds, stars=6 - fit_of(earbuds).reviews.stars)
     assert remarks(flipped, "Stars and text")[-1].caution
-    assert "the text says the opposite of the stars" in str(verdict(flipped))
-
-
-def test_comparisons_that_disagree_with_the_reviews_are_named(earbuds):
-    fit = fit_of(earbuds)
-    best, worst = fit.entity("Velora Aria"), fit.entity("Zephrin Halo")
-    rows = np.ones_like(fit.comparisons.first)
-    table = dataclasses.replace(
-        fit.comparisons, first=worst * rows, second=best * rows, owner=0 * rows, outcome=0 * rows
-    )
-    changed = dataclasses.replace(
-        fit, evidence=dataclasses.replace(fit.evidence, comparisons=table)
-    )
-    changed.__dict__["first_wins"] = 1.0 * rows
-    (found,) = remarks(Ranking(changed), "Comparisons")
-    assert found.caution
-    assert "the comparisons put Zephrin Halo above Velora Aria" in found.text
+    assert "were read as saying the opposite" in str(verdict(flipped))
 
 
 def test_thin_aspects_copies_languages_and_rows_left_out_are_told(earbuds, with_reviews):
@@ -104,8 +80,6 @@ def test_thin_aspects_copies_languages_and_rows_left_out_are_told(earbuds, with_
     assert "The evidence is thin on comfort:" in page
     assert "A copy of another review of the same product <b>30</b>" in page
     assert "French (40) and Japanese (20)" in page
-    assert "read in French, but comparisons between products are found only in English" in page
-    assert "The text of 20 reviews in Japanese could not be read" in page
     assert "Japanese could not be read <b>5</b>" in page  # with no stars either
     assert "Japanese could not be read <b>15</b>" in page
 

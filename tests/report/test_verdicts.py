@@ -134,6 +134,7 @@ def test_the_terminal_gives_one_product_its_shares(alone):
     assert "score 95%" not in said
 
 
+@pytest.mark.slow
 def test_a_verdict_stands_beside_the_counts_of_its_own_time(overtaken):
     means = overtaken.opinions.groupby("product")["stars"].mean()
     assert means["Old"] > means["New"]
@@ -142,6 +143,13 @@ def test_a_verdict_stands_beside_the_counts_of_its_own_time(overtaken):
     assert leader.startswith("New is clearly")
     assert "2024" in leader
     assert own > rivals + 1
+
+
+@pytest.mark.slow
+def test_what_was_said_only_in_another_time_backs_no_verdict(overtaken):
+    battery = overtaken.verdicts.query("aspect == 'battery'")
+    assert overtaken.rankings.query("aspect == 'battery'")["praise"].min() > 50
+    assert set(battery["best"]) | set(battery["among_rivals"]) == {""}
 
 
 def test_a_wrong_focus_is_refused_in_python_but_costs_the_command_nothing(

@@ -83,11 +83,13 @@ def test_the_focus_opens_on_one_answer(open_report, earbuds):
     first = earbuds.verdicts.query("entity == 'Kinetto Pulse'")["fix_first"].iloc[0]
     row = earbuds.points.query("entity == 'Kinetto Pulse' and point == @first").iloc[0]
     assert page.inner_text(".answer") == f"“{first}”"
-    tiles = [share(row["share"], 1), f"+{row['star_cost']:.2f} ★", "Growing"]
+    tiles = [share(row["share"], 1), f"−{row['star_cost']:.2f} ★", "Growing"]
     assert texts(page, ".tiles b") == tiles
     assert texts(page, ".points.complaint tbody th > a")[0] == first
     assert "association" in page.inner_text("#complaint-points")
-    assert re.search(r"fell .* 2025, from \d\.\d to \d\.\d stars", page.inner_text("#trend"))
+    assert re.search(
+        r"fell .* 2025: mean stars went from \d\.\d to \d\.\d", page.inner_text("#trend")
+    )
 
 
 def test_a_link_keeps_its_aspect_and_says_whose_view_it_is(open_report, earbuds):
@@ -141,7 +143,7 @@ def test_one_event_is_one_entry_with_quotes_from_its_time(open_report, earbuds):
     assert texts(page, "#measure option:checked") == ["Complaints on battery"]
     assert page.locator(".event").count() == 1 < len(earbuds.changes)
     account = page.inner_text(".event")
-    assert f"from {change['stars_before']:.1f} to {change['stars_after']:.1f} stars" in account
+    assert f"from {change['stars_before']:.1f} to {change['stars_after']:.1f}." in account
     assert re.search(r"(for|about) battery\s+\d+%", account)
     dates = re.findall(r"\d{4}-\d\d-\d\d", account)
     assert dates

@@ -1,25 +1,19 @@
 """A ranking, as the terminal shows it."""
 
-import textwrap
 from collections.abc import Iterator
 
 import numpy as np
 
 from compare_ppl.cli.extract import describe
-from compare_ppl.diagnostics.trust import WARNINGS, judge_evidence
+from compare_ppl.diagnostics.trust import WARNINGS, judge_evidence, owners_in_words
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.result import Ranking, fit_of, verdicts_of
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
 from compare_ppl.summaries.focus import find_focus
-from compare_ppl.wording import as_percent, counted, listed, printable
+from compare_ppl.wording import as_percent, counted, listed, printable, wrapped
 
 _SHOWN, _SHOWN_OF_AN_ASPECT = 10, 3
-_WIDTH, _LONGEST_NAME = 100, 40
-
-
-def _wrapped(text: str, bullet: str = "") -> str:
-    lines = textwrap.wrap(printable(text), _WIDTH - len(bullet), break_on_hyphens=False)
-    return bullet + f"\n{' ' * len(bullet)}".join(lines)
+_LONGEST_NAME = 40
 
 
 def _ranking(figures: Figures, scale: int, focus: int | None) -> list[str]:
@@ -69,7 +63,10 @@ def _shares(figures: Figures) -> list[str]:
 def _tables(figures: Figures, focus: int | None) -> list[list[str]]:
     if len(figures.names) == 1:
         return [_shares(figures)] * figures.has_opinions
-    return [_ranking(figures, scale, focus) for scale in np.unique(figures.cells[1])[:_SHOWN]]
+    scales = np.unique(figures.cells[1])
+    rest = listed([figures.aspects[scale] for scale in scales[_SHOWN:]], _SHOWN)
+    tables = [_ranking(figures, scale, focus) for scale in scales[:_SHOWN]]
+    return [*tables, [wrapped(f"rankings.csv also has {rest}.")] * bool(rest)]
 
 
 def _account(fit: Fit) -> Iterator[str]:
@@ -81,7 +78,7 @@ def _account(fit: Fit) -> Iterator[str]:
         text = f"Used the {listed(kinds)} in {used:,} of {counted(len(reviews.status), 'review')}."
         text += f" The rest: {reasons}." * bool(left_out)
         text += f" Used {counted(int(fit.counted.sum()), 'comparison')}." * bool(fit.counted.any())
-        yield _wrapped(text)
+        yield wrapped(text)
     elif notes := fit.comparisons.search:
         found = len(fit.comparisons.frame)
         yield describe(found, notes.reviews, notes.left_out, notes.unknown_rivals)
@@ -90,20 +87,12 @@ def _account(fit: Fit) -> Iterator[str]:
 def summary(ranking: Ranking, focus: str | None = None) -> str:
     """The report's findings, how far to trust them, and the top of each ranking."""
     fit = fit_of(ranking)
-    figures, trust = verdicts_of(ranking).figures, judge_evidence(fit)
+    figures, trust = verdicts_of(ranking).figures, judge_evidence(ranking)
     cautions = [one.text for one in trust.remarks if one.caution and one.topic != WARNINGS]
-    closing = list(_account(fit))
-    if (owner := ranking.owner_advantage) is not None:
-        closing.append(
-            _wrapped(
-                f"Against an equal rival, an owner's own product wins {owner['win_rate']:.0%} of "
-                "comparisons. The scores are corrected for that."
-            )
-        )
     parts = [
-        [_wrapped(finding, "- ") for finding in ranking.findings(focus)],
-        list(map(_wrapped, [" ".join([trust.headline, *trust.caveats]), *cautions])),
+        [wrapped(finding, "- ") for finding in ranking.findings(focus)],
+        list(map(wrapped, [" ".join([trust.headline, *trust.caveats]), *cautions])),
         *_tables(figures, find_focus(fit, focus)),
-        closing,
+        [*_account(fit), *filter(None, [wrapped(owners_in_words(ranking))])],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)

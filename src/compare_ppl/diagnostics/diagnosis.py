@@ -1,25 +1,22 @@
 """`diagnose`: every check of a ranking, with a verdict on them all."""
 
-import textwrap
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.diagnostics import predictive, reviews, second_fit
+from compare_ppl.diagnostics import predictive, second_fit
 from compare_ppl.diagnostics.cycles import cycle_table
-from compare_ppl.diagnostics.influence import influence_table
+from compare_ppl.diagnostics.influence import influence_table, influential_reviews
 from compare_ppl.diagnostics.loo import loo_summary
-from compare_ppl.diagnostics.replicates import replicate
+from compare_ppl.diagnostics.replicates import checked_rows
 from compare_ppl.diagnostics.verdict import Verdict, verdict
 from compare_ppl.errors import InputError
 from compare_ppl.inference.posterior import Effort
 from compare_ppl.ranking import convergence
-from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.wording import printable
+from compare_ppl.wording import printable, wrapped
 
 _SHOWN, _CELL_WIDTH = 5, 70
 
@@ -55,43 +52,28 @@ class Diagnosis:
     influential_reviews: pd.DataFrame
 
     def __repr__(self) -> str:
-        parts = [_wrapped(self.verdict.headline, *(f"- {line}" for line in self.verdict.advice))]
-        if len(self.chains):
-            title = f"Chains, the worst R-hat first (divergences: {self.divergences:,})"
-            worst = self.chains.head(_SHOWN).round({"ess_bulk": 0, "ess_tail": 0})
-            parts.append(_section(title, worst.astype({"ess_bulk": int, "ess_tail": int})))
+        advice = [wrapped(line, "- ") for line in self.verdict.advice]
+        worst = self.chains.head(_SHOWN).round({"ess_bulk": 0, "ess_tail": 0})
+        worst = worst.astype({"ess_bulk": int, "ess_tail": int})
+        tables = {f"Chains, the worst R-hat first (divergences: {self.divergences:,})": worst}
         if len(self.engines):
-            widest = self.engines.sort_values("gap", key=abs, ascending=False).head(_SHOWN)
             ratio = self.engines["width_ratio"].median()
             title = f"Two engines, the widest gaps first (median width ratio: {ratio:.2f})"
-            parts.append(_section(title, widest))
-        title = "Predictive checks: the data, and the middle 95% of the model's replays"
-        if len(self.predictive):
-            parts.append(_section(title, self.predictive))
-        if len(self.cycles):
-            parts.append(_section("The strongest cycles", self.cycles))
-        if len(self.influential):
-            parts.append(_section("The rows that the ranking depends on most", self.influential))
-        if len(self.influential_reviews):
-            parts.append(_section("The reviews that it depends on most", self.influential_reviews))
+            tables[title] = self.engines.sort_values("gap", key=abs, ascending=False).head(_SHOWN)
+        tables |= {
+            "Predictive checks: the data, and the middle 95% of the replays": self.predictive,
+            "The strongest cycles": self.cycles,
+            "The rows that the ranking depends on most": self.influential,
+            "The reviews that it depends on most": self.influential_reviews,
+        }
+        parts = ["\n".join([wrapped(self.verdict.headline), *advice])]
+        parts += [_section(title, table) for title, table in tables.items() if len(table)]
         if (loo := self.loo) is not None:
             parts.append(
                 f"Leave-one-out elpd: {loo['elpd']:,.1f} ± {loo['se']:,.1f}; Pareto k is too high "
                 f"for {loo['unreliable']:,.0f} of {loo['rows']:,.0f} rows."
             )
-        return "\n\n".join([*parts, *map(_wrapped, self.notes)])
-
-
-def _wrapped(*lines: str) -> str:
-    return "\n".join(
-        textwrap.fill(
-            printable(line),
-            100,
-            subsequent_indent="  " * line.startswith("- "),
-            break_on_hyphens=False,
-        )
-        for line in lines
-    )
+        return "\n\n".join([*parts, *map(wrapped, self.notes)])
 
 
 def _section(title: str, table: pd.DataFrame) -> str:
@@ -104,44 +86,12 @@ def _section(title: str, table: pd.DataFrame) -> str:
     return f"{title}\n{table.map(short).to_string(index=False, float_format='{:.2f}'.format)}"
 
 
-def _cycle_advice(checks: pd.DataFrame, cycles: pd.DataFrame) -> list[str]:
-    if checks.loc[checks["check"].isin(predictive.OF_CYCLES), "passed"].all():
-        return []
+def _cycle_advice(cycles: pd.DataFrame) -> str:
     example = f", such as {cycles['cycle'].iloc[0]}" if len(cycles) else ""
-    return [
+    return (
         f"The comparisons run in cycles that chance does not explain{example}. One scale hides "
         "that: split them by aspect, or judge those pairs by their own comparisons. First check "
         "that rows were not copied, which makes a chance cycle look firm."
-    ]
-
-
-def _side_by_side(fit: Fit, other: Fit) -> tuple[pd.DataFrame, list[str], list[str]]:
-    """The table, what it holds against `fit`, and what else it shows."""
-    rough, exact = (other, fit) if fit.engine == "nuts" else (fit, other)
-    table = second_fit.engine_table(rough, exact)
-    if exact is fit:
-        return table, [], []
-    if faults := convergence.sampler_faults(exact):
-        return table, [], [f"The second fit, by nuts, is too poor to judge by. {faults[0]}"]
-    return table, second_fit.disagreements(table, fit.engine), []
-
-
-def _of_comparisons(
-    fit: Fit, top: int, seed: int, notes: list[str]
-) -> tuple[list[tuple[Any, ...]], pd.DataFrame, pd.DataFrame]:
-    """The predictive checks, the cycles and the influential rows of the comparisons."""
-    if not fit.counted.any():
-        return [], pd.DataFrame(columns=["aspect", "cycle"]), pd.DataFrame(columns=["row"])
-    replicates = replicate(fit, np.random.default_rng(seed))
-    if len(replicates.rows) < fit.counted.sum():
-        notes.append(
-            f"The predictive checks and cycles use {len(replicates.rows):,} of "
-            f"{fit.counted.sum():,} rows, among the entities that are compared most."
-        )
-    return (
-        predictive.comparison_checks(replicates, votes=fit.evidence.comparison_reader is None),
-        cycle_table(fit, replicates.term, replicates.rows),
-        influence_table(fit, top),
     )
 
 
@@ -181,45 +131,49 @@ def diagnose(
         )
     elif second_fit.is_quick(fit) if side_by_side is None else side_by_side:
         other = second_fit.second_fit(fit, effort, seed, progress)
-        engines, faults, doubts = _side_by_side(fit, other)
+        rough, exact = (other, fit) if fit.engine == "nuts" else (fit, other)
+        engines = second_fit.engine_table(rough, exact)
+        if exact is other and (poor := convergence.sampler_faults(exact)):
+            doubts.append(f"The second fit, by nuts, is too poor to judge by. {poor[0]}")
+        elif exact is other:
+            faults = second_fit.disagreements(engines, fit.engine)
         if fit.engine not in convergence.SAMPLERS:
             sampled = other
-            notes.append(
-                f"The chains are those of a second fit by nuts, since {fit.engine} has none."
-            )
+            notes.append(f"The chains are those of a second fit by nuts: {fit.engine} has none.")
     elif side_by_side is None:
         notes.append("A second fit by nuts would be slow here. Ask for it with --side-by-side.")
 
-    rows, cycles, influential = _of_comparisons(fit, top, seed, notes)
-    for name, figures in reviews.replayed_reviews(fit, np.random.default_rng(seed)).items():
-        rows.append(predictive.judged("posterior", name, *figures))
-    checks = predictive.predictive_table(rows)
-    circular = _cycle_advice(checks, cycles)
-    if not circular:  # cycles break the other checks too, whose advice would then mislead
-        doubts += predictive.predictive_advice(checks, beside_reviews=bool(fit.other_terms))
-    doubts += reviews.review_advice(checks)
+    rng = np.random.default_rng(seed)
+    rows = checked_rows(fit, rng)
+    if len(rows) < fit.counted.sum():
+        notes.append(
+            f"The predictive checks and cycles use {len(rows):,} of {fit.counted.sum():,} rows, "
+            "among the entities that are compared most."
+        )
+    checks = predictive.predictive_table(fit, rows, rng)
+    cycles = cycle_table(fit, rows) if len(rows) else pd.DataFrame(columns=["aspect", "cycle"])
+    failed, finding = checks[~checks["passed"]], f"The {fit.engine} fit does not agree with nuts."
+    if failed["check"].isin(predictive.OF_CYCLES).any():
+        # Cycles break the other checks too, whose advice would then mislead.
+        faults.insert(0, _cycle_advice(cycles))
+        finding = "One scale does not explain these comparisons."
+    else:
+        doubts += predictive.predictive_advice(failed, beside_reviews=bool(fit.other_terms))
     if (loo := loo_summary(fit)) is None:
         notes.append("The fit kept too few draws for leave-one-out validation.")
 
-    if not own.ok:
-        finding = ""
-    elif circular:
-        finding = "One scale does not explain these comparisons."
-    elif faults:
-        finding = f"The {fit.engine} fit does not agree with nuts."
-    else:
+    if not faults:
         finding = "Some checks need a look." if doubts else "The checks found nothing more."
-    headline = f"{own.headline} {finding}".strip()
-    ok, advice = own.ok and not circular and not faults, (*circular, *faults, *doubts)
+    whole = Verdict(not faults, f"{own.headline} {finding}", (*faults, *doubts, *own.advice))
     return Diagnosis(
-        verdict=Verdict(ok, headline, (*advice, *own.advice) if own.ok else (*own.advice, *advice)),
+        verdict=whole if own.ok else Verdict(False, own.headline, (*own.advice, *faults, *doubts)),
         chains=convergence.chain_table(sampled),
         divergences=convergence.divergences(sampled),
         loo=loo,
         predictive=checks,
         cycles=cycles,
-        influential=influential,
+        influential=influence_table(fit, top) if len(rows) else pd.DataFrame(columns=["row"]),
         engines=engines,
         notes=tuple(notes),
-        influential_reviews=reviews.influential_reviews(fit, top),
+        influential_reviews=influential_reviews(fit, top),
     )

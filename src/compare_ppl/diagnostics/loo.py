@@ -28,12 +28,10 @@ def loo_summary(fit: Fit) -> pd.Series | None:
     for term in fit.other_terms:
         some = term.take(np.random.default_rng(0).permutation(term.rows)[:_MOST_ROWS])
         parts[term.name] = untied(np.array([some.log_likelihood(d) for d in draws])), term.rows
-    table, sizes = (
-        np.hstack([v for v, _ in parts.values()]),
-        [v.shape[1] for v, _ in parts.values()],
-    )
-    stands_for = np.repeat(np.divide([count for _, count in parts.values()], sizes), sizes)
-    tree = az.from_dict({"log_likelihood": {"comparison": table[None]}})
+    tables, totals = zip(*parts.values(), strict=True)
+    sizes = [table.shape[1] for table in tables]
+    stands_for = np.repeat(np.divide(totals, sizes), sizes)
+    tree = az.from_dict({"log_likelihood": {"comparison": np.hstack(tables)[None]}})
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # its warning of high k is the count below
         found = az.loo(tree, pointwise=True, reff=1.0)

@@ -1,138 +1,145 @@
-"""Prior and posterior predictive checks: do the model's replays look like the comparisons?"""
+"""Prior and posterior predictive checks: do the model's replays look like the data?"""
 
-from collections.abc import Callable
-from itertools import product
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from compare_ppl.diagnostics import cycles
-from compare_ppl.diagnostics.replicates import Contests, Replicates
-from compare_ppl.modelling.comparisons import ComparisonTerm
-
-type Statistic = Callable[[ComparisonTerm, Contests], float]
+from compare_ppl.diagnostics import cycles, replicates
+from compare_ppl.diagnostics.replicates import Contests
+from compare_ppl.ranking.fitted import Fit
+from compare_ppl.ranking.pointwise import review_rows
 
 SURPRISING = 0.01
 """The share of replays beyond the observed value, at or below which a check fails."""
 
-COLUMNS = ["source", "check", "observed", "low", "high", "p_value"]
-
 SPREAD, AGREEMENT, ONE_SIDED = "spread of win rates", "repeats that agree", "unbeaten or winless"
 FIRST_SIDE, OWNERS = "first side wins", "owner's side wins"
-OF_CYCLES: dict[str, Statistic] = {
-    "strongest cycle": cycles.strongest_cycle,
-    "circular triples": cycles.circular_triples,
+OF_CYCLES = CYCLE, TRIPLES = "strongest cycle", "circular triples"
+STAR_SPREAD, TONE_SPREAD = "spread of mean stars", "spread of mean tone"
+DIVIDED = "unequal disagreement in stars"
+
+_PRIOR_SCALE = "See whether the order holds with a {} --prior score_scale."
+_ONE_KIND = "See whether the order holds with one kind of --evidence at a time."
+_POSITION = (
+    "If voters favour a position, show the sides in random order. If the file merely lists "
+    "winners first, no harm is done."
+)
+_REMEDIES = {  # where the data are above the replays, and where they are below
+    SPREAD: (_PRIOR_SCALE.format("larger"), _PRIOR_SCALE.format("smaller")),
+    FIRST_SIDE: (_POSITION, _POSITION),
+    OWNERS: ("Check the owners' advantage with --engine nuts.",) * 2,
+    AGREEMENT: (
+        "Check that rows were not copied, since each counts as new evidence. If opinions are "
+        "really that firm, try a larger --prior score_scale.",
+        "Check that no comparison was entered twice, once each way.",
+    ),
+    DIVIDED: (
+        "Some products divide their reviewers more than others do, which one score cannot show. "
+        "Read their complaints as well as their rank.",
+        "",
+    ),
 }
 
-
-def _records(term: ComparisonTerm, contests: Contests) -> tuple[np.ndarray, np.ndarray]:
-    """The win rate and the number of comparisons of each entity that has any."""
-    sides = np.concatenate([term.first, term.second])
-    wins = np.bincount(sides, np.concatenate([contests.first_wins, ~contests.first_wins]))
-    count = np.bincount(sides)
-    return wins[count > 0] / count[count > 0], count[count > 0]
+type _Values = dict[str, list[dict[str, float]]]  # by source: the statistics of each replay
 
 
-def _spread(term: ComparisonTerm, contests: Contests) -> float:
-    rate, count = _records(term, contests)
-    return float(np.sqrt(np.average((rate - 0.5) ** 2, weights=count)))
-
-
-def _one_sided(term: ComparisonTerm, contests: Contests) -> float:
-    return float(np.isin(_records(term, contests)[0], (0, 1)).mean())
-
-
-def _agreement(term: ComparisonTerm, contests: Contests) -> float:
-    """How often two comparisons of one pair on one aspect have the same winner."""
-    wins = cycles.wins_of(term, contests)
-    count = (wins + wins.T).data
-    repeats = count @ (count - 1) / 2
-    return float(wins.data @ (wins.data - 1) / repeats) if repeats else np.nan
-
-
-def _statistics(term: ComparisonTerm, votes: bool) -> dict[str, Statistic]:
-    found: dict[str, Statistic] = {SPREAD: _spread, ONE_SIDED: _one_sided, AGREEMENT: _agreement}
+def _of_contests(contests: Contests, source: str, votes: bool) -> dict[str, float]:
+    """The prior is checked on the two statistics that its `score_scale` decides."""
+    term, _, won = contests
+    records = pd.Series(np.concatenate([won, ~won])).groupby(np.r_[term.first, term.second])
+    rate = records.mean()
+    found = {
+        SPREAD: np.sqrt(np.average((rate - 0.5) ** 2, weights=records.size())),
+        ONE_SIDED: rate.isin([0, 1]).mean(),
+    }
+    if source == "prior":
+        return found
+    wins = contests.wins()
+    count, links = (wins + wins.T).data, cycles.links_of(wins)
+    if repeats := count @ (count - 1) / 2:
+        found[AGREEMENT] = wins.data @ (wins.data - 1) / repeats
     if votes:  # a writer chooses whom to name first after choosing the winner, so text has none
-        found[FIRST_SIDE] = lambda _, contests: float(contests.first_wins.mean())
-    if (owner := term.owner) is not None and owner.any():
-        found[OWNERS] = lambda _, contests: np.mean(
-            (contests.first_wins == (owner > 0))[owner != 0]
-        )
-    return found
+        found[FIRST_SIDE] = won.mean()
+    if term.owner is not None and term.owner.any():
+        found[OWNERS] = np.mean((won == (term.owner > 0))[term.owner != 0])
+    return found | {CYCLE: cycles.strongest_cycle(links), TRIPLES: cycles.circular_triples(links)}
 
 
-def comparison_checks(replicates: Replicates, *, votes: bool) -> list[tuple[Any, ...]]:
-    """Each statistic of the comparisons, against the middle 95% of its replays.
+def _unevenness(by_entity: pd.Series, sizes: pd.Series) -> float:
+    """The standard deviation of a figure of each entity, over their reviews."""
+    return float(np.sqrt(np.cov(by_entity.fillna(0), fweights=sizes, ddof=0)))
 
-    `p_value` is the share of replays at least as far out as the observed value, on its side.
-    For the two statistics of cycles only the upper side counts. The prior is checked on the two
-    statistics that its `score_scale` decides.
+
+def _of_reviews(fit: Fit, name: str, entity: np.ndarray, values: np.ndarray) -> dict[str, float]:
+    """Of the stars, or of each column of the opinions on which two products have a reading."""
+    groups = pd.DataFrame(values).groupby(entity)
+    means, sizes = groups.mean(), groups.count()
+    if name == "stars":
+        figures = {STAR_SPREAD: means, DIVIDED: groups.std(ddof=0)}
+        return {check: _unevenness(figure[0], sizes[0]) for check, figure in figures.items()}
+    return {
+        TONE_SPREAD + f" on {aspect}" * (number > 0): _unevenness(means[number], sizes[number])
+        for number, aspect in enumerate(fit.evidence.aspects)
+        if np.count_nonzero(sizes[number]) > 1
+    }
+
+
+def _replays(fit: Fit, rows: np.ndarray, rng: np.random.Generator) -> Iterator[_Values]:
+    """For each kind of evidence."""
+    if len(rows):
+        values = defaultdict(list)
+        for source, contests in replicates.replicates(fit, rows, rng):
+            values[source].append(
+                _of_contests(contests, source, not fit.evidence.comparison_reader)
+            )
+        yield values
+    for name in review_rows(fit.reviews, fit.corpus) if fit.corpus.entities > 1 else ():
+        term = fit.corpus.term(name)
+        term = term.take(rng.permutation(term.rows)[: replicates.MOST_ROWS])
+        replays = [term.simulate(draw, rng) for draw in replicates.replayed_draws(fit)]
+        yield {
+            "observed": [_of_reviews(fit, name, term.entity, term.observed())] * len(replays),
+            "posterior": [_of_reviews(fit, name, term.entity, each) for each in replays],
+        }
+
+
+def predictive_table(fit: Fit, rows: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:
+    """Each statistic of the reviews, and of these `rows` of comparisons, against its replays.
+
+    `low` and `high` bound the middle 95% of those. `p_value` is the share that are at least as far
+    out as the observed value, on its side. For cycles only the upper side counts.
     """
-    term, rows = replicates.term, []
-    for name, statistic in (_statistics(term, votes) | OF_CYCLES).items():
-        observed = np.array([statistic(term, one) for one in replicates.observed])
-        defined = np.isfinite(observed)  # a replay keeps the aspects, so the same pairs repeat
-        if defined.mean() < 0.5:
-            continue
-        observed = observed[defined]
-        with_prior = name in (SPREAD, ONE_SIDED) and replicates.prior
-        for source in ["prior", "posterior"] if with_prior else ["posterior"]:
-            replayed = np.array([statistic(term, one) for one in getattr(replicates, source)])
-            rows.append(judged(source, name, observed, replayed[defined]))
-    return rows
-
-
-def judged(source: str, name: str, observed: Any, replayed: np.ndarray) -> tuple[Any, ...]:
-    """One row of the table of checks."""
-    above, below = np.mean(replayed >= observed), np.mean(replayed <= observed)
-    p_value = above if name in OF_CYCLES else min(above, below)
-    return source, name, np.mean(observed), *np.quantile(replayed, [0.025, 0.975]), p_value
-
-
-def predictive_table(rows: list[tuple[Any, ...]]) -> pd.DataFrame:
-    """The `judged` rows, the prior's first."""
-    table = pd.DataFrame(rows, columns=COLUMNS)
+    checks = []
+    for values in _replays(fit, rows, rng):
+        observed = pd.DataFrame(values.pop("observed"))
+        for source, replays in values.items():
+            for name, replayed in pd.DataFrame(replays).items():
+                own, replayed = observed[name].dropna(), replayed.dropna()
+                if 2 * len(own) < len(observed):  # most draws give no pair one aspect twice
+                    continue
+                above, below = np.mean(replayed >= own), np.mean(replayed <= own)
+                p_value = above if name in OF_CYCLES else min(above, below)
+                checks.append(
+                    (source, name, own.mean(), *replayed.quantile([0.025, 0.975]), p_value)
+                )
+    table = pd.DataFrame(checks, columns=["source", "check", "observed", "low", "high", "p_value"])
     table["passed"] = table["p_value"] > SURPRISING
     return table.sort_values("source", ascending=False, kind="stable", ignore_index=True)
 
 
-def predictive_advice(table: pd.DataFrame, *, beside_reviews: bool = False) -> list[str]:
-    """What the failed checks mean, other than those of cycles."""
-    failed = {(row.source, row.check): row for row in table[~table["passed"]].itertuples()}
-    advice = []
-    if row := failed.get(("posterior", FIRST_SIDE)):
-        advice.append(
-            f"The first side wins {row.observed:.0%} of the votes, where the scores explain "
-            f"{row.low:.0%} to {row.high:.0%}. If voters favour a position, show the sides in "
-            "random order. If the file merely lists winners first, no harm is done."
+def predictive_advice(failed: pd.DataFrame, *, beside_reviews: bool) -> list[str]:
+    """What to do about the `failed` rows of a `predictive_table`, with each remedy given once."""
+    advice: dict[str, str] = {}
+    for row in failed.itertuples():
+        check = SPREAD if row.check == ONE_SIDED else row.check
+        is_below, remedy = row.observed < (row.low + row.high) / 2, _ONE_KIND
+        if check in _REMEDIES and not (check == SPREAD and beside_reviews):
+            remedy = _REMEDIES[check][int(is_below)]
+        advice.setdefault(
+            remedy,
+            f"“{row.check}” is {row.observed:.2f} in the data, where the {row.source} expects "
+            f"{row.low:.2f} to {row.high:.2f}.",
         )
-    if row := failed.get(("posterior", AGREEMENT)):
-        remedy = "Check that no comparison was entered twice, once each way."
-        if row.observed > (row.low + row.high) / 2:
-            remedy = (
-                "Check that rows were not copied, since each counts as new evidence. If opinions "
-                "are really that firm, try a larger --prior score_scale."
-            )
-        advice.append(
-            f"Two comparisons of one pair agree {row.observed:.0%} of the time, where the model "
-            f"expects {row.low:.0%} to {row.high:.0%}. {remedy}"
-        )
-    for key in product(["posterior", "prior"], [SPREAD, ONE_SIDED]):
-        if row := failed.get(key):
-            more = row.observed > (row.low + row.high) / 2
-            advice.append(
-                f"The comparisons are {'more' if more else 'less'} one-sided than the scores "
-                f"explain ({key[1]}). See whether the order holds with --evidence comparisons."
-                if beside_reviews
-                else f"The entities differ {'more' if more else 'less'} than the {key[0]} expects "
-                f"({key[1]}). See whether the order holds with a "
-                f"{'larger' if more else 'smaller'} --prior score_scale."
-            )
-            break
-    if row := failed.get(("posterior", OWNERS)):
-        advice.append(
-            f"Owners' products win {row.observed:.0%} of their comparisons, where the fit expects "
-            f"{row.low:.0%} to {row.high:.0%}. Check it with --engine nuts."
-        )
-    return advice
+    return [f"{finding} {remedy}" for remedy, finding in advice.items() if remedy]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
 from compare_ppl import limits
@@ -50,26 +51,17 @@ def engine_table(fit: Fit, exact: Fit) -> pd.DataFrame:
     `gap` is the difference of the scores in NUTS's standard deviations, and `width_ratio` is the
     other engine's standard deviation over NUTS's.
     """
-    tables = []
+    tables, raw = [], exact.reported_score(exact.posterior.draws)
     for aspect, scale in fit.scales.items():
         ours, theirs = scale.draws, exact.scales[aspect].draws
         if aspect != OVERALL:  # the fits may link other groups, and the centres must be the same
-            raw = exact.reported_score(exact.posterior.draws)[
-                ..., fit.evidence.aspects.index(aspect)
-            ]
-            theirs = centred(raw.reshape(theirs.shape), scale.group, scale.ranked)
-        score, spread = theirs.mean(axis=0, dtype=float), theirs.std(axis=0, dtype=float)
-        table = pd.DataFrame(
-            {
-                "aspect": aspect,
-                "entity": fit.entities,
-                f"score_{fit.engine}": ours.mean(axis=0, dtype=float),
-                "score_nuts": score,
-                f"sd_{fit.engine}": ours.std(axis=0, dtype=float),
-                "sd_nuts": spread,
-            }
-        )
-        tables.append(table[scale.listed & (spread > 0)])
+            own = raw[..., fit.evidence.aspects.index(aspect)].reshape(theirs.shape)
+            theirs = centred(own, scale.group, scale.ranked)
+        table = pd.DataFrame({"aspect": aspect, "entity": fit.entities})
+        for name, figure in (("score", np.mean), ("sd", np.std)):
+            for engine, draws in ((fit.engine, ours), ("nuts", theirs)):
+                table[f"{name}_{engine}"] = figure(draws, axis=0, dtype=float)
+        tables.append(table[scale.listed & (table["sd_nuts"] > 0)])
     table = pd.concat(tables, ignore_index=True)
     return table.assign(
         gap=(table[f"score_{fit.engine}"] - table["score_nuts"]) / table["sd_nuts"],

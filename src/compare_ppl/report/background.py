@@ -1,4 +1,4 @@
-"""What stands behind the rankings: the source, aspects' words, owners, and what was left out."""
+"""What stands behind the rankings: the source, aspects' words, and what was left out."""
 
 import re
 from collections import defaultdict
@@ -8,18 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
 
 from compare_ppl.files.columns import source_of
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.result import Ranking
 from compare_ppl.readers.comparisons.table import unused
 from compare_ppl.summaries.masking import masked
 from compare_ppl.wording import shorten
 
 _WORDS = 8
 _EXAMPLES = 3
-_LONGEST_WORD, _LONGEST_EXAMPLE = 40, 300
+_LONGEST_EXAMPLE = 300
 _BETWEEN_MENTIONS = re.compile(r"#1 (\(not\) )?([^\W\d]+) #2")
 _SENTENCE_END = re.compile(r"(?<=[.?]) +(?=[A-Z-])")
 _FLAG = re.compile(r"(?<![\w-])--[a-z]")
@@ -33,14 +31,6 @@ class LeftOut(NamedTuple):
     examples: list[str]
 
 
-class OwnerEffect(NamedTuple):
-    """How often an owner's product beats its equal, with the interval, in whole percent."""
-
-    rate: int
-    low: int
-    high: int
-
-
 def source_name(fit: Fit) -> str | None:
     """The name of the input file, without its folder."""
     frame = fit.comparisons.frame if not fit.reviews else fit.reviews.frame
@@ -52,11 +42,8 @@ def date_range(fit: Fit) -> str | None:
     """The first and the last day of the reviews that count."""
     if not fit.reviews or fit.reviews.dates is None:
         return None
-    days = pd.DatetimeIndex(fit.reviews.dates[fit.reviews.counted]).dropna()
-    ends = [
-        f"{day.day} {day.month_name()} {day.year}" for day in (days.min(), days.max()) if len(days)
-    ]
-    return " to ".join(dict.fromkeys(ends)) or None
+    days = pd.Series(fit.reviews.dates[fit.reviews.counted]).agg(["min", "max"]).dropna().unique()
+    return " to ".join(f"{day.day} {day.month_name()} {day.year}" for day in days)
 
 
 def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
@@ -68,11 +55,7 @@ def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
     if fit.reviews:
         reader = fit.evidence.opinion_reader
         leading = reader.words(_WORDS + 2) if reader else {}
-        return {
-            aspect: {"aspect": [shorten(word, _LONGEST_WORD) for word in own]}
-            for aspect, own in leading.items()
-            if own
-        }
+        return {aspect: {"aspect": own} for aspect, own in leading.items() if own}
     names = set(re.findall(r"\w+", " ".join(fit.entities).lower()))
     names -= set(" ".join(fit.evidence.aspects).lower().split())
     words: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
@@ -86,16 +69,8 @@ def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
         elif feature in names:
             continue
         if len(words[aspect][kind]) < _WORDS:
-            words[aspect][kind].append(shorten(feature, _LONGEST_WORD))
+            words[aspect][kind].append(feature)
     return words
-
-
-def owner_effect(ranking: Ranking) -> OwnerEffect | None:
-    """`Ranking.owner_advantage` as win rates."""
-    if (owner := ranking.owner_advantage) is None:
-        return None
-    rates = owner["win_rate"], expit(owner["low"]), expit(owner["high"])
-    return OwnerEffect(*(round(100 * rate) for rate in rates))
 
 
 def without_flags(text: str) -> str:

@@ -8,15 +8,15 @@ decides nothing.
 import base64
 import gzip
 import json
-from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from typing import Any
 from urllib.parse import quote, urlencode
 
 import numpy as np
 
-from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.report import comparisons, over_time, reviews, selection
 from compare_ppl.summaries import sentences as say
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES
@@ -33,8 +33,8 @@ _QUOTED_POINTS, _QUOTES = 6, 2
 _EVENTS, _EVENTS_OF_A_PRODUCT = 40, 6
 
 
-def _rounded(values: np.ndarray) -> list[Any]:
-    return [None if value != value else round(value, 2) for value in values.tolist()]
+def _rounded(value: float) -> float | None:
+    return None if np.isnan(value) else round(float(value), 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,8 +78,14 @@ class Contents:
         return self.full_texts and bool(self.verdicts.figures.fit.reviews)
 
     @cached_property
+    def _sizes(self) -> np.ndarray:
+        """Each entity's reviews, of all times."""
+        fit = self.verdicts.figures.fit
+        return np.bincount(fit.reviews.product + 1, minlength=1 + len(fit.entities))[1:]
+
+    @property
     def all_reviews(self) -> int:
-        return int(np.count_nonzero(self.verdicts.figures.fit.reviews.product != UNKNOWN))
+        return int(self._sizes.sum())
 
     @property
     def is_sampled(self) -> bool:
@@ -91,12 +97,12 @@ class Contents:
 
     @cached_property
     def events(self) -> list[tuple[Event, list[reviews.Quote]]]:
-        """The largest events, and those of the focus, in order of date and with their quotes."""
-        found = events(self.verdicts.figures, None, _EVENTS)
+        """The largest events, and those of the focus, with their quotes."""
+        found = events(self.verdicts.figures, self.focus, _EVENTS)
         if self.focus is not None:
-            others = [event for event in found if event.entity not in (None, self.focus)]
-            found = [*events(self.verdicts.figures, self.focus, _EVENTS), *others][:_EVENTS]
-        return [(event, self.quote(event.quotes)) for event in sorted(found, key=lambda e: e.day)]
+            others = events(self.verdicts.figures, None, _EVENTS - len(found))
+            found += [event for event in others if event.entity not in (None, self.focus)]
+        return [(event, self.quote(event.quotes)) for event in found]
 
     def address(self, link: Link) -> str | None:
         """Where a link leads, if the page has that. Of a sample, it keeps the true count."""
@@ -113,11 +119,7 @@ class Contents:
     def _scale(self, scale: int, percents: np.ndarray, records: np.ndarray) -> dict[str, Any]:
         verdicts, figures, cells = self.verdicts, self.verdicts.figures, (self.listed, scale)
         arrays = {name: getattr(figures, name) for name in ("rank", "size", "group", "mentions")}
-        arrays |= {
-            "judged": verdicts.judged * 1,
-            "standing": verdicts.standing,
-            "own": verdicts.own,
-        }
+        arrays |= {name: 1 * getattr(verdicts, name) for name in ("judged", "standing", "own")}
         won, lost = records[:, scale, self.offered].tolist()
         found = {
             "name": figures.aspects[scale],
@@ -136,65 +138,57 @@ class Contents:
             }
         return found
 
-    def _points(self, entity: int, side: int, quotes: dict[Any, list[int]]) -> list[list[Any]]:
+    def _points(self, entity: int, side: int, quotes: dict[Any, list[int]]) -> Iterator[list[Any]]:
         """A point, its count and share, its rivals', its cost, its growth, and its quotes."""
-        verdicts, figures, found = self.verdicts, self.verdicts.figures, []
-        order = verdicts.to_fix(entity) if side == COMPLAINT else verdicts.to_keep(entity)
-        for place, point in enumerate(order[: _POINTS[side]]):
-            own, theirs = say.point_shares(figures, entity, point)
-            cost = _rounded(np.array([each[entity, point] for each in figures.points.cost]))
-            is_costly = side == COMPLAINT and verdicts.is_costly(entity, point)
-            shown = _QUOTES + 1 if (place, side) == (0, COMPLAINT) else int(place < _QUOTED_POINTS)
-            found.append(
-                [
-                    *(point, own.reviews, own.text, theirs.reviews, theirs.text),
-                    *(cost if is_costly else None, verdicts.growth(entity, point)),
-                    self.quote(quotes.get((entity, point), [])[:shown]),
-                ]
-            )
-        return found
+        verdicts = self.verdicts
+        for place, point in enumerate(verdicts.points(entity, side)[: _POINTS[side]]):
+            own, theirs = say.point_shares(verdicts.figures, entity, point)
+            cost = verdicts.cost(entity, point) if side == COMPLAINT else None
+            shown = _QUOTES + 1 if (place, side) == (0, COMPLAINT) else 1
+            said = self.quote(quotes.get((entity, point), [])[:shown])
+            growth = verdicts.growth.get((entity, point))
+            yield [point, own.reviews, own.text, theirs.reviews, theirs.text, cost, growth, said]
+
+    def _quotes(self) -> tuple[dict[Any, list[int]], dict[Any, list[int]]]:
+        """The clauses to quote for each offered entity's first points, and for its aspects."""
+        figures = self.verdicts.figures
+        if not figures.has_opinions:
+            return {}, {}
+        quoted = np.zeros(figures.points.count.shape, bool)
+        for entity, side in product(self.offered, SIDES):
+            quoted[entity, self.verdicts.points(entity, side)[:_QUOTED_POINTS]] = True
+        of_points = point_quotes(figures.points.evidence, self.offered, _QUOTES + 1, quoted)
+        return of_points, aspect_quotes(figures.evidence, self.offered, _QUOTES)
 
     @cached_property
     def _views(self) -> list[dict[str, Any]]:
         """What the view of each offered entity adds to its figures."""
-        verdicts, offered = self.verdicts, self.offered
-        fit, words, segments = verdicts.figures.fit, defaultdict(list), defaultdict(list)
-        of_points = (
-            point_quotes(verdicts.figures.points.evidence, offered, _QUOTES + 1)
-            if fit.reviews
-            else {}
-        )
-        of_aspects = (
-            aspect_quotes(verdicts.figures.evidence, offered, _QUOTES) if fit.reviews else {}
-        )
-        for (entity, scale, praises), clauses in of_aspects.items():
-            words[entity].append(
-                [scale, SIDES[PRAISE if praises else COMPLAINT], self.quote(clauses)]
-            )
-        first = {entity: verdicts.fix_first(entity) for entity in offered.tolist()}
-        series = over_time.series(fit, fit.trends, first) if fit.trends else {}
-        if fit.segments is not None:
-            for row in over_time.segment_ranks(fit, fit.segments, offered).itertuples():
-                stars = _rounded(np.array([row.stars]))
-                segments[row.entity].append(
-                    [row.segment, int(row.rank), row.size, row.reviews, *stars]
-                )
-        return [
-            {
+        verdicts, figures, views, first = self.verdicts, self.verdicts.figures, {}, {}
+        fit, (of_points, of_aspects) = figures.fit, self._quotes()
+        for entity in self.offered.tolist():
+            changes = sorted(events(figures, entity, _EVENTS_OF_A_PRODUCT), key=lambda e: e.day)
+            views[entity] = {
                 "findings": list(map(self._linked, portrait(verdicts, entity))),
-                **{name: self._points(entity, side, of_points) for side, name in SIDES.items()},
-                "words": words[entity],
-                "series": series.get(entity),
-                "events": [
-                    self._linked(event.headline)
-                    for event in sorted(
-                        events(verdicts.figures, entity, _EVENTS_OF_A_PRODUCT), key=lambda e: e.day
-                    )
-                ],
-                "segments": segments[entity],
+                **{
+                    name: list(self._points(entity, side, of_points))
+                    for side, name in SIDES.items()
+                },
+                "events": [self._linked(event.headline) for event in changes],
+                "words": [],
+                "segments": [],
             }
-            for entity in offered.tolist()
-        ]
+            first[entity] = next(iter(verdicts.points(entity, COMPLAINT)), None)
+        for (entity, scale, praises), clauses in of_aspects.items():
+            side = SIDES[PRAISE if praises else COMPLAINT]
+            views[entity]["words"].append([scale, side, self.quote(clauses)])
+        if fit.trends:
+            for entity, series in over_time.series(fit, fit.trends, first).items():
+                views[entity]["series"] = series
+        if fit.segments:
+            for row in over_time.segment_ranks(fit, fit.segments, self.offered).itertuples():
+                cells = row.segment, int(row.rank), row.size, row.reviews, _rounded(row.stars)
+                views[row.entity]["segments"].append(cells)
+        return list(views.values())
 
     def data(self) -> dict[str, Any]:
         """What the script needs at once."""
@@ -215,11 +209,9 @@ class Contents:
             "reviews": figures.reviews[listed].tolist(),
             "window": figures.window,
             "pointsWindow": figures.points_window,
-            "span": say.span_in_words(figures) if figures.window else None,
-            "allReviews": np.bincount(fit.reviews.product + 1, None, 1 + len(figures.names))[
-                listed + 1
-            ].tolist(),
-            "stars": _rounded(figures.stars[listed]),
+            "span": figures.span,
+            "allReviews": self._sizes[listed].tolist(),
+            "stars": list(map(_rounded, figures.stars[listed])),
             "scales": [self._scale(n, table, records) for n, table in enumerate(percents)],
             "points": figures.point_names,
             "pointSides": [SIDES[side] for side in fit.evidence.points.side.tolist()],

@@ -1,11 +1,13 @@
 """What the page's charts and tables of segments are drawn from."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compare_ppl.ranking.fitted import Fit
+from compare_ppl.readers.points.grouping import totals
 from compare_ppl.summaries.happenings import segment_names
 from compare_ppl.trends import Segments, Trends
 from compare_ppl.trends.periods import in_words, last_day
@@ -26,41 +28,27 @@ def series(fit: Fit, trends: Trends, points: dict[int, int | None]) -> dict[int,
     They are its `reviews`, its mean `stars`, its `praise` and `complaint` on each scale, and the
     reviews that make its `point`. Once the page is full, the later entities are left out.
     """
-    reviews, evidence, found, cells = fit.reviews, fit.evidence, {}, 0
+    reviews, evidence, found = fit.reviews, fit.evidence, {}
     assert reviews.dates is not None
-    dated = np.flatnonzero(np.isin(reviews.product, list(points)) & ~np.isnat(reviews.dates))
-    starts, own = (
-        trends.starts.astype("datetime64[D]"),
-        pd.Series(dated).groupby(reviews.product[dated]).indices,
-    )
-    dated_period = np.searchsorted(starts, reviews.dates[dated], "right") - 1
-    for entity in filter(own.__contains__, points):
-        places = own[entity][dated_period[own[entity]] >= 0]
-        if cells > _MOST_CELLS or not len(places):
-            continue
-        rows, first = dated[places], dated_period[places].min()
-        period, stars, sides = (
-            dated_period[places] - first,
-            reviews.stars[rows],
-            evidence.sides[rows],
-        )
-
-        def count(chosen: np.ndarray | None, period: np.ndarray = period) -> list[int]:
-            return np.bincount(period, chosen).astype(int).tolist()
-
-        rated, point = count(~np.isnan(stars)), points[entity]
-        total = np.bincount(period, np.nan_to_num(stars)).tolist()
+    starts = trends.starts.astype("datetime64[D]")
+    dated = np.flatnonzero(reviews.dates >= starts[0])
+    own = pd.Series(dated).groupby(reviews.product[dated]).indices
+    room = 1 + _MOST_CELLS // (len(starts) * len(fit.scales))
+    for entity in islice(filter(own.__contains__, points), room):
+        rows, point = dated[own[entity]], points[entity]
+        period = np.searchsorted(starts, reviews.dates[rows], "right") - 1
+        first, sides = int(period.min()), evidence.sides[rows]
+        stars = pd.Series(reviews.stars[rows]).groupby(period).mean().round(2)
+        marks = {"reviews": np.ones(len(rows)), "praise": sides > 0, "complaint": sides < 0}
+        if point is not None:
+            marks["point"] = evidence.made[rows][:, [point]].sum(axis=1)
         found[entity] = {
-            "from": int(first),
-            "reviews": count(None),
-            "stars": [round(t / n, 2) if n else None for t, n in zip(total, rated, strict=True)],
-            "praise": [count(column > 0) for column in sides.T],
-            "complaint": [count(column < 0) for column in sides.T],
-            "point": None
-            if point is None
-            else count(evidence.made[rows][:, [point]].toarray()[:, 0] > 0),
+            "from": first,
+            "stars": list(map(stars.dropna().to_dict().get, range(first, period.max() + 1))),
+        } | {
+            name: totals(period, 1.0 * each, period.max() + 1)[first:].astype(int).T.tolist()
+            for name, each in marks.items()
         }
-        cells += len(rated) * sides.shape[1]
     return found
 
 
@@ -80,9 +68,3 @@ def segment_ranks(fit: Fit, segments: Segments, entities: np.ndarray) -> pd.Data
     table = table.join(stars.agg(stars="mean", reviews="size"), ["entity", "segment"], "inner")
     largest = table.sort_values("reviews", ascending=False, kind="stable").groupby("entity")
     return largest.head(_MOST_SEGMENTS).sort_index()
-
-
-def segment_grid(ranks: pd.DataFrame) -> tuple[list[str], dict[tuple[int, str], Any]]:
-    """The largest segments among `segment_ranks`, and its rows by entity and segment."""
-    rows = {(row.entity, row.segment): row for row in ranks.itertuples()}
-    return ranks["segment"].unique()[:_MOST_SEGMENTS].tolist(), rows

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from compare_ppl import __version__, wording
 from compare_ppl.diagnostics.trust import judge_evidence
-from compare_ppl.diagnostics.verdict import data_advice, of_engine
+from compare_ppl.diagnostics.verdict import of_engine
 from compare_ppl.files.storage import FilePath, atomic_file
 from compare_ppl.ranking.fitted import INTERVAL
 from compare_ppl.ranking.result import Ranking, fit_of, verdicts_of
@@ -48,6 +48,7 @@ def _environment() -> Environment:
     environment.filters.update(
         as_percent=wording.as_percent,
         counted=wording.counted,
+        full_bar=lambda shares: f"{np.nan_to_num(shares).max(initial=0.05):.3f}",
         masked=masked,
         percent=wording.percent,
         shorten=wording.shorten,
@@ -55,9 +56,8 @@ def _environment() -> Environment:
         thousands="{:,}".format,
         without_flags=background.without_flags,
     )
-    environment.globals["full_bar"] = lambda shares: (
-        f"{np.nan_to_num(shares).max(initial=0.05):.3f}"
-    )
+    environment.globals.update(version=__version__, say=sentences, background=background)
+    environment.globals.update(clear=CLEAR, likely=LIKELY, interval=f"{INTERVAL:.0%}")
     return environment
 
 
@@ -78,40 +78,27 @@ def render_report(
     usual_title = "What do the reviews say?" if is_alone else "Which is better at what?"
     script = "\n".join(['"use strict";', *map(_source, _SCRIPTS)])
     ends = (np.abs(figures.interval[board.rows, board.scale]).max() for board in contents.boards)
-    ranks = fit.segments and over_time.segment_ranks(fit, fit.segments, np.array(contents.glance))
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(
-            version=__version__,
-            style="\n".join(map(_source, _STYLES)),
-            script=script,
-            script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-            title=(title or "").strip() or usual_title,
-            fit=fit,
-            figures=figures,
-            verdicts=verdicts,
-            contents=contents,
-            say=sentences,
-            clear=CLEAR,
-            likely=LIKELY,
-            background=background,
-            is_alone=is_alone,
-            noun="vote" if fit.evidence.comparison_reader is None else "comparison",
-            comparisons=int(times_said(fit).sum()),
-            interval=f"{INTERVAL:.0%}",
-            win_rate=round(100 * expit(1 if fit.in_log_odds else fit.priors.sensitivity)),
-            findings=findings(verdicts, entity),
-            upsets=[upset_in_words(figures, upset) for upset in verdicts.upsets[:30]],
-            differences=differences(figures, 8),
-            reach=max(0.1, *ends),
-            graph=comparison_graph(fit),
-            grid=None if ranks is None else over_time.segment_grid(ranks),
-            trust=judge_evidence(fit),
-            engine=of_engine(fit),
-            advice=data_advice(fit),
-            owners=background.owner_effect(ranking),
-        )
+    page = _environment().get_template("page.html")
+    return page.render(
+        style="\n".join(map(_source, _STYLES)),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        title=(title or "").strip() or usual_title,
+        fit=fit,
+        figures=figures,
+        verdicts=verdicts,
+        contents=contents,
+        is_alone=is_alone,
+        comparisons=int(times_said(fit).sum()),
+        win_rate=round(100 * expit(1 if fit.in_log_odds else fit.priors.sensitivity)),
+        findings=findings(verdicts, entity),
+        upsets=[upset_in_words(figures, upset) for upset in verdicts.upsets[:30]],
+        differences=differences(figures, 8),
+        reach=max(0.1, *ends),
+        graph=comparison_graph(figures),
+        grid=fit.segments and over_time.segment_ranks(fit, fit.segments, np.array(contents.glance)),
+        trust=judge_evidence(ranking),
+        converged=of_engine(fit).ok,
     )
 
 

@@ -43,14 +43,12 @@ def boards(verdicts: Verdicts) -> list[Board]:
     for scale, group in enumerate(figures.group.T):
         numbers = np.unique(group[entities[scales == scale]])
         numbers = numbers[: min(budget // _FEWEST_ROWS, _MOST_GROUPS)].tolist()
-        groups, left = [figures.in_order(scale, number) for number in numbers], budget
-        for place, (number, members) in enumerate(zip(numbers, groups, strict=True)):
-            reserved = sum(min(len(later), _FEWEST_ROWS) for later in groups[place + 1 :])
-            rows = members[: min(left - reserved, _ROWS_IN_A_GROUP)].tolist()
-            left -= len(rows)
-            lead = verdicts.lead(scale, number) if place < main else None
+        for place, number in enumerate(numbers):
+            members, is_main = figures.in_order(scale, number), place < main
+            room = min(budget // len(numbers[:main]), _ROWS_IN_A_GROUP) if is_main else _FEWEST_ROWS
+            lead = verdicts.lead(scale, number) if is_main else None
             label = number + 1 if group.any() else None
-            found.append(Board(scale, label, len(members), rows, place < main, lead))
+            found.append(Board(scale, label, len(members), members[:room].tolist(), is_main, lead))
     return found
 
 

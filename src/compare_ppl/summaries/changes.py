@@ -18,6 +18,7 @@ _MOST_ACCOUNTS, _MOST_ASPECTS, _MOST_POINTS, _MOST_QUOTES = 1000, 3, 5, 3
 _SHIFTED = 3.0  # standard errors, at a date that is given
 _TRENDING = 4.0  # and at the best of all dates
 _FEWEST_REVIEWS = 10
+_SOONEST = 40  # clauses after a change, among which its quotes are chosen
 _LATELY = np.timedelta64(730, "D")
 _SIDES = {1: "praise", -1: "complaint"}
 
@@ -120,6 +121,8 @@ def _quotes(
         clauses = clauses[opinions.p_aspect[clauses, column - 1] >= LIKELY]
     if (making := np.isin(opinions.point[clauses], points)).any():
         clauses = clauses[making]
+    days = np.asarray(evidence.reviews.dates)[opinions.review[clauses]]
+    clauses = clauses[np.argsort(days, kind="stable")[:_SOONEST]]
     chosen = best_quotes(evidence, clauses, 0 * clauses, _MOST_QUOTES).get(0, [])
     texts = opinions.texts(evidence.reviews.texts, np.array(chosen, int))
     return [

@@ -14,6 +14,7 @@ from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.summaries.masking import masked
 from compare_ppl.summaries.points import PointFigures
+from compare_ppl.trends.periods import in_words
 from compare_ppl.wording import shorten
 
 PRAISE, COMPLAINT = 1, -1
@@ -53,11 +54,14 @@ class Figures:
         return self.fit.evidence.has_opinions
 
     @property
+    def row_unit(self) -> str:
+        """What the rows of the table of comparisons are."""
+        return "vote" if self.fit.evidence.comparison_reader is None else "comparison"
+
+    @property
     def unit(self) -> str:
         """What the rows of the input are."""
-        if self.fit.reviews:
-            return "review"
-        return "vote" if self.fit.evidence.comparison_reader is None else "comparison"
+        return "review" if self.fit.reviews else self.row_unit
 
     @cached_property
     def cells(self) -> tuple[np.ndarray, np.ndarray]:
@@ -109,11 +113,16 @@ class Figures:
     @cached_property
     def mentions(self) -> np.ndarray:
         """The reviews that speak of an entity on a scale, and its comparisons."""
-        mentions = np.column_stack([scale.mentions for scale in self.fit.scales.values()])
+        mentions = self.comparisons + (self.evidence.mentions if self.fit.reviews else 0)
         if self.fit.from_release and self.has_opinions:  # whose readings filled in silence
             of_text = self.is_aspect & ~np.isin(self.aspects, self.fit.reviews.rated_aspects)
             mentions[:, of_text] = (sum(self.counts.values()) + self.comparisons)[:, of_text]
         return mentions
+
+    @cached_property
+    def usual_mentions(self) -> np.ndarray:
+        """``[scale]``: the median of the entities' `mentions`."""
+        return np.median(self.mentions, axis=0).astype(int)
 
     @cached_property
     def window(self) -> dict[str, str]:
@@ -129,6 +138,12 @@ class Figures:
         if np.mean((dates < first) | (dates > last)) < _MANY:
             return {}
         return dict(zip(("from", "to"), trends.span, strict=True))
+
+    @cached_property
+    def span(self) -> str:
+        """The `window` in words, or blank."""
+        period = self.fit.trends.period if self.fit.trends else ""
+        return " to ".join(dict.fromkeys(in_words(day, period) for day in self.window.values()))
 
     @cached_property
     def evidence(self) -> Evidence:

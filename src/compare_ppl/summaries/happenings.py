@@ -1,5 +1,6 @@
 """Events in time and differences between segments, in stars and in shares of reviews."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,14 +11,13 @@ from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.summaries import sentences as say
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
-from compare_ppl.summaries.sentences import Link, Sentence
-from compare_ppl.trends import ALL_PRODUCTS
+from compare_ppl.summaries.sentences import Link, Sentence, worded
+from compare_ppl.trends import ALL_PRODUCTS, Trends
 from compare_ppl.trends.design import BLANK, OTHERS
 from compare_ppl.trends.periods import in_words
-from compare_ppl.wording import as_percent, shorten
+from compare_ppl.wording import share, shorten
 
-_NOUNS = {PRAISE: "praise for", COMPLAINT: "complaints about"}
-_QUOTES = 3
+_NOUNS = {PRAISE: "Praise for", COMPLAINT: "Complaints about"}
 
 
 class Event(NamedTuple):
@@ -44,11 +44,13 @@ class _Some:
 
     figures: Figures
     rows: np.ndarray
-    filters: dict[str, str | None]
+    filters: dict[str, str]
+
+    def within(self, rows: np.ndarray, **filters: str) -> "_Some":
+        return _Some(self.figures, self.rows[rows[self.rows]], self.filters | filters)
 
     def _share(self, count: int, **filters: str) -> Link:
-        share = as_percent(count / max(len(self.rows), 1))
-        return say.to_reviews(share, count, **self.filters, **filters)
+        return say.to_reviews(share(count, len(self.rows)), count, **self.filters, **filters)
 
     def taking(self, scale: int, side: int) -> Link:
         count = np.sum(self.figures.fit.evidence.sides[self.rows, scale] == side)
@@ -58,12 +60,9 @@ class _Some:
         count = self.figures.fit.evidence.made[self.rows][:, [point]].count_nonzero()
         return self._share(count, point=self.figures.point_names[point])
 
-    @property
-    def stars(self) -> Link | None:
+    def stars(self) -> Link:
         mean = pd.Series(self.figures.fit.reviews.stars[self.rows]).mean()
-        return (
-            None if pd.isna(mean) else say.to_reviews(f"{mean:.1f}", len(self.rows), **self.filters)
-        )
+        return say.to_reviews(f"{mean:.1f}", len(self.rows), **self.filters)
 
 
 def segment_names(fit: Fit) -> np.ndarray:
@@ -73,19 +72,22 @@ def segment_names(fit: Fit) -> np.ndarray:
     return names.where(names.isin(fit.segments.table["segment"]), OTHERS).to_numpy()
 
 
-def _whose(figures: Figures, name: str) -> tuple[int | None, np.ndarray, dict[str, str | None]]:
-    """The entity of a row of a table, a mask of its reviews, and the filter that gives them."""
+def _whose(figures: Figures, name: str, scale: int) -> tuple[int | None, str | Link, _Some]:
+    """The entity of a row of a table, how to name it, and its reviews."""
     product = figures.fit.reviews.product
+    everyone = _Some(figures, np.flatnonzero(product != UNKNOWN), {})
     if name == ALL_PRODUCTS:
-        return None, product != UNKNOWN, {}
+        return None, "The field as a whole", everyone
     entity = figures.fit.entity(name)
-    return entity, product == entity, {"product": figures.names[entity]}
+    own = everyone.within(product == entity, product=figures.names[entity])
+    return entity, say.named(figures, entity, scale), own
 
 
-def _measure(one: _Some, other: _Some, scale: int, better: bool) -> tuple[Link, Link, str] | None:
-    """What best shows that the `other` reviews are `better` or worse: two figures and a unit."""
-    if not scale and one.stars and other.stars and one.stars.text != other.stars.text:
-        return one.stars, other.stars, " stars"
+def _measure(one: _Some, other: _Some, scale: int, better: bool) -> tuple[str, Link, Link] | None:
+    """What best shows that the `other` reviews are `better` or worse, and its two figures."""
+    stars = one.stars(), other.stars()
+    if not scale and "nan" != stars[0].text != stars[1].text != "nan":
+        return "mean stars", *stars
     if not one.figures.has_opinions:
         return None
     sides = one.figures.fit.evidence.sides[:, scale]
@@ -95,70 +97,56 @@ def _measure(one: _Some, other: _Some, scale: int, better: bool) -> tuple[Link, 
         return (second - first) * side * (1 if better else -1)
 
     side = max(SIDES, key=gain)
-    unit = f" of reviews {'praising' if side == PRAISE else 'faulting'} it"
-    return one.taking(scale, side), other.taking(scale, side), unit
-
-
-def _subject(figures: Figures, entity: int | None, scale: int) -> str | Link:
-    return "The products as a whole" if entity is None else say.named(figures, entity, scale)
+    what = f"reviews that {'praise' if side == PRAISE else 'fault'} it"
+    return what, one.taking(scale, side), other.taking(scale, side)
 
 
 def _on(figures: Figures, scale: int) -> str:
     return f" on {shorten(figures.aspects[scale])}" if scale else ""
 
 
-def _event(figures: Figures, row: Any) -> Event:
-    trends, dates = figures.fit.trends, figures.fit.reviews.dates
-    assert trends is not None
+def _shifts(account: pd.DataFrame, before: _Some, after: _Some) -> Iterator[tuple[str, Link, Link]]:
+    """The points of an account, and then its aspects."""
+    for part in account[account["kind"] == "point"].itertuples():
+        point = part.number
+        yield say.quoted(before.figures, point), before.making(point), after.making(point)
+    for part in account[account["kind"] == "aspect"].itertuples():
+        cell = (
+            before.figures.fit.evidence.aspects.index(part.text),
+            PRAISE if part.side == "praise" else COMPLAINT,
+        )
+        yield f"{_NOUNS[cell[1]]} {shorten(part.text)}", before.taking(*cell), after.taking(*cell)
+
+
+def _event(figures: Figures, trends: Trends, row: Any) -> Event:
+    scale, rose, dates = trends.aspects.index(row.aspect), row.change > 0, figures.fit.reviews.dates
     assert dates is not None
-    (entity, own, whose), day = _whose(figures, row.entity), np.datetime64(row.date)
+    entity, subject, own = _whose(figures, row.entity, scale)
     since, until = row.since or str(trends.starts[0]), row.until or str(np.nanmax(dates))
     before, after = (
-        _Some(
-            figures,
-            np.flatnonzero(own & (dates >= np.datetime64(first)) & (dates <= np.datetime64(last))),
-            whose | {"from": first, "to": last},
-        )
-        for first, last in ((since, str(day - np.timedelta64(1, "D"))), (row.date, until))
+        own.within((dates >= first) & (dates <= last), **{"from": str(first), "to": str(last)})
+        for first, last in np.array([[since, row.date], [row.date, until]], "M8[D]")
+        - [[0, 1], [0, 0]]
     )
     account = trends.accounts[trends.accounts["change"] == row.Index]
-    shifts, said = [], []
-    for part in account.itertuples():
-        side = PRAISE if part.side == "praise" else COMPLAINT
-        if part.kind == "aspect":
-            scale = trends.aspects.index(part.text)
-            label = f"{_NOUNS[side]} {shorten(part.text)}".capitalize()
-            shifts.append((label, before.taking(scale, side), after.taking(scale, side)))
-        elif part.kind == "point":
-            said.append(
-                (
-                    say.quoted(figures, part.number),
-                    before.making(part.number),
-                    after.making(part.number),
-                )
-            )
+    shifts = [shift for shift in _shifts(account, before, after) if shift[1].text != shift[2].text]
 
-    scale, rose = trends.aspects.index(row.aspect), bool(row.change > 0)
     period = in_words(row.date, trends.period)
     when = f"{'in' if row.earliest == row.latest else 'around'} {period}"
     when = f"gradually, around {period}" if row.pace == "gradual" else when
-    move: Sentence = [f"{'rose' if rose else 'fell'}{_on(figures, scale)} {when}"]
+    headline: Sentence = [subject, f" {'rose' if rose else 'fell'}{_on(figures, scale)} {when}"]
     if measure := _measure(before, after, scale, rose):
-        move += [", from ", measure[0], " to ", *measure[1:]]
-    subject = _subject(figures, entity, scale)
+        headline += worded(": {} went from {} to {}", *measure)
+    headline.append(".")
     if row.explained_by:
-        cause = (
-            f"A shift in the mix of {shorten(row.explained_by)} accounts for how the reviews of "
-        )
-        headline = [cause, "all products" if entity is None else subject, " ", *move, "."]
-        headline.append(" It is no change of the product's own.")
+        cause = f"A shift in the mix of {shorten(row.explained_by)} accounts for that"
+        headline.append(f" {cause}, so it is no change of the product's own.")
     else:
-        headline = [subject, " ", *move, "."]
-        for label, first, second in (said or shifts * (not scale))[:1]:
-            headline += [f" {label} went from ", first, " of reviews to ", second, "."]
+        for shift in shifts[:1] if not scale or "point" in set(account["kind"]) else ():
+            headline += worded(" {} went from {} of reviews to {}.", *shift)
         headline += [f" It came with {shorten(row.cause)}."] if row.cause else []
-    quotes = account.query("kind == 'quote'").get("number", pd.Series()).tolist()[:_QUOTES]
-    return Event(entity, row.date, period, rose, headline, [*said, *shifts], quotes)
+    quotes = account.query("kind == 'quote'").get("number", pd.Series()).tolist()
+    return Event(entity, row.date, period, bool(rose), headline, shifts, quotes)
 
 
 def events(figures: Figures, entity: int | None, most: int, *, own: bool = False) -> list[Event]:
@@ -173,7 +161,7 @@ def events(figures: Figures, entity: int | None, most: int, *, own: bool = False
         table = table[table["entity"].isin([trends.entities[entity], ALL_PRODUCTS])]
     if own:
         table = table[~table["explained_by"].astype(bool)]
-    return [_event(figures, row) for row in table.head(most).itertuples()]
+    return [_event(figures, trends, row) for row in table.head(most).itertuples()]
 
 
 def differences(figures: Figures, most: int) -> list[Sentence]:
@@ -182,21 +170,13 @@ def differences(figures: Figures, most: int) -> list[Sentence]:
         return []
     names, found = segment_names(figures.fit), []
     for row in segments.differences.drop_duplicates("entity").head(most).itertuples():
-        entity, own, whose = _whose(figures, str(row.entity))
         scale, segment = list(figures.fit.scales).index(str(row.aspect)), str(row.segment)
-        inside = _Some(
-            figures, np.flatnonzero(own & (names == segment)), whose | {"segment": segment}
-        )
-        rest = _Some(
-            figures, np.flatnonzero(own & (names != segment)), whose | {"outside": segment}
-        )
-        better = bool(row.difference > 0)
-        sentence: Sentence = [
-            _subject(figures, entity, scale),
-            f" {'do' if entity is None else 'does'} {'better' if better else 'worse'}",
-            f"{_on(figures, scale)} where {shorten(segments.column)} is {shorten(segment)}",
-        ]
+        _, subject, own = _whose(figures, str(row.entity), scale)
+        inside = own.within(names == segment, segment=segment)
+        rest, better = own.within(names != segment, outside=segment), row.difference > 0
+        claim = f" does {'better' if better else 'worse'}{_on(figures, scale)}"
+        sentence = [subject, f"{claim} where {shorten(segments.column)} is {shorten(segment)}"]
         if measure := _measure(rest, inside, scale, better):
-            sentence += [": ", *measure[1:], ", against ", measure[0], " elsewhere"]
+            sentence += worded(": {} are {} elsewhere, and {} there", *measure)
         found.append([*sentence, "."])
     return found

@@ -6,7 +6,7 @@ import numpy as np
 
 from compare_ppl.summaries import sentences as say
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, Figures
-from compare_ppl.summaries.sentences import Sentence, joined
+from compare_ppl.summaries.sentences import Sentence, joined, worded
 from compare_ppl.summaries.verdicts import Verdicts
 from compare_ppl.wording import counted, listed, shorten
 
@@ -14,60 +14,49 @@ _STANDINGS = {1: "clearly above", 0: "not clearly above or below", -1: "clearly 
 _WITH_GROUNDS, _NAMED = 2, 4  # aspects in a sentence
 
 
-def cost_in_words(verdicts: Verdicts, entity: int, point: int) -> Sentence:
+def cost_in_words(verdicts: Verdicts, entity: int, point: int) -> str:
     """What a point costs an entity in stars, if it clearly costs anything."""
-    if not verdicts.is_costly(entity, point):
-        return []
-    mean, low, high = (f"{each[entity, point]:.2f}" for each in verdicts.figures.points.cost)
-    step = "Being rid of it" if len(verdicts.figures.names) == 1 else "Matching them"
-    return [f" {step} goes with a mean {mean} stars higher ({low} to {high})."]
+    if (cost := verdicts.cost(entity, point)) is None:
+        return ""
+    cause = "That" if len(verdicts.figures.names) == 1 else "The gap"
+    return f" {cause} goes with a mean rating {{:.2f}} stars lower ({{:.2f}} to {{:.2f}}).".format(
+        *cost
+    )
 
 
 def fix_first(verdicts: Verdicts, entity: int) -> Iterator[Sentence]:
     """The one thing to fix: how many say so, what it costs, and whether it is growing."""
-    if (point := verdicts.fix_first(entity)) is None:
-        return
     figures = verdicts.figures
-    own, theirs = say.point_shares(figures, entity, point)
-    sentence: Sentence = ["Fix first: ", say.quoted(figures, point), ", in "]
-    sentence += [say.point_count(figures, entity, point), " of ", say.named(figures, entity)]
-    sentence += [" (", own, *[", against ", theirs, " for its rivals"] * (len(figures.names) > 1)]
-    growth = verdicts.growth(entity, point)
-    yield [
-        *sentence,
-        ").",
-        *cost_in_words(verdicts, entity, point),
-        *[f" It is {growth}."] * bool(growth),
-    ]
+    for point in verdicts.points(entity, COMPLAINT)[:1]:
+        own, theirs = say.point_shares(figures, entity, point)
+        growth = verdicts.growth.get((entity, point))
+        yield worded(
+            "Fix first: {}, in {} of {} ({}).{}",
+            say.quoted(figures, point),
+            say.point_count(figures, entity, point),
+            say.named(figures, entity),
+            worded("{}, against {} for its rivals", own, theirs) if figures.names[1:] else own,
+            cost_in_words(verdicts, entity, point) + (f" It is {growth}." if growth else ""),
+        )
 
 
 def _standing(verdicts: Verdicts, entity: int) -> Sentence:
     figures = verdicts.figures
-    name, rank, size = say.named(figures, entity), figures.rank[entity, 0], figures.size[entity, 0]
+    name, stars = say.named(figures, entity), figures.stars[entity]
+    when = figures.span and f" over {figures.span}"
     if len(figures.names) == 1:
-        stars = figures.stars[entity]
-        total = say.review_count(figures, entity)
-        return [name, " has ", total, "." if np.isnan(stars) else f", with {stars:.2f} stars."]
+        mean = "" if np.isnan(stars) else f", with {stars:.2f} stars"
+        return worded("{} has {}{}.", name, say.review_count(figures, entity), mean)
     if not verdicts.judged[entity, 0]:
-        unit = "comparison" if figures.fit.reviews and not figures.reviews[entity] else figures.unit
-        return [name, f" cannot be placed by {counted(figures.mentions[entity, 0], unit)}."]
+        unit = figures.unit if figures.reviews[entity] or when else figures.row_unit
+        return [name, f" cannot be placed by {counted(figures.mentions[entity, 0], unit)}{when}."]
+    place = f"{say.ordinal(figures.rank[entity, 0])} of {figures.size[entity, 0]:,}"
     standing = _STANDINGS[verdicts.standing[entity, 0]]
-    when = f" over {say.span_in_words(figures)}" if figures.window else ""
-    return [
-        name,
-        f" ranks {say.ordinal(rank)} of {size:,}{when or ' overall'}, and is {standing} average.",
-    ]
-
-
-def tally(figures: Figures, entity: int, scale: int) -> Sentence:
-    """An entity's praise and complaints on a scale."""
-    praise, complaints = (say.side_count(figures, entity, scale, s) for s in (PRAISE, COMPLAINT))
-    return [praise, f" review{'s' * (praise.reviews != 1)} for, ", complaints, " against"]
+    return [name, f" ranks {place}{when or ' overall'}, and is {standing} average."]
 
 
 def _beside_rivals(figures: Figures, entity: int, scale: int, side: int) -> Sentence:
-    cell = figures, entity, scale, side
-    return [say.side_share(*cell), " of its reviews, against ", say.rivals_share(*cell)]
+    return worded("{} of its reviews, against {}", *say.side_shares(figures, entity, scale, side))
 
 
 def _grounds(verdicts: Verdicts, entity: int, scale: int, side: int) -> Sentence:
@@ -81,14 +70,14 @@ def _grounds(verdicts: Verdicts, entity: int, scale: int, side: int) -> Sentence
     if verdicts.more[-side][entity, scale] < 0:
         lack = "few complaints: " if side == PRAISE else "little praise: "
         return [lack, *_beside_rivals(figures, entity, scale, -side)]
-    return tally(figures, entity, scale)
+    return say.tally(figures, entity, scale)
 
 
 def _traits(verdicts: Verdicts, entity: int, side: int) -> Iterator[Sentence]:
     scales = verdicts.traits(entity, side)
     names = [shorten(verdicts.figures.aspects[scale]) for scale in scales]
     if cases := [
-        [f"{name} (", *_grounds(verdicts, entity, scale, side), ")"]
+        worded("{} ({})", name, _grounds(verdicts, entity, scale, side))
         for name, scale in zip(names[:_WITH_GROUNDS], scales, strict=False)
     ]:
         opening = f"Among its rivals it is {_STANDINGS[side]} average on "
@@ -100,11 +89,13 @@ def _among_rivals(verdicts: Verdicts, entity: int) -> list[Sentence]:
     """Its strengths, and then its two kinds of weakness, with the more often faulted first."""
     figures, below = verdicts.figures, verdicts.traits(entity, COMPLAINT)
     strong, weak = (list(_traits(verdicts, entity, side)) for side in (PRAISE, COMPLAINT))
-    complaints = figures.counts[COMPLAINT][entity] * figures.is_aspect
-    faulted = np.flatnonzero((verdicts.more[COMPLAINT][entity] > 0) & figures.is_aspect).tolist()
+    complaints = figures.counts[COMPLAINT][entity]
+    faulted = np.flatnonzero(verdicts.faulted[entity] & figures.is_aspect).tolist()
     faulted = sorted(set(faulted) - set(below), key=lambda scale: (-complaints[scale], scale))
     if cases := [
-        [f"{shorten(figures.aspects[n])} (", *_beside_rivals(figures, entity, n, COMPLAINT), ")"]
+        worded(
+            "{} ({})", shorten(figures.aspects[n]), _beside_rivals(figures, entity, n, COMPLAINT)
+        )
         for n in faulted[:_WITH_GROUNDS]
     ]:
         place = int(complaints[faulted[0]] <= complaints[below].max(initial=0))
@@ -114,21 +105,15 @@ def _among_rivals(verdicts: Verdicts, entity: int) -> list[Sentence]:
     return strong + weak
 
 
-def _by_its_own_reviews(verdicts: Verdicts, entity: int) -> Iterator[Sentence]:
-    figures = verdicts.figures
-    if cases := [
-        [f"{word} is {shorten(figures.aspects[scale])} (", *tally(figures, entity, scale), ")"]
-        for side, word in ((PRAISE, "best"), (COMPLAINT, "worst"))
-        for scale in np.flatnonzero(verdicts.own[entity] == side).tolist()
-    ]:
-        yield ["Of its own aspects, the ", *joined(cases, last=", and the "), "."]
-
-
-def portrait(verdicts: Verdicts, entity: int) -> list[Sentence]:
+def portrait(verdicts: Verdicts, entity: int) -> Iterator[Sentence]:
     """Where an entity stands among its rivals, and which aspects are its own best and worst."""
-    has_rivals = len(verdicts.figures.names) > 1
-    return [
-        _standing(verdicts, entity),
-        *(_among_rivals(verdicts, entity) if has_rivals else ()),
-        *_by_its_own_reviews(verdicts, entity),
-    ]
+    figures = verdicts.figures
+    yield _standing(verdicts, entity)
+    if len(figures.names) > 1:
+        yield from _among_rivals(verdicts, entity)
+    if cases := [
+        worded("{} is {} ({})", word, shorten(figures.aspects[n]), say.tally(figures, entity, n))
+        for side, word in ((PRAISE, "best"), (COMPLAINT, "worst"))
+        for n in np.flatnonzero(verdicts.own[entity] == side).tolist()
+    ]:
+        yield worded("Of its own aspects, the {}.", joined(cases, last=", and the "))

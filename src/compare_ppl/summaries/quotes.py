@@ -85,13 +85,18 @@ def _of_entities(evidence: Evidence, entities: np.ndarray, usable: np.ndarray) -
 
 
 def point_quotes(
-    evidence: Evidence, entities: np.ndarray, count: int
+    evidence: Evidence, entities: np.ndarray, count: int, only: np.ndarray | None = None
 ) -> dict[tuple[int, int], list[int]]:
-    """The numbers of up to `count` clauses for each of the `entities` and each point."""
+    """The numbers of up to `count` clauses for each of the `entities` and each point.
+
+    `only` is a mask ``[entity, point]`` of those that are wanted.
+    """
     opinions, points = evidence.opinions, len(evidence.points)
     clauses = _of_entities(evidence, entities, (opinions.point >= 0) & ~opinions.about_rival)
     entity = evidence.reviews.product[opinions.review[clauses]].astype(int)
-    found = best_quotes(evidence, clauses, entity * points + opinions.point[clauses], count)
+    cell = entity * points + opinions.point[clauses]
+    kept = slice(None) if only is None else only.ravel()[cell]
+    found = best_quotes(evidence, clauses[kept], cell[kept], count)
     return {divmod(key, points): own for key, own in found.items()}
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from compare_ppl.summaries.figures import SIDES, Figures
-from compare_ppl.trends.periods import in_words
+from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
 from compare_ppl.wording import as_percent, counted, shorten
 
 
@@ -22,6 +21,14 @@ class Link(NamedTuple):
 type Sentence = list[str | Link]
 
 
+def worded(template: str, *parts: str | Link | Sentence) -> Sentence:
+    """`template` with a part in place of each ``{}``. Users' text belongs in the parts."""
+    sentence: Sentence = []
+    for words, part in zip(template.split("{}"), (*parts, []), strict=True):
+        sentence += [words, *(part if isinstance(part, list) else [part])]
+    return list(filter(None, sentence))
+
+
 def plain(sentence: Sentence) -> str:
     """`sentence` as text."""
     return "".join(part if isinstance(part, str) else part.text for part in sentence)
@@ -29,10 +36,7 @@ def plain(sentence: Sentence) -> str:
 
 def joined(parts: Sequence[Sentence], joint: str = ", ", last: str = " and ") -> Sentence:
     """The `parts` as a list in prose."""
-    sentence: Sentence = []
-    for place, part in enumerate(parts):
-        sentence += [last if place == len(parts) - 1 else joint] * (place > 0) + part
-    return sentence
+    return worded(last.join(joint.join(["{}"] * len(parts)).rsplit(joint, 1)), *parts)
 
 
 def ordinal(rank: int) -> str:
@@ -43,77 +47,60 @@ def ordinal(rank: int) -> str:
 
 def named(figures: Figures, entity: int, scale: int = 0) -> Link:
     """An entity's name, which leads to its view."""
-    fields = {"product": figures.names[entity]}
-    if scale:
-        fields["aspect"] = figures.aspects[scale]
-    return Link(shorten(figures.names[entity]), fields)
+    aspect = {"aspect": figures.aspects[scale]} if scale else {}
+    return Link(shorten(figures.names[entity]), {"product": figures.names[entity]} | aspect)
 
 
-def to_reviews(text: str, reviews: int, **filters: str | None) -> Link:
-    """`text`, which leads to the `reviews` that pass the filters."""
-    fields = {name: value for name, value in filters.items() if value is not None}
-    return Link(text, {"view": "reviews", **fields}, int(reviews))
+def to_reviews(text: str, reviews: int, **filters: str) -> Link:
+    """`text`, or else the number of the `reviews` that pass the filters, which leads to them."""
+    return Link(text or counted(reviews, "review"), {"view": "reviews", **filters}, int(reviews))
 
 
 def review_count(figures: Figures, entity: int, text: str = "") -> Link:
     """How many reviews an entity has, or a `text` for them."""
     count, name = figures.reviews[entity], figures.names[entity]
-    return to_reviews(text or counted(count, "review"), count, product=name, **figures.window)
+    return to_reviews(text, count, product=name, **figures.window)
 
 
-def span_in_words(figures: Figures) -> str:
-    """The time that the ranking speaks for."""
-    assert figures.fit.trends is not None
-    ends = (in_words(day, figures.fit.trends.period) for day in figures.fit.trends.span)
-    return " to ".join(dict.fromkeys(ends))
-
-
-def side_count(figures: Figures, entity: int, scale: int, side: int, text: str = "") -> Link:
-    """How many of an entity's reviews take a side on a scale, or a `text` for them."""
-    count = figures.counts[side][entity, scale]
-    filters = {"product": figures.names[entity], "aspect": figures.aspects[scale]}
-    return to_reviews(text or f"{count:,}", count, **filters, side=SIDES[side], **figures.window)
-
-
-def side_share(figures: Figures, entity: int, scale: int, side: int) -> Link:
-    """`side_count` as a share."""
-    share = as_percent(figures.shares[side][entity, scale].share)
-    return side_count(figures, entity, scale, side, share)
-
-
-def rivals_share(figures: Figures, entity: int, scale: int, side: int) -> Link:
-    """`side_share` among the reviews of all other entities."""
-    counts = figures.counts[side][:, scale]
-    filters = {"rivals_of": figures.names[entity], "aspect": figures.aspects[scale]}
-    share = as_percent(figures.rivals[side][entity, scale].share)
-    return to_reviews(
-        share, counts.sum() - counts[entity], **filters, side=SIDES[side], **figures.window
+def side_shares(figures: Figures, entity: int, scale: int, side: int) -> tuple[Link, Link]:
+    """The share of an entity's reviews that take a side on a scale, and that of its rivals'."""
+    name, counts = figures.names[entity], figures.counts[side][:, scale]
+    filters = {"aspect": figures.aspects[scale], "side": SIDES[side], **figures.window}
+    own, theirs = (each[side][entity, scale].share for each in (figures.shares, figures.rivals))
+    return (
+        to_reviews(as_percent(own), counts[entity], product=name, **filters),
+        to_reviews(as_percent(theirs), counts.sum() - counts[entity], rivals_of=name, **filters),
     )
-
-
-def point_total(figures: Figures, point: int, text: str = "") -> Link:
-    """How many reviews of the whole file make a point, or a `text` for them."""
-    count = figures.fit.points.count[:, point].sum()
-    return to_reviews(text or counted(count, "review"), count, point=figures.point_names[point])
-
-
-def point_count(figures: Figures, entity: int, point: int, text: str = "") -> Link:
-    """The same for one entity."""
-    count = figures.points.count[entity, point]
-    filters = {"product": figures.names[entity], "point": figures.point_names[point]}
-    return to_reviews(text or counted(count, "review"), count, **filters, **figures.points_window)
 
 
 def point_shares(figures: Figures, entity: int, point: int) -> tuple[Link, Link]:
-    """The share of an entity's reviews that make a point, and the share of its rivals'."""
-    points = figures.points
-    others = points.count[:, point].sum() - points.count[entity, point]
-    filters = {"rivals_of": figures.names[entity], "point": figures.point_names[point]}
-    theirs = as_percent(points.rivals_share[entity, point])
-    return (
-        point_count(figures, entity, point, as_percent(points.shares[entity, point].share)),
-        to_reviews(theirs, others, **filters, **figures.points_window),
+    """The same for the reviews that make a point."""
+    name, counts = figures.names[entity], figures.points.count[:, point]
+    filters = {"point": figures.point_names[point], **figures.points_window}
+    own, theirs = (
+        figures.points.shares[entity, point].share,
+        figures.points.rivals_share[entity, point],
     )
+    return (
+        to_reviews(as_percent(own), counts[entity], product=name, **filters),
+        to_reviews(as_percent(theirs), counts.sum() - counts[entity], rivals_of=name, **filters),
+    )
+
+
+def point_count(figures: Figures, entity: int | None, point: int, text: str = "") -> Link:
+    """How many reviews make a point, of one entity or of the whole file; or a `text` for them."""
+    name = figures.point_names[point]
+    if entity is None:
+        return to_reviews(text, figures.fit.points.count[:, point].sum(), point=name)
+    count, product = figures.points.count[entity, point], figures.names[entity]
+    return to_reviews(text, count, product=product, point=name, **figures.points_window)
+
+
+def tally(figures: Figures, entity: int, scale: int) -> Sentence:
+    """An entity's praise and complaints on a scale."""
+    shares = (side_shares(figures, entity, scale, side)[0] for side in (PRAISE, COMPLAINT))
+    praise, complaints = (link._replace(text=f"{link.reviews:,}") for link in shares)
+    return worded("{} review{} for, {} against", praise, "s" * (praise.reviews != 1), complaints)
 
 
 def quoted(figures: Figures, point: int) -> str:

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr
 
 from compare_ppl.modelling.shares import Shares
 from compare_ppl.ranking.fitted import FEWEST_MENTIONS
+from compare_ppl.readers.evidence import STARS, TONE
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
 
 CLEAR = 98
@@ -32,7 +34,7 @@ NOTABLE_RATIO = 1.2
 """Among many reviews a trifling gap is sure, so a share must also be this many times another."""
 
 _CLOSE = 10  # the chance of being the best, in percent, from which a rival is close behind
-_MOST_SEARCHED = 60  # entities among which upsets are sought
+_DISCUSSED = 60  # entities whose every pair is looked at
 
 
 def sureness(percent: int) -> str:
@@ -67,10 +69,10 @@ def differs(shares: Shares, others: Shares) -> np.ndarray:
     return sign
 
 
-def _starkest(shares: Shares, columns: np.ndarray) -> tuple[int, int] | None:
-    """The cell of the `columns` whose excess over its rivals is surely the largest, if clear."""
+def _starkest(shares: Shares, cells: np.ndarray) -> tuple[int, int] | None:
+    """The one of the `cells` whose excess over its rivals is surely the largest, if clear."""
     rivals = shares.rivals()
-    excess = np.nan_to_num(shares.interval()[0] - rivals.share) * columns
+    excess = np.nan_to_num(shares.interval()[0] - rivals.share) * cells
     if excess.max(initial=0) <= 0:
         return None
     entity, column = map(int, np.unravel_index(excess.argmax(), excess.shape))
@@ -88,6 +90,7 @@ class Lead(NamedTuple):
     """
 
     leader: int
+    second: int
     among: int
     chance: int
     close: list[int]
@@ -137,7 +140,12 @@ class Verdicts:
         }
 
     @cached_property
-    def _faulted(self) -> Shares:
+    def faulted(self) -> np.ndarray:
+        """Where it draws more complaints, unless that is a strength that is just discussed more."""
+        return (self.more[COMPLAINT] > 0) & ~((self.more[PRAISE] > 0) & (self.standing > 0))
+
+    @cached_property
+    def _harshness(self) -> Shares:
         """Of the reviews that judge an aspect, those that fault it."""
         praise, complaints = (self.figures.counts[side] * self.figures.is_aspect for side in SIDES)
         return Shares.of(complaints, praise + complaints)
@@ -149,10 +157,11 @@ class Verdicts:
         Of the aspects that its reviews judge clearly more kindly than its others, the best is the
         one that most of them praise. The worst is the most faulted of the opposite kind.
         """
-        complaints, judging = self._faulted.count, self._faulted.reviews
+        complaints, judging = self._harshness.count, self._harshness.reviews
         praise, faulted = judging - complaints, Shares.of(complaints.T, judging.T)
         harsher = differs(faulted, faulted.rivals()).T
-        best, worst = praise * (harsher < 0) * (praise > complaints), complaints * (harsher > 0)
+        is_liked = praise > NOTABLE_RATIO * complaints
+        best, worst = praise * (harsher < 0) * is_liked, complaints * (harsher > 0)
         own, everyone = np.zeros(praise.shape, int), np.arange(len(praise))
         for side, counts in ((PRAISE, best), (COMPLAINT, worst)):
             own[everyone, counts.argmax(axis=1)] += side * (counts.max(axis=1) >= FEWEST_MENTIONS)
@@ -166,7 +175,7 @@ class Verdicts:
         chance = np.rint(100 * chance_of_best(self.figures.draws(scale)[members])).astype(int)
         close = [] if sureness(chance[0]) else members[1:][chance[1:] >= _CLOSE][:2].tolist()
         last = int(members[-1]) if self.standing[members[-1], scale] < 0 else None
-        return Lead(int(members[0]), len(members), int(chance[0]), close, last)
+        return Lead(*members[:2].tolist(), len(members), int(chance[0]), close, last)
 
     @cached_property
     def leads(self) -> list[Lead | None]:
@@ -175,7 +184,7 @@ class Verdicts:
 
     def most_faulted(self, scale: int) -> int | None:
         """Of those that draw more complaints than their rivals, the one whose share is surest."""
-        entities = np.flatnonzero(self.more[COMPLAINT][:, scale] > 0)
+        entities = np.flatnonzero(self.faulted[:, scale])
         low, _ = self.figures.shares[COMPLAINT][entities, scale].interval()
         return int(entities[low.argmax()]) if len(entities) else None
 
@@ -185,30 +194,53 @@ class Verdicts:
         linked = (group[rivals] == group[entity]) & (rivals != entity)
         return linked & judged[rivals] & judged[entity]
 
-    def against(self, entity: int, rivals: np.ndarray, scale: int) -> np.ndarray:
-        """The percent chance that `entity` is better than each of `rivals`, or `NO_CLAIM`."""
-        draws, percent = self.figures.draws(scale), np.full(len(rivals), NO_CLAIM)
-        comparable = self.comparable(entity, rivals, scale)
-        percent[comparable] = percent_above(draws[entity], draws[rivals[comparable]])
-        return np.where(np.maximum(percent, 100 - percent) >= LIKELY, percent, NO_CLAIM)
-
     def pairs(self, entities: np.ndarray) -> np.ndarray:
-        """``[scale, entity, rival]``: `against`, among the `entities`."""
+        """``[scale, entity, rival]``: the percent chance that it is the better, or `NO_CLAIM`."""
         table = np.full((len(self.figures.aspects), len(entities), len(entities)), NO_CLAIM, "u1")
         for scale, percents in enumerate(table):
+            draws = self.figures.draws(scale)[entities]
             for place, entity in enumerate(entities.tolist()):
-                percents[place, :place] = self.against(entity, entities[:place], scale)
-                percents[:place, place] = 100 - percents[place, :place]
-        return table
+                rivals = np.flatnonzero(self.comparable(entity, entities[:place], scale))
+                percents[place, rivals] = percent_above(draws[place], draws[rivals])
+                percents[rivals, place] = 100 - percents[place, rivals]
+        return np.where(np.maximum(table, 100 - table) >= LIKELY, table, np.uint8(NO_CLAIM))
+
+    @cached_property
+    def discussed(self) -> np.ndarray:
+        """The most discussed entities."""
+        return np.argsort(-self.figures.mentions[:, 0], kind="stable")[:_DISCUSSED]
+
+    @cached_property
+    def _discussed_pairs(self) -> np.ndarray:
+        return self.pairs(self.discussed)
+
+    @cached_property
+    def clear_pairs(self) -> list[int | None]:
+        """By scale, the percentage of linked pairs of the `discussed` whose order is clear."""
+        group = self.figures.group[self.discussed].T
+        linked = np.tril(group[:, :, None] == group[:, None], -1).sum(axis=(1, 2))
+        clear = (self._discussed_pairs >= CLEAR).sum(axis=(1, 2))
+        return [round(100 * n / of) if of else None for n, of in zip(clear, linked, strict=True)]
+
+    def stars_against_text(self) -> list[list[int]]:
+        """Pairs of the `discussed` that mean stars clearly put in order, and mean tone reverses."""
+        reviews, sure = self.figures.evidence.reviews, []
+        for channel, way in ((STARS, 1), (TONE, -1)):
+            values = pd.Series(way * reviews.channels[:, channel])
+            own = values.groupby(reviews.product).agg(["mean", "count"]).reindex(self.discussed)
+            mean, count = own.where(own["count"] >= FEWEST_MENTIONS).to_numpy().T
+            error = np.sqrt((1e-9 + values.var()) * np.add.outer(1 / count, 1 / count))
+            sure.append(np.rint(100 * ndtr(np.subtract.outer(mean, mean) / error)) >= CLEAR)
+        return self.discussed[np.argwhere(sure[0] & sure[1])].tolist()
 
     @cached_property
     def upsets(self) -> list[Upset]:
-        """Those among the most discussed: no entity wins or loses twice on an aspect.
+        """Those among the `discussed`: no entity wins or loses twice on an aspect.
 
         Those that the counts alone would show come first, and then the widest gaps in rank.
         """
-        entities = np.argsort(-self.figures.mentions[:, 0], kind="stable")[:_MOST_SEARCHED]
-        rank, pairs, found = self.figures.rank[entities], self.pairs(entities), []
+        entities, pairs = self.discussed, self._discussed_pairs
+        rank, found = self.figures.rank[entities], []
         wins = (pairs >= CLEAR) & (pairs[0] <= 100 - LIKELY) & self.figures.is_aspect[:, None, None]
         for scale, loser in np.argwhere(wins.any(axis=1)).tolist():
             winner = np.where(wins[scale, :, loser], rank[:, scale], np.inf).argmin()
@@ -219,7 +251,7 @@ class Verdicts:
             first.setdefault((upset.entity, upset.scale), upset)
         widest = list(first.values())
         entity, rival, scale = np.array(widest, int).reshape(-1, 3).T
-        plain = differs(self._faulted[rival, scale], self._faulted[entity, scale])
+        plain = differs(self._harshness[rival, scale], self._harshness[entity, scale])
         return [widest[place] for place in np.argsort(-plain, kind="stable")]
 
     def traits(self, entity: int, side: int) -> list[int]:
@@ -232,44 +264,30 @@ class Verdicts:
         weight = -side * figures.interval[entity, scales, 0], -figures.counts[side][entity, scales]
         return scales[np.lexsort(weight)].tolist()
 
-    def to_fix(self, entity: int) -> list[int]:
-        """The points of complaint that enough of an entity's reviews make, the costliest first."""
-        return self._made_enough(entity, self.figures.points.fix_first(entity))
+    def points(self, entity: int, side: int) -> list[int]:
+        """Those that enough of an entity's reviews make: the commonest praise, or what to fix."""
+        points = self.figures.points
+        order = points.largest(entity, PRAISE) if side == PRAISE else points.fix_first(entity)
+        return order[points.count[entity, order] >= FEWEST_OF_A_POINT].tolist()
 
-    def to_keep(self, entity: int) -> list[int]:
-        """The same for points of praise, the commonest first."""
-        return self._made_enough(entity, self.figures.points.largest(entity, PRAISE))
-
-    def _made_enough(self, entity: int, points: Sequence[int]) -> list[int]:
-        count = self.figures.points.count[entity]
-        return [int(point) for point in points if count[point] >= FEWEST_OF_A_POINT]
-
-    def fix_first(self, entity: int) -> int | None:
-        """The first of `to_fix`."""
-        return next(iter(self.to_fix(entity)), None)
-
-    def is_costly(self, entity: int, point: int) -> bool:
-        """Whether a point clearly goes with a loss of stars that two decimals show."""
-        mean, low, _ = self.figures.points.cost
-        return bool(low[entity, point] > 0 and mean[entity, point] >= 0.005)
-
-    def growth(self, entity: int, point: int) -> str:
-        """Whether a point is "growing" or "shrinking" for an entity; blank if that is not clear."""
-        return self._growth.get((entity, point), "")
+    def cost(self, entity: int, point: int) -> list[float] | None:
+        """The stars that clearly go with a point, and their interval, if two decimals show them."""
+        cost = [round(float(each[entity, point]), 2) for each in self.figures.points.cost]
+        return cost if cost[0] > 0 and self.figures.points.cost.low[entity, point] > 0 else None
 
     @cached_property
-    def _growth(self) -> dict[tuple[int, int], str]:
+    def growth(self) -> dict[tuple[int, int], str]:
+        """By entity and point, "growing" or "shrinking", where that is clear."""
         table = None if (trends := self.figures.fit.trends) is None else trends.points
         return {} if table is None else table.set_index(["entity", "point"])["trend"].to_dict()
 
-    def starkest_point(self) -> tuple[int, int] | None:
-        """The entity and the point of complaint on which it is furthest behind its rivals."""
+    def starkest(self) -> tuple[tuple[int, int] | None, tuple[int, int] | None]:
+        """Where an entity is furthest behind its rivals in complaints: by point, and by aspect."""
         figures = self.figures
-        return _starkest(figures.points.shares, figures.evidence.points.side == COMPLAINT)
-
-    def starkest_aspect(self) -> tuple[int, int] | None:
-        """The same for the share of complaints about an aspect."""
-        return _starkest(self.figures.shares[COMPLAINT], self.figures.is_aspect)
+        return (
+            _starkest(figures.points.shares, figures.evidence.points.side == COMPLAINT),
+            _starkest(figures.shares[COMPLAINT], self.faulted & figures.is_aspect),
+        )
 
     def table(self) -> pd.DataFrame:
         """See `Ranking.verdicts`."""
@@ -281,7 +299,7 @@ class Verdicts:
                     best[lead.leader, scale] = lead.sureness
         fix = np.full(best.shape, "", object)
         for entity in range(len(fix)):
-            if (point := self.fix_first(entity)) is not None:
+            for point in self.points(entity, COMPLAINT)[:1]:
                 fix[entity, 0] = figures.point_names[point]
 
         def worded(signs: np.ndarray, words: Sequence[str]) -> np.ndarray:
