@@ -124,3 +124,11 @@ def test_no_unused_column_reaches_an_output(tmp_path):
     assert len(read_table(out / "sentences.csv")) > 0
     for private in (b"Zedda", b"example.org", b"ORD-77"):
         assert not any(private in content for content in contents)
+
+
+@pytest.mark.parametrize("column", ["product", "text"])
+def test_one_word_as_long_as_the_limit(column):
+    """Work that grows with the square of its length would never end."""
+    reviews = pd.read_csv(CASES / "price_column.csv")
+    reviews.loc[3, column] = "abc" * 333_000
+    assert "Alvora" in cp.prepare(reviews).entities

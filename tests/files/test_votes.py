@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.errors import InputError
 from compare_ppl.files import read_table
 from compare_ppl.files.reviews import holds_reviews
 from compare_ppl.files.votes import read_votes
@@ -84,5 +84,5 @@ def test_counts():
     assert read_votes(frame, {}).counts.tolist() == [3, 1250, 0, 2]
     with pytest.raises(InputError, match="row 0, column 'n'"):
         read_votes(frame, {}, count_column="n")
-    with pytest.warns(DataWarning, match="Each row counts once.*'-2'"):
-        assert read_votes(frame.assign(count="-2"), {}).counts is None
+    with pytest.raises(InputError, match="'-2' is not a whole number"):
+        read_votes(frame.assign(count="-2"), {})

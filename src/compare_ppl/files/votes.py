@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import InputError, warn
+from compare_ppl.errors import InputError
 from compare_ppl.files import column_names as names
 from compare_ppl.files.cells import as_text
 from compare_ppl.files.column_names import columns_called, loose_key
@@ -97,15 +97,8 @@ def read_votes(
             columns["winner"] = _SIDE_COLUMN
     counts, counted = None, "count" if count_column is None else count_column
     if count_column or (counted and find_column(frame, counted)):
-        try:
-            counts = _counts(
-                frame, counted := require_column(frame, counted, flag="--count-column")
-            )
-            notes.append(f"Counts: column {counted!r}, {counts.sum():,} in all.")
-        except InputError as error:
-            if count_column:
-                raise
-            warn(f"Each row counts once. {error}")
+        counts = _counts(frame, counted := require_column(frame, counted, flag="--count-column"))
+        notes.append(f"Counts: column {counted!r}, {counts.sum():,} in all.")
     return VoteTable(frame, columns, counts, tuple(notes))
 
 
@@ -194,7 +187,7 @@ def _marked(frame: pd.DataFrame, marks: Mapping[str, str]) -> np.ndarray:
 def _counts(frame: pd.DataFrame, column: str) -> np.ndarray:
     # A count is whole, so "1,250" can only be over a thousand; but "3.000" may be 3.
     digits = per_value(frame[column], lambda cell: re.sub(_THOUSANDS, r"\1\2\3", cell.strip()))
-    way_out = "Write how many votes the row stands for."
+    way_out = "Write how many votes the row stands for, or rename the column."
     counts = parse_numbers(frame, column, digits, way_out)
     if (wrong := ~((counts >= 0) & (counts <= _MOST_IN_A_ROW) & (counts % 1 == 0))).any():
         raise InputError(

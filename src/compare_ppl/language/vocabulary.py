@@ -9,6 +9,8 @@ from compare_ppl.language.tokeniser import Cut, Tokeniser
 
 MARKS = ("\x01", "\x02", "\x03")
 """The first words of every vocabulary. No cleaned text holds them, so a reader can insert them."""
+LONGEST_WORD = 100
+"""Letters that are kept of a word, since tables of words are as wide as their longest."""
 
 
 class Vocabulary:
@@ -29,7 +31,7 @@ class Vocabulary:
 
     def number(self, word: str) -> int:
         """The number of `word`, which is added if it is new."""
-        number = self._numbers.get(word)
+        number = self._numbers.get(word := word[:LONGEST_WORD])
         if number is None:
             number = self._numbers[word] = len(self.words)
             self.words.append(word)
@@ -37,7 +39,7 @@ class Vocabulary:
 
     def find(self, word: str) -> int:
         """The number of `word`, or -1 if it has not been seen."""
-        return self._numbers.get(word, -1)
+        return self._numbers.get(word[:LONGEST_WORD], -1)
 
     def cut(self, text: str, *, english: bool = True) -> Cut:
         """The tokens of `text`, whose new words are added."""

@@ -7,6 +7,7 @@ from functools import lru_cache, reduce
 from typing import NamedTuple
 
 from compare_ppl.language.names import joined_key, name_key
+from compare_ppl.language.vocabulary import LONGEST_WORD
 from compare_ppl.language.words import FUNCTION_WORDS, is_code, is_ordinary, word_set
 
 VARIANTS = word_set("pro max plus mini ultra lite air xl se neo mark mk ii iii iv gen")
@@ -108,7 +109,7 @@ def _base(key: str, products: set[str]) -> set[str]:
 @lru_cache(maxsize=1 << 16)
 def _halves(part: str) -> list[str]:
     """A name made of two words, which people also write apart: "Skullcandy", "OneLeaf"."""
-    cuts = range(3, len(part) - 2) if not is_ordinary(part) else ()
+    cuts = range(3, min(len(part) - 2, LONGEST_WORD)) if not is_ordinary(part) else ()
     pairs = ([part[:cut], part[cut:]] for cut in cuts)
     return next((pair for pair in pairs if all(map(is_ordinary, pair))), [part])
 
@@ -121,6 +122,7 @@ def _plurals(word: str) -> tuple[str, ...]:
 
 def _shortened(word: str) -> set[str]:
     """`word`, and it without each letter. Words that are one slip apart share one of these."""
+    word = word[:LONGEST_WORD]
     return {word, *(word[:at] + word[at + 1 :] for at in range(1, len(word)))}
 
 
