@@ -90,9 +90,9 @@ def iter_table(
         columns, is_first = [cells[column::width] for column in range(width)], False
         frame = _as_frame(table.header, columns, numbers, {"source": source.name} | attrs)
         if is_sound and not (is_sound := "\ufffd" not in "".join(cells)):
-            row, column = divmod(next(n for n, c in enumerate(cells) if "\ufffd" in c), width)
+            down, across = divmod(next(n for n, c in enumerate(cells) if "\ufffd" in c), width)
             warn(
-                f"{locate(frame, row, frame.columns[column])} is the first cell with a character "
+                f"{locate(frame, down, frame.columns[across])} is the first cell with a character "
                 "that cannot be read. If letters are missing, name the encoding with --encoding."
             )
         yield frame

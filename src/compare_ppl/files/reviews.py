@@ -31,7 +31,7 @@ from compare_ppl.files.review_columns import (
 from compare_ppl.files.review_stars import StarReader
 from compare_ppl.files.scales import Declared, Ratings, declared_scales
 from compare_ppl.files.votes import find_sides
-from compare_ppl.files.where import RowFilter, Where, kept_rows
+from compare_ppl.files.where import Where, kept_rows
 from compare_ppl.outcomes import UNKNOWN
 
 type Tone = Callable[[list[str]], np.ndarray]
@@ -160,7 +160,7 @@ def read_reviews(
     id_column: str | None = None,
     by_column: str | None = None,
     adjust: TextColumns = None,
-    where: Where | RowFilter = None,
+    where: Where = None,
     aspects: Sequence[str] = (),
     scales: Declared = None,
     zero_is_unrated: bool = False,
@@ -190,9 +190,9 @@ def read_reviews(
         frame, products, lambda rows: tone([texts[row] for row in rows]), declared, zero_is_unrated
     )
     stars, aspect_stars = _take_stars(choice, reader, stars_column, aspects, [by, *adjusted])
-    if not columns.text and not stars and not aspect_stars:
-        require_column(frame, "text", flag="--text-column")
     if not columns.text:
+        if not stars and not aspect_stars:
+            require_column(frame, "text", flag="--text-column")
         choice.notes.insert(0, "Text: no column, so only stars count. Name one with --text-column.")
 
     edits = choice.called(names.EDITED)
@@ -208,8 +208,8 @@ def read_reviews(
     signed, signatures = choice.take("reviewer", reviewer_column, usual[:1], frame.get)
     writers = review_rows.signers(signatures) if signed else np.full(len(frame), UNKNOWN, np.int32)
     numbered, ids = choice.take("id", id_column, choice.called(names.REVIEW_ID)[:1], frame.get)
-    rows = {"product": products, "text": texts, "stars": stars.levels if stars else 0}
-    rows |= {"writer": writers, "time": frame[dated or times[0]].array if dated or times else ""}
+    time, levels = frame[dated or times[0]].array if dated or times else "", stars and stars.levels
+    rows = {"product": products, "text": texts, "stars": levels, "writer": writers, "time": time}
     repeated = review_rows.listed_twice(rows, ids, dates, is_named=bool(id_column))
     if signed and not reviewer_column and not writer_ids:
         writers = review_rows.without_first_names(frame[signed], writers, products)
@@ -219,19 +219,16 @@ def read_reviews(
     is_address = numbered and not id_column and not numbered.lower().endswith("id")
     shown = choice.used - {signed, is_address and numbered} | {*columns.text, columns.product, by}
     keep = kept_rows(frame, where, products)
-
-    def kept(cells: list[str]) -> list[str]:
-        return cells if len(keep) == len(cells) else [cells[row] for row in keep.tolist()]
-
     if len(keep) < len(frame):
         choice.notes.append(f"Rows: --where keeps {len(keep):,} of {len(frame):,}.")
         frame = frame.iloc[keep]
+        texts, products = [texts[row] for row in keep], [products[row] for row in keep]
     return ReviewTable(
         frame=frame[[column for column in frame.columns if column in shown]],
         positions=keep,
         columns=columns,
-        texts=kept(texts),
-        products=kept(products),
+        texts=texts,
+        products=products,
         stars=stars and replace(stars, levels=stars.levels[keep]),
         aspect_stars={name: replace(r, levels=r.levels[keep]) for name, r in aspect_stars.items()},
         dates=None if dates is None else dates[keep],

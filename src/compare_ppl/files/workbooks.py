@@ -1,7 +1,7 @@
 """Reading workbooks (xlsx, xls and ods), and writing xlsx."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -65,41 +65,28 @@ def _sheet_rows(sheet: CalamineSheet) -> list[Row]:
     return list(rows)
 
 
-def write_workbook(pieces: Iterable[pd.DataFrame], path: Path) -> None:
+def write_workbook(table: pd.DataFrame, path: Path) -> None:
     """Write one sheet. Text is typed as text, so none of it can be a formula."""
     import openpyxl  # slow to import
     from openpyxl.cell import WriteOnlyCell
 
+    columns = [[str(name), *column_as_text(column)] for name, column in table.items()]
+    if len(table) >= _MOST_ROWS or any(max(map(len, texts)) > _LONGEST_CELL for texts in columns):
+        raise InputError(
+            f"An xlsx sheet holds at most {_LONGEST_CELL:,} characters in a cell, and "
+            f"{_MOST_ROWS:,} rows. Write to a .csv file."
+        )
     workbook = openpyxl.Workbook(write_only=True)
     sheet = workbook.create_sheet("results")
 
-    def text_cell(text: str) -> object:
-        text = _NEEDS_SPELLING.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
-        if len(text) > _LONGEST_CELL:
-            raise InputError(
-                f"An xlsx cell holds at most {_LONGEST_CELL:,} characters, and a text here has "
-                f"{len(text):,}. Write to a .csv file."
-            )
-        cell = WriteOnlyCell(sheet, text)
-        cell.data_type = "s"
-        return cell if text else None
+    def cell(text: str, is_number: bool = False) -> object:
+        if is_number or not text:
+            return float(text) if text else None
+        typed = WriteOnlyCell(sheet, _NEEDS_SPELLING.sub(lambda m: f"_x{ord(m[0]):04X}_", text))
+        typed.data_type = "s"
+        return typed
 
-    def cells(column: pd.Series) -> list[object]:
-        texts = column_as_text(column)
-        if column.dtype.kind in "iuf":
-            return [float(text) if text else None for text in texts]
-        return [text_cell(text) for text in texts]
-
-    written = 0
-    try:
-        for piece in pieces:
-            if written == 0:
-                sheet.append([text_cell(str(name)) for name in piece.columns])
-                written = 1
-            written += len(piece)
-            if written > _MOST_ROWS:
-                raise InputError(f"An xlsx sheet holds {_MOST_ROWS:,} rows. Write to a .csv file.")
-            for row in zip(*(cells(column) for _, column in piece.items()), strict=True):
-                sheet.append(row)
-    finally:
-        workbook.save(path)  # also after an error: only saving removes openpyxl's scratch file
+    are_numbers = [dtype.kind in "iuf" for dtype in table.dtypes]
+    for number, row in enumerate(zip(*columns, strict=True)):
+        sheet.append(list(map(cell, row, are_numbers) if number else map(cell, row)))
+    workbook.save(path)

@@ -21,25 +21,23 @@ _NEED_QUOTES = ',"\n\r;\t'  # also separators that are not ours, since a spreads
 
 
 def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.PathLike[str]) -> None:
-    """Write a frame, or pieces of one, without the index. The file appears whole or not at all.
+    """Write a frame, or pieces with the same columns, without the index: whole or not at all.
 
     The suffixes .tsv, .jsonl, .xlsx and .parquet choose those formats, and any other gives CSV.
     A further .gz compresses the text formats.
     """
     name = Path(path).name.lower()
     pieces = _in_pieces([table] if isinstance(table, pd.DataFrame) else table)
+    suffix = Path(name.removesuffix(".gz")).suffix
     with atomic_file(path) as temporary:
         if name.endswith(".parquet"):
             write_parquet(pieces, temporary)
         elif name.endswith(".xlsx"):
-            write_workbook(pieces, temporary)
+            write_workbook(pd.concat(pieces), temporary)
+        elif suffix in (".jsonl", ".ndjson"):
+            _write_text(map(_json_lines, pieces), temporary)
         else:
-            suffix = Path(name.removesuffix(".gz")).suffix
-            if suffix in (".jsonl", ".ndjson"):
-                blocks = _json_lines(pieces)
-            else:
-                blocks = _delimited(pieces, "\t" if suffix == ".tsv" else ",")
-            _write_text(blocks, temporary, compress=name.endswith(".gz"))
+            _write_text(_delimited(pieces, "\t" if suffix == ".tsv" else ","), temporary)
 
 
 def csv_blocks(pieces: Iterable[pd.DataFrame]) -> Iterator[bytes]:
@@ -48,18 +46,13 @@ def csv_blocks(pieces: Iterable[pd.DataFrame]) -> Iterator[bytes]:
 
 
 def _in_pieces(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
-    names = None
     for frame in frames:
-        if names is not None and list(frame.columns) != names:
-            raise ValueError("The pieces of a table must all have the same columns.")
-        names = list(frame.columns)
         for start in range(0, max(len(frame), 1), _ROWS_AT_A_TIME):
             yield frame.iloc[start : start + _ROWS_AT_A_TIME]
-    if names is None:
-        raise ValueError("A table needs at least one piece, to name its columns.")
 
 
-def _write_text(blocks: Iterable[str], path: Path, *, compress: bool) -> None:
+def _write_text(blocks: Iterable[str], path: Path) -> None:
+    compress = path.suffix.lower() == ".gz"
     with (
         path.open("wb") as raw,
         # With no name and no time in its header, equal content gives equal bytes.
@@ -69,18 +62,11 @@ def _write_text(blocks: Iterable[str], path: Path, *, compress: bool) -> None:
             stream.write(block.encode(errors="replace"))
 
 
-def _json_lines(pieces: Iterable[pd.DataFrame]) -> Iterator[str]:
-    for piece in pieces:
-        for name in piece.select_dtypes("float32"):  # widening by way of text adds no digits
-            piece[name] = piece[name].to_numpy().astype(str).astype(float)
-        if len(piece):
-            yield piece.to_json(
-                orient="records",
-                lines=True,
-                force_ascii=False,
-                double_precision=15,
-                date_format="iso",
-            )
+def _json_lines(piece: pd.DataFrame) -> str:
+    for name in piece.select_dtypes("float32"):  # widening by way of text adds no digits
+        piece[name] = piece[name].to_numpy().astype(str).astype(float)
+    options = {"force_ascii": False, "double_precision": 15, "date_format": "iso"}
+    return piece.to_json(orient="records", lines=True, **options).lstrip()
 
 
 def _delimited(pieces: Iterable[pd.DataFrame], separator: str) -> Iterator[str]:

@@ -56,7 +56,7 @@ def find_mode(
     gain less than `tolerance` in log density. The line search runs in Python, so that the model
     is compiled once and Ctrl-C is heard.
     """
-    point = {name: np.zeros(shape, np.float32) for name, (shape, _) in sites.items()}
+    point: Sites = {name: np.zeros(shape, np.float32) for name, (shape, _) in sites.items()}
     units = {name: np.float32(unit) for name, (_, unit) in sites.items()}
     data = jax.device_put(data)
     loss, gradient = _loss_and_gradient(model, point, units, data)

@@ -72,7 +72,7 @@ class Rater(BaseEstimator, ABC):
     def _phrase_weights(self) -> np.ndarray:
         """``[feature, aspect]``: how much a feature raises each aspect, up to a factor per row."""
 
-    def _learn_features(self, texts: list[str]) -> tuple[Ngrams | EncodedNgrams, sparse.csr_array]:
+    def _learn_features(self, texts: list[str]) -> tuple[Ngrams, sparse.csr_array]:
         """What turns texts into features, and the features of these."""
         return Ngrams.learn(texts, rich=self._rich_terms)
 
@@ -82,9 +82,8 @@ class Rater(BaseEstimator, ABC):
             check_option(name, value)
         self.__dict__.pop("_model", None)  # a fit that fails from here on leaves no mix of two
         reviews = texts_or_matrix(X, self, reset=True)
-        table, single = ratings_table(
-            y, len(reviews) if isinstance(reviews, list) else reviews.shape[0]
-        )
+        count = len(reviews) if isinstance(reviews, list) else reviews.shape[0]
+        table, single = ratings_table(y, count)
         ranks, scales = read_ranks(table, self.scales, self.zero_is_unrated, reviews)
         rows, source = np.flatnonzero((ranks != UNRATED).any(axis=1)), source_of(table)
         if len(rows) < len(ranks):
@@ -93,7 +92,7 @@ class Rater(BaseEstimator, ABC):
         if len(rows) < _FEW_REVIEWS:
             warn(f"{source}: with {len(rows)} rated reviews, predictions will be rough. Add more.")
 
-        ngrams: Ngrams | ReleasedNgrams | EncodedNgrams | None = None
+        ngrams: Ngrams | ReleasedNgrams | None = None
         if isinstance(reviews, list):
             texts = [reviews[row] for row in rows]
             check_memory(_BYTES_PER_CHARACTER * sum(map(len, texts)), f"Learning from {source}")
@@ -233,12 +232,13 @@ class Rater(BaseEstimator, ABC):
             rater._ngrams, rater.n_features_in_ = None, rater._features
         elif language is None:  # first saved in format 1
             rater._ngrams = ReleasedNgrams(tuple(terms), cls._rich_terms)
+        elif name := meta["options"].get("encoder"):
+            model = Model(name, None)
+            model.prefix = meta.get("encoder_prefix", "")  # the first raters learned with none
+            centre = arrays["usual_vector"]
+            rater._ngrams = EncodedNgrams(tuple(terms), True, language, model, centre)
         else:
-            rater._ngrams = words = Ngrams(tuple(terms), cls._rich_terms, language)
-            if name := meta["options"].get("encoder"):
-                model = Model(name, None)
-                model.prefix = meta.get("encoder_prefix", "")  # the first raters learned with none
-                rater._ngrams = EncodedNgrams(words, model, arrays["usual_vector"])
+            rater._ngrams = Ngrams(tuple(terms), cls._rich_terms, language)
         rater._text_column = meta["text_column"]
         if names := meta.get("feature_names"):
             rater.feature_names_in_ = np.array(names, object)

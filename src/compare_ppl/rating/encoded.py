@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.ngrams import Ngrams
-from compare_ppl.progress import Advance, silent
-from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
 from compare_ppl.readers.encoder.model import Model
 from compare_ppl.readers.encoder.network import unit
 
@@ -20,48 +19,25 @@ _LENGTH = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class EncodedNgrams:
-    """Stands in for `Ngrams`, with more columns."""
+class EncodedNgrams(Ngrams):
+    """`Ngrams` with more columns."""
 
-    ngrams: Ngrams
     model: Model
     centre: np.ndarray  # of the training reviews' vectors
-
-    @classmethod
-    def learn(
-        cls,
-        ngrams: Ngrams,
-        words: sparse.csr_array,
-        texts: Sequence[str],
-        encoder: Encoder,
-        advance: Advance = silent,
-    ) -> tuple["EncodedNgrams", sparse.csr_array]:
-        """Extend `ngrams`, and the matrix of `words` that they make of `texts`."""
-        model = embedder_of(encoder, ngrams.language)
-        vectors = model.embed(list(map(clean, texts)), advance)
-        encoded = cls(ngrams, model, vectors.mean(axis=0))
-        return encoded, encoded._join(words, vectors, texts)
-
-    @property
-    def terms(self) -> tuple[str, ...]:
-        return self.ngrams.terms
-
-    @property
-    def language(self) -> str:
-        return self.ngrams.language
 
     def transform(self, texts: Sequence[str]) -> sparse.csr_array:
         """The matrix of `texts`. A blank text has an empty row."""
         vectors = self.model.embed(list(map(clean, texts)))
-        return self._join(self.ngrams.transform(texts), vectors, texts)
+        return self.join(super().transform(texts), vectors, texts)
 
     def phrases(self, texts: Sequence[str]) -> Iterator[dict[int, str]]:
         """As `Ngrams.phrases`. The vector's columns have the phrase "", which is never shown."""
-        return (defaultdict(str, phrases) for phrases in self.ngrams.phrases(texts))
+        return map(partial(defaultdict, str), super().phrases(texts))
 
-    def _join(
+    def join(
         self, words: sparse.csr_array, vectors: np.ndarray, texts: Sequence[str]
     ) -> sparse.csr_array:
+        """The matrix of `texts`, from that of their `words` and from their `vectors`."""
         has_text = np.array([bool(clean(text)) for text in texts], bool)
         length = _LENGTH * np.sqrt(words.power(2).sum(axis=1) + 1) * has_text
         dense = (length[:, None] * unit(vectors - self.centre)).astype(np.float32)

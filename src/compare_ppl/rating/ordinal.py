@@ -10,6 +10,7 @@ from scipy import sparse
 from compare_ppl.errors import InputError
 from compare_ppl.goodgrief import ordinal_fit
 from compare_ppl.goodgrief.ordinal import COMMON
+from compare_ppl.language.cleaning import clean
 from compare_ppl.language.ngrams import Ngrams
 from compare_ppl.limits import check_memory
 from compare_ppl.progress import progress_bar
@@ -17,7 +18,7 @@ from compare_ppl.rating.base import Rater
 from compare_ppl.rating.encoded import EncodedNgrams
 from compare_ppl.rating.options import Seed, seed_from
 from compare_ppl.rating.ranks import groups_of
-from compare_ppl.readers.encoder import Encoder
+from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
 
 _COPIES_OF_WEIGHTS = 40  # mostly the optimiser's memory
 _BYTES_PER_ENTRY = 80  # the matrix by row and by column, and a training fold's copies
@@ -75,13 +76,16 @@ class OrdinalRater(Rater):
         """The aspects on the commonest scale."""
         return max((group.aspects for group in groups_of(self._scales)), key=len, default=(0,))
 
-    def _learn_features(self, texts: list[str]) -> tuple[Ngrams | EncodedNgrams, sparse.csr_array]:
+    def _learn_features(self, texts: list[str]) -> tuple[Ngrams, sparse.csr_array]:
         ngrams, words = Ngrams.learn(texts, rich=self._rich_terms)
         if self.encoder is None:
             return ngrams, words
         encoder = self.encoder if isinstance(self.encoder, Encoder) else Encoder(self.encoder)
+        model = embedder_of(encoder, ngrams.language)
         with progress_bar("encoding", len(texts), show=self.verbose) as advance:
-            return EncodedNgrams.learn(ngrams, words, texts, encoder, advance)
+            vectors = model.embed(list(map(clean, texts)), advance)
+        encoded = EncodedNgrams(ngrams.terms, True, ngrams.language, model, vectors.mean(axis=0))
+        return encoded, encoded.join(words, vectors, texts)
 
     def _fit(
         self, features: sparse.csr_array, ranks: np.ndarray
