@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from compare_ppl.language.text import split_text
 from compare_ppl.readers.guidance import Guidance, read_guidance
 from compare_ppl.readers.opinions.learning import learn_opinions
 
@@ -38,7 +39,8 @@ def test_the_corpus_widens_a_name_in_a_language_with_no_vectors():
     texts = [" ".join(rng.choice(topics[n], 4)) + "." for n in rng.integers(10, size=3000)]
     guidance = read_guidance([topics[0][0], topics[1][0]], None)
     reader = learn_opinions(texts, guidance=guidance, language="de")
-    found = reader.aspects_of([word for topic in topics for word in topic]).reshape(10, 20, 2) > 0.5
+    words = split_text(np.ravel(topics).tolist(), reader.readers["de"].vocabulary, "de")
+    found = reader.readers["de"].terms.named(words).reshape(10, 20, 2) > 0.5
     assert found[0, :, 0].mean() > 0.5
     assert found[1, :, 1].mean() > 0.5
     assert found[2:].mean() < 0.02

@@ -75,7 +75,7 @@ def test_a_saved_or_pickled_reader_reads_the_same(reader, mixed):
 def test_next_to_no_text(texts, aspects):
     reader = learn_opinions(texts, stars=[3] * len(texts), guidance=read_guidance(aspects, None))
     opinions = reader.read(texts)
-    assert len(opinions.unread) == len(reader.aspects_of(texts)) == len(texts)
+    assert len(opinions.unread) == len(texts)
     assert np.isfinite([opinions.tone, opinions.p_praise, opinions.quotable]).all()
 
 

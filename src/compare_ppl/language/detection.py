@@ -124,6 +124,8 @@ class Languages:
         if len(self.main) == 1:
             return self.main[0]
         seen = [word for word in words if any(word in counts for counts in self.word_counts)]
+        if not seen:
+            return max(self.main, key=lambda code: sum(is_known(word, code) for word in words))
         scores = [  # naive Bayes
             sum(math.log(counts[word] / len(counts) + 1e-5) for word in seen)
             for counts in self.word_counts

@@ -24,57 +24,24 @@ _LONGEST = 200  # characters; nothing longer is a word or a name
 
 def embed(phrases: Sequence[str]) -> np.ndarray:
     """[phrase, WIDTH]: the vectors of words or short phrases, such as `vocabulary.words`."""
-    counts, vectors = _pieces(phrases)
-    return counts @ vectors
-
-
-def cosines(words: Sequence[str], others: np.ndarray) -> np.ndarray:
-    """[word, other]: the cosines of `words` with those of them at the positions `others`.
-
-    Rare words are spelled from several pieces, and one in common is no sign of like meaning, as
-    in "washroom" and "mushroom". So it is left out, unless it is the whole of either word.
-    """
-    counts, vectors = _pieces(words)
-    whole = counts @ vectors
-    scale = 1 / np.maximum(np.linalg.norm(whole, axis=1, keepdims=True), 1e-9)
-    fragments = (counts * (scale * (counts.sum(axis=1) > 1)[:, None])).tocsr()
-    shared = (fragments @ (fragments[others] * (vectors**2).sum(axis=1)).T).tocoo()
-    cosine = (scale * whole) @ (scale * whole)[others].T
-    cosine[shared.row, shared.col] -= shared.data
-    cosine[others, np.arange(len(others))] = 1
-    return cosine
-
-
-def clause_vectors(text: Text, rows: np.ndarray | None = None) -> np.ndarray:
-    """[clause, WIDTH]: unit vectors of the clauses at `rows`, or of all. Each takes 1 kB."""
-    counts, words = clause_words(text, rows)
-    return unit(counts @ embed(words))
-
-
-def clause_words(text: Text, rows: np.ndarray | None = None) -> tuple[sparse.csr_array, list[str]]:
-    """[clause, word]: how often each of the words that come with it stands in each clause."""
-    bounds = np.append(0, np.cumsum(text.clauses.total(text.is_word)))
-    counts, used = _counts(text.word[text.is_word], bounds)
-    if rows is not None:
-        chosen = counts[rows]
-        counts, kept = _counts(chosen.indices, chosen.indptr)
-        used = used[kept]
-    return counts, [text.vocabulary.words[number] for number in used]
-
-
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """`vectors` at length 1, so that their products are cosines. A zero vector stays zero."""
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
-def _pieces(phrases: Sequence[str]) -> tuple[sparse.csr_array, np.ndarray]:
-    """[phrase, piece]: how often each piece is used; and [piece, WIDTH]: their vectors."""
     tokeniser, vectors = _pretrained()
     encoded = tokeniser.encode_batch([p[:_LONGEST] for p in phrases], add_special_tokens=False)
     pieces = [encoding.ids for encoding in encoded]
     flat = np.fromiter((piece for ids in pieces for piece in ids), np.int32)
     counts, used = _counts(flat, np.cumsum([0, *map(len, pieces)]))
-    return counts, vectors[used].astype(np.float32)
+    return counts @ vectors[used].astype(np.float32)
+
+
+def clause_vectors(text: Text) -> np.ndarray:
+    """[clause, WIDTH]: a unit vector for each clause. Each takes 1 kB."""
+    bounds = np.append(0, np.cumsum(text.clauses.total(text.is_word)))
+    counts, used = _counts(text.word[text.is_word], bounds)
+    return unit(counts @ embed([text.vocabulary.words[number] for number in used]))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """`vectors` at length 1, so that their products are cosines. A zero vector stays zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
 
 
 def _counts(numbers: np.ndarray, bounds: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:

@@ -10,8 +10,8 @@ from scipy import sparse
 
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.ngrams import Ngrams
+from compare_ppl.language.vectors import unit
 from compare_ppl.readers.encoder.model import Model
-from compare_ppl.readers.encoder.network import unit
 
 # The vector's length against that of the words. The prior is narrow for a feature that many
 # reviews have, so at this length the two count about equally.

@@ -23,6 +23,7 @@ class AspectSettings(Record):
     neighbour_frequency: float = 0.6  # the power of its uses by which a neighbour counts
     no_neighbour: float = 0.04  # the weight of belonging nowhere, so a faint neighbour says little
     rounds: int = 12
+    usual_cosine: float = 0.045  # between common words, by vectors made from the corpus
 
     # A word's odds
     bias: float = -4.5

@@ -15,9 +15,8 @@ from compare_ppl.language.vectors import unit
 _MOST_TERMS = 5000
 _MOST_CONTEXTS = 1500
 _DIMENSIONS = 64
+_COMMONEST = 300
 _REACH = 3  # tokens between terms that are side by side
-LISTING = frozenset(", & and or et ou y e und oder och og и".split())
-"""What joins the items of a list."""
 
 
 def term_of_token(text: Text, listed: Collection[str]) -> np.ndarray:
@@ -109,12 +108,28 @@ class Terms:
         vectors[matrix.sum(axis=1) == 0] = 0
         return vectors * np.sqrt(counts / (counts + 10))[:, None]
 
+    def likeness(self, others: np.ndarray, usual: float) -> np.ndarray:
+        """``[term, other]``: how well each term could stand in for those at `others`, up to 1.
+
+        By `vectors` alone, "satisfait" is like "prix", which it often stands beside. So the two
+        must also follow the same words. A large corpus makes all cosines larger, and they are
+        scaled back until the commonest terms' median is the `usual`.
+        """
+        at = np.flatnonzero(self.of_token >= 0)
+        shape = len(self.words), len(self.text.vocabulary)
+        places = self.of_token[at], self.text.word[at - 1]
+        before = sparse.csr_array((np.ones(len(at), np.float32), places), shape=shape)
+        before = sparse.csr_array(before / np.maximum(before.sum(axis=1), 1)[:, None]).sqrt()
+        near = self.vectors @ self.vectors[others].T
+        scale = usual / max(np.median(np.abs(near[:_COMMONEST, :_COMMONEST])), usual)
+        near *= scale * (before @ before[others].T).toarray()
+        near[others, np.arange(len(others))] = 1
+        return near
+
 
 def _leading_factors(matrix: sparse.csr_array) -> np.ndarray:
-    """U √Σ of a truncated singular value decomposition, by subspace iteration."""
-    shape = matrix.shape[1], _DIMENSIONS + 16
-    basis = np.random.default_rng(0).standard_normal(shape, np.float32)
-    for _ in range(4):
-        basis = np.linalg.qr(matrix.T @ (matrix @ basis))[0]
-    left, values, _ = np.linalg.svd(matrix @ basis, full_matrices=False)
-    return (left * np.sqrt(values))[:, :_DIMENSIONS]
+    """U √Σ of a truncated singular value decomposition."""
+    from sklearn.utils.extmath import randomized_svd  # slow to import, and English never needs it
+
+    left, values, _ = randomized_svd(matrix, _DIMENSIONS, n_iter=4, random_state=0)
+    return left * np.sqrt(values)

@@ -16,7 +16,7 @@ from scipy.special import expit, logit
 
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
-from compare_ppl.language.vectors import cosines, embed, unit
+from compare_ppl.language.vectors import embed, unit
 from compare_ppl.readers.aspects.names import Description
 from compare_ppl.readers.aspects.reader import AspectTerms
 from compare_ppl.readers.aspects.settings import AspectSettings
@@ -42,12 +42,12 @@ def learn_terms(
     hubs = np.union1d(np.arange(min(settings.neighbours, seen)), listed)
     if text.language == ENGLISH:
         vectors = embed(terms.words)
-        near = cosines(terms.words, hubs)
+        near = unit(vectors) @ unit(vectors[hubs]).T
         company = _company(terms.in_sentence, vectors * rarity[:, None]) * np.sqrt(trust)
         size = np.linalg.norm(vectors, axis=1) * np.sqrt(rarity)
     else:
         vectors = company = terms.vectors
-        near = vectors @ vectors[hubs].T
+        near = terms.likeness(hubs, settings.usual_cosine)
         size = np.sqrt(rarity)
 
     def marked(words: Iterable[Iterable[str]]) -> np.ndarray:

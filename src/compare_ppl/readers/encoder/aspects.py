@@ -1,16 +1,15 @@
-"""What sentence vectors add to aspects: more terms for each, and a view of whole clauses."""
+"""What sentence vectors add to aspects: more terms for each, in any language."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
+from compare_ppl.language.vectors import unit
 from compare_ppl.progress import Advance
 from compare_ppl.readers.aspects.reader import AspectTerms
 from compare_ppl.readers.encoder.model import Model
-from compare_ppl.readers.encoder.network import unit
 
 _MOST_TERMS = 3_000
 
@@ -52,22 +51,3 @@ def _lead(vectors: np.ndarray, own: np.ndarray, known: Mapping[str, float]) -> n
     weight = np.array([*known.values()])
     nearness = ((vectors @ own.T).max(axis=1) + vectors @ unit(weight @ own)) / 2
     return nearness - np.interp(np.log(len(known)), [0, np.log(_MANY_WORDS)], _NEAR)
-
-
-class Prototypes(NamedTuple):
-    """The typical clause of each aspect."""
-
-    centre: np.ndarray  # [width], of all clauses
-    directions: np.ndarray  # [aspect, width]
-
-    @classmethod
-    def learn(cls, vectors: np.ndarray, named: np.ndarray) -> "Prototypes":
-        """From clauses' `vectors`, and the aspects that their terms show."""
-        centre = vectors.mean(axis=0)
-        return cls(centre, unit(named.T @ unit(vectors - centre)))
-
-    def revise(self, vectors: np.ndarray, named: np.ndarray) -> np.ndarray:
-        """`named`, weighed with how like each aspect's typical clause these clauses are."""
-        likeness = unit(vectors - self.centre) @ self.directions.T
-        outdone = likeness < likeness.max(axis=1, keepdims=True, initial=-1) - 0.1
-        return (0.3 * named + 0.7 * expit(4 * named + 8 * likeness - 4.4 - outdone)).astype("f4")

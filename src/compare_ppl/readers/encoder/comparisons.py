@@ -13,9 +13,10 @@ import numpy as np
 
 from compare_ppl.errors import InputError
 from compare_ppl.language.mentions import Span, find_mentions, fold
+from compare_ppl.language.vectors import unit
 from compare_ppl.progress import Advance
 from compare_ppl.readers.encoder.model import Model
-from compare_ppl.readers.encoder.network import Network, mean_state, unit
+from compare_ppl.readers.encoder.network import Network, mean_state
 
 _NEUTRAL_NAMES = ("Alpha", "Omega", "Sigma", "Theta", "Kappa", "Gamma")
 _IMPLICIT_NAME = "this one"

@@ -12,9 +12,10 @@ from pathlib import Path
 import numpy as np
 
 from compare_ppl.errors import InputError
+from compare_ppl.language.vectors import unit
 from compare_ppl.progress import Advance, silent
 from compare_ppl.readers.encoder.cache import cached_rows
-from compare_ppl.readers.encoder.network import Network, loading, mean_state, unit, verdict_columns
+from compare_ppl.readers.encoder.network import Network, loading, mean_state, verdict_columns
 from compare_ppl.readers.encoder.onnx_network import OnnxNetwork
 from compare_ppl.readers.encoder.torch_network import TorchNetwork
 

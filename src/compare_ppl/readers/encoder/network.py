@@ -45,11 +45,6 @@ def mean_state(states: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     return (shares[:, None] @ states)[:, 0]
 
 
-def unit(vectors: np.ndarray) -> np.ndarray:
-    """`vectors` at length 1 along the last axis."""
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(min=1e-12)
-
-
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Turn whatever goes wrong while a model is fetched and loaded into an `InputError`."""

@@ -15,7 +15,7 @@ from compare_ppl.language.languages import ENGLISH, language_name
 from compare_ppl.language.text import Text
 from compare_ppl.progress import Advance, progress_bar
 from compare_ppl.readers.aspects.names import Description
-from compare_ppl.readers.encoder.aspects import Prototypes, widened
+from compare_ppl.readers.encoder.aspects import widened
 from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
 from compare_ppl.readers.encoder.model import Model
 from compare_ppl.readers.encoder.tone import ToneScale, joint_tone, taught
@@ -40,22 +40,19 @@ class _Rereader(LanguageReader):
 
     model: Model
     scale: ToneScale
-    prototypes: Prototypes
     threshold: float
     sample: dict[str, np.ndarray]  # the vectors of the clauses that taught it
 
     def second_look(
         self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    ) -> tuple[np.ndarray, np.ndarray]:
         clauses = wording.text.clauses
         chosen = np.flatnonzero((_priority(wording.text, named, tone) >= self.threshold) & ~skipped)
-        vectors = self._vectors(clauses.texts(chosen))
-        named, revised, trust = named.copy(), tone.copy(), np.full(len(tone), _UNCHECKED, "f4")
-        named[chosen] = self.prototypes.revise(vectors, named[chosen])
-        encoded = self.scale.read(vectors)
+        revised, trust = tone.copy(), np.full(len(tone), _UNCHECKED, "f4")
+        encoded = self.scale.read(self._vectors(clauses.texts(chosen)))
         revised[chosen] = joint_tone(tone[chosen], encoded)
         trust[chosen] = np.where(encoded * tone[chosen] > 0, 1, _UNCHECKED / 2)
-        return named, np.where(_is_settled(wording), tone, revised), trust
+        return np.where(_is_settled(wording), tone, revised), trust
 
     def _vectors(self, texts: list[str]) -> np.ndarray:
         new = [text for text in texts if text not in self.sample]
@@ -126,15 +123,7 @@ def _helped(
     threshold = _threshold(sample, _priority(sample, named, polarity.read(wording)[0]), share)
     fast = replace(fast, terms=terms, polarity=polarity, known_words=len(fast.vocabulary))
     kept = dict(zip(clauses, vectors, strict=True))
-    prototypes = Prototypes.learn(vectors, named)
-    return _Rereader(
-        **vars(fast),
-        model=model,
-        scale=scale,
-        prototypes=prototypes,
-        threshold=threshold,
-        sample=kept,
-    )
+    return _Rereader(**vars(fast), model=model, scale=scale, threshold=threshold, sample=kept)
 
 
 def with_encoder(

@@ -18,7 +18,8 @@ def p_praise(wording: Wording, tone: np.ndarray, usual_odds: float) -> np.ndarra
     text, settings, own = wording.text, wording.settings, 3 * np.tanh(wording.settled(tone) / 3)
     review = text.clauses.review
     rest = (np.bincount(review, own)[review] - own) / (np.bincount(review)[review] + 1)
-    rest[text.at(text.clauses.bounds[:-1]).is_in(contrasts(text.language))] *= -0.1
+    turns = text.at(text.clauses.bounds[:-1]).is_in(contrasts(text.language))
+    rest[turns] *= settings.after_contrast
     context = (settings.context_weight * rest + usual_odds) / (
         1 + (own / settings.context_fades) ** 2
     )
@@ -56,13 +57,14 @@ def quotable(
     """
     text, total, clause = wording.text, wording.text.clauses.total, wording.text.clauses.of_token
     side = np.where(praise > 0.5, 1, -1).astype(np.int8)
-    along = word_tone * side[clause]
+    along, settings = word_tone * side[clause], wording.settings
     sure = expit(2.5 * (tone * side - 1)) * np.maximum(praise, 1 - praise) ** 2
-    sure *= 0.5 ** total(along < -0.55)
-    sure *= np.interp(total(text.is_word), [1, 3, 9, 16, 30], [0.5, 1, 1, 0.7, 0.3])
+    sure *= settings.quote_mixed ** total(along < -0.55)
+    sure *= np.interp(total(text.is_word), *settings.quote_lengths)
     sure /= 1 + 0.7 * (named.sum(axis=1) - named.max(axis=1, initial=0))
     hedged = wording.valence.unreal | text.is_in(_HEDGES if wording.has_lexicon else _QUESTION)
-    sure *= np.where(total(hedged) > 0, 0.45, 1) * np.where(total(wording.valence.negated), 0.8, 1)
+    sure *= np.where(total(hedged) > 0, settings.quote_hedged, 1)
+    sure *= np.where(total(wording.valence.negated), settings.quote_negated, 1)
 
     verdicts = np.flatnonzero(along > (1.2 if wording.has_lexicon else 0.5))
     terms = np.flatnonzero(term_chance)
@@ -70,8 +72,8 @@ def quotable(
     nearest = padded[np.searchsorted(padded, terms) - np.array([[0], [1]])]
     within = clause.take(nearest, mode="clip") == clause[terms]
     distance = np.where(within, np.abs(nearest - terms), 10**9).min(axis=0)
-    closeness = np.interp(distance, [3, 8], [1, 0.4])
+    closeness = np.interp(distance, *settings.quote_distances)
     linked = np.where(total(along > 1.2) > 0, 1.0, 0.4) * (named.max(axis=1, initial=0) < 0.3)
-    plainness = np.interp(term_chance[terms], [0.5, 0.8, 0.85, 0.97], [0.2, 0.5, 0.75, 1])
+    plainness = np.interp(term_chance[terms], *settings.quote_chances)
     np.maximum.at(linked, clause[terms], closeness * plainness)
     return (sure * linked).astype(np.float32)

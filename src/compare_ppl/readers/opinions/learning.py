@@ -21,11 +21,15 @@ from compare_ppl.readers.aspects.widening import learn_terms
 from compare_ppl.readers.audit.sheets import labels_in, latest, named_aspects
 from compare_ppl.readers.audit.teaching import taught
 from compare_ppl.readers.guidance import OVERALL, Guidance
-from compare_ppl.readers.opinions.polarity import Polarity, learn_polarity
+from compare_ppl.readers.opinions.polarity import (
+    FEWEST_STARRED,
+    Polarity,
+    can_teach,
+    learn_polarity,
+)
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.sample import Part, Sample
 from compare_ppl.readers.opinions.settings import ReaderSettings
-from compare_ppl.readers.opinions.stars import FEWEST_STARRED, can_teach
 from compare_ppl.readers.opinions.wording import Wording, given_polarities
 from compare_ppl.readers.points.clauses import Clauses
 from compare_ppl.readers.points.edits import Edits

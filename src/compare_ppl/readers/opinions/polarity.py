@@ -4,6 +4,7 @@ A clause's words are regressed on the mood around them: the review's stars, or e
 view of the review's other clauses. So "leaked" becomes blame by the company that it keeps.
 """
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,10 +13,13 @@ from scipy import sparse
 
 from compare_ppl.files.records import Record
 from compare_ppl.language.text import Text
-from compare_ppl.readers.opinions.stars import FOLDS, StarReader, can_teach, fold_of, own_fold
 from compare_ppl.readers.opinions.wording import Wording
 from compare_ppl.regression import ridge
 
+FEWEST_STARRED = 40
+"""Reviews with stars that it takes to learn from them."""
+
+_FOLDS = 5
 _STRONGEST_REVIEW = 3.0
 
 
@@ -34,18 +38,15 @@ class Polarity(Record):
     offset: float
     mean_tone: float
     usual_odds: float = 0.0  # the log odds of praise to blame in the corpus, by the lexicon
-    stars: StarReader | None = None
 
     def read(
         self, wording: Wording, skipped: np.ndarray | bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """The tone of each clause, or 0 if it is `skipped`, and of each review."""
-        text, matrix = wording.text, wording.matrix(self.features)
-        fold = fold_of(text, self.weights.shape[1])[text.clauses.review]
-        learned = own_fold(matrix @ self.weights, fold) + np.float32(self.offset)
-        tone = np.where(skipped, 0, wording.settled(wording.graded + learned))
-        whole = _review_tone(wording, tone, self.mean_tone)
-        return tone, self.stars.read(text, matrix, whole) if self.stars else whole
+        learned = _unseen(wording.text, wording.matrix(self.features) @ self.weights)
+        tone = wording.settled(wording.graded + learned + np.float32(self.offset))
+        tone = np.where(skipped, 0, tone)
+        return tone, _review_tone(wording, tone, self.mean_tone)
 
     def word_tones(self, wording: Wording) -> np.ndarray:
         """What each token says by itself: the lexicon's view, or the corpus's if there is none."""
@@ -53,6 +54,28 @@ class Polarity(Record):
             return wording.valence.value
         column = self.features.get_indexer(wording.word_codes)
         return wording.valence.value + np.append(self.weights.mean(axis=1), 0)[column]
+
+
+def content_hash(texts: list[str]) -> np.ndarray:
+    """A number for each text, the same in every process."""
+    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], np.int64)
+
+
+def can_teach(stars: np.ndarray) -> bool:
+    """Whether there are enough `stars`, and enough difference among them, to learn from."""
+    known = stars[~np.isnan(stars)]
+    commonest = int(np.unique(known, return_counts=True)[1].max(initial=0))
+    return len(known) >= FEWEST_STARRED and len(known) - commonest >= FEWEST_STARRED / 4
+
+
+def _fold(text: Text, folds: int) -> np.ndarray:
+    """Each clause's fold. It follows from its review's words, so copies share it."""
+    return content_hash(text.reviews)[text.clauses.review] % folds
+
+
+def _unseen(text: Text, scores: np.ndarray) -> np.ndarray:
+    """From `scores`, ``[clause, fold]``, each by the weights that were fitted without its fold."""
+    return scores[np.arange(len(scores)), _fold(text, scores.shape[1])]
 
 
 def _by_review(text: Text, values: np.ndarray | None = None) -> np.ndarray:
@@ -131,31 +154,27 @@ def learn_polarity(wording: Wording, stars: np.ndarray) -> Polarity:
     mood, weight = _mood_of_the_rest(wording)
     sides = (wording.plain > 1).sum() + 20, (wording.plain < -1).sum() + 20
     odds = float(np.log(sides[0] / sides[1]) * wording.has_lexicon)
-    if rating is None:
-        weights = _fit(wording, matrix, mood, weight[:, None])
-        tone = wording.settled(wording.graded + matrix @ weights[:, 0])
-        return Polarity(
-            features, weights, 0.0, _mean(tone, _emphasis(wording, tone), doubt=20), odds
-        )
 
-    star_reader, predicted = StarReader.learn(text, matrix, rating, settings.star_penalty)
+    def with_weights(weights: np.ndarray, offset: float = 0.0) -> tuple[Polarity, np.ndarray]:
+        tone = wording.settled(wording.graded + _unseen(text, matrix @ weights) + offset)
+        mean_tone = _mean(tone, _emphasis(wording, tone), doubt=20)
+        return Polarity(features, weights, offset, mean_tone, odds), tone
+
+    if rating is None:
+        return with_weights(_fit(wording, matrix, mood, weight[:, None]))[0]
     starred, own = ~np.isnan(rating)[review], np.nan_to_num(rating)[review]
     usual = _mean(own, starred)
-    if wording.has_lexicon:  # stars that cannot be told from the text must not spoil its reading
-        readings = predicted, _review_tone(wording, wording.plain, 0)
-        agreement = max(_agreement(reading, rating) for reading in readings)
-        trust, offset = starred * np.clip(agreement / settings.trusted_stars, 0, 1), 0.0
-    else:
+    seen = (_fold(text, _FOLDS)[:, None] != np.arange(_FOLDS)) | ~starred[:, None]
+
+    def from_stars(trust: np.ndarray) -> np.ndarray:
+        target, worth = mood + trust * (own - usual - mood), weight + trust * (1 - weight)
+        return _fit(wording, matrix, target, worth[:, None] * seen)
+
+    if not wording.has_lexicon:
         middle = (np.nanmin(rating) + np.nanmax(rating)) / 2
-        trust, offset = (
-            1.0 * starred,
-            float(settings.neutral_shift * settings.gain * (usual - middle)),
-        )
-    mood, weight = mood + trust * (own - usual - mood), weight + trust * (1 - weight)
-    fold = fold_of(text, FOLDS)[review]
-    seen = (fold[:, None] != np.arange(FOLDS)) | ~starred[:, None]
-    weights = _fit(wording, matrix, mood, weight[:, None] * seen)
-    tone = wording.settled(wording.graded + own_fold(matrix @ weights, fold) + offset)
-    mean_tone = _mean(tone, _emphasis(wording, tone), doubt=20)
-    star_reader = star_reader.blended(_review_tone(wording, tone, mean_tone), predicted, rating)
-    return Polarity(features, weights, offset, mean_tone, odds, star_reader)
+        offset = float(settings.neutral_shift * settings.gain * (usual - middle))
+        return with_weights(from_stars(1.0 * starred), offset)[0]
+    # Stars that cannot be told from the text must not spoil its reading.
+    polarity, tone = with_weights(from_stars(1.0 * starred))
+    trust = _agreement(_review_tone(wording, tone, 0), rating) / settings.trusted_stars
+    return polarity if trust >= 1 else with_weights(from_stars(max(trust, 0) * starred))[0]

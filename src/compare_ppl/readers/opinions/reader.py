@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from compare_ppl.files.records import Record
 from compare_ppl.language.detection import Languages
@@ -88,9 +87,9 @@ class LanguageReader(Record):
 
     def second_look(
         self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each clause's aspects and tone, as a slower reader corrects them, and its trust in it."""
-        return named, tone, np.ones_like(tone, np.float32)
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Each clause's tone, as a slower reader corrects it, and its trust in it."""
+        return tone, np.ones_like(tone, np.float32)
 
     def read(self, text: Text, products: Sequence[str], names: Mentions | None = None) -> Opinions:
         """The opinions in a batch of `text`, whose `names` may have been found already."""
@@ -104,8 +103,7 @@ class LanguageReader(Record):
         names = names or self.names.find(text, products)
         wording, rival = self.wording(text, p_aspect, names), names.about_rival
         first_tone, review_tone = self.polarity.read(wording, rival)
-        named, tone, trust = self.second_look(wording, named, first_tone, rival)
-        p_aspect = self.terms.carried_over(named, text)
+        tone, trust = self.second_look(wording, named, first_tone, rival)
         lean = (tone + wording.plain - wording.graded) * ~rival
         praise = judgement.p_praise(wording, lean, self.polarity.usual_odds)
         word_tone, term_chance = self.polarity.word_tones(wording), self.terms.strongest(found)
@@ -216,15 +214,3 @@ class OpinionReader(Record):
                 parts.append(reader.read(text, [products[row] for row in own]))
                 rows.append(own)
         return Opinions.join(parts, np.concatenate(rows))
-
-    def aspects_of(self, texts: Sequence[str]) -> np.ndarray:
-        """``[text, aspect]``: the probability that each short text is about each aspect."""
-        which, distinct = pd.factorize(np.array(texts, object))
-        codes = self.languages.detect(distinct)
-        missed = np.ones((len(distinct), len(self.aspects)), np.float32)
-        for code, reader in self.readers.items():
-            own = np.flatnonzero(codes == code)
-            for rows in np.array_split(own, len(own) // (5 * _BATCH) + 1) if len(own) else ():
-                text = split_text(distinct[rows], reader.vocabulary, code)
-                np.multiply.at(missed, rows[text.clauses.review], 1 - reader.terms.named(text))
-        return 1 - missed[which]

@@ -10,8 +10,8 @@ from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import ENGLISH, UNSPACED
 from compare_ppl.language.text import Text, split_text
 from compare_ppl.language.vocabulary import Vocabulary
+from compare_ppl.readers.opinions.polarity import content_hash
 from compare_ppl.readers.opinions.settings import ReaderSettings
-from compare_ppl.readers.opinions.stars import content_hash
 from compare_ppl.readers.products.catalog import Catalog
 from compare_ppl.readers.products.mentions import Mentions
 from compare_ppl.readers.products.names import Names

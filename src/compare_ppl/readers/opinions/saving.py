@@ -11,7 +11,6 @@ from compare_ppl.readers.audit.clauses import Labels
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.settings import ReaderSettings
-from compare_ppl.readers.opinions.stars import StarReader
 from compare_ppl.readers.products.names import Names
 
 
@@ -21,10 +20,7 @@ def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
 
     polarity = None
     if state["polarity"]:
-        names, has_stars = ("rarity", "review_weights", "blend"), table("weights").shape[1] > 1
-        stars = StarReader(*map(table, names)) if has_stars else None
-        features = pd.Index(table("features"))
-        polarity = Polarity(features, table("weights"), **state["polarity"], stars=stars)
+        polarity = Polarity(pd.Index(table("features")), table("weights"), **state["polarity"])
     labels = Labels(*map(table, ("code", "side", "aspect")))
     kept = {name: state[name] for name in ("vocabulary", "words", "aspect_words")}
     changed = {
@@ -37,15 +33,8 @@ def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
     return LanguageReader.from_state(kept | changed, 1)
 
 
-def reader_state(reader: OpinionReader) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    """What `restore_reader` takes."""
-    return {"reader": reader}, {}
-
-
 def restore_reader(meta: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> OpinionReader:
     """Today's reader, with what the saved one had learned."""
-    if "reader" in meta:
-        return meta["reader"]
     state = {name: meta[name] for name in ("aspects", "discovered", "notes", "languages")}
     readers = {own["language"]: _language_reader(own, arrays) for own in meta["readers"]}
     return OpinionReader.from_state(state | {"readers": readers}, 1)

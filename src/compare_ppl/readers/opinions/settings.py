@@ -44,7 +44,6 @@ class ReaderSettings(Record):
     neutral_shift: float = 0.2  # with no lexicon: from the usual review's stars to the middling
 
     # A review's tone
-    star_penalty: float = 1.0  # of the ridge regression of its stars on its words
     narrative_weight: float = 0.6  # of a clause with no tone, beside 1 for each unit of tone
     usual_clauses: float = 4.0  # of the corpus's mean tone, which steady a short review's
 
@@ -52,6 +51,7 @@ class ReaderSettings(Record):
     side_weight: float = 1.25  # of the clause's tone
     side_weight_unlisted: float = 1.7  # the same, in a language with no lexicon
     context_weight: float = 2.7  # of the tone of the rest of its review
+    after_contrast: float = -0.1  # the factor on that, in a clause that opens with "but"
     context_fades: float = 1.2  # the clause's tone at which that counts half
 
     # The log odds that a clause judges
@@ -60,3 +60,11 @@ class ReaderSettings(Record):
     opinion_weight_unlisted: float = 2.4  # of its tone's, in a language with no lexicon
     aspect_weight: float = 1.5  # of its being about an aspect
     question_weight: float = -1.0
+
+    # The factors that make a clause less safe to quote
+    quote_lengths: tuple[tuple[float, ...], ...] = (1, 3, 9, 16, 30), (0.5, 1, 1, 0.7, 0.3)  # words
+    quote_distances: tuple[tuple[float, ...], ...] = (3, 8), (1, 0.4)  # from verdict to aspect
+    quote_chances: tuple[tuple[float, ...], ...] = (0.5, 0.8, 0.85, 0.97), (0.2, 0.5, 0.75, 1)
+    quote_mixed: float = 0.5  # for each word of the other side
+    quote_hedged: float = 0.45
+    quote_negated: float = 0.8
