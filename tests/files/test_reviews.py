@@ -56,6 +56,10 @@ LAYOUTS = {
         "name,brand,reviews.date,reviews.rating,reviews.text,reviews.title",
         "{product}|Orvane|{date:%Y-%m-%dT%H:%M:%S.000Z}|{stars}|{body}|{title}",
     ),
+    "Glassdoor": (
+        "firm,date_review,job_title,overall_rating,headline,review",
+        "{product}|{date:%Y-%m-%d}|Analyst|{stars}|{title}|{body}",
+    ),
     "Yelp": (
         "review_id,user_id,business_id,stars,useful,funny,cool,text,date",
         "r1|u1|{product}|{stars}|1|0|0|{body}|{date:%Y-%m-%d %H:%M:%S}",

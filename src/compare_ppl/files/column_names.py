@@ -49,7 +49,8 @@ PRODUCT_ID = [
 ]
 MAYBE_PRODUCT = ["parent_name", "name", "title"]
 """These name the product in one export, and the writer or the review in another."""
-KIND_OF_PRODUCT = "model model_name brand brand_name".split()
+_KINDS = "model brand firm employer movie book drug course place_info".split()
+KIND_OF_PRODUCT = [f"{kind}{end}" for kind in _KINDS for end in ("", "_name")]
 """These serve where nothing better names the product, not even the file."""
 
 STARS = _of_review(
@@ -64,6 +65,7 @@ _MOMENTS = "date at on time timestamp"
 DATE = _of_review(
     "date",
     f"""date_of_review submit_date_and_time created_utc published_at_date
+    {_pairs("review comment creation publish", "date time")}
     {_pairs("published created posted reviewed submitted recorded create submission", _MOMENTS)}
     created published posted at datetime datetime_utc timestamp unix_review_time time
     submit_millis_since_epoch date_of_experience datum fecha data""",

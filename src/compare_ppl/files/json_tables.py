@@ -97,7 +97,7 @@ def _along(record: Record, route: Sequence[str]) -> Iterator[Record]:
         yield flat
         return
     outer = {name: flat[name] for name in columns_called(flat, _INHERITED) if name != route[0]}
-    for name in columns_called(flat, ["name", "title", "key"])[:1]:
+    for name in columns_called(flat, ["display_name_text", "name", "title", "key"])[:1]:
         outer["parent_name"] = flat[name]
     for inner in _rows_in(flat.get(route[0])):
         for row in _along(inner, route[1:]):
