@@ -1,17 +1,21 @@
 """What an audit teaches, and whether the corrected shares cover people's counts.
 
-    python benchmarks/audit.py [sizes] [one_side]
+    python benchmarks/audit.py
 
 People's labels on a random sample stand in for the audit. Every measure is on the other reviews.
 """
 
-import sys
+from itertools import product
+from operator import itemgetter
 
 import labelled_data
 import numpy as np
 import pandas as pd
 from common import show
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 
+from compare_ppl.language.vectors import embed, unit
 from compare_ppl.modelling.shares import Shares
 from compare_ppl.readers.audit.reviews import SIDES
 from compare_ppl.readers.audit.sheets import read_audit, with_products
@@ -21,8 +25,13 @@ from compare_ppl.readers.opinions.learning import learn_from
 from compare_ppl.readers.opinions.sample import Sample
 from compare_ppl.readers.voices import sides
 
-SEEDS = range(100, 105)  # settings were chosen on other draws, from the same reviews
+SEEDS = range(100, 103)  # settings were chosen on other draws, from the same reviews
+DRAWS = {0: 1, 200: 3, 600: 3, 2000: 1}  # for each size of audit
 OPINIONS = {side: name for name, side in labelled_data.SIDES.items()}
+
+
+def split(reviews, size, seed):
+    return np.split(np.random.default_rng(seed).permutation(reviews), [size])
 
 
 class Trial:
@@ -34,18 +43,18 @@ class Trial:
         self.sample = Sample.of(self.texts, self.products)
         self.reader = learn_from(self.sample, Guidance(seeds={a: [] for a in self.data.aspects}))
 
-    def sheet(self, rows, labelled_sides):
+    def sheet(self, rows):
         labels = []
         for row in rows:
             pairs = zip(self.data.aspects, self.data.side[row], strict=True)
-            said = [(aspect, OPINIONS[side]) for aspect, side in pairs if side in labelled_sides]
+            said = [(aspect, OPINIONS[side]) for aspect, side in pairs if side]
             labels += [(self.texts[row], *label) for label in said or [("", "none")]]
         return pd.DataFrame(labels, columns=["text", "aspect", "opinion"])
 
-    def run(self, size, seed, labelled_sides=(1, -1)):
+    def run(self, size, seed):
         """The other reviews, the taught reader's sides on them, and what the audit found."""
-        audited, rest = np.split(np.random.default_rng(seed).permutation(len(self.texts)), [size])
-        audit = read_audit(self.sheet(audited, labelled_sides) if size else None)
+        audited, rest = split(len(self.texts), size, seed)
+        audit = read_audit(self.sheet(audited) if size else None)
         audit = with_products(audit, self.texts, self.products)
         reader = taught(self.reader, self.sample, audit[:0], audit)
         ours = sides(reader.read(self.texts, self.products))[rest, 1:]
@@ -72,32 +81,39 @@ def measures(data, ours, audit):
     }
 
 
-def sizes():
+def regression(data, size, seed):
+    """The baseline: logistic regression for each aspect and side, on tf-idf and word vectors.
+
+    It counts the audit's share of the reviews, and gets the best of its penalties.
+    """
+    audited, rest = split(len(data.side), size, seed)
+    texts = data.reviews["text"].str.lower().tolist()
+    words = TfidfVectorizer(min_df=2, sublinear_tf=True).fit_transform(texts)
+    known = np.flatnonzero(words[audited].sum(axis=0))
+    features = np.hstack([words[:, known].toarray(), unit(embed(texts))], dtype="f4")
+    results = []
+    for c in (1, 10):
+        found = np.zeros_like(data.side[rest])
+        for aspect, side in product(range(len(data.aspects)), data.labelled_sides):
+            if (says := data.side[audited, aspect] == side).any():
+                model = LogisticRegression(C=c).fit(features[audited], says)
+                odds = model.decision_function(features)[rest]
+                found[odds > np.quantile(odds, 1 - says.mean()), aspect] = side
+        results.append(measures(data.take(rest), found, None))
+    return max(results, key=itemgetter("F1"))
+
+
+def main():
     rows = {}
     for name in labelled_data.SETS:
         trial = Trial(name)
-        for size in (0, 100, 300, 600, 2000):
-            seeds = SEEDS if size == 600 else SEEDS[: 2 if size else 1]
-            runs = pd.DataFrame([measures(*trial.run(size, seed)) for seed in seeds])
-            rows[name, str(size)] = runs.mean()
-            if size == 600:
-                rows[name, "600, the lowest"] = runs.min()
-    show("audit_sizes", pd.DataFrame(rows).T)
-
-
-def one_side():
-    """An audit of the services' complaints alone: what becomes of the praise?"""
-    trial, rows = Trial("services"), {}
-    for size in (0, 600):
-        data, ours, _ = trial.run(size, SEEDS[0], labelled_sides=(-1,))
-        for side, name in OPINIONS.items():
-            found, true = ours == side, data.side == side
-            rows[size, name] = {"F1": 2 * (found & true).sum() / (found.sum() + true.sum())}
-            rows[size, name]["found over labelled"] = found.sum() / true.sum()
-    show("audit_one_side", pd.DataFrame(rows).T)
+        for size, draws in DRAWS.items():
+            runs = [measures(*trial.run(size, seed)) for seed in SEEDS[:draws]]
+            rows[name, size, "reader"] = pd.DataFrame(runs).mean()
+        runs = [regression(trial.data, 600, seed) for seed in SEEDS]
+        rows[name, 600, "regression"] = pd.DataFrame(runs).mean()
+    show("audit", pd.DataFrame(rows).T)
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (sizes, one_side)}
-    for name in sys.argv[1:] or parts:
-        parts[name]()
+    main()

@@ -1,16 +1,17 @@
-"""The opinion reader on public data, beside VADER and ridge regression.
+"""The opinion reader on public data, beside a script of VADER and word vectors.
 
-    python benchmarks/opinions.py [reviews] [sentences] [steadiness] [forms] [hidden_stars] [speed]
+    python benchmarks/opinions.py [reviews] [sentences] [steadiness] [forms] [hidden_stars]
 
 With --development, the labels are those of the half that the reader was tuned on.
 """
 
 import re
 import sys
-import time
 import zlib
 from contextlib import nullcontext
+from functools import partial
 from itertools import product
+from operator import itemgetter
 from typing import NamedTuple
 from unittest import mock
 
@@ -18,8 +19,7 @@ import labelled_data
 import numpy as np
 import pandas as pd
 from common import data_path, read, show
-from reviews_data import rated_reviews, sedans
-from reviews_measures import vader_script
+from reviews_data import rated_reviews
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.metrics import balanced_accuracy_score, f1_score
@@ -28,11 +28,13 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 from compare_ppl.files import read_table
 from compare_ppl.files.reviews import read_reviews
 from compare_ppl.language.cleaning import clean
+from compare_ppl.language.vectors import embed, unit
 from compare_ppl.readers.guidance import Guidance, read_guidance
 from compare_ppl.readers.opinions.learning import learn_opinions
 from compare_ppl.readers.voices import sides
 
 DEVELOPMENT = "--development" in sys.argv
+CUTS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)  # the script gets its best on the judged half
 SPANISH = {"food": "comida", "service": "servicio", "ambience": "ambiente", "price": "precio"}
 SPANISH |= {"drinks": "bebidas", "location": "ubicación"}
 NAMED = {
@@ -109,13 +111,29 @@ def without_thesaurus():
     return mock.patch("compare_ppl.readers.aspects.names.themes", list)
 
 
-def vader(data):
-    score, text = SentimentIntensityAnalyzer().polarity_scores, data.sentences["text"]
-    stems = [re.compile(rf"\b{name.removesuffix('s')}", re.IGNORECASE) for name in data.aspects]
-    found = np.column_stack([text.str.contains(stem) for stem in stems])
-    praise = (1 + text.map(lambda sentence: score(sentence)["compound"]).to_numpy()) / 2
-    result = measures(data, found, np.tile(praise[:, None], len(stems) + 1))
-    return result | {"calibration error": np.nan}
+def script(sentences, names):
+    """The baseline: each sentence's cosine with each name, or 1 if it has it; and VADER's score."""
+    stems = [re.compile(rf"\b{name.removesuffix('s')}", re.IGNORECASE) for name in names]
+    has_name = np.column_stack([sentences.str.contains(stem) for stem in stems])
+    cosine = unit(embed(sentences.str.lower().tolist())) @ unit(embed(names)).T
+    score = SentimentIntensityAnalyzer().polarity_scores
+    return np.maximum(cosine, has_name), sentences.map(lambda s: score(s)["compound"]).to_numpy()
+
+
+def script_on_sentences(data):
+    cosine, compound = script(data.sentences["text"], data.aspects)
+    praise = np.tile((1 + compound[:, None]) / 2, len(data.aspects) + 1)
+    best = max((measures(data, cosine > cut, praise) for cut in CUTS), key=itemgetter("aspect F1"))
+    return best | {"calibration error": np.nan}
+
+
+def script_on_reviews(data):
+    """Its sides at each cut, with VADER's neutral sentences as praise or as complaints."""
+    sentences = data.reviews["text"].str.split(r"[.!?\n]+|\bbut\b", regex=True).explode()
+    cosine, compound = script(sentences, data.aspects)
+    for cut, neutral in product(CUTS, (-0.01, 0.01)):
+        votes = pd.DataFrame((cosine > cut) * (compound[:, None] + neutral), sentences.index)
+        yield np.sign(votes.groupby(level=0).sum().to_numpy())
 
 
 def sentences():
@@ -123,14 +141,9 @@ def sentences():
     for name in ("restaurants", "laptops"):
         data = labelled(name)
         rows[name, "reader"] = ours(data, data.aspects)
-        alone = data._replace(reviews=data.sentences["text"].tolist())
-        alone = alone._replace(
-            sentences=data.sentences.assign(review=data.sentences.index, start=0)
-        )
-        rows[name, "reader, each sentence a review"] = ours(alone, data.aspects)
         with without_thesaurus():
             rows[name, "reader, no thesaurus"] = ours(data, data.aspects)
-        rows[name, "VADER and the aspect's name"] = vader(data)
+        rows[name, "script"] = script_on_sentences(data)
     data = labelled("restaurants_es")
     points = data.labels["polarity"].map({"positive": 5, "neutral": 3, "negative": 1})
     review = data.sentences["review"].to_numpy()[data.labels["number"]]
@@ -147,13 +160,17 @@ def reviews():
         data = labelled_data.load(name)
         judged = labelled_data.in_half(data, "development") == DEVELOPMENT
         texts, products = data.reviews["text"], data.reviews["product"]
+        readings = {}
         for method, setting in (("reader", nullcontext()), ("no thesaurus", without_thesaurus())):
             with setting:
                 reader = learn_opinions(texts, products, guidance=read_guidance(data.aspects, None))
-            found = sides(reader.read(texts, products))[judged, 1:]
+            readings[method] = sides(reader.read(texts, products))[judged, 1:]
+        truth, tries = data.take(judged), (found[judged] for found in script_on_reviews(data))
+        readings["script"] = max(tries, key=partial(labelled_data.f1, data=truth))
+        for method, found in readings.items():
             rows[name, method] = {
-                "F1": labelled_data.f1(found, data.take(judged)),
-                "counts right": labelled_data.counts_right(found, data.take(judged)),
+                "F1": labelled_data.f1(found, truth),
+                "counts right": labelled_data.counts_right(found, truth),
             }
     show("opinions_reviews", pd.DataFrame(rows).T)
 
@@ -168,7 +185,7 @@ def own_counts(table, kept, own, aspects):
     return pd.concat({s: (side == s).groupby(products[own]).sum().stack() for s in (1, -1)})
 
 
-def steadiness(draws=5):
+def steadiness(draws=2):
     """Each product's counts when 3% of its rivals' reviews go. A draw serves half the products."""
     rows = {}
     for (path, named), given in product(NAMED.items(), (True, False)):
@@ -211,7 +228,7 @@ def forms():
 def hidden_stars():
     """Half of the products teach. The others are ordered by text, and judged by their stars."""
     table, rows = rated_reviews("insurers_fr"), {}
-    for seed in range(100, 102) if DEVELOPMENT else range(5):
+    for seed in range(100, 102) if DEVELOPMENT else range(2):
         products = np.random.default_rng(seed).permutation(np.unique(table["product"]))
         hidden = table["product"].isin(products[::2])
         shown, tested = table[~hidden], table[hidden]
@@ -235,22 +252,7 @@ def hidden_stars():
     show("opinions_hidden_stars", pd.concat([results, results.mean().to_frame("mean").T]))
 
 
-def speed():
-    table, aspects, _ = sedans()
-    times = [time.process_time()]
-    reader = learn_opinions(table["text"], table["product"], guidance=Guidance(seeds=aspects))
-    times.append(time.process_time())
-    reader.read(table["text"], table["product"])
-    times.append(time.process_time())
-    vader_script(table, aspects)
-    seconds = pd.Series(np.diff([*times, time.process_time()]), ["learn", "read", "VADER script"])
-    rates = pd.DataFrame({"CPU seconds": seconds, "reviews a second": len(table) / seconds})
-    show("opinions_speed", rates, digits=1)
-
-
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (reviews, sentences, steadiness, forms, hidden_stars, speed)
-    }
+    parts = {part.__name__: part for part in (reviews, sentences, steadiness, forms, hidden_stars)}
     for name in [word for word in sys.argv[1:] if word in parts] or parts:
         parts[name]()

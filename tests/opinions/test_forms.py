@@ -108,6 +108,11 @@ def test_headings_within_a_line(read):
     }
 
 
+def test_signs_give_their_side_where_a_list_has_both(read):
+    tone = read(["+ the spout\n- the cord", "- the lid\n- the plug"])["tone"]
+    assert np.sign(tone.round()).tolist() == [1, -1, 0, 0]
+
+
 def test_a_ticked_option_takes_its_headings_aspect(read):
     text = "---{ Graphics }---\n☐ Stunning\n☑ Poor\n---{ Audio }---\n✅ Awful\n⬜ Superb"
     clauses = read([text], "graphics,audio").query("p_opinion > 0.5")

@@ -18,6 +18,11 @@ PRAISE = [
     "No side effects.",
     "No ads.",
     "Excelent kettle.",
+    "No hidden fees.",
+    "I can't fault it.",
+    "I would love to buy it again.",
+    "You would love the lid.",
+    "Add to that a great lid.",
     "😍",
 ]
 COMPLAINTS = [
@@ -30,6 +35,12 @@ COMPLAINTS = [
     "Very dissapointed.",
     "It stopped working.",
     "Less reliable.",
+    "It is far from quiet.",
+    "It is anything but sturdy.",
+    "Add a better lid.",
+    "Can you lower the price?",
+    "I'd love a longer cord.",
+    "Would love to see a nicer lid.",
     "👎",
 ]
 

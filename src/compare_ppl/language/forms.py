@@ -4,6 +4,7 @@ Pros:                      a heading, which is no opinion itself
 The battery                praise, from its heading
 Cons:
 Nothing at all             a placeholder
++ Light                    with a line that opens with "-", a list of both
 ---{ Audio }---            a heading that says what the next lines are about
 ☐ Good ☑ Awful             only what is ticked is the writer's
 """
@@ -75,6 +76,8 @@ def read_form(text: "Text") -> Form:
     is_under &= has_line | (first - after[latest] < _INLINE_REACH)
     side = (side[latest] * is_under)[sentence]
 
+    side = np.where(side, side, _signs(text)[sentence])
+
     opening = text.at(clauses.bounds[:-1])
     is_empty = clauses.total(text.is_word & ~text.is_in(FUNCTION_WORDS | _FILLERS)) == 0
     denies = (clauses.total(text.is_in(_DENIALS)) > 0) | opening.is_in(word_set("not"))
@@ -107,6 +110,13 @@ def _headings(text: "Text") -> tuple[np.ndarray, np.ndarray]:
     # One such line may be the writer's own: "Why so dear?"
     has_several = np.bincount(sentences.review, may_head)[sentences.review] > 1
     return (side != 0) | may_head & has_several, side
+
+
+def _signs(text: "Text") -> np.ndarray:
+    """The side of each sentence that opens a line with + or -, in reviews that have both kinds."""
+    opening, review = text.at(text.sentences.bounds[:-1]), text.sentences.review
+    plus, minus = (opening.is_in(word_set(sign)) & (opening.gap >= LINE) for sign in "+-")
+    return (1 * plus - minus) * np.isin(review, np.intersect1d(review[plus], review[minus]))
 
 
 def _unticked(text: "Text") -> np.ndarray:

@@ -18,7 +18,8 @@ _CUES = [
         "before": "this these using finding",
         "before i": "found bought",
         "until i": "found bought discovered",
-        "i used to": "be get struggle suffer",
+        "i used to": "be get have own struggle suffer",
+        "traded in": "my our",
         "in the past": "i we ,",
         "all my": "life",
     }.items()

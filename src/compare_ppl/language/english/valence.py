@@ -30,7 +30,9 @@ _RELIEF = word_set("""help helps helped helping reduce reduces reduced relieve r
 _DEMANDS = word_set("wish wished should needs")
 _WISHES = _DEMANDS | word_set("hope hoped hoping expect expected expecting supposed if unless")
 _PLEAS = word_set("please pls plz kindly")
-_TO_READERS = word_set("go buy get try believe trust note read keep be enjoy see do")
+_ORDERS = word_set("add fix improve allow")
+_SOMETHING = word_set("a an the some more better your")
+_TO_READERS = word_set("go buy get try believe trust note read keep be enjoy see do say imagine")
 _REMEDIES = word_set("improve improvement fix")
 _PAUSES = word_set(", ; : . ... ! ? ( ) —")
 _JOINS = _PAUSES | word_set("and but so because though however yet while which since just")
@@ -162,15 +164,24 @@ def _amounts(text: Text, amount: np.ndarray, plain: np.ndarray) -> tuple[np.ndar
 
 
 def _requests(text: Text, opens: np.ndarray) -> np.ndarray:
-    """The words that ask the maker for something: "please add", "need a better"."""
-    at = np.flatnonzero(text.is_in(_PLEAS | word_set("need")))
-    here, before, following = text.at(at), text.at(at, -1), text.at(at, 1)
+    """The words that ask the maker for something."""
+    at = np.flatnonzero(text.is_in(_PLEAS | _ORDERS | word_set("need you love like")))
+    earlier, before, here, following, later = (text.at(at, step) for step in range(-2, 3))
     is_told = here.is_in(word_set("kindly")) & (following.word != following.lemma)
-    pleads = here.is_in(_PLEAS) & ~following.is_in(_TO_READERS) & ~is_told
+    pleads = here.is_in(_PLEAS) & ~following.is_in(_TO_READERS) & ~is_told  # "please add"
     wanted = _COMPARATIVES | _REMEDIES
-    needs = ~here.is_in(_PLEAS) & (following.is_in(wanted) | text.at(at, 2).is_in(wanted))
+    needs = here.is_in(word_set("need")) & (following.is_in(wanted) | later.is_in(wanted))
+    asks = (pleads | needs) & (opens[at] | ~before.is_in(word_set("to n't not no you if")))
+
+    starts = np.isin(at, text.sentences.bounds)
+    asks |= here.is_in(_ORDERS) & starts & following.is_in(_SOMETHING)  # "Add a timer"
+    is_question = before.is_in(word_set("can could")) & opens[at - 1]
+    asks |= here.is_in(word_set("you")) & is_question & ~following.is_in(_TO_READERS)
+    would = before.is_in(word_set("would 'd")) & (opens[at - 1] | earlier.is_in(word_set("i we")))
+    to_have = following.is_in(word_set("to")) & later.is_in(word_set("see have"))
+    asks |= here.is_in(word_set("love like")) & would & (following.is_in(_SOMETHING) | to_have)
     request = np.zeros(len(opens), bool)
-    request[at] = (pleads | needs) & (opens[at] | ~before.is_in(word_set("to n't not no you if")))
+    request[at] = asks
     return request
 
 
@@ -205,6 +216,8 @@ def valence(text: Text, fixed: np.ndarray, rules: Rules | None = None) -> Valenc
     value[after(text.is_in(_STRONGER))] *= rules.stronger
 
     negator = text.is_in(negators(ENGLISH)) & free
+    for first_word, second in (("anything", "but"), ("far", "from")):
+        negator |= after(text.is_in(word_set(first_word))) & text.is_in(word_set(second))
     barrier = opens | text.is_in(_JOINS) & ~after(negator)
     negated = (_since(negator, barrier) <= rules.negation_reach) & ~negator
     negated |= after(text.is_in(_SHORT_NEGATORS) & free)
