@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
-SHEET = "to_label.csv"
 _QUESTION = ("sentence", "text", "clause", "product", "first", "second")
 _OURS = (
     "first_mention",
