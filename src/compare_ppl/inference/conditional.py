@@ -10,6 +10,7 @@ draw probes every entity at once, and the number of draws does not grow with the
 Comparisons do tie them, and are costly, so they enter as a quadratic: see `Ties`.
 """
 
+import math
 from dataclasses import replace
 from typing import NamedTuple, Self
 
@@ -121,8 +122,8 @@ class Conditionals:
         self._own, self._shared = np.hstack([own, -own]), _orthogonal(shared, 2 * half, rng)
         self.cost = 4 * half * (work + len(fitted))
         """Roughly how many numbers one step goes through."""
-        self._batch = int(np.clip(_BATCH_WORK * 4 * half // self.cost, 1, min(4 * half, 64)))
-        self._batch = min(self._batch, 4) if self._is_guess else self._batch
+        most = np.clip(_BATCH_WORK * 4 * half // self.cost, 1, 4 if self._is_guess else 64)
+        self._batch = math.ceil(4 * half / math.ceil(4 * half / most))  # so that none is half empty
 
     def start(self, guide: Gaussian) -> Conditional:
         shared = self.places[self.local.size :]

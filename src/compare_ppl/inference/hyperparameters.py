@@ -19,7 +19,8 @@ from compare_ppl.progress import Advance
 
 _MOST_UNIT = 0.7  # for a bounded site, whose unconstrained form is like a logarithm
 _FEW = 8  # hyperparameters, up to which each one's density is followed closely
-_FEWEST_COMPONENTS, _MOST_COMPONENTS, _COMPONENTS_WORK = 32, 256, 4_000_000
+_MOST_KNOTS = 12
+_FEWEST_COMPONENTS, _MOST_COMPONENTS, _COMPONENTS_WORK = 32, 128, 1_000_000
 
 
 class Mode(NamedTuple):
@@ -73,45 +74,56 @@ def most_likely(
     return Mode(best, unit, bounds, converged)
 
 
-def _profile(
-    conditionals: Conditionals, mode: Conditional, axis: int, unit: float, shares: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Follow one hyperparameter's density both ways from the `mode`, with the others held.
-
-    Returns its quantiles at `shares`, less the mode, and its column of the Hessian.
-    """
-    from scipy.interpolate import CubicHermiteSpline
-
-    # In standard deviations: the first step, by `unit`; later steps; and how far out to go.
-    first, reach, depth = (0.8, 0.8, 3.0) if len(mode.hyper) <= _FEW else (3.0, 1.7, 1.0)
-    knots, nearest = [(0.0, 0.0, mode.slope[axis])], []
-    for side in (-1, 1):
-        path, step = [mode], side * min(first * unit, max(reach * unit, 0.8))
-        for _ in range(12):
-            hyper = path[-1].hyper + step * np.eye(len(mode.hyper))[axis]
-            if np.isinf((found := conditionals.fit(path[-1], hyper)).energy):
-                break
-            at, rise = hyper[axis] - mode.hyper[axis], found.energy - mode.energy
-            slope = found.slope[axis]
-            bend = max((slope - path[-1].slope[axis]) / step, (reach / step / 2) ** 2)
-            path.append(found)
-            knots.append((at, rise, slope))
-            if rise > depth**2 / 2:  # beyond it, the density is taken to go on as it ends
-                bend, far = max((slope - path[-2].slope[axis]) / step, 0), 2 * at
-                slope = side * max(side * slope, rise / abs(at))
-                knots.append((at + far, rise + slope * far + bend * far**2 / 2, slope + bend * far))
-                break
-            step = side * reach / np.sqrt(bend)
-        nearest.append(path[:2][-1])
-    if len(knots) == 1:
-        raise InputError("The model's density is not finite near its most likely values.")
-    places, rises, slopes = np.transpose(sorted(knots))
-    grid = np.linspace(places[0], places[-1], 2000)
-    energy = CubicHermiteSpline(places, rises, slopes)(grid)
+def _quantiles(places: np.ndarray, slopes: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """Of the density whose energy has these `slopes`, which change evenly between `places`."""
+    order, grid = np.argsort(places), np.linspace(places.min(), places.max(), 2000)
+    energy = np.cumsum(np.interp(grid, places[order], slopes[order])) * (grid[1] - grid[0])
     below = np.cumsum(np.exp(energy.min() - energy))
-    left, right = nearest
-    column = (right.slope - left.slope) / (right.hyper - left.hyper)[axis]
-    return np.interp(shares * below[-1], below, grid), column
+    return np.interp(shares * below[-1], below, grid)
+
+
+def _walk(
+    conditionals: Conditionals, mode: Conditional, axes: np.ndarray, unit: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Follow some hyperparameters out from the `mode`, each in the direction of its `unit`.
+
+    Returns each one's distance and every one's slope, step by step. The others are held.
+    """
+    # In standard deviations: the first step, by `unit`; later steps; and how far out to go.
+    first, reach, depth = (0.8, 0.8, 3.0) if len(mode.hyper) <= _FEW else (2.5, 1.5, 1.4)
+    side, step = np.sign(unit), np.minimum(first * np.abs(unit), np.maximum(np.abs(unit), 0.8))
+    path, rise, bend = [mode], np.zeros(len(axes)), np.zeros(len(axes))
+    while len(path) <= _MOST_KNOTS and (going := rise < depth**2 / 2).any():
+        hyper = path[-1].hyper.copy()
+        hyper[axes] += going * side * step
+        if np.isinf((found := conditionals.fit(path[-1], hyper)).energy):
+            break
+        before, now = side * path[-1].slope[axes], side * found.slope[axes]
+        rise += going * step * (before + now) / 2
+        bend = np.where(going, np.maximum(now - before, 0) / step, bend)
+        step = reach / np.sqrt(np.maximum(bend, (reach / step / 2) ** 2))
+        path.append(found)
+    if len(path) == 1:
+        raise InputError("The model's density is not finite near its most likely values.")
+    places = np.array([one.hyper[axes] - mode.hyper[axes] for one in path])
+    slopes = np.array([one.slope for one in (*path, path[-1])])
+    # Beyond the last step, the density is taken to go on as it ends.
+    length = np.abs(places[-1])
+    slopes[-1, axes] = side * (
+        np.maximum(side * slopes[-1, axes], rise / length) + 2 * length * bend
+    )
+    return np.vstack([places, 3 * places[-1]]), slopes
+
+
+def _groups(conditionals: Conditionals) -> list[np.ndarray]:
+    """The hyperparameters that are followed together.
+
+    Where there are many, the numbers of one site, such as each aspect's spread, are taken to be
+    independent. One walk then serves them all.
+    """
+    count, plan = len(conditionals.hyper), conditionals.plan
+    sizes = [one.size for one in plan.target.latents if one.name in plan.hyperparameters]
+    return np.split(np.arange(count), count if count <= _FEW else np.cumsum(sizes)[:-1])
 
 
 def _dealt(size: int, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -131,10 +143,22 @@ def _components(
         np.clip(_COMPONENTS_WORK // conditionals.cost, _FEWEST_COMPONENTS, _MOST_COMPONENTS)
     )
     shares, unit = (np.arange(count) + 0.5) / count, _units(conditionals, centre, mode.unit)
-    profiles = [_profile(conditionals, centre, n, unit[n], shares) for n in range(size)]
-    quantiles, hessian = map(np.array, zip(*profiles, strict=True))
-    alone = np.abs(np.diag(hessian)) ** -0.5
-    mixing = inverse_root(alone * hessian * alone[:, None], 1e-3) * alone[:, None] / alone
+    quantiles, hessian = np.zeros((size, count)), np.zeros((size, size))
+    for axes in _groups(conditionals):
+        # Turning every other one round cancels most of what they do to each other.
+        out = unit[axes] * (-1) ** np.arange(len(axes))
+        walks = _walk(conditionals, centre, axes, out), _walk(conditionals, centre, axes, -out)
+        places, slopes = map(np.vstack, zip(*walks, strict=True))
+        for axis, own in zip(axes, places.T, strict=True):
+            quantiles[axis] = _quantiles(own, slopes[:, axis], shares)
+        if size <= _FEW:
+            width, change = (there[1] - back[1] for there, back in zip(*walks, strict=True))
+            hessian[axes] = change / width
+    if size <= _FEW:  # they are correlated as the Hessian says
+        alone = np.abs(np.diag(hessian)) ** -0.5
+        mixing = inverse_root(alone * hessian * alone[:, None], 1e-3) * alone[:, None] / alone
+    else:
+        mixing = np.eye(size)
     found = []
     for shift in (mixing @ np.take_along_axis(quantiles, _dealt(size, count, rng), axis=1)).T:
         found.append(conditionals.fit(centre, centre.hyper + shift, for_slope=False))
