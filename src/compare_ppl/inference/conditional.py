@@ -20,7 +20,7 @@ from scipy import sparse
 
 from compare_ppl.inference import comparisons
 from compare_ppl.inference.arrow import Arrow
-from compare_ppl.inference.linear import Multiply, inverse_root_times
+from compare_ppl.inference.linear import AT_ONCE, Multiply, multiply_by_inverse_root
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.target import Compiled, Target
 from compare_ppl.modelling.comparisons import ComparisonTerm
@@ -167,11 +167,14 @@ class Conditionals:
         energy, rows[:, self._order] = map(np.concatenate, zip(*jax.device_get(found), strict=True))
         return energy[:count].astype(float), rows[:count].T
 
-    def sites(self, columns: np.ndarray) -> Sites:
-        """One chain of each site, from draws ``[unknown, draw]`` that end with `hyper`."""
-        latents = self._target.latents
-        shaped = {one: columns[self._order[one.place]].T for one in latents}
-        return {one.name: value.reshape(1, -1, *one.shape) for one, value in shaped.items()}
+    def sites(self, unknowns: np.ndarray, hyper: np.ndarray) -> Sites:
+        """One chain of each site, from draws that are the columns of these two."""
+        found = {}
+        for one in self._target.latents:
+            rows, is_hyper = self._order[one.place], one.name in self.plan.hyperparameters
+            columns = hyper[rows - len(unknowns)] if is_hyper else unknowns[rows]
+            found[one.name] = columns.T.reshape(1, -1, *one.shape)
+        return found
 
     def some_draw(self, fitted: Conditional) -> np.ndarray:
         noise = np.concatenate([self._own[:, :1], self._shared[:, :1]])
@@ -192,27 +195,47 @@ class Conditionals:
             return lambda some: some + root.transposed_times(ties.between @ root.times(some))
         return by_differences if self._is_guess else None
 
+    def _probe(self, now: Conditional) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
+        """The mean energy and gradient at the draws; the gradient's regression on their noise.
+
+        The last two are each entity's on its own noise, and every unknown's on the shared noise.
+        A pair of draws has the same own noise, and opposite shared noise.
+        """
+        size, local, pairs = len(self.places), self.local.size, self._own.shape[1]
+        energy, mean = 0.0, np.zeros(len(self._order))
+        blocks, edge = np.zeros_like(now.root.blocks), np.zeros((size, len(self._shared)), "f4")
+        for part in np.array_split(np.arange(pairs), min(-(-size * pairs // AT_ONCE), pairs)):
+            own, shared = self._own[:, part], self._shared[:, part]
+            steps = now.root.times(np.block([[own, own], [shared, -shared]]))
+            energies, gradients = self.gradients(now.mean[:, None] + steps, now.hyper[:, None])
+            energy += energies.sum()
+            if self._ties is not None:
+                gradients[:size] += (bends := self._ties.within @ steps)
+                energy += float(np.vdot(bends, steps)) / 2
+            (plus, minus), by_entity = (
+                np.split(gradients, 2, axis=1),
+                (*self.local.shape, len(part)),
+            )
+            mean += (even := plus + minus).sum(axis=1, dtype=float)
+            blocks += even[:local].reshape(by_entity) @ own.reshape(by_entity).mT
+            edge += (plus - minus)[:size] @ shared.T
+        return energy / (2 * pairs), mean / (2 * pairs), blocks / (2 * pairs), edge / (2 * pairs)
+
     def _step(self, now: Conditional) -> tuple[Conditional, Conditional, float]:
         """`now` with its energy; the Gaussian that a Newton step leads to; and the gain in that."""
-        root, size, local = now.root, len(self.places), self.local.size
-        pairs = self._own.shape[1]
-        steps = root.times(np.block([[self._own, self._own], [self._shared, -self._shared]]))
-        energies, gradients = self.gradients(now.mean[:, None] + steps, now.hyper[:, None])
-        energy, slope = energies.mean() - root.log_determinant(), gradients[size:].mean(1, float)
-        gradients = gradients[:size]
+        root, size, (energy, gradient, blocks, edge) = now.root, len(self.places), self._probe(now)
+        energy, (gradient, slope) = energy - root.log_determinant(), np.split(gradient, [size])
         if self._ties is not None:
-            (height, pull), bends = self._ties.at(now.mean), self._ties.within @ steps
-            energy += height + float(np.vdot(bends, steps)) / (4 * pairs)
-            gradients += bends + pull[:, None]
-        if not np.isfinite(energy + gradients.sum(dtype=float) + slope.sum()):
+            height, pull = self._ties.at(now.mean)
+            energy, gradient = energy + height, gradient + pull
+        if not np.isfinite(energy + gradient.sum() + slope.sum()):
             return now._replace(energy=np.inf, slope=np.zeros(len(slope))), now, np.inf
 
-        # Regressing the gradients on the noise gives the Hessian, in the units of `root`.
-        plus, minus = np.split(root.transposed_times(gradients), 2, axis=1)
-        even, odd, by_entity = (plus + minus) / 2, (plus - minus) / 2, (*self.local.shape, pairs)
-        blocks = even[:local].reshape(by_entity) @ self._own.reshape(by_entity).mT / pairs
-        change = Arrow.whitening(blocks, *np.split(odd @ self._shared.T / pairs, [local]))
-        root, pull = root.after(change), change.transposed_times(even.mean(axis=1, keepdims=True))
+        # The regression is the Hessian, which this puts in the units of `root`.
+        edge, corner = np.split(root.transposed_times(edge), [self.local.size])
+        change = Arrow.whitening(root.blocks.mT @ blocks, edge, corner)
+        root = root.after(change)
+        pull = root.transposed_times(gradient[:, None].astype(np.float32))
         move = pull
         if (precision := self._precision(now._replace(root=root))) is not None:
             move = conjugate_gradients(precision, np.ones(size), pull, 0.02, 50)
@@ -244,5 +267,6 @@ class Conditionals:
         """``[unknown, draw]`` for the root to multiply, with the correlations that it lacks."""
         noise = rng.standard_normal((len(self.places), draws), np.float32)
         if (precision := self._precision(fitted)) is not None:
-            noise = inverse_root_times(precision, noise, 1e-3 if self._is_guess else 1e-7)
-        return noise - noise.mean(axis=1, keepdims=True)
+            multiply_by_inverse_root(precision, noise, 1e-3 if self._is_guess else 1e-7)
+        noise -= noise.mean(axis=1, keepdims=True)
+        return noise

@@ -13,7 +13,8 @@ from scipy.special import ndtri
 
 from compare_ppl.errors import InputError
 from compare_ppl.inference.conditional import Conditional, Conditionals
-from compare_ppl.inference.linear import inverse_root
+from compare_ppl.inference.linear import AT_ONCE, inverse_root
+from compare_ppl.modelling.term import Sites
 from compare_ppl.optimiser import minimise
 from compare_ppl.progress import Advance
 
@@ -40,7 +41,7 @@ class Mode(NamedTuple):
 def _units(conditionals: Conditionals, fitted: Conditional, unit: np.ndarray) -> np.ndarray:
     target, point = conditionals.plan.target, conditionals.some_draw(fitted)
     is_real = target.places([one.name for one in target.latents if one.support == "real"])
-    for _ in range(2 * bool(len(unit))):
+    for _ in range(2):
         hyper = fitted.hyper[:, None] + np.hstack([np.diag(unit), -np.diag(unit)])
         plus, minus = np.split(conditionals.gradients(point, hyper)[1][len(point) :], 2, axis=1)
         bend = np.nan_to_num(np.abs(np.diag(plus - minus)) * unit / 2, nan=100)
@@ -52,10 +53,12 @@ def _units(conditionals: Conditionals, fitted: Conditional, unit: np.ndarray) ->
 def most_likely(
     conditionals: Conditionals, start: Conditional, unit: np.ndarray, steps: int, advance: Advance
 ) -> Mode:
-    """Climb by L-BFGS, in at most about so many `steps`."""
-    best = first = conditionals.fit(start, start.hyper)
+    """Climb by L-BFGS, in at most about so many `steps`. With none, they stay as they start."""
+    best = first = conditionals.fit(start, start.hyper, for_slope=bool(steps))
     if np.isinf(first.energy):
         raise InputError("The model's density or its gradient is not finite where it starts.")
+    if not (steps and len(unit)):
+        return Mode(first, unit, [-first.energy], True)
     unit, bounds = _units(conditionals, first, unit), []
 
     def loss(shift: np.ndarray) -> tuple[float, np.ndarray]:
@@ -67,8 +70,6 @@ def most_likely(
         advance(1)
         return found.energy - first.energy, unit * found.slope
 
-    if not len(unit):
-        return Mode(first, unit, [-first.energy], True)
     flat = 0.1 if conditionals.plan.is_known else 0.02
     converged = minimise(loss, len(unit), evaluations=steps, flat=flat)[1]
     return Mode(best, unit, bounds, converged)
@@ -170,14 +171,14 @@ def _components(
 
 def mixture_draws(
     conditionals: Conditionals, mode: Mode, draws: int, rng: np.random.Generator, advance: Advance
-) -> np.ndarray:
-    """``[unknown, draw]``: the Gaussians' unknowns, then the hyperparameters.
+) -> Sites:
+    """One chain of the Gaussians' unknowns and the hyperparameters, unconstrained.
 
     Where a built-in model has many entities, they pin the hyperparameters down, and one Gaussian
     serves. The hyperparameters then get the narrow spread of their `unit`.
     """
     noise, is_mixture = conditionals.noise(mode.fitted, draws, rng), conditionals.plan.is_mixture
-    components = [mode.fitted] * -(-noise.size // 4_000_000)  # in parts, to spare memory
+    components = [mode.fitted] * -(-noise.size // AT_ONCE)  # in parts, to spare memory
     if is_mixture:
         components = _components(conditionals, mode, rng, advance)
     hyper = np.zeros((len(mode.unit), draws), np.float32)
@@ -188,4 +189,4 @@ def mixture_draws(
         hyper[:, own] = one.hyper[:, None]
     if not is_mixture:
         hyper += mode.unit[:, None] * rng.standard_normal(hyper.shape)
-    return np.concatenate([noise, hyper])
+    return conditionals.sites(noise, hyper)

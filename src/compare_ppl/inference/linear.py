@@ -11,8 +11,10 @@ from compare_ppl.optimiser import conjugate_gradients
 DENSE_LIMIT = 1500
 """Unknowns, up to which a dense matrix is quicker than iterating."""
 
+AT_ONCE = 4_000_000
+"""Numbers to work on together. An iteration holds about ten times as many."""
+
 _LANCZOS_STEPS, _LANCZOS_TOLERANCE = 48, 0.02
-_AT_ONCE = 4_000_000  # numbers solved for together; conjugate gradients hold seven times as many
 
 type Multiply = Callable[[np.ndarray], np.ndarray]
 """Multiplies columns by a symmetric matrix."""
@@ -23,7 +25,7 @@ def solve(matrix: sparse.csr_array, targets: np.ndarray, tolerance: float = 1e-3
     if matrix.shape[0] <= DENSE_LIMIT:
         return linalg.cho_solve(linalg.cho_factor(matrix.toarray()), targets)
     multiply, diagonal = matrix.astype(targets.dtype).dot, matrix.diagonal()
-    solution, width = np.empty_like(targets), max(_AT_ONCE // len(targets), 8)
+    solution, width = np.empty_like(targets), max(AT_ONCE // len(targets), 8)
     for part in (slice(first, first + width) for first in range(0, targets.shape[1], width)):
         columns = np.ascontiguousarray(targets[:, part])
         solution[:, part] = conjugate_gradients(multiply, diagonal, columns, tolerance)
@@ -74,9 +76,10 @@ def _lanczos(multiply: Multiply, columns: np.ndarray, least: float) -> np.ndarra
     return sum(weight * vector for weight, vector in zip(weights, basis, strict=False))
 
 
-def inverse_root_times(multiply: Multiply, columns: np.ndarray, least: float) -> np.ndarray:
-    """`inverse_root` times `columns`. A large matrix is never formed: Lanczos's method serves."""
+def multiply_by_inverse_root(multiply: Multiply, columns: np.ndarray, least: float) -> None:
+    """Apply `inverse_root` in place. A large matrix is never formed: Lanczos's method serves."""
     if len(columns) <= DENSE_LIMIT:
-        return inverse_root(multiply(np.eye(len(columns))), least).astype(np.float32) @ columns
-    parts = np.array_split(columns, min(-(-4 * columns.size // _AT_ONCE), columns.shape[1]), axis=1)
-    return np.hstack([_lanczos(multiply, part, least).astype(np.float32) for part in parts])
+        columns[:] = inverse_root(multiply(np.eye(len(columns))), least).astype("f4") @ columns
+        return
+    for part in np.array_split(columns, min(-(-columns.size // AT_ONCE), columns.shape[1]), axis=1):
+        part[:] = _lanczos(multiply, part, least)

@@ -15,12 +15,25 @@ from compare_ppl.inference.conditional import Conditionals
 from compare_ppl.inference.hyperparameters import Mode, mixture_draws, most_likely
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
+from compare_ppl.modelling.term import Guess
 from compare_ppl.optimiser import one_blas_thread
 from compare_ppl.progress import Advance, silent
 
 MOST_STEPS = 4000
+SAMPLED_ENTITIES = 800
+"""Of far more, so many teach the hyperparameters. All would take minutes, and add little."""
+
 _MOST_ROUNDS = 12
 _DRIFT = 0.1  # of the means in one round, in posterior standard deviations
+
+
+def _taught_by_sample(plan: Plan, guide: Gaussian, steps: int, advance: Advance) -> Gaussian:
+    """`guide`, with the hyperparameters that a sample of the entities gives."""
+    rng = np.random.default_rng(0)
+    sample = Plan.of(plan.corpus.sample_of_entities(SAMPLED_ENTITIES, rng))
+    found = search(Conditionals(sample, rng), sample.start(), steps, advance)[0]
+    loc, scale = map(sample.target.split, found)
+    return plan.updated(guide, {k: Guess(loc[k], scale[k]) for k in sample.hyperparameters})
 
 
 def search(
@@ -31,6 +44,9 @@ def search(
     Any comparisons are a quadratic around the last round's means, so rounds go on until those rest.
     """
     plan, places, hyper = conditionals.plan, conditionals.places, conditionals.hyper
+    is_large = plan.is_known and plan.corpus.entities > 1.5 * SAMPLED_ENTITIES
+    if is_large and not plan.corpus.is_comparisons:
+        guide, steps = _taught_by_sample(plan, guide, steps, advance), 0
     start, bounds = conditionals.start(guide), list[float]()
     for _ in range(_MOST_ROUNDS):
         conditionals.centre_on(guide)
@@ -64,8 +80,8 @@ def fit(
         if optimiser or (plan.apart and not plan.is_known):
             guide, bounds, converged = mean_field.fit(plan, guide, optimiser, steps, rng, advance)
             guide, mode = search(conditionals, guide, steps, advance)
-        joint = mixture_draws(conditionals, mode, count, rng, advance)
-        draws, converged = conditionals.sites(joint), converged and mode.converged
+        draws = mixture_draws(conditionals, mode, count, rng, advance)
+        converged &= mode.converged
 
     stride, (loc, scale) = thinning(int(target.places(plan.wide).sum()), count), guide
     for one in (one for one in target.latents if one.name in plan.apart):

@@ -18,6 +18,7 @@ from scipy.special import expit
 
 from compare_ppl.arrays import Array, tracing_model
 from compare_ppl.errors import InputError
+from compare_ppl.inference.linear import AT_ONCE
 from compare_ppl.modelling.term import STATIC, Sites
 
 type Model = Callable[[Any], Any]
@@ -225,14 +226,14 @@ class Target:
         held = {name: draws[name].mean(axis=(0, 1)) for name in draws if name in wide}
         moving = {name: value for name, value in draws.items() if name not in wide}
         lead = next(iter(moving.values())).shape[:2]
-        count, batches = math.prod(lead), []
-        for first in range(0, count, _BATCH):
-            index = np.unravel_index(np.minimum(np.arange(first, first + _BATCH), count - 1), lead)
+        count, found = math.prod(lead), dict[str, np.ndarray]()
+        size = int(np.clip(AT_ONCE // self.size, 1, _BATCH))
+        for first in range(0, count, size):
+            index = np.unravel_index(np.minimum(np.arange(first, first + size), count - 1), lead)
             batch = {name: value[index] for name, value in moving.items()}
-            batches.append(jax.device_get(_values(self, batch, held, names)))
-        joined = {name: np.concatenate([one[name] for one in batches])[:count] for name in names}
-        shaped = {name: value.reshape(lead + value.shape[1:]) for name, value in joined.items()}
-        return draws | self.simple_values(draws) | shaped
+            for name, value in jax.device_get(_values(self, batch, held, names)).items():
+                found.setdefault(name, np.empty(lead + value.shape[1:], value.dtype))[index] = value
+        return draws | self.simple_values(draws) | found
 
     def unconstrain(self, values: Sites) -> Sites:
         """The unconstrained form of some sites' `values`."""

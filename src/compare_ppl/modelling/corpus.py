@@ -81,6 +81,28 @@ class Corpus:
         fixed = not any(isinstance(leaf, Distribution) for leaf in leaves)
         return fixed and self.is_comparisons and type(self.scores) is ExchangeableScores
 
+    def sample_of_entities(self, count: int, rng: np.random.Generator) -> Self:
+        """So many entities, drawn by their numbers of rows, with the terms that keep them apart.
+
+        Such a term gives each row's `entity`. Any other array as long as the entities is theirs.
+        """
+        terms: list[Any] = [term for term in self.terms if term.by_entity]
+        rows = np.concatenate([np.arange(self.entities), *(t.entity for t in terms if t.rows)])
+        chance = np.bincount(rows) / len(rows)
+        chosen = np.sort(rng.choice(self.entities, count, replace=False, p=chance))
+
+        def cut(part: Any) -> Any:
+            if getattr(part, "rows", 0):
+                part = part.take(np.flatnonzero(np.isin(part.entity, chosen)))
+                part = replace(part, entity=np.searchsorted(chosen, part.entity).astype("i4"))
+            by_row, length = ("weight", *getattr(part, "row_fields", ())), (self.entities,)
+            own = {k: v for k, v in vars(part).items() if k not in by_row}
+            return replace(
+                part, **{k: v[chosen] for k, v in own.items() if np.shape(v)[:1] == length}
+            )
+
+        return type(self)(replace(cut(self.scores), entities=count), tuple(map(cut, terms)))
+
     def for_jax(self, *, padded: bool = False) -> Self:
         """The corpus as JAX arrays, if `padded` at sizes that similar corpora share.
 
