@@ -7,7 +7,7 @@ import pytest
 from scipy import optimize, stats
 from scipy.special import logit
 
-from compare_ppl.inference import svi
+from compare_ppl.inference import conditional, svi
 from compare_ppl.inference.plan import Plan
 from compare_ppl.inference.posterior import Effort
 from compare_ppl.modelling.following import _Following
@@ -148,9 +148,13 @@ def test_the_unit_of_the_scores_is_the_noise_within_products():
     assert np.diff(scaled)[::4].std() == pytest.approx(NOISE * 2**0.5, rel=0.03)
 
 
-def test_the_fit_learns_how_aspects_follow_and_covers_the_truth():
-    rng, entities = np.random.default_rng(0), 200
-    following, spread = np.array([0.9, 0.0]), np.array([0.15, 0.4])
+FOLLOWING, SPREAD = np.array([0.9, 0.0]), np.array([0.15, 0.4])
+
+
+@pytest.fixture(scope="module")
+def planted():
+    """A corpus, its true scores, and the draws of `svi`."""
+    rng, entities, following, spread = np.random.default_rng(0), 200, FOLLOWING, SPREAD
     overall = 0.6 * rng.standard_normal((entities, 1))
     score = np.hstack([overall, following * overall + spread * rng.standard_normal((entities, 2))])
     entity = np.arange(entities).repeat(rng.integers(5, 50, entities))
@@ -160,8 +164,25 @@ def test_the_fit_learns_how_aspects_follow_and_covers_the_truth():
     voices[rng.random(voices.shape) < 0.4] = np.nan
 
     corpus = review_corpus(reviews_of(entity, stars, np.nan * stars, voices), entities)
-    draws = {k: v[0] for k, v in svi.fit(Plan.of(corpus), Effort(), 0, silent).draws.items()}
+    return corpus, score, fitted(corpus)
 
+
+def fitted(corpus):
+    return {k: v[0] for k, v in svi.fit(Plan.of(corpus), Effort(), 0, silent).draws.items()}
+
+
+def test_a_sample_of_the_products_teaches_what_all_of_them_do(planted, monkeypatch):
+    corpus, _, whole = planted
+    monkeypatch.setattr(svi, "SAMPLED_ENTITIES", 130)
+    monkeypatch.setattr(conditional, "AT_ONCE", 2000)  # and each step is taken in parts
+    ours, theirs = (d["score"] - d["score"].mean(1, keepdims=True) for d in (fitted(corpus), whole))
+    gap = (ours.mean(axis=0) - theirs.mean(axis=0)) / theirs.std(axis=0)
+    assert np.sqrt(np.mean(gap**2)) < 0.15
+    np.testing.assert_allclose(ours.std(0).mean(0), theirs.std(0).mean(0), rtol=0.1)
+
+
+def test_the_fit_learns_how_aspects_follow_and_covers_the_truth(planted):
+    (_, score, draws), following, spread = planted, FOLLOWING, SPREAD
     # The standard error is up to 0.055, and the prior pulls by up to 0.06.
     np.testing.assert_allclose(draws["following"].mean(axis=0), following, atol=0.17)
     np.testing.assert_allclose(draws["aspect_spread"].mean(axis=0), spread, atol=0.06)

@@ -145,7 +145,13 @@ def diagnose(
 
     rng = np.random.default_rng(seed)
     rows = checked_rows(fit, rng)
-    if len(rows) < fit.counted.sum():
+    if fit.replaced:
+        rows = rows[:0] if "comparison" in fit.replaced else rows
+        notes.append(
+            f"Your model replaces the term {' and '.join(fit.replaced)}, so the checks that rest "
+            "on the built-in likelihood are left out."
+        )
+    if 0 < len(rows) < fit.counted.sum():
         notes.append(
             f"The predictive checks and cycles use {len(rows):,} of {fit.counted.sum():,} rows, "
             "among the entities that are compared most."
@@ -160,7 +166,7 @@ def diagnose(
     else:
         doubts += predictive.predictive_advice(failed, beside_reviews=bool(fit.other_terms))
     if (loo := loo_summary(fit)) is None:
-        notes.append("The fit kept too few draws for leave-one-out validation.")
+        notes.append("The fit kept too few draws, or no likelihood, for leave-one-out validation.")
 
     if not faults:
         finding = "Some checks need a look." if doubts else "The checks found nothing more."

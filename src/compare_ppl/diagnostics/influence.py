@@ -89,7 +89,7 @@ def influence_table(fit: Fit, top: int) -> pd.DataFrame:
 
 def influential_reviews(fit: Fit, top: int) -> pd.DataFrame:
     """The `top` reviews without whose stars and opinions their product's score would move most."""
-    if not (reviews := fit.reviews) or fit.corpus.entities < 2:
+    if not (reviews := fit.reviews) or fit.corpus.entities < 2 or fit.replaced:
         return pd.DataFrame(
             columns=["review_row", "product", "score", "score_without", "influence"]
         )

@@ -7,7 +7,8 @@ import pandas as pd
 
 from compare_ppl.inference.posterior import complete_draws
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.pointwise import log_likelihood, untied
+from compare_ppl.ranking.pointwise import has_comparisons, log_likelihood, other_terms, untied
+from compare_ppl.ranking.replays import own_log_likelihood
 
 _MOST_ROWS, _MOST_DRAWS, _FEWEST_DRAWS = 3000, 1000, 100
 
@@ -16,18 +17,27 @@ def loo_summary(fit: Fit) -> pd.Series | None:
     """`elpd` and its `se`, and the `rows` used, of which some may be `unreliable` by Pareto k.
 
     With several kinds of evidence, `elpd_stars` and the like give each one's part.
-    Of many rows, a fixed sample is scaled up to stand for all. None if the draws are too few.
+    Of many rows, a fixed sample is scaled up to stand for all. None if the draws are too few,
+    or saving has lost the likelihood that a user's model stated.
     """
     import arviz as az
 
     draws = list(complete_draws(fit.posterior.draws, fit.posterior.stride, _MOST_DRAWS))
-    if len(draws) < _FEWEST_DRAWS:
+    if len(draws) < _FEWEST_DRAWS or (fit.replaced and fit.model is None):
         return None
     rows, total = fit.sample_of_votes(_MOST_ROWS, np.random.default_rng(0))
-    parts = {"comparisons": (log_likelihood(fit, rows, draws), total)} if total else {}
-    for term in fit.other_terms:
+    parts = (
+        {"comparisons": (log_likelihood(fit, rows, draws), total)} if has_comparisons(fit) else {}
+    )
+    for term in other_terms(fit):
         some = term.take(np.random.default_rng(0).permutation(term.rows)[:_MOST_ROWS])
         parts[term.name] = untied(np.array([some.log_likelihood(d) for d in draws])), term.rows
+    for name, table in own_log_likelihood(fit, draws).items():
+        table = table.reshape(len(draws), -1)
+        kept = np.random.default_rng(0).permutation(table.shape[1])[:_MOST_ROWS]
+        parts[name] = untied(table[:, kept]), table.shape[1]
+    if not parts:  # a user's model may observe nothing
+        return None
     tables, totals = zip(*parts.values(), strict=True)
     sizes = [table.shape[1] for table in tables]
     stands_for = np.repeat(np.divide(totals, sizes), sizes)

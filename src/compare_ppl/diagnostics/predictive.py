@@ -9,7 +9,7 @@ import pandas as pd
 from compare_ppl.diagnostics import cycles, replicates
 from compare_ppl.diagnostics.replicates import Contests
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.pointwise import review_rows
+from compare_ppl.ranking.pointwise import replayed_reviews, review_rows
 
 SURPRISING = 0.01
 """The share of replays beyond the observed value, at or below which a check fails."""
@@ -96,13 +96,13 @@ def _replays(fit: Fit, rows: np.ndarray, rng: np.random.Generator) -> Iterator[_
             )
         yield values
     for name in review_rows(fit.reviews, fit.corpus) if fit.corpus.entities > 1 else ():
-        term = fit.corpus.term(name)
-        term = term.take(rng.permutation(term.rows)[: replicates.MOST_ROWS])
-        replays = [term.simulate(draw, rng) for draw in replicates.replayed_draws(fit)]
-        yield {
-            "observed": [_of_reviews(fit, name, term.entity, term.observed())] * len(replays),
-            "posterior": [_of_reviews(fit, name, term.entity, each) for each in replays],
-        }
+        draws = replicates.replayed_draws(fit)
+        if found := replayed_reviews(fit, name, draws, replicates.MOST_ROWS, rng):
+            entity, observed, replays = found
+            yield {
+                "observed": [_of_reviews(fit, name, entity, observed)] * len(replays),
+                "posterior": [_of_reviews(fit, name, entity, each) for each in replays],
+            }
 
 
 def predictive_table(fit: Fit, rows: np.ndarray, rng: np.random.Generator) -> pd.DataFrame:

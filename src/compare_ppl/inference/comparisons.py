@@ -4,6 +4,7 @@ Aspect and outcome are summed out. The tests hold each gradient to that of the d
 """
 
 from collections.abc import Collection
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -50,7 +51,8 @@ def gradient(term: ComparisonTerm, sites: Sites, names: Collection[str]) -> tupl
             np.bincount(term.first, column, entities) - np.bincount(term.second, column, entities)
             for column in pull.T
         ]
-        found["score"] = sites.get("sensitivity", term.sensitivity) * np.column_stack(leads)
+        sensitivity: Any = sites.get("sensitivity", term.sensitivity)
+        found["score"] = sensitivity * np.column_stack(leads)
         if term.owner is not None:
             found["owner_advantage"] = (term.owner @ pull).sum()
         if "sensitivity" in sites:

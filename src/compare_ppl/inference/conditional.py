@@ -34,6 +34,7 @@ _BATCH_WORK = 200_000  # the cost of the gradients that one call takes
 _MOST_TO_COMPILE_QUICKLY = 100_000  # the cost of a step
 _LEAST_PAIRS, _LEAST_PAIRS_IF_GUESSED = 8, 64
 _PAIRS_FOR_TIES = 2
+_SIGNS = np.array([-1, 1], np.int8)
 
 
 @Compiled
@@ -109,16 +110,14 @@ class Conditionals:
         if plan.comparisons is not None:
             self._remainder = replace(target, model=_without_comparisons, plates=None)
             work -= plan.corpus.aspects * target.data.comparisons.rows
-            self._signs = rng.choice(np.float32([-1, 1]), (_PAIRS_FOR_TIES, target.size))
+            self._signs = rng.choice(_SIGNS, (_PAIRS_FOR_TIES, target.size))
 
         (entities, k), shared = self.local.shape, len(fitted) - self.local.size
         # Ties that a guessed structure misses cancel, since entities get different draws.
         self._is_guess = not plan.is_known and entities > 0
         half = -(-max(shared, 2 * k, _LEAST_PAIRS_IF_GUESSED * self._is_guess, _LEAST_PAIRS) // 2)
         dealt = rng.permuted(np.tile(np.arange(half), (entities, 1)), axis=1)[:, :k]
-        own = _orthogonal(half, half, rng)[dealt.ravel()] * rng.choice(
-            np.int8([-1, 1]), (dealt.size, 1)
-        )
+        own = _orthogonal(half, half, rng)[dealt.ravel()] * rng.choice(_SIGNS, (dealt.size, 1))
         self._own, self._shared = np.hstack([own, -own]), _orthogonal(shared, 2 * half, rng)
         self.cost = 4 * half * (work + len(fitted))
         """Roughly how many numbers one step goes through."""

@@ -73,7 +73,8 @@ def _lanczos(multiply: Multiply, columns: np.ndarray, least: float) -> np.ndarra
             break
         basis.append((image / np.maximum(length, 1e-20)).astype(np.float32))
     weights = lengths * inverse_root(small[:, : step + 1, : step + 1], least)[:, 0].T
-    return sum(weight * vector for weight, vector in zip(weights, basis, strict=False))
+    parts = (weight * vector for weight, vector in zip(weights, basis, strict=False))
+    return sum(parts, np.zeros(1))
 
 
 def multiply_by_inverse_root(multiply: Multiply, columns: np.ndarray, least: float) -> None:

@@ -41,7 +41,7 @@ class Plan:
     """What an engine takes. ``Plan(Target.of(model, data))`` is enough for any model.
 
     Attributes:
-        guesses: starting values or `Guess`es, for any sites.
+        guesses: for any sites.
         wide: sites with so many numbers that their draws are thinned.
         apart: those, and other sites whose draws are left independent of the rest.
         work: roughly how many numbers one evaluation of the density goes through.
@@ -51,7 +51,7 @@ class Plan:
     """
 
     target: Target
-    guesses: Mapping[str, Any] = field(default_factory=dict)
+    guesses: Mapping[str, Guess] = field(default_factory=dict)
     wide: frozenset[str] = frozenset()
     apart: frozenset[str] = frozenset()
     work: int = 0
@@ -87,14 +87,11 @@ class Plan:
         blank = Gaussian(np.zeros(size, "f4"), np.full(size, _FIRST_SCALE, "f4"))
         return self.updated(blank, self.guesses)
 
-    def updated(self, guide: Gaussian, guesses: Mapping[str, Any]) -> Gaussian:
+    def updated(self, guide: Gaussian, guesses: Mapping[str, Guess]) -> Gaussian:
         """`guide` with these `guesses` in it. One may be shorter than its padded site."""
-        target, guide = self.target, Gaussian(*map(np.copy, guide))
-        loc, scale = map(target.split, guide)
-        given = {name: guess for name, guess in guesses.items() if name in loc}
-        values = {k: np.asarray(v, "f4") for k, v in given.items() if not isinstance(v, Guess)}
-        given |= {k: Guess(v, _FIRST_SCALE) for k, v in target.unconstrain(values).items()}
-        for name, guess in given.items():
+        guide = Gaussian(*map(np.copy, guide))
+        loc, scale = map(self.target.split, guide)
+        for name, guess in ((name, guesses[name]) for name in guesses.keys() & loc.keys()):
             shape, room = np.shape(guess.loc), loc[name].shape
             if len(shape) == len(room) and shape[1:] == room[1:] and shape <= room:
                 place = (*map(slice, shape), ...)
@@ -104,8 +101,7 @@ class Plan:
 
     def settled(self) -> np.ndarray:
         """Whether each number of the vector starts as good as noisy gradients would make it."""
-        guesses = self.guesses.items()
-        return self.target.places([k for k, v in guesses if isinstance(v, Guess) and v.settled])
+        return self.target.places([name for name, guess in self.guesses.items() if guess.settled])
 
     @property
     def cost(self) -> int:
@@ -200,7 +196,7 @@ def _own_target(corpus: Corpus, data: Corpus, model: Model) -> Target:
 
 def _is_known(corpus: Corpus, target: Target) -> bool:
     others = [term for term in corpus.terms if not isinstance(term, ComparisonTerm)]
-    if not (corpus.scores.by_entity and all(term.by_entity for term in others)):
+    if not all(term.by_entity for term in others):
         return False
     if corpus.is_plain or len(others) == len(corpus.terms):
         return True

@@ -235,12 +235,6 @@ class Target:
                 found.setdefault(name, np.empty(lead + value.shape[1:], value.dtype))[index] = value
         return draws | self.simple_values(draws) | found
 
-    def unconstrain(self, values: Sites) -> Sites:
-        """The unconstrained form of some sites' `values`."""
-        if all(one.support == "real" for one in self.latents if one.name in values):
-            return values
-        return jax.device_get(_positions(self, values))
-
 
 @partial(Compiled, static_argnames="names")
 @tracing_model()
@@ -250,10 +244,3 @@ def _values(target: Target, batch: Sites, held: Sites, names: tuple[str, ...]) -
         return {name: sites[name]["value"] for name in names}
 
     return jax.vmap(one)(batch)
-
-
-@Compiled
-@tracing_model()
-def _positions(target: Target, values: Sites) -> Sites:
-    sites = trace_at(target.model, target.data, {}, values)
-    return {name: biject_to(sites[name]["fn"].support).inv(values[name]) for name in values}

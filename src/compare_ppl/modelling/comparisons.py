@@ -1,7 +1,7 @@
 """CompareGem's ranking layer (§3.2): each row is a contest between two entities on one aspect."""
 
 from dataclasses import field, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import jax.numpy as jnp
 import numpy as np
@@ -95,7 +95,7 @@ class ComparisonTerm(Term):
     evidence: Array  # [row, aspect, outcome]: fixed log evidence; labels are a mask on it
     tally: Array | None  # [row, outcome]: wins that come without text; a tie is half of each
     owner: Array | None  # [row]: +1 where the writer owns `first`, -1 `second`, else 0
-    words: Wording | None
+    words: Any  # a `Wording`, or None
     sensitivity: Hyperparameter  # v
     aspect_concentration: Hyperparameter  # β
     owner_prior: dist.Distribution | None = None

@@ -55,13 +55,12 @@ class Part(Record):
 
     Attributes:
         dims: names for the axes of its sites, and of a term's observations.
-            "entity" and "topic" (a column of `score`) get
-            their coordinates in the DataTree.
+            "entity" and "topic" (a column of `score`) get their coordinates in the DataTree.
     """
 
     dims: ClassVar[Mapping[str, tuple[str, ...]]] = {}
 
-    def start(self) -> Mapping[str, Array | Guess]:
+    def start(self) -> Mapping[str, Guess]:
         """Starting values for any sites. Those left out start at an unconstrained zero."""
         return {}
 
@@ -83,13 +82,7 @@ def learned(**hyperparameters: Hyperparameter) -> Sites:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class ScorePrior(Part):
-    """The prior of `score`, ``[entity, column]``.
-
-    Attributes:
-        by_entity: whether entities are independent, given the sites outside the plate "entity".
-    """
-
-    by_entity: ClassVar[bool] = True
+    """The prior of `score`, ``[entity, column]``, which is sampled in the plate "entity"."""
 
     entities: int = field(metadata=STATIC)
     columns: int = field(metadata=STATIC)

@@ -19,7 +19,7 @@ def _dataset(fit: Fit, values: Sites, lead: tuple[int, ...]) -> xr.Dataset:
     """`values`, whose first axes are `lead`, with the axes that the model's parts name."""
     corpus = fit.corpus
     terms = (*corpus.terms, *fit.own_terms)
-    named = {term.name: (f"{term.name}_row",) for term in terms}
+    named: dict[str, tuple[str, ...]] = {term.name: (f"{term.name}_row",) for term in terms}
     named |= {k: v for part in (corpus.scores, *terms) for k, v in part.dims.items()}
     named |= {"score": ("entity", "aspect"), "comparison": ("row",)}
     coords: dict[str, Any] = dict(zip(_LEAD, map(np.arange, lead), strict=False))

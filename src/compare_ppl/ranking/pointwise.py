@@ -1,12 +1,14 @@
 """A fit, one observation at a time: the model merges votes, and checks need them apart."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from compare_ppl.arrays import log_outcomes
 from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.corpus import Corpus
+from compare_ppl.modelling.cues import CueModel
 from compare_ppl.modelling.opinions import OpinionTerm, speaking
 from compare_ppl.modelling.stars import StarTerm
 from compare_ppl.modelling.term import Sites, Term
@@ -45,7 +47,7 @@ def _without_owner_rate(fit: Fit, corpus: Corpus) -> Corpus:
     term = corpus.comparisons
     if fit.evidence.comparison_reader is None or term.owner is None:
         return corpus
-    if getattr(term.words, "owner", None) is not None:
+    if isinstance(term.words, CueModel) and term.words.owner is not None:
         return corpus.with_comparisons(words=replace(term.words, owner=None))
     side = term.owner if term.tally is None else term.owner * ~term.tally.any(axis=1)
     rate = log_outcomes(side * np.float32(fit.evidence.comparison_reader.owner_rate))
@@ -123,3 +125,22 @@ def simulate(fit: Fit, draws: list[Sites], rng: np.random.Generator) -> Sites:
         for term in filter(can_simulate, terms)
     }
     return found | replays.own_predictions(fit, draws)
+
+
+def replayed_reviews(
+    fit: Fit, name: str, draws: list[Sites], most: int, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray, Any] | None:
+    """The entity, observation and replays of at `most` so many rows of the stars or opinions.
+
+    None if a user's likelihood has replaced them, and does not replay the same rows.
+    """
+    built, term = fit.corpus.term(name), fit.stated.term(name)
+    rows = rng.permutation(built.rows)[:most]
+    if term is not None and can_simulate(term) and term.rows == built.rows:
+        term = term.take(rows)
+        return term.entity, term.observed(), [term.simulate(draw, rng) for draw in draws]
+    given, theirs = built.observed(), replays.own_observed(fit, draws[:1]).get(name)
+    if theirs is None or theirs.shape[1:] != given.shape:
+        return None
+    silent, drawn = 0 * given[rows], replays.own_predictions(fit, draws)[name]  # NaN or 0
+    return built.entity[rows], theirs[0, rows] + silent, drawn[:, rows] + silent
