@@ -130,7 +130,7 @@ def test_a_ranking_saved_by_a_release_gets_a_page(file):
 
 def test_rankings_show_the_table(from_reviews):
     shown = section(render_report(from_reviews), "rankings").replace("−", "-")
-    for row in from_reviews.rankings.fillna({"rank": 0}).itertuples():
+    for row in from_reviews.rankings.fillna({"rank": 0}).round(4).itertuples():
         assert f"{row.rank or '–'} {row.entity} {row.score:+z.2f} {row.comparisons} " in shown + " "
 
 
@@ -198,11 +198,8 @@ def crowded():
     return compare_ppl.rank(table, engine="cavi")
 
 
-@pytest.mark.parametrize(
-    "limit", [(selection, "_MOST_PROBABILITIES", 600), (comparisons, "_MOST_TALLIES", 150)]
-)
-def test_a_cut_page_says_so_and_stays_right(crowded, monkeypatch, limit):
-    monkeypatch.setattr(*limit)
+def test_a_cut_page_says_so_and_stays_right(crowded, monkeypatch):
+    monkeypatch.setattr(selection, "_MOST_PROBABILITIES", 600)
     monkeypatch.setattr(comparisons, "_MOST_SENTENCES", 50)
     monkeypatch.setattr(selection, "_ROWS_IN_ALL", 45)
     page = render_report(crowded)

@@ -1,9 +1,11 @@
 """The verdict on the evidence, against data whose truth is planted."""
 
 import dataclasses
+from importlib.resources import files
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import compare_ppl
@@ -13,6 +15,7 @@ from compare_ppl.ranking.result import Ranking, fit_of
 from compare_ppl.readers.evidence import STARS, TONE, Status
 from compare_ppl.readers.opinions.result import Unread
 from compare_ppl.report import render_report
+from compare_ppl.wording import as_percent
 
 
 def remarks(ranking, topic):
@@ -48,12 +51,6 @@ def test_stars_and_text_that_disagree_are_named(earbuds, with_reviews):
     found = remarks(bought, "Stars and text")[0]
     assert found.text.startswith("The stars clearly put Zephrin Halo above")
     assert found.text in verdict(bought).advice
-
-
-def test_reviews_whose_stars_are_upside_down_are_counted(earbuds, with_reviews):
-    flipped = with_reviews(earbuds, stars=6 - fit_of(earbuds).reviews.stars)
-    assert remarks(flipped, "Stars and text")[-1].caution
-    assert "were read as saying the opposite" in str(verdict(flipped))
 
 
 def test_thin_aspects_copies_languages_and_rows_left_out_are_told(earbuds, with_reviews):
@@ -94,6 +91,32 @@ def test_the_page_has_every_warning_without_flags_folders_or_phone_numbers(tmp_p
     assert "1 of 6 rows of votes.csv were not used" in page
     assert "say “ring ••••••••••••”. They count once.</dd>" in page
     assert str(tmp_path) not in page
+
+
+def test_a_fault_of_the_engine_is_told_without_its_statistics(two_groups):
+    fault = "Do not rely on this nuts fit yet. R-hat is 1.40. Run again with more --steps."
+    fit = fit_of(two_groups)
+    stopped = dataclasses.replace(fit.posterior, converged=False)
+    page = render_report(Ranking(dataclasses.replace(fit, posterior=stopped, warnings=(fault,))))
+    assert "The calculation did not settle" in page
+    assert "R-hat" not in page
+
+
+@pytest.mark.slow
+def test_an_audit_is_shown_with_its_precision_and_recall_and_who_labelled_it(alone):
+    sheet = alone.to_audit(60)[["text"]].assign(aspect="battery", labelled_by="model-labelled")
+    faults = sheet["text"].str.contains("drain|awful|terrible|useless|dies")
+    said = np.select(
+        [~sheet["text"].str.contains("battery"), faults], ["none", "complaint"], "praise"
+    )
+    sheet = sheet.assign(opinion=said, aspect=sheet["aspect"].where(said != "none", ""))
+    table = pd.read_csv(files("compare_ppl") / "examples" / "earbuds.csv")
+    options = {"aspects": ["battery"], "evidence": ["opinions"], "audit": sheet}
+    ranking = compare_ppl.rank(table.query("product == 'Kinetto Pulse'"), **options)
+    page, row = render_report(ranking), ranking.accuracy.iloc[-1]
+    assert "counts are unchecked" not in page
+    assert "an audit of 60 reviews, all model-labelled" in page
+    assert f"<td>{as_percent(row['precision'])}<td>{as_percent(row['recall'])}" in page
 
 
 def test_counts_are_called_unchecked_without_an_audit(earbuds, two_groups):

@@ -13,7 +13,7 @@ from compare_ppl.cli import main
 from compare_ppl.cli.summary import summary
 from compare_ppl.modelling.shares import Shares
 from compare_ppl.report import render_report
-from compare_ppl.summaries.verdicts import chance_of_best, differs
+from compare_ppl.summaries.verdicts import _starkest, chance_of_best, differs
 
 GOOD, BAD = "The {} is excellent.", "The {} is terrible."
 
@@ -95,6 +95,15 @@ def test_a_win_over_a_product_that_is_ahead_overall_is_found(planted):
 )
 def test_a_share_must_differ_surely_and_notably(own, theirs, verdict):
     assert differs(*(Shares.of([count], [of]) for count, of in (own, theirs))).tolist() == [verdict]
+
+
+def test_the_worst_of_many_equal_shares_is_no_finding():
+    counts, everywhere = np.random.default_rng(0).binomial(8, 0.2, (500, 3)), np.ones(3, bool)
+    shares = Shares.of(counts, np.full(500, 8))
+    assert (differs(shares, shares.rivals()) > 0).any()
+    assert _starkest(shares, everywhere) is None
+    counts[7, 1] = 8
+    assert _starkest(Shares.of(counts, np.full(500, 8)), everywhere) == (7, 1)
 
 
 def test_a_tie_for_the_lead_is_shared():

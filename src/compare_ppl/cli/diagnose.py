@@ -53,17 +53,12 @@ def _wrote(model: Path, table: Path) -> bool:
     from compare_ppl.ranking.result import load
 
     keys, scores = ["aspect", "entity"], ["score", "score_low", "score_high"]
-    ours, listed = read_table(load(model).rankings), read_table(table)
-    if not {*keys, *scores} <= set(listed) or len(listed) != len(ours):
+    both = [read_table(source) for source in (load(model).rankings, table)]
+    if not {*keys, *scores} <= set(both[1]):
         return False
-    both = ours.merge(listed, on=keys, suffixes=("", "_listed"))
-
-    def numbers(name: str) -> pd.Series:
-        return pd.to_numeric(both[name].str.replace(",", "."), errors="coerce")
-
-    return len(both) == len(ours) and all(
-        np.allclose(numbers(name), numbers(f"{name}_listed"), rtol=0, atol=1e-4) for name in scores
-    )
+    cells = (one.set_index(keys)[scores].sort_index().replace(",", ".", regex=True) for one in both)
+    ours, theirs = (each.apply(pd.to_numeric, errors="coerce") for each in cells)
+    return ours.index.equals(theirs.index) and np.allclose(ours, theirs, rtol=0, atol=1e-4)
 
 
 def _source(name: str) -> Path:

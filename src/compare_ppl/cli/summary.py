@@ -13,7 +13,14 @@ from compare_ppl.summaries.focus import find_focus
 from compare_ppl.wording import as_percent, counted, listed, printable, wrapped
 
 _SHOWN, _SHOWN_OF_AN_ASPECT = 10, 3
-_LONGEST_NAME = 40
+_LONGEST_NAME = 44
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """A table whose first column is on the left, and whose others are on the right."""
+    rows = [[name[:_LONGEST_NAME], *cells] for name, *cells in rows]
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
 def _ranking(figures: Figures, scale: int, focus: int | None) -> list[str]:
@@ -29,35 +36,26 @@ def _ranking(figures: Figures, scale: int, focus: int | None) -> list[str]:
     if figures.has_opinions:
         counts["praise"] = figures.counts[PRAISE][:, scale]
         counts["complaints"] = figures.counts[COMPLAINT][:, scale]
-    title, *names = (
-        printable(name)[:_LONGEST_NAME]
-        for name in (figures.aspects[scale], *(figures.names[entity] for entity in top))
-    )
-    width, places = max(map(len, [*names, title])), max(len(str(figures.rank[top, scale].max())), 2)
-    lines = [f"{title:<{width + places + 2}}  score     95% interval  {'  '.join(counts)}"]
-    for name, entity in zip(names, top, strict=True):
-        score, low, high = figures.interval[entity, scale]
-        lines.append(
-            f"{figures.rank[entity, scale] or '-':>{places}}  {name:<{width}} {score:>z6.2f}  "
-            f"{low:>z6.2f} to {high:>z5.2f}  "
-            + "  ".join(f"{count[entity]:>{len(head)},}" for head, count in counts.items())
+    rows = [[printable(figures.aspects[scale]), "score", "95% interval", *counts]]
+    for entity in top:
+        score, low, high = (f"{value:z.2f}" for value in figures.interval[entity, scale])
+        name = f"{figures.rank[entity, scale] or '-':>2}  {printable(figures.names[entity])}"
+        rows.append(
+            [name, score, f"{low} to {high:>5}", *(f"{n[entity]:,}" for n in counts.values())]
         )
+    lines = _aligned(rows)
     if more := len(everyone) - len(top):
-        groups = len(np.unique(figures.group[everyone, scale]))
-        apart = f", in {groups:,} groups that no comparison links" if groups > 1 else ""
-        lines.append(f"    and {more:,} more{apart}")
+        lines.append(f"    and {more:,} more")
     return lines
 
 
 def _shares(figures: Figures) -> list[str]:
     """The one product's praise and complaints."""
-    names = [printable(name)[:_LONGEST_NAME] for name in figures.aspects]
-    width = max(map(len, names))
-    lines = [f"{'':<{width}}{'praise':>16}{'complaints':>16}"]
-    for scale, name in enumerate(names):
+    rows = [["", "praise", "complaints"]]
+    for scale, name in enumerate(figures.aspects):
         cells = ((figures.counts[s][0, scale], figures.shares[s][0, scale].share) for s in SIDES)
-        lines.append(f"{name:<{width}}" + "".join(f"{n:>11,}{as_percent(p):>5}" for n, p in cells))
-    return lines
+        rows.append([printable(name), *(f"{n:,} {as_percent(p):>4}" for n, p in cells)])
+    return _aligned(rows)
 
 
 def _tables(figures: Figures, focus: int | None) -> list[list[str]]:

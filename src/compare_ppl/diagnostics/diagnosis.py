@@ -16,9 +16,14 @@ from compare_ppl.inference.posterior import Effort
 from compare_ppl.ranking import convergence
 from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.ranking.result import Ranking, fit_of
-from compare_ppl.wording import printable, wrapped
+from compare_ppl.wording import printable, shorten, wrapped
 
-_SHOWN, _CELL_WIDTH = 5, 70
+_SHOWN = 5
+_CYCLES = (
+    "The comparisons run in cycles that chance does not explain{}. One scale hides that: split "
+    "them by aspect, or judge those pairs by their own comparisons. First check that rows were "
+    "not copied, which makes a chance cycle look firm."
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,22 +82,8 @@ class Diagnosis:
 
 
 def _section(title: str, table: pd.DataFrame) -> str:
-    def short(cell: object) -> object:
-        if not isinstance(cell, str):
-            return cell
-        text = printable(cell)
-        return text if len(text) <= _CELL_WIDTH else text[: _CELL_WIDTH - 3] + "..."
-
-    return f"{title}\n{table.map(short).to_string(index=False, float_format='{:.2f}'.format)}"
-
-
-def _cycle_advice(cycles: pd.DataFrame) -> str:
-    example = f", such as {cycles['cycle'].iloc[0]}" if len(cycles) else ""
-    return (
-        f"The comparisons run in cycles that chance does not explain{example}. One scale hides "
-        "that: split them by aspect, or judge those pairs by their own comparisons. First check "
-        "that rows were not copied, which makes a chance cycle look firm."
-    )
+    cells = table.map(lambda cell: shorten(printable(cell), 70) if isinstance(cell, str) else cell)
+    return f"{title}\n{cells.to_string(index=False, float_format='{:.2f}'.format)}"
 
 
 def diagnose(
@@ -161,7 +152,7 @@ def diagnose(
     failed, finding = checks[~checks["passed"]], f"The {fit.engine} fit does not agree with nuts."
     if failed["check"].isin(predictive.OF_CYCLES).any():
         # Cycles break the other checks too, whose advice would then mislead.
-        faults.insert(0, _cycle_advice(cycles))
+        faults.insert(0, _CYCLES.format("".join(", such as " + cycles["cycle"].head(1))))
         finding = "One scale does not explain these comparisons."
     else:
         doubts += predictive.predictive_advice(failed, beside_reviews=bool(fit.other_terms))

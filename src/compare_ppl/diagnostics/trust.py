@@ -1,5 +1,6 @@
 """How far the evidence in a file bears a ranking, in plain words."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePath
 from typing import NamedTuple
@@ -8,7 +9,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from compare_ppl.files.columns import source_of
 from compare_ppl.language.languages import ENGLISH, language_name
 from compare_ppl.outcomes import UNKNOWN, has_winner
 from compare_ppl.ranking.fitted import FEWEST_MENTIONS
@@ -16,7 +16,7 @@ from compare_ppl.ranking.result import Ranking, verdicts_of
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.summaries.figures import Figures
 from compare_ppl.summaries.verdicts import Verdicts
-from compare_ppl.wording import as_percent, counted, listed, share, shorten
+from compare_ppl.wording import as_percent, counted, listed, shorten
 
 _ROUGH = 15
 _GRADES = {  # from each percentage of pairs whose order is clear; chance alone gives 5
@@ -31,7 +31,7 @@ _BATCHES = {
     "template": "have nearly the same wording",
     "shared": "are shared by several listings",
 }
-_MOST_AT_ODDS = 0.2  # of the reviews at the ends of the scale, in a file whose stars are sound
+_OF_ENGINE = re.compile("--steps|--draws")  # the remedies for a fit that did not converge
 
 WARNINGS, LIMITS = "Warnings", "Limits"
 
@@ -75,14 +75,10 @@ def _headline(verdicts: Verdicts) -> tuple[str, bool]:
 
 def _checking(evidence: Evidence) -> str:
     """Whether anyone has checked what the reader counted."""
-    if (audit := evidence.opinion_reader and evidence.opinion_reader.audit) is None:
+    if not evidence.opinion_reader or (audit := evidence.opinion_reader.audit) is None:
         return "The counts are unchecked: nobody has compared them with a labelled sample."
-    text = f"The aspects' shares are corrected by an audit of {counted(audit.reviews, 'review')}"
-    if by_model := audit.model_labelled:
-        some = "all" if by_model == audit.reviews else f"{by_model:,}"
-        text += f", {some} of them model-labelled"
     rest = "Points" if audit.checked[1:].all() else "Points, and what it did not cover,"
-    return f"{text}. {rest} are unchecked."
+    return f"{audit.summary} The aspects' shares allow for that. {rest} are unchecked."
 
 
 def _caveats(figures: Figures) -> Iterator[str]:
@@ -100,12 +96,12 @@ def _caveats(figures: Figures) -> Iterator[str]:
 
 
 def _warnings(figures: Figures) -> Iterator[Remark]:
-    """What the terminal was warned of. A release kept only doubts."""
-    fit = figures.fit
-    source = source_of(fit.reviews.frame if fit.reviews else fit.comparisons.frame)
-    for text in fit.warnings or fit.reviews.doubts:
-        text = text.removeprefix(f"{source}: ").removeprefix(f"{PurePath(source).name}: ")
-        yield Remark(WARNINGS, text[:1].upper() + text[1:], True)
+    """What the terminal was warned of, but for the engine's faults. A release kept only doubts."""
+    for text in figures.fit.warnings or figures.fit.reviews.doubts:
+        if not _OF_ENGINE.search(text):
+            text = text.removeprefix(f"{figures.source}: ")
+            text = text.removeprefix(f"{PurePath(figures.source).name}: ")
+            yield Remark(WARNINGS, text[:1].upper() + text[1:], True)
 
 
 def _limits(figures: Figures) -> Iterator[str]:
@@ -134,22 +130,11 @@ def _limits(figures: Figures) -> Iterator[str]:
 
 
 def _stars_and_text(verdicts: Verdicts) -> Iterator[Remark]:
-    figures, topic = verdicts.figures, "Stars and text"
-    reviews, side = figures.fit.reviews, figures.fit.evidence.sides[:, 0]
     if conflicts := verdicts.stars_against_text():
-        cases = [" above ".join(shorten(figures.names[one]) for one in pair) for pair in conflicts]
-        text = f"The stars clearly put {listed(cases)}, but the text clearly says the reverse."
-        yield Remark(topic, text, True)
-    top, bottom = (reviews.stars == end(reviews.stars) for end in (np.nanmax, np.nanmin))
-    end = (top.astype(int) - bottom) * (side != 0)
-    if len(odd := np.flatnonzero(end * side < 0)):
-        rows, ends = [str(row) for row in reviews.frame.index[odd[:3]]], np.count_nonzero(end)
-        text = (
-            f"Of the reviews with the most or the fewest stars, {len(odd):,} "
-            f"({share(len(odd), ends)}) were read as saying the opposite, as in "
-            f"row{'s' * (len(rows) > 1)} {listed(rows)}."
-        )
-        yield Remark(topic, text, len(odd) > _MOST_AT_ODDS * ends)
+        names = verdicts.figures.names
+        cases = listed([" above ".join(shorten(names[one]) for one in pair) for pair in conflicts])
+        text = f"The stars clearly put {cases}, but the text clearly says the reverse."
+        yield Remark("Stars and text", text, True)
 
 
 def _languages(evidence: Evidence) -> Iterator[Remark]:
@@ -179,8 +164,7 @@ def judge_evidence(ranking: Ranking) -> Trust:
     figures = verdicts.figures
     remarks = [*_warnings(figures), *(Remark(LIMITS, text, True) for text in _limits(figures))]
     if figures.has_opinions:
-        remarks += _stars_and_text(verdicts) if figures.fit.reviews.has_stars else ()
-        remarks += _languages(figures.fit.evidence)
+        remarks += [*_stars_and_text(verdicts), *_languages(figures.fit.evidence)]
     if owners := owners_in_words(ranking):
         remarks.append(Remark("Owners", owners, False))
     return Trust(*_headline(verdicts), list(_caveats(figures)), remarks)

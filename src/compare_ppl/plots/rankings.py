@@ -5,39 +5,33 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
+from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from compare_ppl.errors import InputError
-from compare_ppl.plots.style import BLUE, GREY, ORANGE, PALE, label, new_figure, tidy
+from compare_ppl.plots.style import BLUE, GREY, ORANGE, PALE, label, new_figure, new_panels, tidy
 from compare_ppl.ranking.fitted import INTERVAL
 from compare_ppl.ranking.result import Ranking, fit_of, verdicts_of
 from compare_ppl.readers.guidance import OVERALL
 
-_MOST_PANELS, _PANELS_ACROSS = 15, 3
+_MOST_PANELS = 15
 _MOST_ROWS = 200
 _MOST_NUMBERED = 20  # rows or columns, up to which a grid's cells show their values
 _MOST_RANKS = 60
 
 
 def _chosen(
-    ranking: Ranking,
-    aspect: str,
-    entities: Sequence[str] | None,
-    top: int,
-    may_be_empty: bool = False,
+    ranking: Ranking, aspect: str, entities: Sequence[str] | None, top: int
 ) -> tuple[pd.DataFrame, str]:
     """The rows of `rankings` to draw, with verdicts, and a title that says if they are not all."""
     if not 1 <= top <= _MOST_ROWS:
         raise InputError(f"top is {top}; it must be from 1 to {_MOST_ROWS}.")
-    fit = fit_of(ranking)
-    aspect = fit.aspect(aspect)
-    verdicts = verdicts_of(ranking)
-    cells = verdicts.figures.cells
-    table = fit.rankings.assign(
-        number=cells[0], judged=verdicts.judged[cells], standing=verdicts.standing[cells]
-    )
+    fit, verdicts = fit_of(ranking), verdicts_of(ranking)
+    aspect, cells = fit.aspect(aspect), verdicts.figures.cells
+    table = fit.rankings.assign(number=cells[0], size=verdicts.figures.size[cells])
+    table = table.assign(judged=verdicts.judged[cells], standing=verdicts.standing[cells])
     rows = table = table[table["aspect"] == aspect]
     if entities is not None:
         if isinstance(entities, str) or not 1 <= len(entities) <= _MOST_ROWS:
@@ -45,15 +39,14 @@ def _chosen(
         names = [fit.entities[fit.entity(name)] for name in entities]
         rows, top = table[table["entity"].isin(names)], len(names)
     rows = rows.head(top)
-    if rows.empty and not may_be_empty:
-        raise InputError(f"None of the entities to plot was compared on {aspect!r}.")
     part = f" ({len(rows):,} of {len(table):,})" if len(rows) < len(table) else ""
     return rows, label(aspect) + part
 
 
-def _scale(ranking: Ranking, aspect: str) -> int:
-    fit = fit_of(ranking)
-    return list(fit.scales).index(fit.aspect(aspect))
+def _require(rows: pd.DataFrame, aspect: str) -> pd.DataFrame:
+    if rows.empty:
+        raise InputError(f"None of the entities to plot was compared on {aspect!r} often enough.")
+    return rows
 
 
 def _name_rows(axes: Axes, rows: pd.DataFrame) -> None:
@@ -65,15 +58,8 @@ def _name_rows(axes: Axes, rows: pd.DataFrame) -> None:
         for place in np.flatnonzero(np.diff(rows["group"], prepend=0)).tolist():
             if place:
                 axes.axhline(place - 0.5, color=GREY, linewidth=1)
-            axes.text(
-                1.01,
-                place,
-                f"group {rows['group'].iloc[place]}",
-                transform=axes.get_yaxis_transform(),
-                color=GREY,
-                fontsize="small",
-                verticalalignment="center",
-            )
+            text, where = f"group {rows['group'].iloc[place]}", axes.get_yaxis_transform()
+            axes.text(1.01, place, text, transform=where, color=GREY, size="small", va="center")
         axes.set_ylabel("no comparison links the groups", color=GREY)
 
 
@@ -85,16 +71,9 @@ def _draw_grid(axes: Axes, values: np.ndarray, colours: str, meaning: str) -> No
         return
     for row, column in np.argwhere(np.isfinite(values)):
         value = values[row, column]
-        is_dark = np.mean(colormaps[colours](value)[:3]) < 0.55
-        axes.text(
-            column,
-            row,
-            "<1" if value < 0.01 else ">99" if value > 0.99 else f"{100 * value:.0f}",
-            color="white" if is_dark else "black",
-            fontsize="small",
-            horizontalalignment="center",
-            verticalalignment="center",
-        )
+        text = "<1" if value < 0.01 else ">99" if value > 0.99 else f"{100 * value:.0f}"
+        ink = "white" if np.mean(colormaps[colours](value)[:3]) < 0.55 else "black"
+        axes.text(column, row, text, color=ink, size="small", ha="center", va="center")
 
 
 def plot_rankings(
@@ -111,15 +90,12 @@ def plot_rankings(
     clearly below. A hollow dot has too little evidence.
     """
     aspects = ranking.aspects if aspect is None else (aspect,)
-    panels = [
-        _chosen(ranking, name, entities, top, aspect is None) for name in aspects[:_MOST_PANELS]
-    ]
-    across = 2 if len(panels) == 4 else min(len(panels), _PANELS_ACROSS)
-    down = -(-len(panels) // across)
-    height = 1.1 + 0.25 * max(3, *(len(rows) for rows, _ in panels))
-    figure = new_figure(2 + 4.5 * across, height * down)
-    for number, (rows, title) in enumerate(panels):
-        axes = figure.add_subplot(down, across, number + 1, sharex=next(iter(figure.axes), None))
+    panels = [_chosen(ranking, name, entities, top) for name in aspects[:_MOST_PANELS]]
+    if aspect is not None:
+        _require(panels[0][0], aspect)
+    height = 0.9 + 0.25 * max(3, *(len(rows) for rows, _ in panels))
+    figure, grid = new_panels(len(panels), 4.4, height, "sharex")
+    for axes, (rows, title) in zip(grid, panels, strict=True):
         axes.axvline(0, color=PALE, zorder=0)
         places, colours = range(len(rows)), np.array([GREY, BLUE, ORANGE])[rows["standing"]]
         axes.hlines(places, rows["score_low"], rows["score_high"], list(colours), alpha=0.4, lw=3)
@@ -145,14 +121,10 @@ def plot_rank_probabilities(
     In a large group the last column holds all the remaining ranks.
     """
     rows, title = _chosen(ranking, aspect, entities, top)
-    rows = rows[rows["rank"].notna()]
-    if rows.empty:
-        raise InputError(f"None of the entities to plot has a rank on {aspect!r}.")
+    rows = _require(rows[rows["rank"].notna()], aspect)
     ranks = int(np.clip(rows["rank"].max(), len(rows), _MOST_RANKS))
     values = ranking.rank_probabilities(aspect, top=ranks).loc[rows["entity"]].to_numpy()
-    figures = verdicts_of(ranking).figures
-    sizes = figures.size[rows["number"], _scale(ranking, aspect)]
-    shown = values.shape[1]
+    sizes, shown = rows["size"].to_numpy(), values.shape[1]
     if (sizes > shown).any():
         values = np.column_stack([values, np.maximum(1 - values.sum(axis=1), 0)])
     values = np.where(np.arange(values.shape[1]) < sizes[:, None], values, np.nan)
@@ -185,8 +157,8 @@ def plot_head_to_head(
     A pair is left empty if no chain of comparisons links it, or too little is said of either.
     """
     rows, title = _chosen(ranking, aspect, entities, top)
-    names, numbers = rows["entity"].tolist(), rows["number"].to_numpy()
-    verdicts, scale = verdicts_of(ranking), _scale(ranking, aspect)
+    names, numbers = _require(rows, aspect)["entity"].tolist(), rows["number"].to_numpy()
+    verdicts, scale = verdicts_of(ranking), ranking.aspects.index(fit_of(ranking).aspect(aspect))
     values = np.full((len(names), len(names)), np.nan)
     for one, entity in enumerate(numbers):
         for other in np.flatnonzero(verdicts.comparable(entity, numbers, scale)):
@@ -196,14 +168,8 @@ def plot_head_to_head(
     figure = new_figure(4 + side, 2 + side * 0.85)
     axes = figure.add_subplot()
     _draw_grid(axes, values, "RdBu", "probability that the row is better")
-    axes.set_xticks(
-        range(len(names)),
-        list(map(label, names)),
-        rotation=45,
-        rotation_mode="anchor",
-        horizontalalignment="right",
-        parse_math=False,
-    )
+    axes.set_xticks(range(len(names)), list(map(label, names)), parse_math=False)
+    setp(axes.get_xticklabels(), rotation=45, rotation_mode="anchor", horizontalalignment="right")
     _name_rows(axes, rows)
     tidy(axes, title)
     return figure

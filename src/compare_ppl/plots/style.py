@@ -23,6 +23,17 @@ def new_figure(width: float, height: float) -> Figure:
     return _NotebookFigure(figsize=(width, height), layout="constrained")
 
 
+def new_panels(count: int, width: float, height: float, *shared: str) -> tuple[Figure, list[Axes]]:
+    """A figure of `count` panels of that size in inches, with the `shared` axes in common."""
+    across = 2 if count == 4 else min(count, 3)
+    down = -(-count // across)
+    figure = new_figure(2.5 + width * across, 0.7 + height * down)
+    for place in range(count):
+        with_first = dict.fromkeys(shared, figure.axes[0]) if place else {}
+        figure.add_subplot(down, across, place + 1, **with_first)
+    return figure, figure.axes
+
+
 def label(name: str) -> str:
     """A user's name cut to fit. Draw it with ``parse_math=False``, so that ``$`` stays text."""
     name = "".join(filter(str.isprintable, name))

@@ -9,15 +9,14 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from compare_ppl.errors import InputError
-from compare_ppl.plots.style import BLUE, GREY, ORANGE, PALE, label, new_figure, tidy
+from compare_ppl.plots.style import BLUE, GREY, ORANGE, PALE, label, new_panels, tidy
 from compare_ppl.ranking.fitted import INTERVAL
 from compare_ppl.ranking.result import Ranking, fit_of
 from compare_ppl.readers.guidance import OVERALL
 from compare_ppl.trends import ALL_PRODUCTS, Trends
 from compare_ppl.trends.scores import with_interval
 
-_MOST_PANELS, _PANELS_ACROSS = 30, 3
-_MOST_NUMBERED = 8  # changes in one panel
+_MOST_PANELS = 30
 
 
 def plot_trends(
@@ -49,19 +48,14 @@ def plot_trends(
     else:
         shown = list(map(fit.entity, entities))
 
-    across = 2 if len(shown) == 4 else min(len(shown), _PANELS_ACROSS)
-    down = -(-len(shown) // across)
-    figure = new_figure(3.5 + 3.2 * across, 1.3 + 2.3 * down)
-    for place, entity in enumerate(shown):
-        first = next(iter(figure.axes), None)
-        axes = figure.add_subplot(down, across, place + 1, sharex=first, sharey=first)
+    figure, panels = new_panels(len(shown), 3.5, 2.5, "sharex", "sharey")
+    figure.supylabel("score", fontsize="medium")
+    for axes, entity in zip(panels, shown, strict=True):
         name = trends.entities[entity]
         own = changes[changes["entity"].isin([name, ALL_PRODUCTS])]
         _draw_path(axes, trends, trends.aspects.index(aspect), entity)
         _mark_changes(axes, own)
         tidy(axes, f"{label(name)} ({reviews[entity]:,} dated reviews)")
-        if place % across == 0:
-            axes.set_ylabel("score")
     part = f" ({len(shown):,} of {len(reviews):,} products)" if len(shown) < len(reviews) else ""
     title = f"{label(aspect)}, by {trends.period}, with {INTERVAL:.0%} interval{part}"
     figure.suptitle(title, parse_math=False)
@@ -90,19 +84,8 @@ def _draw_path(axes: Axes, trends: Trends, column: int, entity: int) -> None:
 
 
 def _mark_changes(axes: Axes, changes: pd.DataFrame) -> None:
-    for place, row in enumerate(changes.itertuples()):
+    for row in changes.itertuples():
         day, is_own = np.datetime64(row.date), row.scope == "own"
         colour, meaning = (ORANGE, "its own") if is_own else (GREY, "shared by all products")
         style = {"color": colour, "linewidth": 1, "linestyle": "--" if is_own else ":"}
         axes.axvline(day, label=f"a clear change, {meaning}", **style)  # type: ignore[arg-type]
-        if place < _MOST_NUMBERED:
-            axes.annotate(
-                f"{row.change:+.2f}",
-                (day, 1),
-                (3, -10 - 11 * place),
-                xycoords=axes.get_xaxis_transform(),
-                textcoords="offset points",
-                color=colour,
-                fontsize="small",
-                bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.7, "pad": 0.5},
-            )

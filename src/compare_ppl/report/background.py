@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import PurePath
-from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,19 +22,14 @@ _SENTENCE_END = re.compile(r"(?<=[.?]) +(?=[A-Z-])")
 _FLAG = re.compile(r"(?<![\w-])--[a-z]")
 
 
-class LeftOut(NamedTuple):
-    """One reason for leaving something out."""
-
-    reason: str
-    times: int
-    examples: list[str]
+type LeftOut = tuple[str, int, list[str]]
+"""A reason for leaving something out, how often it held, and examples."""
 
 
-def source_name(fit: Fit) -> str | None:
-    """The name of the input file, without its folder."""
-    frame = fit.comparisons.frame if not fit.reviews else fit.reviews.frame
-    name = PurePath(source_of(frame).removeprefix("the comparisons found in ")).name
-    return None if name in ("", source_of(pd.DataFrame())) else shorten(name)
+def source_name(source: str) -> str:
+    """The name of the input file without its folder; blank for a DataFrame."""
+    name = PurePath(source.removeprefix("the comparisons found in ")).name
+    return "" if name == source_of(pd.DataFrame()) else shorten(name)
 
 
 def date_range(fit: Fit) -> str | None:
@@ -81,19 +75,15 @@ def without_flags(text: str) -> str:
 
 def left_out(fit: Fit) -> dict[str, list[LeftOut]]:
     """What has no bearing on the scores, or less than it might, under headings."""
-
-    def plain(counts: Mapping[Any, int]) -> list[LeftOut]:
-        return [LeftOut(str(reason), int(times), []) for reason, times in counts.items()]
-
     unread = fit.evidence.unread()[fit.reviews.counted].value_counts()
     sentences = []
     if search := fit.comparisons.search:
         for reason, times in search.left_out.items():
             texts = filter(str.strip, search.examples.get(reason, [])[:_EXAMPLES])
-            sentences.append(LeftOut(reason, times, list(map(_example, texts))))
+            sentences.append((reason, times, list(map(_example, texts))))
     found = {
-        "Reviews that do not count": plain(fit.evidence.left_out()),
-        "Reviews that count by their stars alone": plain(unread.to_dict()),
+        "Reviews that do not count": [(*each, []) for each in fit.evidence.left_out().items()],
+        "Reviews that count by their stars alone": [(*each, []) for each in unread.items()],
         "Sentences not taken as comparisons": sentences,
         "Rows that were not used": _rows_left_out(fit),
     }
@@ -120,4 +110,4 @@ def _rows_left_out(fit: Fit) -> list[LeftOut]:
     positions = {reason: np.flatnonzero(table.status == reason) for reason in unused(table)}
     if not fit.counted.all():
         positions["votes with no winner"] = table.rows[~fit.counted]
-    return [LeftOut(reason, len(rows), list(examples(rows))) for reason, rows in positions.items()]
+    return [(reason, len(rows), list(examples(rows))) for reason, rows in positions.items()]

@@ -1,6 +1,5 @@
 """The direct comparisons of the head-to-head view: their tallies, and their sentences."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,13 +16,12 @@ from compare_ppl.wording import shorten
 LEANING = 0.6
 """The probability from which a comparison is counted for one side."""
 
-_MOST_TALLIES = 40_000  # pairs compared directly, times aspects
 _MOST_SENTENCES = 12_000
 _CONTEXT = 200  # characters kept on each side of a mention
 
 
 class Direct(NamedTuple):
-    """The comparisons among the first `offered` entities of the page.
+    """The comparisons among the entities that the page offers.
 
     A pair is ``high > low`` in the page's order, and is seen from `high`. A cell is a pair on a
     scale, numbered ``(high * (high - 1) / 2 + low) * scales + scale``.
@@ -34,7 +32,6 @@ class Direct(NamedTuple):
             under review, the row, and whether it names only a brand.
     """
 
-    offered: int
     tallies: list[list[int]]
     sentences: list[list[Any]]
 
@@ -55,14 +52,12 @@ def _side(favours: np.ndarray) -> np.ndarray:
 
 def records(fit: Fit) -> np.ndarray:
     """``[2, scale, entity]``: the comparisons won and lost against anyone. Scale 0 has them all."""
-    table, side, scales = fit.comparisons, _side(fit.first_wins), len(fit.scales)
-    entities, scale, times = len(table.entities), _scale_of_rows(fit), times_said(fit)
-    counts = np.zeros(3 * scales * entities)
+    table, side = fit.comparisons, _side(fit.first_wins)
+    found = np.zeros((3, len(fit.scales), len(fit.entities)), int)
     for entity, result in ((table.first, side), (table.second, np.array([1, 0, 2])[side])):
-        counts += np.bincount((result * scales + scale) * entities + entity, times, len(counts))
-    found = counts.reshape(3, scales, -1)[:2].astype(int)
+        np.add.at(found, (result, _scale_of_rows(fit), entity), times_said(fit))
     found[:, 0] = found.sum(axis=1)
-    return found
+    return found[:2]
 
 
 def split_at_mentions(sentence: str, read: str, span: list[int]) -> list[str]:
@@ -117,26 +112,21 @@ def _sentences(fit: Fit, rows: np.ndarray) -> list[tuple[list[str], str, str, bo
     return list(zip(parts, reviewed, labels, by_brand, strict=True))
 
 
-def direct_comparisons(fit: Fit, order: np.ndarray, count: int) -> Direct:
-    """Tallies and sentences for the first `count` entities in `order`, or for as many as fit."""
-    table, scales, place = fit.comparisons, len(fit.scales), np.argsort(order)
-    among = (place[table.first] < count) & (place[table.second] < count)
-    rows = np.flatnonzero(fit.counted & among)
+def direct_comparisons(fit: Fit, offered: np.ndarray) -> Direct:
+    """Tallies and sentences for the pairs among the `offered` entities."""
+    table, scales, place = fit.comparisons, len(fit.scales), np.full(len(fit.entities), UNKNOWN)
+    place[offered] = np.arange(len(offered))
+    rows = np.flatnonzero(fit.counted & (place[table.first] >= 0) & (place[table.second] >= 0))
     first, second = place[table.first[rows]], place[table.second[rows]]
     high, low = np.maximum(first, second), np.minimum(first, second)
     cell = (high * (high - 1) // 2 + low) * scales + _scale_of_rows(fit)[rows]
     side = _side(np.where(first == high, fit.first_wins[rows], 1 - fit.first_wins[rows]))
 
-    slot = cell * 3 + side
-    said = np.bincount(slot, times_said(fit)[rows], 3 * math.comb(count, 2) * scales)
-    tally = said.astype(int).reshape(-1, 3)
-    cells = np.flatnonzero(tally.any(axis=1))
-    if len(cells) > _MOST_TALLIES:  # cells are in order of `high`, so the last entities go
-        count = int(high[cell >= cells[_MOST_TALLIES]].min())
-        cells = cells[cells < math.comb(count, 2) * scales]
-    sentences, kept = [], np.flatnonzero(high < count)
-    if table.spans is not None and len(kept):
-        kept = kept[_surest(fit, rows[kept], slot[kept])]
+    cells, number = np.unique(cell, return_inverse=True)
+    slot, sentences = 3 * number + side, []
+    tally = np.bincount(slot, times_said(fit)[rows], 3 * len(cells)).astype(int).reshape(-1, 3)
+    if table.spans is not None and len(rows):
+        kept = _surest(fit, rows, slot)
         heads = np.column_stack([cell, side, first])[kept].tolist()
         sentences = [[*a, *b] for a, b in zip(heads, _sentences(fit, rows[kept]), strict=True)]
-    return Direct(count, np.column_stack([cells, tally[cells]]).tolist(), sentences)
+    return Direct(np.column_stack([cells, tally]).tolist(), sentences)

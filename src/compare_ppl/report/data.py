@@ -56,17 +56,16 @@ class Contents:
     @cached_property
     def _order(self) -> np.ndarray:
         wanted = [*([] if self.focus is None else [self.focus]), *self.glance]
+        wanted += [cell[0] for cell in self.verdicts.starkest if cell]
         return selection.by_interest(self.verdicts.figures, self.boards, wanted)
-
-    @cached_property
-    def _direct(self) -> comparisons.Direct:
-        figures = self.verdicts.figures
-        count = selection.most_offered(figures)
-        return comparisons.direct_comparisons(figures.fit, self._order, count)
 
     @property
     def offered(self) -> np.ndarray:
-        return self._order[: self._direct.offered]
+        return self._order[: selection.most_offered(self.verdicts.figures)]
+
+    @cached_property
+    def _direct(self) -> comparisons.Direct:
+        return comparisons.direct_comparisons(self.verdicts.figures.fit, self.offered)
 
     @property
     def listed(self) -> np.ndarray:
@@ -78,14 +77,8 @@ class Contents:
         return self.full_texts and bool(self.verdicts.figures.fit.reviews)
 
     @cached_property
-    def _sizes(self) -> np.ndarray:
-        """Each entity's reviews, of all times."""
-        fit = self.verdicts.figures.fit
-        return np.bincount(fit.reviews.product + 1, minlength=1 + len(fit.entities))[1:]
-
-    @property
     def all_reviews(self) -> int:
-        return int(self._sizes.sum())
+        return int(np.sum(self.verdicts.figures.fit.reviews.product >= 0))
 
     @property
     def is_sampled(self) -> bool:
@@ -97,11 +90,8 @@ class Contents:
 
     @cached_property
     def events(self) -> list[tuple[Event, list[reviews.Quote]]]:
-        """The largest events, and those of the focus, with their quotes."""
-        found = events(self.verdicts.figures, self.focus, _EVENTS)
-        if self.focus is not None:
-            others = events(self.verdicts.figures, None, _EVENTS - len(found))
-            found += [event for event in others if event.entity not in (None, self.focus)]
+        """The largest events, with their quotes."""
+        found = events(self.verdicts.figures, None, _EVENTS)
         return [(event, self.quote(event.quotes)) for event in found]
 
     def address(self, link: Link) -> str | None:
@@ -163,24 +153,23 @@ class Contents:
     @cached_property
     def _views(self) -> list[dict[str, Any]]:
         """What the view of each offered entity adds to its figures."""
-        verdicts, figures, views, first = self.verdicts, self.verdicts.figures, {}, {}
+        verdicts, figures, first = self.verdicts, self.verdicts.figures, {}
+        views: dict[int, dict[str, Any]] = {}
         fit, (of_points, of_aspects) = figures.fit, self._quotes()
         for entity in self.offered.tolist():
             changes = sorted(events(figures, entity, _EVENTS_OF_A_PRODUCT), key=lambda e: e.day)
             views[entity] = {
                 "findings": list(map(self._linked, portrait(verdicts, entity))),
-                **{
-                    name: list(self._points(entity, side, of_points))
-                    for side, name in SIDES.items()
-                },
                 "events": [self._linked(event.headline) for event in changes],
                 "words": [],
                 "segments": [],
             }
+            for side, name in SIDES.items():
+                views[entity][name] = list(self._points(entity, side, of_points))
             first[entity] = next(iter(verdicts.points(entity, COMPLAINT)), None)
         for (entity, scale, praises), clauses in of_aspects.items():
-            side = SIDES[PRAISE if praises else COMPLAINT]
-            views[entity]["words"].append([scale, side, self.quote(clauses)])
+            name = SIDES[PRAISE if praises else COMPLAINT]
+            views[entity]["words"].append([scale, name, self.quote(clauses)])
         if fit.trends:
             for entity, series in over_time.series(fit, fit.trends, first).items():
                 views[entity]["series"] = series
@@ -194,10 +183,10 @@ class Contents:
         """What the script needs at once."""
         figures, listed = self.verdicts.figures, self.listed
         fit, records = figures.fit, comparisons.records(figures.fit)
+        sizes = np.bincount(fit.reviews.product + 1, minlength=1 + len(fit.entities))
         percents = self.verdicts.pairs(self.offered)
         return {
             "sureness": list(map(sureness, range(101))),
-            "fewest": self.verdicts.fewest,
             "unit": figures.unit,
             "hasText": fit.comparisons.spans is not None,
             "hasOpinions": figures.has_opinions,
@@ -210,7 +199,7 @@ class Contents:
             "window": figures.window,
             "pointsWindow": figures.points_window,
             "span": figures.span,
-            "allReviews": self._sizes[listed].tolist(),
+            "allReviews": sizes[listed + 1].tolist(),
             "stars": list(map(_rounded, figures.stars[listed])),
             "scales": [self._scale(n, table, records) for n, table in enumerate(percents)],
             "points": figures.point_names,

@@ -45,14 +45,11 @@ def _environment() -> Environment:
         optimized=False,  # a template is used once, so folding its constants only costs time
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    of_wording = ("as_percent", "counted", "percent", "shorten", "signed")
     environment.filters.update(
-        as_percent=wording.as_percent,
-        counted=wording.counted,
+        {name: getattr(wording, name) for name in of_wording},
         full_bar=lambda shares: f"{np.nan_to_num(shares).max(initial=0.05):.3f}",
         masked=masked,
-        percent=wording.percent,
-        shorten=wording.shorten,
-        signed=wording.signed,
         thousands="{:,}".format,
         without_flags=background.without_flags,
     )

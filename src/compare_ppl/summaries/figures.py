@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from compare_ppl.files.columns import source_of
 from compare_ppl.modelling.shares import Shares, aspect_shares
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.readers.points.grouping import totals
 from compare_ppl.summaries.masking import masked
 from compare_ppl.summaries.points import PointFigures
 from compare_ppl.trends.periods import in_words
@@ -52,6 +54,11 @@ class Figures:
     @property
     def has_opinions(self) -> bool:
         return self.fit.evidence.has_opinions
+
+    @property
+    def source(self) -> str:
+        """What messages call the input."""
+        return source_of((self.fit.reviews or self.fit.comparisons).frame)
 
     @property
     def row_unit(self) -> str:
@@ -168,29 +175,27 @@ class Figures:
         """The points' figures within the `points_window`."""
         return PointFigures(self.evidence) if self.points_window else self.fit.points
 
-    def _total(self, values: np.ndarray) -> np.ndarray:
-        """Each entity's sums of `values`, ``[review, column]``."""
-        place = self.evidence.reviews.product + 1
-        return np.array([np.bincount(place, each, 1 + len(self.names))[1:] for each in values.T]).T
+    def _count(self, marks: np.ndarray) -> np.ndarray:
+        """How many of each entity's reviews have the `marks`, ``[review, ...]``."""
+        return totals(self.evidence.reviews.product, 1.0 * marks, len(self.names)).astype(int)
 
     @cached_property
     def reviews(self) -> np.ndarray:
         """``[entity]``."""
-        return self._total(np.ones((len(self.fit.reviews), 1)))[:, 0].astype(int)
+        return self._count(np.ones(len(self.fit.reviews)))
 
     @cached_property
     def stars(self) -> np.ndarray:
         """``[entity]``: the mean, or NaN."""
-        stars = self.fit.reviews.stars
-        total, rated = self._total(np.column_stack([np.nan_to_num(stars), ~np.isnan(stars)])).T
-        return total / np.where(rated, rated, np.nan)
+        means = pd.Series(self.fit.reviews.stars).groupby(self.evidence.reviews.product).mean()
+        return means.reindex(range(len(self.names))).to_numpy(float)
 
     @cached_property
     def counts(self) -> dict[int, np.ndarray]:
         """By side, the reviews that take it."""
         if not self.has_opinions:
             return dict.fromkeys(SIDES, np.zeros_like(self.rank))
-        return {side: self._total(self.fit.evidence.sides == side).astype(int) for side in SIDES}
+        return {side: self._count(self.fit.evidence.sides == side) for side in SIDES}
 
     @cached_property
     def shares(self) -> dict[int, Shares]:

@@ -35,7 +35,7 @@ def _largest_points(figures: Figures, entity: int | None) -> Iterator[Sentence]:
 
 def _starkest(verdicts: Verdicts) -> Iterator[Sentence]:
     """The point on which a product is furthest behind, and the aspect if that is another's."""
-    figures, by_point, by_aspect = verdicts.figures, *verdicts.starkest()
+    figures, by_point, by_aspect = verdicts.figures, *verdicts.starkest
     if by_point:
         yield worded(
             "{} stands out for {}: {} of its reviews say so, against {} of its rivals'.{}",
@@ -55,7 +55,7 @@ def _starkest(verdicts: Verdicts) -> Iterator[Sentence]:
 
 def _leader(verdicts: Verdicts) -> Sentence:
     figures = verdicts.figures
-    if (lead := verdicts.leads[0]) is None:
+    if (lead := verdicts.lead(0)) is None:
         return [f"There are too few {figures.unit}s to name the best product."]
     name, among = say.named(figures, lead.leader), f"{lead.among:,}"
     if figures.group[:, 0].any():
@@ -80,7 +80,7 @@ def _leader(verdicts: Verdicts) -> Sentence:
 def _aspect_leaders(verdicts: Verdicts) -> Iterator[Sentence]:
     """The settled leads; failing those, the first places that are clearly above average."""
     figures = verdicts.figures
-    leads = {n: lead for n, lead in enumerate(verdicts.leads) if lead and figures.is_aspect[n]}
+    leads = {int(n): lead for n in np.where(figures.is_aspect)[0] if (lead := verdicts.lead(n))}
     settled = {n: lead for n, lead in leads.items() if lead.sureness}
     first = {n: lead for n, lead in leads.items() if verdicts.standing[lead.leader, n] > 0}
     led: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))

@@ -15,9 +15,9 @@ def find_focus(fit: Fit, name: str | None) -> int | None:
 
     With no name there is none, unless the file is about one product.
     """
-    numbers = fit.entity_numbers
     if name is None:
-        return 0 if len(numbers) == 1 else None
+        return 0 if len(fit.entities) == 1 else None
+    numbers = fit.entity_numbers
     if (key := name_key(str(name))) in numbers:
         return numbers[key]
     near = [known for known in numbers if key and key in known]

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from compare_ppl.modelling.shares import Shares
-from compare_ppl.ranking.fitted import FEWEST_MENTIONS
+from compare_ppl.ranking.fitted import FEWEST_MENTIONS, INTERVAL
 from compare_ppl.readers.evidence import STARS, TONE
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
 
@@ -70,14 +70,16 @@ def differs(shares: Shares, others: Shares) -> np.ndarray:
 
 
 def _starkest(shares: Shares, cells: np.ndarray) -> tuple[int, int] | None:
-    """The one of the `cells` whose excess over its rivals is surely the largest, if clear."""
-    rivals = shares.rivals()
-    excess = np.nan_to_num(shares.interval()[0] - rivals.share) * cells
-    if excess.max(initial=0) <= 0:
+    """The one of the `cells` whose excess over its rivals is surely the largest, if clear.
+
+    Among many shares some are high by luck, so the intervals widen with their number (Bonferroni).
+    """
+    rivals, searched = shares.rivals(), int(np.sum(shares.reviews >= FEWEST_MENTIONS))
+    found = np.nonzero(cells & (differs(shares, rivals) > 0))
+    low, _ = shares[found].interval(1 - (1 - INTERVAL) / max(searched, 1))
+    if (excess := low - rivals[found].share).max(initial=0) <= 0:
         return None
-    entity, column = map(int, np.unravel_index(excess.argmax(), excess.shape))
-    cell = [entity], [column]
-    return (entity, column) if differs(shares[cell], rivals[cell])[0] > 0 else None
+    return int(found[0][excess.argmax()]), int(found[1][excess.argmax()])
 
 
 class Lead(NamedTuple):
@@ -129,7 +131,7 @@ class Verdicts:
     def standing(self) -> np.ndarray:
         """1 if an entity is clearly above its group's average, -1 if clearly below, else 0."""
         low, high = self.figures.interval[..., 1], self.figures.interval[..., 2]
-        return ((low > 0).astype(int) - (high < 0)) * self.judged
+        return ((low > 0).astype(int) - (high < 0)) * self.judged * (self.judged.sum(axis=0) > 1)
 
     @cached_property
     def more(self) -> dict[int, np.ndarray]:
@@ -175,18 +177,12 @@ class Verdicts:
         chance = np.rint(100 * chance_of_best(self.figures.draws(scale)[members])).astype(int)
         close = [] if sureness(chance[0]) else members[1:][chance[1:] >= _CLOSE][:2].tolist()
         last = int(members[-1]) if self.standing[members[-1], scale] < 0 else None
-        return Lead(*members[:2].tolist(), len(members), int(chance[0]), close, last)
-
-    @cached_property
-    def leads(self) -> list[Lead | None]:
-        """The `lead` of the largest group, on each scale."""
-        return [self.lead(scale) for scale in range(len(self.figures.aspects))]
+        return Lead(int(members[0]), int(members[1]), len(members), int(chance[0]), close, last)
 
     def most_faulted(self, scale: int) -> int | None:
-        """Of those that draw more complaints than their rivals, the one whose share is surest."""
-        entities = np.flatnonzero(self.faulted[:, scale])
-        low, _ = self.figures.shares[COMPLAINT][entities, scale].interval()
-        return int(entities[low.argmax()]) if len(entities) else None
+        """The entity that is furthest behind its rivals in complaints, if any clearly is."""
+        cell = _starkest(self.figures.shares[COMPLAINT][:, [scale]], self.faulted[:, [scale]])
+        return None if cell is None else cell[0]
 
     def comparable(self, entity: int, rivals: np.ndarray, scale: int) -> np.ndarray:
         """Which `rivals` can be set against `entity`: both are judged, and in one group."""
@@ -281,6 +277,7 @@ class Verdicts:
         table = None if (trends := self.figures.fit.trends) is None else trends.points
         return {} if table is None else table.set_index(["entity", "point"])["trend"].to_dict()
 
+    @cached_property
     def starkest(self) -> tuple[tuple[int, int] | None, tuple[int, int] | None]:
         """Where an entity is furthest behind its rivals in complaints: by point, and by aspect."""
         figures = self.figures
@@ -292,12 +289,11 @@ class Verdicts:
     def table(self) -> pd.DataFrame:
         """See `Ranking.verdicts`."""
         figures = self.figures
-        best = np.full(figures.rank.shape, "", object)
+        best, fix = np.full((2, *figures.rank.shape), "", object)
         for scale, groups in enumerate(figures.group.T):
             for group in np.unique(groups[self.judged[:, scale]]).tolist():
                 if lead := self.lead(scale, group):
                     best[lead.leader, scale] = lead.sureness
-        fix = np.full(best.shape, "", object)
         for entity in range(len(fix)):
             for point in self.points(entity, COMPLAINT)[:1]:
                 fix[entity, 0] = figures.point_names[point]

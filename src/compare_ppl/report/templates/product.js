@@ -24,7 +24,7 @@ function answerCard(product) {
   const tiles = element(
     "div.tiles",
     tile(point.linked(point.share), "of its reviews say so (", point.linked(), ")", !isAlone && [", against ", point.rivals, " for its rivals"]),
-    point.cost && tile(`−${stars(point.cost[0])}`, `from its mean rating goes with ${isAlone ? "it" : "that gap"} (${point.cost[1].toFixed(2)} to ${point.cost[2].toFixed(2)})`),
+    point.cost && tile(`−${stars(point.cost[0])}`, `on its mean rating (${point.cost[1].toFixed(2)} to ${point.cost[2].toFixed(2)}), going by the stars of those who say so`),
     views[product].series && tile(trend, "as a share of its reviews over time"),
   );
   const title = element("p.answer", point.linked(`“${point.name}”`));
