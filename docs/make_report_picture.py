@@ -16,8 +16,7 @@ import compare_ppl
 from compare_ppl.report import render_report
 
 TOP_ONLY = """
-    #losses, #trend, footer, .quotes li:nth-child(n+3), .lifts tr:nth-child(n+4),
-    .phrases tr:nth-child(n+5) { display: none; }
+    #aspects ~ *, footer, #portrait .lede { display: none; }
     body { padding-bottom: 1.5rem; }
 """
 
