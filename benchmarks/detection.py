@@ -18,6 +18,7 @@ from sklearn.model_selection import StratifiedGroupKFold
 
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.comparisons.judgements import Form, find_judgements
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.syntax import END, Syntax
 from compare_ppl.reviews import train_detector
 
@@ -28,7 +29,7 @@ def untrained(_, test):
     """Any construction that the rules know. Both data sets count equality and superlatives."""
     vocabulary = Vocabulary()
     word = np.concatenate([np.append(vocabulary.cut(s).word, END) for s in test["sentence"]])
-    found = find_judgements(Syntax(word, vocabulary, {}))
+    found = find_judgements(Syntax(word, vocabulary, {}, ComparisonSettings()))
     sentence = np.searchsorted(np.flatnonzero(word == END), found.position)
     return np.bincount(sentence, found.form != Form.PLAIN, len(test)) > 0
 

@@ -13,7 +13,7 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
-from common import data_path, read, show
+from common import read, show
 from extraction_sample import FILES, reviews, sample
 
 import compare_ppl as cp
@@ -39,10 +39,9 @@ def letters(text):
     return re.sub(r"\W", "", text).lower()
 
 
-def judge(name):
+def judge(name, table, comparisons):
     """A row for each pair of mentions found in a sentence of the sample, and the sample."""
-    table = reviews(name)
-    found = cp.rank(cp.extract(table).comparisons, aspects=1).sentences
+    found = cp.rank(comparisons, aspects=1).sentences
     labels = pd.read_csv(LABELS).query("data == @name")
     labelled = sample(name).merge(labels, validate="1:1")
     assert len(labelled) == len(labels), "the sample is not the one that was labelled"
@@ -70,10 +69,10 @@ def judge(name):
 
 
 def finding(name):
-    judged, labelled = judge(name)
+    whole = cp.extract(table := reviews(name))
+    judged, labelled = judge(name, table, whole.comparisons)
     real = judged[judged["real"]]
     comparisons = (~labelled["label"].isin(["none", "outside"])).sum()
-    whole = cp.extract(data_path(FILES[name]))
     print(f"{name}: unknown rivals {list(whole.unknown_rivals)[:15]}")
     return {
         "reviews": whole.reviews,

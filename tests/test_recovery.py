@@ -12,11 +12,11 @@ import os, psutil
 from compare_ppl.readers.workers import Workers
 
 def batches():
-    yield 0, (0,)
+    yield (0,)
     print(*(child.pid for child in psutil.Process().children()), flush=True)
     psutil.Process().kill()
 
-list(Workers(2).map(abs, batches(), characters=0))
+list(Workers(2).map(abs, batches()))
 """
 
 

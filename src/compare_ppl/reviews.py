@@ -103,5 +103,5 @@ def extraction_of(evidence: Evidence, keep_left_out: bool) -> Extraction:
             "with --product-column, or list more products and their short names for --catalog."
         )
     examples = {reason: tuple(sentences) for reason, sentences in notes.examples.items()}
-    account = map(MappingProxyType, (notes.left_out, examples, notes.unknown_rivals))
-    return Extraction(table, notes.reviews, *account)
+    left_out, rivals = MappingProxyType(notes.left_out), MappingProxyType(notes.unknown_rivals)
+    return Extraction(table, notes.reviews, left_out, MappingProxyType(examples), rivals)

@@ -32,21 +32,9 @@ def test_certainty_has_a_bin_and_a_finite_loss():
     assert np.isfinite(metrics.log_losses(probability)).all()
 
 
-def test_f_measures_match_scikit_learn():
-    rng = np.random.default_rng(1)
-    truth, predicted = rng.integers(4, size=80), rng.integers(-1, 3, size=80)
-    expected = peer.f1_score(truth, predicted, labels=range(4), average=None, zero_division=0)
-    np.testing.assert_allclose(metrics.f_measures(truth, predicted), expected)
-
-
 def test_purity_ignores_the_clusters_names():
     truth, cluster = np.array([0, 0, 0, 1, 1, 1]), np.array([1, 1, 0, 0, 0, 0])
     assert metrics.purity(truth, cluster) == metrics.purity(truth, 1 - cluster) == 5 / 6
-
-
-def test_harmonic_mean_gives_the_paper_s_overall_figure():
-    assert metrics.harmonic_mean([85.0, 74.5, 76.7, 68.6]) == pytest.approx(75.7, abs=0.06)
-    assert metrics.harmonic_mean([0.9, 0]) == 0
 
 
 def test_randomization_test_is_exact_for_few_pairs():

@@ -78,9 +78,13 @@ def test_a_worker_killed_midway_loses_nothing(cluster, tmp_path, example, monkey
 
 def test_a_cluster_that_starts_empty_and_then_is_lost(cluster, tmp_path, example, monkeypatch):
     with cluster(tmp_path, []) as (client, scheduler, add_worker):
-        batches = ((add_worker(), (-1,)) for _ in range(1))
+
+        def batches():
+            add_worker()
+            yield (-1,)
+
         with pytest.warns(cp.DataWarning, match="no workers yet"):
-            ((_, result),) = Workers(client=client).map(abs, batches, characters=0)
+            (result,) = Workers(client=client).map(abs, batches())
         assert result == 1
         after_first_batch(monkeypatch, scheduler.kill)
         with pytest.raises(cp.InputError, match="was lost"):

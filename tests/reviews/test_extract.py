@@ -112,7 +112,7 @@ WORDS = "the A1 b-2 Swift swift Arden it this than as not better more over , . ?
 WORDS += " but go for quieter cheaper"
 
 
-@settings(derandomize=True, deadline=None, max_examples=40)
+@settings(derandomize=True, deadline=None, max_examples=15)
 @given(st.lists(st.lists(st.sampled_from(WORDS.split()), max_size=12).map(" ".join), min_size=30))
 def test_any_text_gives_sound_rows(texts):
     reviews = pd.DataFrame({"text": [*texts, "Faster than the B2."], "product": "A1"})

@@ -106,16 +106,27 @@ def test_the_sedans_are_read_once(shared_data, monkeypatch):
     assert parsed < 1.5 * (sentences + sum(found.search.left_out.values()))
 
 
-def test_every_way_to_comparisons_has_the_aspects_of_the_reviews(table, evidence):
-    assert len(evidence.aspects) > 3
-    imported = read(cp.extract(table).comparisons)
+def test_every_way_to_comparisons_has_the_aspects_of_the_reviews(table):
+    """Stars teach the reader, so they bear on the aspects that it finds."""
+    table = table.assign(stars=np.where(table["text"].str.contains("quiet|light"), "5", "2"))
+    evidence, imported = read(table), read(cp.extract(table).comparisons)
+    alone = read(table, "comparisons")
+    assert not alone.reviews
     assert len(imported.aspects) > 2
-    assert set(imported.aspects) == set(read(table, "comparisons").aspects) <= set(evidence.aspects)
+    assert set(imported.aspects) == set(alone.aspects) <= set(evidence.aspects)
     ours, theirs = (
         np.take(one.aspects, one.comparisons.reading.topics.argmax(axis=1))
         for one in (imported, evidence)
     )
     assert (ours == theirs).mean() > 0.95
+
+
+@pytest.mark.slow
+def test_the_earphones_have_one_set_of_aspects(shared_data):
+    path = shared_data / "as-saved" / "earphones.csv.gz"
+    imported, alone = read(cp.extract(path).comparisons), read(path, "comparisons")
+    assert len(imported.aspects) > 3
+    assert set(imported.aspects) == set(alone.aspects) <= set(read(path).aspects)
 
 
 def test_a_comparison_with_only_a_brand_is_known_as_that():

@@ -39,6 +39,8 @@ WORDINGS = {
         It doesn't even come close to the Zorax.
         The Zorax was lovely, and this one is awful.
         The Zorax has the Pika beat on styling.
+        Heavy compared to the Zorax.
+        The Zorax is lighter.
     """,
     OWN: """
         never going back to zorax
@@ -159,6 +161,13 @@ def test_a_generic_phrase_links_to_no_listing():
         (
             "The Zorax is quieter, but this one is lighter.",
             [("The Zorax is quieter", RIVAL), ("this one is lighter [than Zorax]", OWN)],
+        ),
+        (
+            "Although the Zorax has the Pika beat on styling, the Pika is the better value.",
+            [
+                ("Although the Zorax has the Pika beat on styling", RIVAL),
+                ("the Pika is the better value [than Zorax]", OWN),
+            ],
         ),
         ("Not as quiet or as quick as the Zorax.", [("", RIVAL)]),
         ("Better ride and handling than the Zorax.", [("", OWN)]),

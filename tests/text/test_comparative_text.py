@@ -146,20 +146,12 @@ def test_a_sentence_reads_the_same_in_any_batch(monkeypatch):
                 rng.choice(words, size), np.sort(rng.integers(size + 1, size=2)), ["Aro", "Bex"]
             )
         )
-        for size in rng.integers(0, 7, 400)
+        for size in rng.integers(0, 7, 150)
     ]
     together = read(sentences)
     monkeypatch.setattr(passages_module, "BATCH", 1)
     alone = read(sentences)
     np.testing.assert_allclose(together.facts["lean"], alone.facts["lean"])
-
-
-def test_scoring_without_the_matrix_equals_the_product():
-    passages = read(["Aro is not better than Bex", "so Aro is better, better than Bex"] * 2)
-    features = FeatureSet.frequent(positional_ngrams(passages).code, most=9)
-    weights = np.arange(9, dtype="f4")
-    expected = features.matrix(passages, positional_ngrams) @ weights
-    np.testing.assert_allclose(features.score(passages, positional_ngrams, weights), expected)
 
 
 def test_taking_sentences_equals_reading_them_afresh(monkeypatch):

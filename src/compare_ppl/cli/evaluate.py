@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _TABLES = ("summary", "splits", "by_aspect", "significance", "predictions")
 _PLOT = "calibration.png"
 _LEVEL = 0.05
+_OF_READING = ("labels", "columns", "winner_values", "reviews", "seed")
 
 
 def register(commands: Any) -> None:
@@ -105,14 +106,10 @@ def run(args: argparse.Namespace) -> None:
             args.facts, lower_is_better=args.lower_is_better, margins=dict(args.margin)
         )
     model = fit_options(args)
-    if model.pop("evidence") not in (None, "comparisons") or model.pop("language"):
-        raise InputError(
-            "evaluate measures how comparisons in English are read, so --evidence and --language "
-            "do not apply. Leave them out."
-        )
-    shared = {
-        name: model.pop(name) for name in ("labels", "columns", "winner_values", "reviews", "seed")
-    }
+    for name in ("evidence", "language", "audit"):
+        if model.pop(name) not in (None, "comparisons"):
+            raise InputError(f"evaluate measures comparisons in English, so leave out --{name}.")
+    shared = {name: model.pop(name) for name in _OF_READING}
     evaluation = evaluate(
         args.file,
         models={"compare-ppl": model},

@@ -8,8 +8,8 @@ import numpy as np
 from compare_ppl import limits
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation.baselines import baseline_methods
-from compare_ppl.evaluation.facts import comparable_pairs
 from compare_ppl.evaluation.models import model_method
+from compare_ppl.evaluation.pairs import comparable_pairs
 from compare_ppl.evaluation.protocol import run_trials
 from compare_ppl.evaluation.result import Evaluation
 from compare_ppl.evaluation.trial import make_trials
@@ -21,8 +21,7 @@ from compare_ppl.outcomes import has_winner
 from compare_ppl.progress import progress_bar
 from compare_ppl.ranking.inputs import Pairs, has_reviews, read_compared
 from compare_ppl.ranking.label_sheets import split_labels, with_labels
-from compare_ppl.ranking.presets import check_choice, choose_seed
-from compare_ppl.ranking.request import REVIEW_OPTIONS
+from compare_ppl.ranking.presets import choose_seed
 from compare_ppl.readers.comparisons.table import (
     Comparisons,
     find_roles,
@@ -32,8 +31,6 @@ from compare_ppl.readers.comparisons.table import (
 from compare_ppl.readers.evidence import COMPARISONS
 from compare_ppl.readers.guidance import OVERALL, read_guidance
 from compare_ppl.reviews import extract
-
-_OF_EXTRACT = ("catalog", "text_column", "product_column", "detector", "workers")
 
 
 def read_labelled(
@@ -47,12 +44,9 @@ def read_labelled(
     progress: bool = False,
 ) -> Comparisons:
     """Read the comparisons in `source` as `rank` does."""
-    source, columns, options = rereadable(source), columns or {}, reviews or {}
-    for name in options:
-        check_choice("option for reviews", name, REVIEW_OPTIONS)
-    if has_reviews(source, columns, options):
-        own = {name: value for name, value in options.items() if name in _OF_EXTRACT}
-        found = extract(source, progress=progress, **own).comparisons
+    columns, options = columns or {}, reviews or {}
+    if has_reviews(source := rereadable(source, options.get("encoding")), columns, options):
+        found = extract(source, progress=progress, **options).comparisons
         pairs = Pairs(found, find_roles(found, {}))
     else:
         pairs = read_compared(source, columns, winner_values, options, frozenset([COMPARISONS]))

@@ -1,13 +1,14 @@
 """The pipelines that the paper compares with (§6.3, §6.4): classify each sentence, then rank."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from compare_ppl.errors import InputError
-from compare_ppl.evaluation import classifiers, rankers
+from compare_ppl.evaluation import classifiers
 from compare_ppl.evaluation.trial import Answer, Method, Trial
 from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
@@ -16,69 +17,53 @@ from compare_ppl.readers.comparisons.features import (
     Extractor,
     FeatureSet,
     positional_ngrams,
+    positional_words,
     topic_words,
 )
 from compare_ppl.readers.comparisons.passages import Passages
-from compare_ppl.readers.comparisons.reader import EXTRACTORS
 from compare_ppl.readers.comparisons.table import TIE, Comparisons
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.regression import logistic
+
+_DAMPING, _ROUNDS = 0.85, 150
+
+
+def bradley_terry(first: np.ndarray, second: np.ndarray, won: np.ndarray, size: int) -> np.ndarray:
+    """The scores of `size` entities, where `won` is each row's share of a win for its `first`.
+
+    A standard normal prior keeps an unbeaten entity's score finite.
+    """
+    identity = sparse.eye_array(size, format="csr")
+    return logistic([identity[first] - identity[second]], won, [1.0])[0]
+
+
+def page_rank(first: np.ndarray, second: np.ndarray, won: np.ndarray, size: int) -> np.ndarray:
+    """The same by PageRank, on the graph in which each loser links to its winner."""
+    winner, loser, weight = np.r_[first, second], np.r_[second, first], np.r_[won, 1 - won]
+    share = weight / np.maximum(np.bincount(loser, weight, size), 1e-12)[loser]
+    links, score = sparse.csr_array((share, (winner, loser)), (size, size)), np.full(size, 1 / size)
+    for _ in range(_ROUNDS):
+        score = _DAMPING * (links @ score)
+        score += (1 - score.sum()) / size
+    return score
 
 
 class _Pipeline(NamedTuple):
     classifier: classifiers.Classifier
-    ranker: rankers.Ranker = rankers.bradley_terry
-    direction_features: Extractor = EXTRACTORS["paper"]
-    aspect_features: Extractor = EXTRACTORS["paper"]
+    ranker: Callable[..., np.ndarray] = bradley_terry
+    direction_features: Extractor = positional_words
+    aspect_features: Extractor = positional_words
 
 
 _PIPELINES = {
     "svm": _Pipeline(classifiers.svm),
-    "svm-bigrams": _Pipeline(
-        classifiers.svm, rankers.bradley_terry, positional_ngrams, topic_words
-    ),
-    "svm-pagerank": _Pipeline(classifiers.svm, rankers.page_rank),
+    "svm-bigrams": _Pipeline(classifiers.svm, bradley_terry, positional_ngrams, topic_words),
+    "svm-pagerank": _Pipeline(classifiers.svm, page_rank),
     "naive-bayes": _Pipeline(classifiers.naive_bayes),
     "nb-em": _Pipeline(classifiers.naive_bayes_em),
     "majority": _Pipeline(classifiers.majority),
 }
 _NEED_NO_LABELS = ("nb-em", "majority")
-
-
-class _Reader:
-    """Classifies a table's sentences. Pipelines with the same first step share its result."""
-
-    def __init__(self, table: Comparisons) -> None:
-        self._rows = len(table.rows)
-        self._passages = None
-        if table.spans is not None:
-            self._passages = Passages.read(table.sentences, table.spans)
-        self._features: dict[Extractor, sparse.csr_array] = {}
-        self._results: dict[tuple[object, ...], np.ndarray] = {}
-        self._trial: Trial | None = None
-
-    def _matrix(self, extract: Extractor) -> sparse.csr_array:
-        if self._passages is None:
-            return sparse.csr_array((self._rows, 0))
-        if extract not in self._features:
-            kept = FeatureSet.frequent(extract(self._passages).code)
-            self._features[extract] = kept.matrix(self._passages, extract).astype(float)
-        return self._features[extract]
-
-    def classify(
-        self, classifier: classifiers.Classifier, extract: Extractor, trial: Trial, target: str
-    ) -> np.ndarray:
-        """Each row's probability of each value of `target`, "outcome" or "aspect"."""
-        if trial is not self._trial:
-            self._trial, self._results = trial, {}
-        key = classifier, extract, target
-        if key not in self._results:
-            label = trial.aspect
-            if target == "outcome":
-                label = np.where(trial.decisive, trial.outcome, UNKNOWN)
-            self._results[key] = _probabilities(
-                classifier, self._matrix(extract), label, trial.seed
-            )
-        return self._results[key]
 
 
 def _probabilities(
@@ -98,29 +83,43 @@ def _probabilities(
     return table
 
 
-def _method(table: Comparisons, reader: _Reader, pipeline: _Pipeline) -> Method:
-    def method(trial: Trial) -> Answer:
-        classifier, extract = pipeline.classifier, pipeline.direction_features
-        first_wins = reader.classify(classifier, extract, trial, "outcome")[:, FIRST_WINS]
+def _methods(table: Comparisons, names: Sequence[str]) -> dict[str, Method]:
+    @cache
+    def features(extract: Extractor) -> sparse.csr_array:
+        if table.spans is None:
+            return sparse.csr_array((len(table.rows), 0))
+        passages = Passages.read(table.sentences, table.spans)
+        return FeatureSet.frequent(extract(passages).code).matrix(passages, extract).astype(float)
+
+    @lru_cache(2 * len(_PIPELINES))  # those with the same first step share its result
+    def classify(
+        classifier: classifiers.Classifier, extract: Extractor, trial: Trial, of_aspect: bool
+    ) -> np.ndarray:
+        label = trial.aspect if of_aspect else np.where(trial.decisive, trial.outcome, UNKNOWN)
+        return _probabilities(classifier, features(extract), label, trial.seed)
+
+    def answer(pipeline: _Pipeline, trial: Trial) -> Answer:
+        classifier, ranker, for_direction, for_aspect = pipeline
+        first_wins = classify(classifier, for_direction, trial, False)[:, FIRST_WINS]
         labels = [trial.outcome == FIRST_WINS, trial.outcome == SECOND_WINS, trial.outcome == TIE]
         won = np.select(labels, [1, 0, 0.5], first_wins >= 0.5)
         # A vote whose winner is hidden has nothing to be read from.
         counted = (trial.outcome != UNKNOWN) | (table.spans is not None)
         rows, aspect = {OVERALL: counted}, None
-        if (unknown := trial.aspect == UNKNOWN).sum() < len(unknown):
+        if not (unknown := trial.aspect == UNKNOWN).all():
             aspect = trial.aspect
             if unknown.any():
-                read = reader.classify(classifier, pipeline.aspect_features, trial, "aspect")
+                read = classify(classifier, for_aspect, trial, True)
                 aspect = np.where(unknown, read.argmax(axis=1), aspect)
             for number, name in enumerate(table.aspect_names):
                 rows.setdefault(name_key(name), counted & (aspect == number))
         scores = {
-            name: pipeline.ranker(table.first[on], table.second[on], won[on], len(table.entities))
+            name: ranker(table.first[on], table.second[on], won[on], len(table.entities))
             for name, on in rows.items()
         }
         return Answer(first_wins, aspect, scores)
 
-    return method
+    return {name: partial(answer, _PIPELINES[name]) for name in names}
 
 
 def baseline_methods(
@@ -136,7 +135,4 @@ def baseline_methods(
         if name not in possible:
             need = "sentences" if table.spans is None else "some labels shown"
             raise InputError(f"The baseline {name} needs {need}. Use {' or '.join(possible)}.")
-    if not names:
-        return {}
-    reader = _Reader(table)
-    return {name: _method(table, reader, _PIPELINES[name]) for name in names}
+    return _methods(table, names)

@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.svm import LinearSVC
 
 from compare_ppl.outcomes import UNKNOWN
+from compare_ppl.regression import logistic
 
 type Classifier = Callable[[sparse.csr_array, np.ndarray, int], np.ndarray]
 
@@ -55,9 +55,8 @@ def _tuned(features: sparse.csr_array, label: np.ndarray, seed: int) -> tuple[fl
     best = int(np.argmax([np.mean(margin.argmax(axis=1) == truth) for margin in margins]))
     # Platt's scaling with no intercept, so that the probabilities keep the SVM's decisions.
     lead = (margins[best][np.arange(len(truth)), truth][:, None] - margins[best]).reshape(-1, 1)
-    platt = LogisticRegression(fit_intercept=False)
-    platt.fit(np.concatenate([lead, -lead]), np.repeat([1, 0], len(lead)))
-    return COSTS[best], max(platt.coef_.item(), 0.01)
+    (slope,) = logistic([lead], np.ones(len(lead)), [np.sqrt(2)])
+    return COSTS[best], max(slope.item(), 0.01)
 
 
 def svm(features: sparse.csr_array, label: np.ndarray, seed: int) -> np.ndarray:

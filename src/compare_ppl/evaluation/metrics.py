@@ -1,7 +1,5 @@
 """The measures of §6, with log loss and calibration. They see arrays only."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -36,22 +34,9 @@ def calibration_error(probability: np.ndarray, happened: np.ndarray) -> float:
     return float(np.average(abs(bins["predicted"] - bins["observed"]), weights=bins["count"]))
 
 
-def f_measures(truth: np.ndarray, predicted: np.ndarray) -> pd.Series:
-    """The harmonic mean of precision and recall, for each class in `truth`."""
-    classes = np.unique(truth)
-    actual, claimed = truth[:, None] == classes, predicted[:, None] == classes
-    return pd.Series(2 * (actual & claimed).sum(0) / (actual.sum(0) + claimed.sum(0)), classes)
-
-
 def purity(truth: np.ndarray, cluster: np.ndarray) -> float:
     """Accuracy once each cluster is named for its commonest class (§6.4)."""
     return float(pd.crosstab(cluster, truth).max(axis=1).sum() / len(truth))
-
-
-def harmonic_mean(values: Iterable[float]) -> float:
-    """H(M) of §6.2. It is 0 if any value is."""
-    array = np.fromiter(values, float)
-    return float(len(array) / np.sum(1 / array)) if array.all() else 0.0
 
 
 def randomization_test(one: ArrayLike, other: ArrayLike, *, seed: int | None = 0) -> float:

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import f1_score
 
 from compare_ppl.errors import InputError, warn
 from compare_ppl.evaluation import metrics
@@ -40,26 +41,26 @@ def _predictions(table: Comparisons, trial: Trial, answer: Answer) -> pd.DataFra
 
 
 def _sentence_marks(
-    table: Comparisons, trial: Trial, answer: Answer, split: int
+    table: Comparisons, trial: Trial, answer: Answer, predicted: pd.DataFrame, split: int
 ) -> Iterator[pd.DataFrame]:
-    names = np.array([*table.aspect_names, ""], object)
-    rows = np.flatnonzero(has_winner(table.outcome) & ~trial.decisive)
-    if len(rows):
-        first_wins, first_won = answer.first_wins[rows], table.outcome[rows] == FIRST_WINS
-        right, aspect = np.where(first_won, first_wins, 1 - first_wins), names[table.aspect[rows]]
+    if len(rows := predicted.index.to_numpy()):
+        p_first, first_won = (
+            predicted["p_first"].to_numpy(),
+            predicted["winner"].to_numpy() == "first",
+        )
+        right, aspect = np.where(first_won, p_first, 1 - p_first), predicted["aspect"].to_numpy()
         yield _marks("direction", rows, aspect, metrics.agreement(right - 0.5))
         yield _marks("log_loss", rows, aspect, metrics.log_losses(right))
-        swapped = table.swapped[rows]  # back to the columns, as `Evaluation.calibration` has them
-        error = metrics.calibration_error(abs(swapped - first_wins), swapped != first_won)
-        yield _marks("calibration_error", split, "", error)
+        yield _marks("calibration_error", split, "", metrics.calibration_error(p_first, first_won))
         if not trial.decisive.any():
             # Where aspects are shown, each has two clusters of its own.
-            cluster = 2 * trial.aspect[rows] + (first_wins >= 0.5)
-            yield _marks("purity", split, "", metrics.purity(first_won, cluster))
+            cluster = 2 * trial.aspect[rows] + (answer.first_wins[rows] >= 0.5)
+            yield _marks("purity", split, "", metrics.purity(table.outcome[rows], cluster))
     asked = (table.aspect != UNKNOWN) & (trial.aspect == UNKNOWN)
     if answer.aspect is not None and asked.any() and len(table.aspect_names) > 1:
-        found = metrics.f_measures(table.aspect[asked], answer.aspect[asked])
-        yield _marks("aspect_f", split, names[found.index], found)
+        classes = np.unique(truth := table.aspect[asked])
+        found = f1_score(truth, answer.aspect[asked], labels=classes, average=None)
+        yield _marks("aspect_f", split, np.take(table.aspect_names, classes), found)
 
 
 def _pair_marks(
@@ -101,10 +102,10 @@ def run_trials(
         for name, method in methods.items():
             with _warning_once(name, warned):
                 answer = method(trial)
-            found = list(_sentence_marks(table, trial, answer, split))
+            predictions.append(_predictions(table, trial, answer).assign(method=name, split=split))
+            found = list(_sentence_marks(table, trial, answer, predictions[-1], split))
             found += [_pair_marks(table, *benchmark, answer) for benchmark in benchmarks.items()]
             marks += [part.assign(method=name, split=split) for part in found if len(part)]
-            predictions.append(_predictions(table, trial, answer).assign(method=name, split=split))
             advance(1)
     if not marks:
         raise InputError("No method ranks on an aspect that the facts have. Add a model that does.")

@@ -3,21 +3,13 @@
 from dataclasses import dataclass
 
 import pandas as pd
+from scipy.stats import hmean
 
 from compare_ppl.evaluation import metrics
 from compare_ppl.ranking.presets import check_choice
 
-_MEASURES = (
-    "direction",
-    "ranking",
-    "aspect_ranking",
-    "specification",
-    "aspect_specification",
-    "aspect_f",
-    "purity",
-    "log_loss",
-    "calibration_error",
-)
+_MEASURES = """direction ranking aspect_ranking specification aspect_specification aspect_f purity
+    log_loss calibration_error""".split()
 _HARMONIC = "harmonic mean"
 
 
@@ -68,7 +60,7 @@ class Evaluation:
         for method, own in table.groupby("method", sort=False):
             means = tables[method] = own.groupby("aspect").mean()
             given = means.dropna(axis=1, how="all").items()
-            means.loc[_HARMONIC] = {name: metrics.harmonic_mean(v.dropna()) for name, v in given}
+            means.loc[_HARMONIC] = {name: hmean(v.dropna()) for name, v in given}
         return pd.concat(tables, names=["method"])
 
     @property
@@ -78,7 +70,7 @@ class Evaluation:
 
     def calibration(self, method: str | None = None) -> pd.DataFrame:
         """Forecasts of `method` (by default the first) in ten bins, against how often they held."""
-        own = self._predictions[self._predictions["method"] == self._method(method)]
+        own = self._predictions[self._predictions["method"] == self._checked(method)]
         return metrics.calibration(own["p_first"].to_numpy(), (own["winner"] == "first").to_numpy())
 
     def significance(self, method: str | None = None) -> pd.DataFrame:
@@ -87,7 +79,7 @@ class Evaluation:
         Splits share their sentences, so the units that are swapped are the sentences or the pairs,
         each averaged over the splits. Only the measures of a whole split swap splits.
         """
-        method = self._method(method)
+        method = self._checked(method)
         units = self._marks.groupby(["measure", "item", "method"])["value"].mean().unstack()
         others = pd.Index([name for name in self.methods if name != method], name="method")
         table = pd.DataFrame(index=others, columns=self.summary.columns, dtype=float)
@@ -99,8 +91,6 @@ class Evaluation:
                     )
         return table
 
-    def _method(self, name: str | None) -> str:
-        if name is None:
-            return self.methods[0]
-        check_choice("method", name, self.methods)
-        return name
+    def _checked(self, method: str | None) -> str:
+        check_choice("method", method := method or self.methods[0], self.methods)
+        return method

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
+from scipy.stats import hmean
 
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation.api import read_labelled
-from compare_ppl.evaluation.metrics import harmonic_mean
 from compare_ppl.evaluation.models import model_method
 from compare_ppl.evaluation.protocol import run_trials
 from compare_ppl.evaluation.trial import make_trials
@@ -91,7 +91,7 @@ def grid_search(
             summary = run_trials(table, methods, trials, advance=advance).summary
             wanted = ["direction", "aspect_f"] + ["ranking"] * (number == 2)
             found = summary.loc[map(str, settings)].filter(wanted).reset_index(drop=True)
-            found["harmonic_mean"] = found.apply(harmonic_mean, axis=1)
+            found["harmonic_mean"] = hmean(found, axis=1)  # H(M)
             best = settings[found["harmonic_mean"].argmax()]
             tables.append(pd.DataFrame(settings).join(found).assign(step=number))
     results = pd.concat(tables, ignore_index=True)

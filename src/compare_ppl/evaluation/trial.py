@@ -14,7 +14,7 @@ from compare_ppl.outcomes import UNKNOWN, has_winner
 from compare_ppl.readers.comparisons.table import Comparisons
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Trial:
     """What a method may see of a table's usable rows. Hidden labels are `UNKNOWN`."""
 

@@ -1,8 +1,9 @@
 """One pass over reviews, which cuts each into words once, for its opinions and its comparisons."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from compare_ppl.readers.opinions.sample import Sample
 from compare_ppl.readers.products.mentions import Mentions
 from compare_ppl.readers.workers import Workers
 
-BATCH = 2_000  # reviews whose arrays stay near the processor
+BATCH = 4_000  # reviews: enough to outweigh the cost of starting each step
 
 MOST_WORDS = 300_000
 """How many new words a vocabulary, which is only a cache of them, may gather."""
@@ -140,21 +141,20 @@ def read_all(
 
     A `sample` of these same reviews is read as it stands, unless other processes do the reading.
     """
-    characters, starts = sum(map(len, texts)), range(0, max(len(texts), 1), BATCH)
-    parts = [slice(start, start + BATCH) for start in starts]
-    batches: Mapping[int, tuple[object, ...]] = {p.start: (texts[p], owners[p]) for p in parts}
-    is_local = workers.client is None and workers.processes(characters) <= 1
-    if sample and is_local and characters < _MOST_AT_ONCE:
-        batches = {0: (texts, owners, list(_cut_already(sample, texts, task.reader)))}
+    characters, detector = sum(map(len, texts)), task.finder and task.finder.detector
+    workers = workers.for_text(characters)
+    if task.uses_encoder or (detector and detector.uses_encoder):
+        workers = replace(workers, count=1)  # it uses every core by itself
+    starts = range(0, max(len(texts), 1), BATCH)
+    batches: list[tuple[Any, ...]] = [(texts[n : n + BATCH], owners[n : n + BATCH]) for n in starts]
+    if sample and workers.is_this_process and characters < _MOST_AT_ONCE:
+        batches = [(texts, owners, list(_cut_already(sample, texts, task.reader)))]
     pile, found, reviews = _Pile(), [], []
-    detector = task.finder and task.finder.detector
-    threaded = task.uses_encoder or bool(detector and detector.uses_encoder)
-    results = workers.map(task, batches.items(), characters=characters, is_threaded=threaded)
-    with closing(results):
-        for start, (opinions, batch) in results:
+    with closing(workers.map(task, batches)) as results:
+        for number, (opinions, batch) in enumerate(results):
             if opinions is not None:
                 pile.add(opinions)
-            reviews.append(start + np.arange(len(batches[start][0])))
             found.append(batch)
+            reviews.append(starts[number] + np.arange(len(batches[number][0])))
             advance(len(reviews[-1]))
     return pile.whole() if task.reads_opinions else None, Found.join(found, reviews)

@@ -1,9 +1,8 @@
-"""Applying one task to a stream of batches, in order and in flat memory, wherever it is to run.
+"""Applying one task to a stream of batches, in order, wherever it is to run.
 
 Local processes come from joblib's executor, which starts fresh interpreters and does not import the
 caller's main module in them. So a notebook, a script without a ``__main__`` guard and a process
-that has JAX's threads running can all use it. `joblib.Parallel` would not do: it runs ahead of a
-slow consumer without limit.
+that has JAX's threads running can all use it.
 """
 
 import gc
@@ -13,9 +12,10 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import starmap
 from typing import TYPE_CHECKING, Any
 
 from compare_ppl.errors import InputError
@@ -35,54 +35,44 @@ _task: Callable[..., Any]  # set in worker processes only
 
 @dataclass(frozen=True)
 class Workers:
-    """Where batches run: on a Dask cluster, or else in `count` processes, or as many as pay."""
+    """Where batches run: on a Dask cluster, or else in `count` processes, by default this one."""
 
     count: int | None = None
     client: "Client | None" = None
 
-    def map[Tag, Result](
-        self,
-        task: Callable[..., Result],
-        batches: Iterable[tuple[Tag, tuple[Any, ...]]],
-        *,
-        characters: int,
-        is_threaded: bool = False,
-    ) -> Generator[tuple[Tag, Result]]:
-        """Yield ``(tag, task(*arguments))`` for each ``(tag, arguments)``. Tags are not sent away.
+    @property
+    def is_this_process(self) -> bool:
+        return self.client is None and (self.count or 1) == 1
 
-        Each worker gets `task` once and keeps it, so what it caches stays warm.
+    def for_text(self, characters: int) -> "Workers":
+        """With as many processes as pay for so much text, unless the user has chosen."""
+        from joblib import cpu_count  # which knows a container's limit
 
-        Args:
-            characters: how much text there is in all.
-            is_threaded: whether `task` already uses all of a machine's cores, as an encoder does.
-        """
-        if (opened := self._pool(task, characters, is_threaded)) is None:
-            yield from ((tag, task(*arguments)) for tag, arguments in batches)
+        return replace(
+            self, count=self.count or min(cpu_count(), characters // _CHARACTERS_PER_WORKER)
+        )
+
+    def map[Result](
+        self, task: Callable[..., Result], batches: Iterable[tuple[Any, ...]]
+    ) -> Generator[Result]:
+        """Yield ``task(*batch)``. Each worker gets `task` once, so what it caches stays warm."""
+        if self.is_this_process:
+            yield from starmap(task, batches)
             return
-        waiting: deque[tuple[Tag, Any]] = deque()
-        with opened as (submit, size):
-            for tag, arguments in batches:
-                waiting.append((tag, submit(*arguments)))
-                if len(waiting) > _BATCHES_AHEAD * size():
-                    tag, future = waiting.popleft()
-                    yield tag, future.result()
-            while waiting:
-                tag, future = waiting.popleft()
-                yield tag, future.result()
-
-    def _pool(
-        self, task: Callable[..., Any], characters: int, is_threaded: bool
-    ) -> AbstractContextManager[Pool] | None:
-        if self.client is not None:
+        if self.client is None:
+            pool = _local_pool(task, self.count or 1)
+        else:
             from compare_ppl.readers.cluster import cluster_pool
 
-            return cluster_pool(self.client, task)
-        count = self.processes(characters)
-        return None if is_threaded or count <= 1 else _local_pool(task, count)
-
-    def processes(self, characters: int) -> int:
-        """How many local processes would read so much text. With 1 or none, this one does."""
-        return self.count or min(usable_cores(), characters // _CHARACTERS_PER_WORKER)
+            pool = cluster_pool(self.client, task)
+        waiting: deque[Any] = deque()
+        with pool as (submit, size):
+            for batch in batches:
+                waiting.append(submit(*batch))
+                if len(waiting) > _BATCHES_AHEAD * size():
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
 
 
 @contextmanager
@@ -103,13 +93,6 @@ def open_workers(count: int | None, scheduler: Scheduler) -> Iterator[Workers]:
         ) from error
     with connected(scheduler) as client:
         yield Workers(client=client)
-
-
-def usable_cores() -> int:
-    """The cores that this process may use, within its container's limit."""
-    from joblib import cpu_count
-
-    return cpu_count()
 
 
 @contextmanager

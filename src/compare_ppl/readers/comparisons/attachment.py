@@ -40,7 +40,6 @@ def attach(
     forward = leads | describes | in_standard | (ahead < back)
 
     own = describes | in_standard | syntax.has(Role.CHOICE, at)
-    own |= ~forward & (back <= Reach.CLAUSE) & _has_relative_clause(syntax, earlier)
     subject = marks.before(earlier)
     skips = ~own & _is_object(syntax, subject, earlier, at)
     mark = np.select([forward, skips], [later, subject], earlier)
@@ -78,13 +77,6 @@ def _is_predicate(syntax: Syntax, mark: np.ndarray, at: np.ndarray) -> np.ndarra
     is_near = (verb > mark) & (verb - mark <= 3) & ~syntax.has(Role.END, mark - 1)
     is_near &= syntax.places(Role.PREPOSITION | Role.SUBJECT).before(at) < verb
     return is_near | (verb == mark + 1)
-
-
-def _has_relative_clause(syntax: Syntax, mark: np.ndarray) -> np.ndarray:
-    """As in "than #, which is slow", but not "than #, which makes it handy"."""
-    joint = mark + 1 + syntax.has(Role.PAUSE, mark + 1)
-    is_result = syntax.is_in("make makes means", joint + 1) | syntax.is_in("make", joint + 2)
-    return syntax.is_in("which who where", joint) & ~is_result
 
 
 def _is_object(syntax: Syntax, subject: np.ndarray, mark: np.ndarray, at: np.ndarray) -> np.ndarray:

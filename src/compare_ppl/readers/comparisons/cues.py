@@ -6,7 +6,6 @@ import numpy as np
 
 from compare_ppl.readers.comparisons.attachment import Reach
 from compare_ppl.readers.comparisons.judgements import Form, Judgements
-from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.syntax import BREAK, Role, Syntax
 
 BEFORE, BETWEEN, AFTER = 0, 1, 2
@@ -40,22 +39,17 @@ class Bearing(NamedTuple):
 
 
 def weigh(
-    syntax: Syntax,
-    found: Judgements,
-    bearing: Bearing,
-    marks: np.ndarray,
-    settings: ComparisonSettings,
+    syntax: Syntax, found: Judgements, bearing: Bearing, marks: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each `CUE` and each `SENTENCE`. `marks` has the positions of each row's #1 and #2."""
-    row, rows, (earlier, later) = bearing.row, len(marks), marks.T
+    row, rows, (earlier, later), settings = bearing.row, len(marks), marks.T, syntax.settings
     position, form, polarity, sign = (
         column[bearing.judgement]
         for column in (found.position, found.form, found.polarity, found.sign)
     )
     stops, breaks, compares = syntax.places(Role.STOP), syntax.places(BREAK), form != Form.PLAIN
     region = (position[:, None] > marks[row]).sum(axis=1)
-    reach = np.where((region == BEFORE) & (bearing.reach > Reach.PHRASE), Reach.FAR, bearing.reach)
-    standard = syntax.pivot_of[marks] >= 0
+    reach, standard = bearing.reach, syntax.pivot_of[marks] >= 0
     standard[:, 0] &= earlier - syntax.pivot_of[earlier] <= 6
     has_standard = standard.any(axis=1)[row]
 

@@ -1,9 +1,11 @@
 """Which way a sentence points, before the ranking has its say: lexicon, labels and encoder."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
+from scipy.special import log_expit
 
 from compare_ppl.files.records import Record
 from compare_ppl.language.names import name_key
@@ -20,9 +22,10 @@ from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.encoder import Reading
-from compare_ppl.readers.logistic import Block, learn
+from compare_ppl.regression import Matrix, logistic
 
 _MOST_LABELS = 100_000
+_FOLDS, _FEWEST_TO_TUNE, _MOST_TO_TUNE = 4, 60, 3000
 _CUE_VALUE = 3  # against 1 for any other word; saved weights depend on it
 
 
@@ -82,8 +85,39 @@ class Direction(Record):
     def correction(self, passages: Passages, reading: Reading | None) -> np.ndarray:
         if not len(self.codes):
             return np.zeros(len(passages))
-        logit = FeatureSet(self.codes).score(passages, _all_features, self.weights)
+        features, weights = FeatureSet(self.codes), self.weights
+        logit = np.hstack(passages.each(lambda p: features.of_batch(p, _all_features) @ weights))
         return logit if reading is None else logit + reading.vectors @ self.vector_weights
+
+
+def _held_out(
+    blocks: list[Matrix], scales: np.ndarray, offset: np.ndarray, label: np.ndarray
+) -> np.ndarray:
+    """Each row's logit from a fit that did not see its label. The rows are in random order."""
+    logit, fold = offset.copy(), np.arange(len(label)) % _FOLDS
+    for held in (fold == number for number in np.unique(fold)):
+        weights = logistic(blocks, label, scales.tolist(), offset, 1.0 - held)
+        logit[held] += sum(x[held] @ w for x, w in zip(blocks, weights, strict=True))
+    return logit
+
+
+def _tuned(
+    blocks: list[Matrix], scales: np.ndarray, offset: np.ndarray, label: np.ndarray
+) -> np.ndarray:
+    """Move each prior scale but the first up or down while the held-out log loss clearly falls."""
+    blocks = [block[:, (block != 0).sum(axis=0) > 1] for block in blocks]
+
+    def loss(scales: np.ndarray) -> float:
+        return -log_expit(np.where(label, 1, -1) * _held_out(blocks, scales, offset, label)).sum()
+
+    best = loss(scales)
+    for block, factor in product(range(1, len(blocks)), (2.5, 0.4)):
+        for _ in range(3):
+            trial = scales * factor ** (np.arange(len(scales)) == block)
+            if (found := loss(trial)) > best - 1:  # less than one nat is noise
+                break
+            scales, best = trial, found
+    return scales
 
 
 def learn_direction(
@@ -98,21 +132,23 @@ def learn_direction(
     rows = np.flatnonzero(has_winner(outcome))
     if not len(rows):
         return Direction.untrained(), untrained
-    rows = np.sort(rng.permutation(rows)[:_MOST_LABELS])
-    labelled, blocks, codes = passages.take(rows), [], []
-    for extract, scale, tuned in zip(
-        (structure, _wording), settings.scales, (False, True), strict=False
-    ):
-        features = FeatureSet.frequent(extract(labelled).code, least=1 + tuned)
-        blocks.append(Block(features.matrix(labelled, extract), scale, tuned))
+    rows = rng.permutation(rows)[:_MOST_LABELS]
+    labelled, blocks, codes, scales = passages.take(rows), [], [], np.array(settings.scales)
+    for extract, least in ((structure, 1), (_wording, 2)):
+        features = FeatureSet.frequent(extract(labelled).code, least)
+        blocks.append(features.matrix(labelled, extract))
         codes.append(features.codes)
-    if reading is not None:
-        vectors = reading.vectors[rows]
-        length = float(np.sqrt(np.mean(vectors**2) * vectors.shape[1])) or 1.0
-        blocks.append(Block(vectors, settings.scales[2] / length, tuned=True))
-    weights, held_out = learn(blocks, untrained[rows], outcome[rows] == FIRST_WINS, rng)
-    vector_weights = np.zeros(0, "f4") if reading is None else weights[2]
-    direction = Direction(np.concatenate(codes), np.concatenate(weights[:2]), vector_weights)
+    blocks.append(np.zeros((len(rows), 0), "f4") if reading is None else reading.vectors[rows])
+    scales[2] /= np.linalg.norm(blocks[2]) / np.sqrt(len(rows)) or 1.0
+    offset, label, some = untrained[rows], outcome[rows] == FIRST_WINS, slice(_MOST_TO_TUNE)
+    if len(rows) >= _FEWEST_TO_TUNE:
+        used = 2 if reading is None else 3
+        scales[:used] = _tuned(
+            [x[some] for x in blocks[:used]], scales[:used], offset[some], label[some]
+        )
+    weights = logistic(blocks, label, scales.tolist(), offset)
+    direction = Direction(np.concatenate(codes), np.concatenate(weights[:2]), weights[2])
     logit = untrained + direction.correction(passages, reading)
-    logit[rows] = held_out
+    if len(rows) < _FOLDS * _MOST_TO_TUNE:  # among more, one label hardly moves the fit
+        logit[rows] = _held_out(blocks, scales, offset, label)
     return direction, logit

@@ -34,9 +34,6 @@ class Entries(NamedTuple):
     code: np.ndarray
     value: np.ndarray
 
-    def where(self, keep: np.ndarray) -> "Entries":
-        return Entries(*(array[keep] for array in self))
-
 
 type Extractor = Callable[[Passages], Entries]
 
@@ -142,7 +139,7 @@ def topic_words(text: Passages) -> Entries:
     """Content words, coded by word number, each weighted by its `nearness`."""
     number = text.vocabulary.renumbered(text.word, topic_lemma)
     value = nearness(text, ComparisonSettings.far_word)
-    return Entries(text.sentence, number, value).where(number >= 0)
+    return Entries(*(column[number >= 0] for column in (text.sentence, number, value)))
 
 
 def feature_name(code: int, vocabulary: Sequence[str]) -> str:
@@ -178,23 +175,13 @@ class FeatureSet(Record):
     def __len__(self) -> int:
         return len(self.codes)
 
-    def _matrix(self, entries: Entries, rows: int) -> sparse.csr_array:
-        column = self._index.get_indexer(entries.code).astype(np.int32)
-        kept = column >= 0
-        places = (entries.sentence[kept].astype(np.int32), column[kept])
-        return sparse.csr_array((entries.value[kept], places), shape=(rows, len(self)))
+    def of_batch(self, text: Passages, extract: Extractor) -> sparse.coo_array:
+        """``[sentence, feature]``, with the values of repeated features added up."""
+        sentence, code, value = extract(text)
+        kept = (column := self._index.get_indexer(code)) >= 0
+        places = sentence[kept].astype(np.int32), column[kept].astype(np.int32)
+        return sparse.coo_array((value[kept], places), shape=(len(text), len(self)))
 
     def matrix(self, text: Passages, extract: Extractor) -> sparse.csr_array:
-        """``[sentence, feature]``, with the values of repeated features added up."""
-        parts = text.each(lambda part: self._matrix(extract(part), len(part)))
-        return sparse.vstack(parts, format="csr")
-
-    def score(self, text: Passages, extract: Extractor, weights: np.ndarray) -> np.ndarray:
-        """``matrix(text, extract) @ weights``, without building the matrix."""
-
-        def score(part: Passages) -> np.ndarray:
-            sentence, code, value = extract(part)
-            weight = np.append(weights, np.float32(0))[self._index.get_indexer(code)]
-            return np.bincount(sentence, weight * value, len(part))
-
-        return np.concatenate(text.each(score))
+        """The same for any number of sentences."""
+        return sparse.vstack(text.each(lambda part: self.of_batch(part, extract).tocsr()), "csr")

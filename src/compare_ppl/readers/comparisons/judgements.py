@@ -24,7 +24,6 @@ from compare_ppl.readers.comparisons.syntax import (
 # What a word of amount says when nothing tells of what: "more" is mostly good, "smaller" either.
 _BARE_AMOUNT = {"smaller": 0.1, "shorter": -0.2, "most": 0.0, "least": 0.0}
 _BARE_AMOUNT |= dict.fromkeys(("larger", "bigger", "longer", "extra"), 0.25)
-_DENIAL = -0.5
 
 
 class Form(IntEnum):
@@ -83,13 +82,9 @@ def _unknown_comparers(syntax: Syntax, compares: np.ndarray) -> np.ndarray:
     since = syntax.places(BREAK | Role.MARK).before(pivot)
     known = np.append(-1, compares)[np.searchsorted(compares, pivot)]
     opinion = syntax.places(Role.PLAIN).before(pivot)
-    word = np.where(
-        (opinion > since) & (pivot - opinion <= 4),
-        opinion,
-        syntax.places(Role.CONTENT).before(pivot),
-    )
-    measured = syntax.is_in("much many", pivot - 1) & syntax.has(Role.MEASURE, pivot - 3)
-    word = np.where(measured, pivot - 3, np.where(word > since, word, pivot - 1))
+    is_near = (opinion > since) & (pivot - opinion <= 4)
+    word = np.where(is_near, opinion, syntax.places(Role.CONTENT).before(pivot))
+    word = np.where(word > since, word, pivot - 1)
     return word[(word > since) & (known <= since)]
 
 
@@ -137,7 +132,8 @@ def _denials(syntax: Syntax, judged: np.ndarray) -> tuple[np.ndarray, np.ndarray
     denial = negator[~is_used]
     lacking = syntax.places(Role.MEASURE).after(denial)
     is_measure = (lacking - denial <= 2) & syntax.negated.take(lacking, mode="clip")
-    return denial, np.where(is_measure, -syntax.polarity.take(lacking, mode="clip"), _DENIAL)
+    wanted = syntax.polarity.take(lacking, mode="clip")
+    return denial, np.where(is_measure, -wanted, syntax.settings.denial)
 
 
 def _judging_words(syntax: Syntax) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -163,16 +159,11 @@ def find_judgements(syntax: Syntax) -> Judgements:
     graded = form == Form.COMPARATIVE
 
     # "As quiet as" and "no quieter than" are ties; "not as quiet as" and "not on a par" are losses.
-    opener, since = (
-        syntax.places(Role.AS).before(at + 1),
-        syntax.places(BREAK | Role.JOINT).before(at),
-    )
+    opener = syntax.places(Role.AS).before(at + 1)
+    since = syntax.places(BREAK | Role.JOINT).before(at)
     equal = graded & (opener > since) & (at - opener <= 2)
     equal &= ~syntax.has(Role.PIVOT, opener) & ~syntax.has(Role.COMPARATIVE, at)
-    negator = syntax.places(Role.NEGATOR).before(at)  # "does not do A with B as well as"
-    denied = (negator > since) & syntax.has(Role.VERB, negator - 1)
-    denied &= syntax.places(Role.SUBJECT).after(negator + 2) > at
-    negated = syntax.negated[at] | (equal & denied)
+    negated = syntax.negated[at]
     multiple = equal & syntax.is_in("twice times half", opener - 1)
     level = np.where(negated, graded & against & syntax.is_in("no any", at - 1), equal & ~multiple)
     form = np.where((form == Form.LEVEL) & negated & (polarity > 0), Form.VERDICT, form)

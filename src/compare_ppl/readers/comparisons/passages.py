@@ -84,7 +84,11 @@ class Passages:
 
         `spans` is ``[sentence, 4]``: the start and end of the earlier mention, then of the later.
         """
-        vocabulary, words, chosen = Vocabulary(known), own_words or {}, settings
+        vocabulary, words, chosen = (
+            Vocabulary(known),
+            own_words or {},
+            settings or ComparisonSettings(),
+        )
         parts = (slice(start, start + BATCH) for start in range(0, len(sentences), BATCH))
         cut = (_cut(sentences[part], spans[part], vocabulary) for part in parts)
         parsed = _in_threads(lambda word: cls._parsed(vocabulary, word, words, chosen), cut)
@@ -96,17 +100,15 @@ class Passages:
         vocabulary: Vocabulary,
         word: np.ndarray,
         own_words: Mapping[str, float],
-        settings: ComparisonSettings | None,
+        settings: ComparisonSettings,
     ) -> Self:
-        found = find_judgements(syntax := Syntax(word, vocabulary, own_words))
+        found = find_judgements(syntax := Syntax(word, vocabulary, own_words, settings))
         marks = np.flatnonzero(word <= END).reshape(-1, 3)
         row = np.searchsorted(marks[:, END], found.position)
         side = np.where((word[found.mark] == EARLIER) != found.against, 1, -1)
         offset = found.position - np.append(0, marks[:, END] + 1)[row]
         bearing = Bearing(row, np.arange(len(row)), side, found.reach, offset)
-        settings = settings or ComparisonSettings()
-        weighed = weigh(syntax, found, bearing, marks[:, :END], settings)
-        return cls(vocabulary, word, syntax.negated, *weighed)
+        return cls(vocabulary, word, syntax.negated, *weigh(syntax, found, bearing, marks[:, :END]))
 
     @classmethod
     def join(cls, parts: Sequence[Self], vocabulary: Vocabulary | None = None) -> Self:

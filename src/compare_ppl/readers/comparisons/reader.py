@@ -157,14 +157,11 @@ def _encode(
         if workers.client is None:
             return encoder.read(*columns, advance)
         order = np.argsort(list(map(len, columns[0])))  # sentences alike need little padding
-        batches = (
-            (len(rows), tuple([column[n] for n in rows] for column in columns))
-            for rows in np.array_split(order, len(order) // _ENCODED_BATCH + 1)
-        )
-        parts = []
-        for count, part in workers.map(encoder.read, batches, characters=0):
+        parts, rows = [], np.array_split(order, len(order) // _ENCODED_BATCH + 1)
+        batches = (tuple([column[n] for n in own] for column in columns) for own in rows)
+        for part in workers.map(encoder.read, batches):
             parts.append(part)
-            advance(count)
+            advance(len(part.lean))
     return Reading(*(np.concatenate(part)[np.argsort(order)] for part in zip(*parts, strict=True)))
 
 
@@ -244,8 +241,8 @@ def learn_comparisons(
 
     settings, passages = ComparisonSettings(), table.passages
     if passages is None:
-        warn_unless_english(sentences := table.sentences, source_of(table.frame))
-        passages = Passages.read(sentences, table.spans, guidance.words, settings)
+        passages = Passages.read(table.sentences, table.spans, guidance.words, settings)
+        warn_unless_english(table.sentences_at(passages.sample(300)), source_of(table.frame))
     aspects = aspects or aspects_of_table(table, passages, guidance)
     aspect_words = _aspect_words(guidance, aspects)
     likely = aspects.label if aspects.likely is None else aspects.likely

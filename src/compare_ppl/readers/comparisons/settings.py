@@ -25,6 +25,11 @@ class ComparisonSettings(Record):
         learned: the polarity that such a thing is given.
         stray: the chance that a comparison is about an aspect of which it has no word.
         unlabelled: the sentences' worth of belief that a word has no aspect, against labels.
+        denial: the polarity of a negator that denies no judgement: "cannot fold".
+        negation_reach: how many words a negator covers at most.
+        wish_reach: the same for a wish or a condition.
+        pivot_reach: how far a standard may stand from its pivot.
+        direct_reach: how far, for the link to be beyond doubt.
     """
 
     kind = "comparison settings"
@@ -43,3 +48,8 @@ class ComparisonSettings(Record):
     learned: float = 0.75
     stray: float = 0.002
     unlabelled: float = 2.0
+    denial: float = -0.5
+    negation_reach: int = 6
+    wish_reach: int = 12
+    pivot_reach: int = 12
+    direct_reach: int = 9

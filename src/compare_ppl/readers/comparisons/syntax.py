@@ -17,6 +17,7 @@ from compare_ppl.language.english.valence import word_amount, word_measure, word
 from compare_ppl.language.tokeniser import is_emoji
 from compare_ppl.language.vocabulary import MARKS, Vocabulary
 from compare_ppl.readers.comparisons.phrases import find_phrases
+from compare_ppl.readers.comparisons.settings import ComparisonSettings
 
 EARLIER, LATER, END = 0, 1, 2
 """The word numbers of the earlier mention (#1), the later one (#2) and a sentence's end."""
@@ -82,19 +83,14 @@ _MEMBERS = {
     Role.NO_STANDARD: lexicon.NO_STANDARDS,
     Role.REPORTING: lexicon.REPORTING,
 }
-_PHRASE_ROLES = {
+_PHRASE_ROLES = {  # the other kinds of phrase are named for their role
     "result": Role.VERDICT | Role.PIVOT,
     "level": Role.LEVEL | Role.PIVOT,
     "nothing": Role(0),
-    **{
-        k: Role[k.upper()]
-        for k in "pivot choice verdict comparative plain condition retraction".split()
-    },
 }
 _KEPT_IN_PHRASES = Role.MARK | Role.PAUSE
 _GRADED = frozenset(lexicon.BASE_FORMS.values()) - {"old"}
 _CLEAR_VALENCE = 1.2
-_NEGATION_REACH, _STANDARD_REACH, _CHOICE_REACH, _WISH_REACH = 6, 12, 8, 12
 
 
 @cache
@@ -168,9 +164,13 @@ class Syntax:
     """
 
     def __init__(
-        self, word: np.ndarray, vocabulary: Vocabulary, own_words: Mapping[str, float]
+        self,
+        word: np.ndarray,
+        vocabulary: Vocabulary,
+        own_words: Mapping[str, float],
+        settings: ComparisonSettings,
     ) -> None:
-        self.word, self.vocabulary = word, vocabulary
+        self.word, self.vocabulary, self.settings = word, vocabulary, settings
         own = [vocabulary.number(name.removeprefix(WANTED)) for name in own_words]
         roles = vocabulary.table(word_role).astype(np.int32)
         polarities = vocabulary.table(word_polarity).astype(np.float32)
@@ -206,9 +206,7 @@ class Syntax:
 
         A wish is supposed too. So is all that comes before "but I was wrong".
         """
-        joint, since = (self.places(role).before(positions) for role in (Role.JOINT, BREAK))
-        moves_on = self.has(Role.SUBJECT | Role.MARK, joint + 1)
-        since = np.maximum(np.where(moves_on, joint, -1), since).clip(positions - _WISH_REACH - 1)
+        since = self.places(BREAK).before(positions).clip(positions - self.settings.wish_reach - 1)
         condition, wish = (self.places(r).before(positions) for r in (Role.CONDITION, Role.WISH))
         retraction, end = (self.places(r).after(positions) for r in (Role.RETRACTION, Role.END))
         wished = (wish > since) | (retraction < end)
@@ -233,7 +231,8 @@ class Syntax:
             covered = np.maximum(stop - back, start)
             in_phrase[covered] = True
             self.roles[covered] &= int(_KEPT_IN_PHRASES)
-        for kind, role in _PHRASE_ROLES.items():
+        for kind in np.unique(kinds).tolist():
+            role = _PHRASE_ROLES[kind] if kind in _PHRASE_ROLES else Role[kind.upper()]
             self.roles[stop[kinds == kind] - 1] |= int(role)
         self.polarity[stop - 1] = polarity
         return in_phrase
@@ -242,7 +241,7 @@ class Syntax:
         """Which tokens are in the scope of a negator. It ends with its clause, marked or not."""
         negated = np.zeros(len(self.word), bool)
         at = np.flatnonzero(self.has(Role.NEGATOR))
-        is_no, left = self.is_in("no without", at), np.full(len(at), _NEGATION_REACH)
+        is_no, left = self.is_in("no without", at), np.full(len(at), self.settings.negation_reach)
         while len(at):
             reports = self.has(Role.REPORTING, at)
             said = self.has(Role.CONTENT | Role.PLAIN, at) & ~self.has(Role.NEGATOR, at) & ~reports
@@ -252,7 +251,7 @@ class Syntax:
             ends &= ~self.is_in("or nor as then like", at + 1)
             ends |= self.has(BREAK, at + 1) | self.is_in("than", at + 1)
             ends |= self.is_in("and", at + 1) & ~self.has(Role.VERB, at)
-            left = np.where(reports, _NEGATION_REACH + 2, left)
+            left = np.where(reports, self.settings.negation_reach + 2, left)
             going = ~ends & (left > 0)
             at, is_no, left = at[going] + 1, (is_no & ~reports)[going], left[going] - 1
             negated[at] = True
@@ -294,11 +293,8 @@ class Syntax:
         self.roles[self._weak_pivots()] |= int(Role.PIVOT)
         pivot = np.flatnonzero(self.has(Role.PIVOT))
         mark = self.places(Role.MARK | Role.STOP).after(pivot)
-        verb = self.has(Role.VERDICT | Role.LEVEL, pivot)
-        linked = self.has(Role.MARK, mark) & (mark - pivot <= _STANDARD_REACH)
-        direct = self._is_direct(pivot, mark) & (mark - pivot <= np.where(verb, 8, 9))
-        linked &= direct | ~verb | (self.places(Role.SUBJECT | Role.VERB).after(pivot) > mark)
-        linked &= ~(verb & self.has(Role.PAUSE | Role.JOINT, pivot + 1))
+        linked = self.has(Role.MARK, mark) & (mark - pivot <= self.settings.pivot_reach)
+        direct = self._is_direct(pivot, mark) & (mark - pivot <= self.settings.direct_reach)
         pivot, mark, direct = pivot[linked], mark[linked], direct[linked]
         self.object_of[pivot] = mark
         self.pivot_of[mark], self.direct[mark] = pivot, direct  # of several, the nearest
@@ -307,7 +303,7 @@ class Syntax:
         choice = np.flatnonzero(self.has(Role.CHOICE))
         barrier = Role.MARK | Role.STOP | Role.SUBJECT | Role.VERB | Role.PREPOSITION | Role.PIVOT
         mark = self.places(barrier).after(choice)
-        linked = self.has(Role.MARK, mark) & (mark - choice <= _CHOICE_REACH)
+        linked = self.has(Role.MARK, mark) & (mark - choice < self.settings.direct_reach)
         linked &= self._is_direct(choice, mark)
         self.object_of[choice[linked]] = mark[linked]
 

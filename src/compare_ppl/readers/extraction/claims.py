@@ -181,27 +181,17 @@ class Pairing:
         return is_judged or self._has_verb(at) or between[:1] in ([], ["which"])
 
     def _opposed(self) -> Iterator[Claim]:
-        """Read "The Titan was noisy, and this one is lovely"."""
-        if len(self._sides) < 2:
-            return
+        """Read "I looked at the Titan, but this is lovely", "The Titan was fine, this is bad"."""
         clear = [
-            j
-            for j in self._outline.judgements
-            if j.reach == Reach.PHRASE and abs(j.praise) > 0.6 and not j.against
-            if 0 < j.position - j.mark <= 6 and self._has_verb(j.mark)
+            j for j in self._outline.judgements if j.reach == Reach.PHRASE and abs(j.praise) > 0.6
         ]
-        for one, other in ((a, b) for a in clear for b in clear if a.praise * b.praise < 0):
-            own, rivals = _own(self._sides[one.mark]), self._rivals_in(other.mark)
-            if own and any(mention.is_rival for mention in rivals):
+        for one in clear:
+            own, rivals = _own(self._sides[one.mark]), self._rivals_before(one.mark)
+            said = {j.praise > 0 for j in clear if j.mark < one.mark and self._has_verb(j.mark)}
+            turns = "but" in self._words[: min(one.mark, one.position)] and one.praise > 0
+            if own and rivals and (one.praise > 0) not in said and (said or turns):
                 yield Claim(one, own, rivals)
                 return
-        turn = self._words.index("but") if "but" in self._words else len(self._words)
-        for j in self._outline.judgements:  # "I looked at the Titan, but this one is lovely"
-            if j.reach == Reach.PHRASE and j.praise > 0.6 and min(j.mark, j.position) > turn:
-                own, rivals = _own(self._sides[j.mark]), self._rivals_before(turn)
-                if own and rivals and not any(c.mark < turn and c.praise > 0 for c in clear):
-                    yield Claim(j, own, rivals)
-                    return
 
     def _looks_back(self, at: int) -> bool:
         """Whether the "it" at `at` is in the past, as a rival that was tried is."""

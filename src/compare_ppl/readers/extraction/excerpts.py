@@ -10,7 +10,6 @@ from compare_ppl.readers.comparisons.attachment import Reach
 from compare_ppl.readers.comparisons.cues import Bearing, weigh
 from compare_ppl.readers.comparisons.judgements import Form, Judgements
 from compare_ppl.readers.comparisons.passages import Passages
-from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.comparisons.syntax import EARLIER, END, LATER, Syntax
 from compare_ppl.readers.extraction.claims import IMPLICIT
 from compare_ppl.readers.extraction.pairs import Pair, identity
@@ -39,7 +38,7 @@ def excerpt(text: Text, pair: Pair) -> tuple[str, str, str, str, int, int, int, 
     A clause has in brackets what it borrows from the rest: "more expensive [than Titan]".
     """
     outline, sentences, ordered = pair.outline, text.sentences, _read_order(pair)
-    review, number = text.reviews[sentences.review[outline.sentence]], outline.sentence
+    review, number = text.reviews[outline.review], outline.sentence
     looks_back = any(0 <= mention.start < outline.tokens[0] for mention in ordered)
     start, end = sentences.start[number - looks_back], sentences.end[number]
     sentence = " ".join(review[start:end].split())
@@ -87,9 +86,7 @@ def _cues(pair: Pair, ordered: list[Mention], tokens: list[int]) -> list[tuple[i
     return cues
 
 
-def passages_of(
-    pairs: list[Pair], syntax: Syntax, judgements: Judgements, settings: ComparisonSettings
-) -> Passages:
+def passages_of(pairs: list[Pair], syntax: Syntax, judgements: Judgements) -> Passages:
     """The `pairs`, cut from the parse of their outlines. Any third side is left out."""
     word = np.append(syntax.word, np.array([EARLIER, LATER, END], np.int32))
     tokens, marks, cues = [], [], []
@@ -104,6 +101,6 @@ def passages_of(
         marks.append([outline.offset + earlier, outline.offset + later])
         cues += ((row, *cue) for cue in _cues(pair, ordered, own))
     bearing = Bearing(*np.array(cues, int).reshape(-1, len(Bearing._fields)).T)
-    weighed = weigh(syntax, judgements, bearing, np.array(marks, int).reshape(-1, 2), settings)
+    weighed = weigh(syntax, judgements, bearing, np.array(marks, int).reshape(-1, 2))
     negated = np.append(syntax.negated, [False] * 3)
     return Passages(syntax.vocabulary, word[tokens], negated[tokens], *weighed)

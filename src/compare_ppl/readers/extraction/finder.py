@@ -1,7 +1,7 @@
 """Finding the comparisons in a batch of reviews, and reading them in the same parse."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, compress, product
 from math import isqrt
@@ -13,16 +13,15 @@ import pandas as pd
 from compare_ppl.files.records import Record
 from compare_ppl.language.english import lexicon
 from compare_ppl.language.languages import ENGLISH
-from compare_ppl.language.stream import JOINED
 from compare_ppl.language.text import Text
 from compare_ppl.language.words import FUNCTION_WORDS, word_set
 from compare_ppl.readers.comparisons.judgements import Form
-from compare_ppl.readers.comparisons.passages import Passages, is_read
+from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.phrases import comparing_verbs
 from compare_ppl.readers.comparisons.settings import ComparisonSettings
 from compare_ppl.readers.extraction.claims import Pairing
 from compare_ppl.readers.extraction.excerpts import excerpt, passages_of, typed
-from compare_ppl.readers.extraction.outlines import Outline, outline, parse
+from compare_ppl.readers.extraction.outlines import Outline, outlines_of, parse
 from compare_ppl.readers.extraction.pairs import Pair, Reason, compared, is_own, only_named
 from compare_ppl.readers.extraction.wanted import wanted_things
 from compare_ppl.readers.opinions.sample import Sample
@@ -77,8 +76,11 @@ class Found:
     @classmethod
     def of(cls, rows: Sequence[Row] = ()) -> Self:
         """`rows` with no passages."""
-        table = pd.DataFrame(rows, columns=Row._fields).astype(Row.__annotations__)
-        return cls(table, Passages.join([]), Counter())
+        kinds = enumerate(Row.__annotations__.items())
+        columns = {
+            name: pd.Series([row[n] for row in rows], dtype=kind) for n, (name, kind) in kinds
+        }
+        return cls(pd.DataFrame(columns), Passages.join([]), Counter())
 
     @classmethod
     def join(cls, parts: Sequence[Self], reviews: Sequence[np.ndarray]) -> Self:
@@ -148,7 +150,7 @@ class Finder(Record):
     def __call__(self, names: Mentions) -> Found:
         """The comparisons in the English text in which `names` were found."""
         text, sentences = names.text, names.text.sentences
-        wanted, review = worth_reading(names), sentences.review.data
+        wanted = worth_reading(names)
         too_long = wanted & (sentences.end - sentences.start > LONGEST_SENTENCE)
         rows = [
             Row(n, Reason.TOO_LONG, names.owners[n], "", sentence[:LONGEST_SENTENCE])
@@ -158,14 +160,15 @@ class Finder(Record):
         ]
         if not len(numbers := np.flatnonzero(wanted & ~too_long)):
             return Found.of(rows)
-        words, bounds = _read_words(text), sentences.bounds[[numbers, numbers + 1]]
-        places = np.transpose([numbers, *bounds, *np.searchsorted(names.start, bounds)]).tolist()
-        outlines = [outline(n, words, *span, names.all[a:b]) for n, *span, a, b in places]
-        syntax, judgements = parse(outlines, self.own_words)
+        outlines = list(outlines_of(names, numbers))
+        syntax, judgements = parse(outlines, self.own_words, self.settings)
 
-        used: list[Pair] = []
-        for pair in self._decided(names, _pairs(names, outlines)):
-            owner = names.owners[number := review[pair.outline.sentence]]
+        found, used = _pairs(names.owners, outlines), list[Pair]()
+        if self.detector is not None:
+            _detect(self.detector, names, chain(*found))
+        # A sentence in which no pair compares keeps one, to say why.
+        for pair in chain(*([p for p in pairs if not p.left_out] or pairs[:1] for pairs in found)):
+            owner = names.owners[number := pair.outline.review]
             sides = sorted((pair.subject, pair.other))
             products = [self._products(text, side, owner) for side in sides]
             most = isqrt(MOST_OF_A_BRAND) if min(map(len, products)) > 1 else MOST_OF_A_BRAND
@@ -177,7 +180,7 @@ class Finder(Record):
             else:
                 rows += (Row(number, "", *both, *rest) for both in spread)
                 used.append(pair)
-        passages = passages_of(used, syntax, judgements, self.settings)
+        passages = passages_of(used, syntax, judgements)
         return Found(Found.of(rows).rows, passages, _unknown_standards(text, outlines))
 
     def _products(self, text: Text, mention: Mention, owner: str) -> list[str]:
@@ -187,55 +190,34 @@ class Finder(Record):
             return [typed(text, mention)]
         return sorted(mention.products, key=lambda name: (-self.popularity.get(name, 0), name))
 
-    def _decided(self, names: Mentions, sentences: list[list[Pair]]) -> Iterator[Pair]:
-        """The pairs that compare. A sentence that has none gives one, to say why.
 
-        A trained detector decides what compares, but for what the rules are sure of.
-        """
-        text, verdicts = names.text, {}
-        if self.detector is not None:
-            asked = [
-                pair
-                for pairs in sentences
-                for pair in pairs
-                if pair.left_out in (None, Reason.CO_MENTION)
-                if names.owners[text.sentences.review[pair.outline.sentence]]
-                or (pair.subject.is_rival and pair.other.is_rival)
-            ]
-            quoted = [excerpt(text, pair) for pair in asked]
-            detected = self.detector.detect([q[0] for q in quoted], [q[2:4] for q in quoted])
-            for pair, compares in zip(asked, detected, strict=True):
-                reason = None if compares else pair.left_out or Reason.DETECTOR
-                verdicts[id(pair)] = pair._replace(left_out=reason)
-        for pairs in sentences:
-            decided = [verdicts.get(id(pair), pair) for pair in pairs]
-            yield from [pair for pair in decided if not pair.left_out] or decided[:1]
+def _detect(detector: "Detector", names: Mentions, pairs: Iterable[Pair]) -> None:
+    """Let the `detector` decide which `pairs` compare, but for what the rules are sure of."""
+    asked = [
+        pair
+        for pair in pairs
+        if pair.left_out in (None, Reason.CO_MENTION)
+        if names.owners[pair.outline.review] or (pair.subject.is_rival and pair.other.is_rival)
+    ]
+    quoted = [excerpt(names.text, pair) for pair in asked]
+    detected = detector.detect([q[0] for q in quoted], [q[2:4] for q in quoted])
+    for pair, compares in zip(asked, detected, strict=True):
+        pair.left_out = None if compares else pair.left_out or Reason.DETECTOR
 
 
-def _read_words(text: Text) -> list[str]:
-    """Each token's word, or "" for one that the grammar passes over."""
-    spellings = np.where(
-        text.vocabulary.table(is_read), np.array(text.vocabulary.words, object), ""
-    )
-    words = spellings[text.word]
-    words[text.is_in(word_set("/ &"))] = "/"
-    words[text.is_in(word_set("-")) & (text.gap != JOINED)] = "—"
-    return words.tolist()
-
-
-def _pairs(names: Mentions, outlines: list[Outline]) -> list[list[Pair]]:
+def _pairs(owners: Sequence[str], outlines: list[Outline]) -> list[list[Pair]]:
     """The pairs of each sentence. One that only names rivals may be part of the next one's."""
-    review, found = names.text.sentences.review.data, list[list[Pair]]()
+    found: list[list[Pair]] = [[]]
     for one in outlines:
-        owner = names.owners[review[one.sentence]]
         earlier = [
             side
-            for pair in (found[-1] if found else ())
-            if pair.left_out == Reason.CO_MENTION and pair.outline.sentence + 1 == one.sentence
-            if review[pair.outline.sentence] == review[one.sentence]
+            for pair in found[-1]
+            if pair.left_out == Reason.CO_MENTION
+            if (pair.outline.review, pair.outline.sentence + 1) == (one.review, one.sentence)
             for side in (pair.subject, pair.other)
             if side.is_rival
         ]
+        owner = owners[one.review]
         claims = Pairing(one, owner, earlier).claims() if one.judgements else []
         if any(mention in earlier for claim in claims for mention in claim.other):
             found[-1] = []

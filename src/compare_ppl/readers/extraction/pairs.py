@@ -1,14 +1,14 @@
 """From the claims of a sentence to pairs of mentions, or to a reason for leaving it out."""
 
+from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise, product
-from typing import NamedTuple
 
 from compare_ppl.language.words import AUXILIARIES, word_set
 from compare_ppl.readers.comparisons.attachment import Reach
 from compare_ppl.readers.comparisons.features import topic_lemma
 from compare_ppl.readers.comparisons.judgements import Form
-from compare_ppl.readers.comparisons.syntax import BREAK, JUDGING, Role
+from compare_ppl.readers.comparisons.syntax import JUDGING, Role
 from compare_ppl.readers.extraction.claims import IMPLICIT, Claim
 from compare_ppl.readers.extraction.outlines import SIDE, Outline
 from compare_ppl.readers.products.mentions import Kind, Mention
@@ -18,7 +18,7 @@ _INVERTED = AUXILIARIES - word_set("have had has am 's")
 # As plain numbers, since arithmetic on flags is slow.
 _CUTS = int(Role.STOP), int(Role.JOINT), int(Role.PAUSE)
 _TOPIC = int((Role.CONTENT | Role.MEASURE | JUDGING) & ~Role.VERDICT)
-_NEGATOR, _BREAK = int(Role.NEGATOR), int(BREAK)
+_NEGATOR = int(Role.NEGATOR)
 
 
 class Reason(StrEnum):
@@ -37,15 +37,16 @@ class Reason(StrEnum):
     TOO_LONG = "sentences too long to read"
 
 
-class Pair(NamedTuple):
+@dataclass(slots=True)
+class Pair:
     """Two mentions in one sentence, and the `claims` that set them against each other."""
 
     outline: Outline
     subject: Mention
     other: Mention
-    left_out: Reason | None
-    claims: tuple[Claim, ...] = ()  # the surest first
+    left_out: Reason | None = None
     clause: range | None = None  # the words of the outline that are read, if not all
+    claims: tuple[Claim, ...] = ()  # the surest first
 
     def borrows(self, mention: Mention) -> bool:
         """Whether `mention` is written, but outside the `clause`."""
@@ -81,17 +82,16 @@ def compared(outline: Outline, claims: list[Claim], owner: str) -> list[Pair]:
     clauses = _clauses(outline, claims)
     for whole in clauses:
         for claim in sorted((c for c in claims if c.judgement.position in whole), key=_doubt):
-            clause = whole if len(clauses) > 1 else _own_clause(outline, claim)
             for sides in product(claim.subject or [IMPLICIT], claim.other):
-                pair = Pair(outline, *sides, None, (), clause)
+                pair = Pair(outline, *sides, clause=whole if len(clauses) > 1 else None)
                 # The product under review is understood where its mention is in another clause.
-                subject, other = (IMPLICIT if is_own(m) and pair.borrows(m) else m for m in sides)
-                if claim.has_standard or subject is IMPLICIT:
-                    other = sides[1]
-                reason = _reason(outline, claim, subject, other, owner)
-                key = whole, frozenset(map(identity, sides)), reason
-                pair = pairs.get(key) or Pair(outline, subject, other, reason, (), clause)
-                pairs[key] = pair._replace(claims=(*pair.claims, claim))
+                if is_own(pair.subject) and pair.borrows(pair.subject):
+                    pair.subject = IMPLICIT
+                elif is_own(pair.other) and pair.borrows(pair.other) and not claim.has_standard:
+                    pair.other = IMPLICIT
+                pair.left_out = _reason(pair, claim, owner)
+                key = whole, frozenset(map(identity, sides)), pair.left_out
+                pairs.setdefault(key, pair).claims += (claim,)
     return list(pairs.values())
 
 
@@ -112,10 +112,9 @@ def _doubt(claim: Claim) -> tuple[bool, bool, bool]:
     return form == Form.LEVEL, form != Form.CHOICE, reach > Reach.DIRECT
 
 
-def _reason(
-    outline: Outline, claim: Claim, subject: Mention, other: Mention, owner: str
-) -> Reason | None:
-    if is_question(outline.words):
+def _reason(pair: Pair, claim: Claim, owner: str) -> Reason | None:
+    subject, other = pair.subject, pair.other
+    if is_question(pair.outline.words):
         return Reason.QUESTION
     if claim.judgement.supposed:
         return Reason.WISH
@@ -154,15 +153,3 @@ def _clauses(outline: Outline, claims: list[Claim]) -> list[range]:
         ):
             clauses[-1:] = left, right
     return clauses
-
-
-def _own_clause(outline: Outline, claim: Claim) -> range | None:
-    """The part of a sentence to read, if the whole names the claim's subject more than once."""
-    products = outline.sides[claim.judgement.mark][0].products
-    mentions = [m for side in outline.sides.values() for m in side if m.products == products]
-    if claim.has_standard or claim.other[0] is IMPLICIT or not products or len(mentions) < 2:
-        return None
-    low, high = sorted(claim.judgement[:2])
-    breaks = [at for at, role in enumerate(outline.roles) if role & _BREAK]
-    start = max((at + 1 for at in breaks if at < low), default=0)
-    return range(start, min(at for at in breaks if at > high))
