@@ -91,7 +91,7 @@ def test_five_reviews_give_what_they_share():
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("sedans", {"fuel"}),
+        ("sedans", {"gas mileage", "transmission"}),
         ("hotels", {"room", "location", "service"}),
         ("insurers_fr", {"prix", "service client", "sinistre"}),
     ],

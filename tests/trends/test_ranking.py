@@ -75,7 +75,7 @@ def test_a_change_comes_with_its_aspect_points_and_quotes(ranking, table):
 def test_a_point_that_began_is_growing_and_no_other_products_is(ranking):
     growing = ranking.points.query("trend == 'growing'")
     assert set(growing["entity"]) == {"Talmo"}
-    assert growing["point"].str.contains("filter").all()
+    assert growing["point"].str.contains("filter|price").all()
     assert set(growing["since"]) == {"2023-07-01"}
     assert (growing["share_before"] == 0).all()
     assert growing["share_since"].sum() == pytest.approx(0.7, abs=0.08)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.readers.points.grouping import totals
+from compare_ppl.readers.points.terms import totals
 from compare_ppl.summaries.happenings import segment_names
 from compare_ppl.trends import Segments, Trends
 from compare_ppl.trends.periods import in_words, last_day

@@ -13,7 +13,7 @@ from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.readers.points.grouping import totals
+from compare_ppl.readers.points.terms import totals
 from compare_ppl.summaries.masking import masked
 from compare_ppl.summaries.points import PointFigures
 from compare_ppl.trends.periods import in_words

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from compare_ppl.modelling.shares import Shares
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.points.clauses import COMPLAINT
-from compare_ppl.readers.points.grouping import totals
+from compare_ppl.readers.points.terms import totals
 from compare_ppl.summaries.star_costs import StarLoss, star_loss
 
 _REACH = ndtri(0.975)
@@ -35,24 +35,21 @@ class PointFigures:
 
     evidence: Evidence
 
-    def _by_entity(self, weight: np.ndarray) -> np.ndarray:
-        made, entities = self.evidence.made * weight[:, None], len(self.evidence.entities)
-        return totals(self.evidence.reviews.product, made, entities).toarray()
-
-    def _weight_of(self, counted: np.ndarray) -> np.ndarray:
-        reviews = self.evidence.reviews
-        return totals(reviews.product, reviews.weight * counted, len(self.evidence.entities))
+    def _by_entity(self, values: Any) -> Any:
+        """The sums of `values`, which have a row for each review."""
+        return totals(self.evidence.reviews.product, values, len(self.evidence.entities))
 
     @cached_property
     def count(self) -> np.ndarray:
         """How many reviews make the point."""
-        return self._by_entity(np.ones(len(self.evidence.reviews))).astype(int)
+        return self._by_entity(self.evidence.made).toarray().astype(int)
 
     @cached_property
     def shares(self) -> Shares:
         """Among the reviews that could be read for points, each by its weight."""
-        count = self._by_entity(self.evidence.reviews.weight)
-        return Shares.of(count, self._weight_of(self.evidence.can_make_points))
+        weight = self.evidence.reviews.weight
+        count = self._by_entity(self.evidence.made * weight[:, None]).toarray()
+        return Shares.of(count, self._by_entity(weight * self.evidence.can_make_points))
 
     @cached_property
     def rivals_share(self) -> np.ndarray:
@@ -76,9 +73,9 @@ class PointFigures:
         """
         if (loss := self._loss) is None:
             return Cost(*[np.full(self.count.shape, np.nan)] * 3)
-        starred = ~np.isnan(self.evidence.reviews.stars)
-        with_text = self._weight_of(starred & self.evidence.can_make_points)
-        part = (with_text / np.maximum(self._weight_of(starred), 1e-9))[:, None]
+        starred = self.evidence.reviews.weight * ~np.isnan(self.evidence.reviews.stars)
+        with_text = self._by_entity(starred * self.evidence.can_make_points)
+        part = (with_text / np.maximum(self._by_entity(starred), 1e-9))[:, None]
         rivals = self.shares.rivals()
         doubt = _variance(self.shares) + _variance(rivals) * (rivals.reviews > 0)
         variance = (self._excess**2 + doubt) * loss.variance + doubt * loss.mean**2

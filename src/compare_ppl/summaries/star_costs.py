@@ -8,7 +8,7 @@ from scipy import sparse
 from scipy.special import expit
 
 from compare_ppl.readers.evidence import Evidence
-from compare_ppl.readers.points.meanings import counts
+from compare_ppl.readers.points.terms import counts
 from compare_ppl.regression import ordinal
 
 _MOST_PRODUCTS, _MOST_REVIEWS, _MOST_LEVELS = 1000, 60_000, 11

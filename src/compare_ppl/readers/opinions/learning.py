@@ -85,7 +85,7 @@ def _settle_aspects(
         taken = {
             w for name, own in seeds.items() for w in Description.of(name, own, language).listed
         }
-        found = learner.aspects(main.wording, wanted, taken)
+        found = learner.aspects(wanted, taken)
     known = {name_key(name) for name in (*seeds, *found)}
     for name in labelled:
         if name_key(name) not in known:

@@ -1,6 +1,6 @@
 """What the point reader is told of a batch of clauses."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -9,19 +9,17 @@ import numpy as np
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.negators import negators
 from compare_ppl.language.text import Text
+from compare_ppl.language.words import FUNCTION_WORDS, word_set
 from compare_ppl.readers.opinions.judgement import p_praise
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.wording import Wording
-from compare_ppl.readers.points.settings import PointSettings
 
 COMPLAINT, PRAISE = SIDES = (-1, 1)
 
-MENTIONED, JUDGED, IMPLIED, SAID = PARTS = range(4)
-"""A token's part in taking a side. In "the room was small, like the flight", "small" is said,
-"room" is judged and "flight" only mentioned. "Delayed" would imply a complaint by itself."""
-
 JUDGING_TONE = 0.5
 """From which a word takes a side by itself."""
+STRONG_TONE = 1.0
+"""From which it does so whatever it is said of: "noisy" does, and "small" does not."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +43,6 @@ class Clauses:
             wording.text, wording.is_name, polarity.word_tones(wording), tone, praise, skipped
         )
 
-    def by_lexicon(self, wording: Wording) -> Self:
-        """The same without what stars have taught, where a lexicon allows that."""
-        if not wording.has_lexicon:
-            return self
-        tone = wording.plain * ~self.skipped
-        return replace(self, tone=tone, p_praise=p_praise(wording, tone, 0))
-
     @cached_property
     def side(self) -> np.ndarray:
         """Each clause's likelier side, or 0 if it is skipped."""
@@ -65,13 +56,20 @@ class Clauses:
         return lean if self.text.language == ENGLISH else lean * ~is_small
 
     @cached_property
-    def is_judging(self) -> np.ndarray:
-        """Whether each token plainly does."""
-        return self.lean > JUDGING_TONE
-
-    @cached_property
     def is_negator(self) -> np.ndarray:
         return self.text.is_in(negators(self.text.language))
+
+    @cached_property
+    def is_negated(self) -> np.ndarray:
+        return np.any([self.after(self.is_negator, step) for step in (1, 2, 3)], axis=0)
+
+    @cached_property
+    def is_small(self) -> np.ndarray:
+        """Whether each token is a function word, a negator, a name or no word at all."""
+        text = self.text
+        small = text.is_in(FUNCTION_WORDS) if text.language == ENGLISH else text.is_stop
+        small |= self.after(self.is_negator) & self.among("longer")
+        return small | self.is_negator | self.is_name | ~text.is_word
 
     @cached_property
     def is_gerund(self) -> np.ndarray:
@@ -79,40 +77,24 @@ class Clauses:
         return text.vocabulary.table(_ends_in_ing).take(text.word) & (text.word != text.lemma)
 
     @cached_property
-    def is_said(self) -> np.ndarray:
-        """Whether each token is what its clause says, and not just what that is said of."""
-        judging, to = self.is_judging, self.text.is_in(frozenset(["to"]))
-        said = judging | self.after(judging & self.is_negator, 1, 2)  # "no bass"
-        said |= self.after(self.after(judging, 1) & to, 1)  # "hard to cancel"
-        return said | self.after(judging, 1) & self.is_gerund  # "stopped working"
+    def judges(self) -> np.ndarray:
+        """Whether each token plainly takes its clause's side, as "keeps" in "keeps closing"."""
+        persists = self.among("stop stops stopped keeps") & self.after(self.is_gerund, -1)
+        is_complaint = (self.side == COMPLAINT)[self.text.clauses.of_token]
+        judges = (self.lean > JUDGING_TONE) | persists & is_complaint
+        # The lexicon gives the tone of a phrase, such as "does not work", to its first word.
+        return judges | self.after(judges & self.is_small) & self.is_negator
 
-    @cached_property
-    def room(self) -> tuple[np.ndarray, np.ndarray]:
-        """How many tokens of its clause stand before each token, and how many after, up to 99."""
-        spans = self.text.clauses
-        lengths = np.diff(spans.bounds).astype(np.int32)
-        since = np.arange(len(spans.of_token), dtype=np.int32) - np.repeat(
-            spans.bounds[:-1], lengths
-        )
-        until = np.repeat(lengths - 1, lengths) - since
-        return np.minimum(since, 99).astype(np.int8), np.minimum(until, 99).astype(np.int8)
+    def among(self, words: str) -> np.ndarray:
+        """Whether each token is one of these English `words`."""
+        return self.text.is_in(word_set(words if self.text.language == ENGLISH else ""))
 
-    def after(self, marked: np.ndarray, *steps: int) -> np.ndarray:
-        """Whether each token comes one of those `steps` after a marked token of its clause."""
-        found, (since, until) = np.zeros_like(marked), self.room
-        for step in steps:
-            found |= np.roll(marked, step) & (since >= step if step > 0 else until >= -step)
+    def after(self, marked: np.ndarray, step: int = 1) -> np.ndarray:
+        """Whether each token is `step` after a marked one of its clause; before it, if below 0."""
+        clause, found = self.text.clauses.of_token, np.zeros_like(marked)
+        here, there = (slice(abs(step), None), slice(-abs(step)))[:: np.sign(step)]
+        found[here] = marked[there] & (clause[here] == clause[there])
         return found
-
-    def parts(self, settings: PointSettings) -> np.ndarray:
-        """Each token's part in taking its clause's side."""
-        spans, tone = self.text.clauses, self.side * self.tone
-        is_bare = spans.total(self.text.is_word) <= settings.bare_words
-        is_bare &= np.maximum(self.p_praise, 1 - self.p_praise) > settings.bare_chance
-        is_bare &= spans.total(self.lean < -JUDGING_TONE) == 0
-        judged = self.after(self.is_judging, *range(-settings.reach, settings.reach + 1))
-        parts = np.where(self.is_said, np.int8(SAID), judged | is_bare[spans.of_token])
-        return parts * (tone >= settings.plain_tone)[spans.of_token]
 
 
 def _ends_in_ing(word: str) -> bool:

@@ -1,9 +1,9 @@
 """Finding the points of a sample of reviews."""
 
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -11,27 +11,39 @@ import pandas as pd
 from compare_ppl.errors import InputError
 from compare_ppl.language.languages import lemmatiser
 from compare_ppl.language.phrases import spell
-from compare_ppl.language.vectors import unit
-from compare_ppl.readers.opinions.wording import Wording
 from compare_ppl.readers.points.aspects import discover_aspects
-from compare_ppl.readers.points.clauses import COMPLAINT, MENTIONED, PRAISE, Clauses
+from compare_ppl.readers.points.clauses import COMPLAINT, PRAISE, Clauses
+from compare_ppl.readers.points.concepts import Concepts, find_concepts
 from compare_ppl.readers.points.edits import Edits
-from compare_ppl.readers.points.grouping import Sample, find_groups, merit, totals
-from compare_ppl.readers.points.groups import Groups, Statements
-from compare_ppl.readers.points.meanings import Embedder, Meanings, counts
-from compare_ppl.readers.points.naming import named_groups
-from compare_ppl.readers.points.reader import PointReader, Points
+from compare_ppl.readers.points.naming import Namer
+from compare_ppl.readers.points.reader import ANY_NOUN, PointReader, Points, matches
+from compare_ppl.readers.points.rules import described, find_rules
 from compare_ppl.readers.points.settings import PointSettings
+from compare_ppl.readers.points.terms import Terms, counts
+from compare_ppl.readers.points.uses import MENTIONED, uses_of
 
 _MOSTLY = 0.4  # the mean probability of an aspect among a point's clauses, which puts it there
+_EXAMPLE_PRIORITY = 1e9
+
+
+class Language(NamedTuple):
+    """The clauses of one language that points are learned from."""
+
+    clauses: Clauses
+    products: Sequence[str]  # [review]
+    terms: Terms
+    term: np.ndarray  # [token]
+    concept: np.ndarray  # [term]
 
 
 @dataclass(frozen=True, eq=False)
 class PointLearner:
-    """A sample's clauses in groups, from which come both its points and its aspects."""
+    """A sample's concepts, from which come both its points and its aspects."""
 
-    samples: list[Sample]
+    languages: list[Language]
+    concepts: Concepts
     edits: Edits
+    settings: PointSettings
 
     @classmethod
     def of(
@@ -39,92 +51,114 @@ class PointLearner:
         languages: Sequence[tuple[Clauses, Sequence[str]]],
         edits: Edits,
         settings: PointSettings | None = None,
-        embedder: Embedder | None = None,
+        embedder: Callable[[Sequence[str]], np.ndarray] | None = None,
     ) -> Self:
         """
         Args:
             languages: The clauses of each, the main one first, with each review's product.
-            embedder: Gives words' vectors in place of the pretrained ones. It takes one that is
+            embedder: Gives terms' vectors in place of the pretrained ones. It takes one that is
                 multilingual for several languages to share points.
         """
-        settings, samples = settings or PointSettings(), []
+        settings, parts, presences, vectors = settings or PointSettings(), [], [], []
         examples = " ".join(text for texts in edits.added.values() for text in texts)
         for clauses, products in languages:
-            language = clauses.text.language
+            language, spans = clauses.text.language, clauses.text.clauses
             wanted = list(map(lemmatiser(language), spell(examples, language)))
-            meanings = Meanings.fit(clauses, settings, wanted, embedder)
-            product = pd.factorize(np.array(products, object))[0]
-            samples.append(Sample(Statements(clauses, meanings, settings), product))
-        return cls(samples, edits)
-
-    def aspects(
-        self, wording: Wording, wanted: int | None, taken: Collection[str]
-    ) -> dict[str, list[str]]:
-        """See `discover_aspects`. They are the same whether or not the file's stars are read."""
-        statements, product = self.samples[0]
-        statements = replace(statements, clauses=statements.clauses.by_lexicon(wording))
-        return discover_aspects(
-            statements, find_groups([Sample(statements, product)]), wanted, taken
+            terms, own = Terms.fit(clauses, settings, wanted)
+            parts.append((clauses, products, terms, term := terms.find(clauses)))
+            presences.append(counts(spans.of_token, term, (len(spans), len(terms))).sign())
+            vectors.append(embedder(terms.names) * own.any(axis=1)[:, None] if embedder else own)
+        concepts = find_concepts(presences, vectors, settings)
+        leaders = np.split(
+            concepts.leader, np.cumsum([len(own) for own in vectors[:-1]], dtype=int)
         )
+        found = [Language(*part, own) for part, own in zip(parts, leaders, strict=True)]
+        return cls(found, concepts, edits, settings)
+
+    def aspects(self, wanted: int | None, taken: Collection[str]) -> dict[str, list[str]]:
+        """See `discover_aspects`."""
+        clauses, _, terms, term, _ = self.languages[0]
+        vectors = self.concepts.vectors[: len(terms)]
+        return discover_aspects(clauses, terms, term, vectors, self.settings, wanted, taken)
 
     @cached_property
-    def found(self) -> tuple[Groups, list[str]]:
-        """The groups that make points, the largest first, and their names."""
-        groups, names = named_groups(self.samples, find_groups(self.samples))
-        point, distinct = pd.factorize(np.array(names, object))
-        settings, reviews, worth = self.samples[0].statements.settings, np.zeros(len(distinct)), 0
-        for statements, product in self.samples:
-            own = np.append(point, -1)[statements.join(groups)]
-            review = statements.clauses.text.clauses.review
-            made = counts(review, own, (len(product), len(distinct))).sign()
-            reviews, worth = reviews + made.sum(axis=0), worth + merit(made, product)
-        side = groups.side[np.unique(point, return_index=True)[1]]
-        order = np.argsort(-worth, kind="stable")
-        order = order[reviews[order] >= settings.fewest_reviews]
-        most = {COMPLAINT: settings.most_complaints, PRAISE: settings.most_praise}
-        best = np.concatenate([order[side[order] == own][: most[own]] for own in most])
-        kept = np.flatnonzero(np.isin(point, best) & (groups.side == side[point]))
-        kept = kept[np.argsort(-reviews[point[kept]], kind="stable")]
-        return groups.take(kept), [names[number] for number in kept]
+    def _uses(self) -> pd.DataFrame:
+        """Those of all `languages`, whose clauses and reviews are numbered through."""
+        tables, clauses_before, reviews_before = [], 0, 0
+        for number, (clauses, products, terms, _, concept) in enumerate(self.languages):
+            uses, text = uses_of(clauses, terms, concept, self.settings), clauses.text
+            review = text.clauses.review[uses["clause"]]
+            uses = described(uses, clauses, terms).assign(
+                language=number,
+                clause=clauses_before + uses["clause"],
+                review=reviews_before + review,
+                product=pd.util.hash_array(np.array(products, object))[review],
+            )
+            tables.append(uses)
+            clauses_before += len(text.clauses)
+            reviews_before += len(text.reviews)
+        return pd.concat(tables, ignore_index=True)
+
+    @cached_property
+    def found(self) -> pd.DataFrame:
+        """The rules that make points, the largest point's first, each with its point's `name`."""
+        rules = find_rules(self._uses, self.concepts.vectors, self.settings)
+        namers = [Namer(own.clauses, own.terms, own.term) for own in self.languages]
+        names = {}
+        for number, members in matches(self._uses, rules).groupby("rule"):
+            if (rule := rules.iloc[number])["host"] == rule.name:
+                first = members["language"].min()
+                names[rule.name] = namers[first].name(rule, members[members["language"] == first])
+        rules = rules.assign(name=rules["host"].map(names).astype("str")).dropna(subset="name")
+        is_twin = rules["name"].isin(rules["name"][rules["side"] == COMPLAINT])
+        rules.loc[is_twin & (rules["side"] == PRAISE), "name"] += " (praise)"
+        return rules
 
     def readers(
-        self, judge: Callable[[list[str]], Clauses], p_aspect: np.ndarray
+        self, p_aspect: np.ndarray, examples: Mapping[str, Clauses] | None = None
     ) -> list[PointReader]:
         """A reader for each language.
 
         Args:
-            judge: Reads the user's examples, which are in the main language.
             p_aspect: ``[clause, aspect]``, for the main language's clauses.
+            examples: Those of each point that the user adds, in that language.
         """
-        groups, found = self.found
-        names = self.edits.renamed(found)
-        for name, examples in self.edits.added.items():
-            added = self._added(name, judge(examples))
-            groups, names = groups + added, names + [name] * len(added)
-        point, distinct = pd.factorize(np.array(names, object))
-        side = np.sign(totals(point, groups.side, len(distinct))).astype(np.int8)
-        for number in point[(point >= 0) & (np.append(side, 0)[point] != groups.side)]:
-            raise InputError(
-                f"The point {distinct[number]!r} would hold both praise and complaint."
-            )
-        made = np.append(point, -1)[self.samples[0].statements.join(groups)]
-        chance = totals(made, np.column_stack([np.full(len(made), _MOSTLY), p_aspect]), len(side))
-        points = Points(list(distinct), side, chance.argmax(axis=1) - 1)
+        rules = self.found.assign(name=self.edits.renamed(list(self.found["name"])))
+        added = [self._added(name, own) for name, own in (examples or {}).items()]
+        rules = pd.concat([rules, *added], join="inner", ignore_index=True)
+        rules["point"], names = pd.factorize(rules.pop("name"))
+        sides = rules[rules["point"] >= 0].groupby("point")["side"]
+        for name in names[sides.nunique() > 1]:
+            raise InputError(f"The point {name!r} would hold both praise and complaint.")
+
+        found = matches(self._uses[self._uses["language"] == 0], rules)
+        point = rules["point"].to_numpy()[found["rule"]]
+        made = counts(point, found["clause"].to_numpy(), (len(names), len(p_aspect)))
+        chance = made @ np.column_stack([np.full(len(p_aspect), _MOSTLY), p_aspect])
+        points = Points(list(names), sides.first().to_numpy(np.int8), chance.argmax(axis=1) - 1)
         return [
-            PointReader(own.settings, own.meanings, groups, point, points)
-            for own, _ in self.samples
+            PointReader(self.settings, own.terms, own.concept, rules, points)
+            for own in self.languages
         ]
 
-    def _added(self, name: str, examples: Clauses) -> Groups:
-        """A group around each example, and one around them all."""
-        main, review = self.samples[0].statements, examples.text.clauses.review
-        words = Statements(examples, main.meanings, main.settings).presence
-        vectors = main.meanings.of(totals(review, words, len(examples.text.reviews)))
-        if not vectors.any():
+    def _added(self, name: str, examples: Clauses) -> pd.DataFrame:
+        """A rule for each example: its most telling term, with the noun that this is said of."""
+        main = self.languages[0]
+        uses = uses_of(examples, main.terms, main.concept, self.settings)
+        if uses.empty:
             raise InputError(
                 f"The examples of the point {name!r} say nothing concrete. Give sentences that "
                 'name what is wrong or right, such as "The lid cracked."'
             )
-        centres = np.vstack([vectors[vectors.any(axis=1)], unit(vectors.sum(axis=0))])
+        uses = uses.assign(is_of_noun=uses["about"] >= 0, weight=main.terms.weight[uses["term"]])
+        uses = uses.sort_values(["is_of_noun", "part", "weight"]).drop_duplicates(
+            "clause", keep="last"
+        )
         is_praise = examples.word_tone.sum() > 0 and examples.tone.sum() > 0
-        return Groups.around(centres, PRAISE if is_praise else COMPLAINT, MENTIONED)
+        return uses[["concept"]].assign(
+            side=PRAISE if is_praise else COMPLAINT,
+            of=uses["about"].where(uses["is_of_noun"], ANY_NOUN),
+            needs=MENTIONED,
+            priority=_EXAMPLE_PRIORITY,
+            name=name,
+        )

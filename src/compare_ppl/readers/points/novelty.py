@@ -8,10 +8,9 @@ from scipy.special import bdtrc
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.sample import Sample
 from compare_ppl.readers.points.edits import Edits
-from compare_ppl.readers.points.groups import Statements
 from compare_ppl.readers.points.learning import PointLearner
-from compare_ppl.readers.points.meanings import counts
 from compare_ppl.readers.points.teaching import clauses_of
+from compare_ppl.readers.points.terms import counts
 
 _BY_CHANCE = 0.05  # that any point is called new, if the reviews have not changed in kind
 
@@ -39,20 +38,17 @@ def new_points(reader: OpinionReader, new: Sample, old: Sample) -> list[NewPoint
     assert own.points is not None
     now, then = (clauses_of(own, part.text.into(own.vocabulary), part.products) for part in parts)
     learner = PointLearner.of([(now, parts[0].products)], Edits(), own.points.settings)
-    (groups, names), statements = learner.found, learner.samples[0].statements
-    group = statements.join(groups)
-    earlier = Statements(then, statements.meanings, statements.settings).join(groups)
-    sizes = [len(part.rows) for part in parts]
+    fresh = learner.readers(np.zeros((len(now.tone), 0)))[0]
+    point, points, sizes = fresh.read(now), fresh.points, [len(part.rows) for part in parts]
     reviews, before = (
-        counts(clauses.text.clauses.review, joined, (size, len(names))).sign().sum(axis=0)
-        for clauses, joined, size in zip((now, then), (group, earlier), sizes, strict=True)
+        counts(clauses.text.clauses.review, made, (size, len(points))).sign().sum(axis=0)
+        for clauses, made, size in zip((now, then), (point, fresh.read(then)), sizes, strict=True)
     )
-    is_known = (
-        Statements(now, own.points.meanings, own.points.settings).join(own.points.groups) >= 0
-    )
-    lacking = np.bincount(group + 1, np.where(is_known, -1, 1), len(names) + 1)[1:] > 0
+    balance = np.where(own.points.read(now) >= 0, -1, 1)
+    lacking = np.bincount(point + 1, balance, len(points) + 1)[1:] > 0
     chance = bdtrc(reviews - 1, (reviews + before).astype(int), sizes[0] / sum(sizes))
     return [
-        NewPoint(names[n], int(groups.side[n]), int(reviews[n]), sizes[0], int(before[n]), sizes[1])
-        for n in np.flatnonzero(lacking & (chance * len(names) < _BY_CHANCE))
+        NewPoint(name, int(side), int(reviews[n]), sizes[0], int(before[n]), sizes[1])
+        for n, (name, side) in enumerate(zip(points.names, points.side, strict=True))
+        if lacking[n] and chance[n] * len(points) < _BY_CHANCE
     ]

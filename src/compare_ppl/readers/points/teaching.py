@@ -18,7 +18,7 @@ def clauses_of(reader: LanguageReader, text: Text, products: Sequence[str]) -> C
 
 def with_points(reader: OpinionReader, learner: PointLearner) -> OpinionReader:
     """`reader`, with points in the languages of the `learner`, and in no other."""
-    texts = [sample.statements.clauses.text for sample in learner.samples]
+    texts = [own.clauses.text for own in learner.languages]
     main = reader.readers[texts[0].language]
     if main.polarity is None:
         return reader
@@ -27,8 +27,9 @@ def with_points(reader: OpinionReader, learner: PointLearner) -> OpinionReader:
         text = split_text(examples, main.vocabulary, texts[0].language)
         return clauses_of(main, text, [""] * len(examples))
 
-    found = learner.readers(judge, main.terms.named(texts[0]))
+    examples = {name: judge(own) for name, own in learner.edits.added.items()}
+    found = learner.readers(main.terms.named(texts[0]), examples)
     points = {text.language: own for text, own in zip(texts, found, strict=True)}
     readers = {code: replace(own, points=points.get(code)) for code, own in reader.readers.items()}
-    notes = reader.notes + learner.edits.notes(learner.found[1])
+    notes = reader.notes + learner.edits.notes(list(learner.found["name"].unique()))
     return replace(reader, readers=readers, notes=notes)
