@@ -26,7 +26,6 @@ def test_one_products_fall_is_its_own(follow, products):
     change = trends.changes.iloc[0]
     assert change["change"] == pytest.approx(-1, abs=0.2)
     assert (change["pace"], change["reviews_after"]) == ("sudden", (month[:900] >= 14).sum())
-    assert trends.findings()[0].startswith(f"P0 fell by {-change['change']:.2f} overall ")
     path = trends.score[0, :, 0]
     assert path[13] - path[14] > 0.5
 
@@ -35,7 +34,6 @@ def test_a_fall_of_all_products_is_listed_once_and_hides_no_other(follow):
     product, month, noise = reviews(1, 8, 900)
     trends = follow(noise - 0.7 * (month >= 8) + (product == 3) * (month >= 16), product, month)
     assert listed(trends) == [["P3", "2021-05-01", "own"], [ALL_PRODUCTS, "2020-09-01", "shared"]]
-    assert trends.findings(entity="P1")[0].startswith("The products as a whole fell by 0.")
 
 
 def test_a_season_is_no_products_own_change(follow):
@@ -119,7 +117,7 @@ def test_a_path_averages_to_the_whole_span_score_and_bridges_an_empty_period(fol
 def test_next_to_nothing_gives_finite_paths_and_no_change(follow, signal, product, month):
     trends = follow(signal, np.array(product), month)
     assert np.isfinite(trends.table[["score", "score_low", "score_high"]]).all(axis=None)
-    assert trends.findings() == ["No clear change over time."]
+    assert trends.changes.empty
 
 
 def days(count, span):

@@ -29,7 +29,6 @@ def test_the_leader_of_one_segment_is_found_and_named(by):
     assert (first["segment"], first["entity"], first["reviews"]) == ("FR", "P0", special.sum())
     assert first["difference"] == pytest.approx(1, abs=0.25)
     assert set(segments.differences["entity"]) == {"P0"}
-    assert segments.findings()[0].endswith("higher overall where country is FR than elsewhere.")
 
 
 def test_a_harsh_country_is_shared_by_all_products(by):
@@ -47,7 +46,7 @@ def test_a_thin_segment_leans_on_the_products_other_reviews(by):
     row = segments.table.query("segment == 'IS'").iloc[0]
     assert row["reviews"] == 2
     assert abs(row["score"]) < 0.2
-    assert segments.findings() == ["No clear difference by country."]
+    assert segments.differences.empty
 
 
 def test_many_segments_raise_few_false_alarms(by):

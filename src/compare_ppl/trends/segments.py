@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import expit, ndtr
 
 from compare_ppl.files.records import Record
-from compare_ppl.trends import search, wording
+from compare_ppl.trends import search
 from compare_ppl.trends.design import Design, Grouping
 from compare_ppl.trends.scores import Levels, with_interval
 from compare_ppl.trends.solver import Effects
@@ -29,10 +29,6 @@ class Segments(Record):
     column: str
     table: pd.DataFrame  # of segments.csv, with 0 for no rank
     differences: pd.DataFrame  # of segment_differences.csv: overall first, and the weightiest first
-
-    def findings(self, most: int = 3) -> list[str]:
-        """The `most` important differences in plain words, or a sentence that there are none."""
-        return wording.difference_sentences(self.differences, self.column, most)
 
 
 def segments_of(

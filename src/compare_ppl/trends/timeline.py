@@ -108,11 +108,6 @@ class Trends(Record):
         leading = self.found.drop_duplicates(same).sort_values("date", kind="stable")
         return leading.assign(**{name: None for name in _LAST if name not in leading})
 
-    def findings(self, most: int = 3, entity: str | None = None) -> list[str]:
-        """The `most` important changes in plain words, or a sentence that there are none."""
-        events = self.events.sort_index()
-        return wording.change_sentences(events, self.accounts, self.period, most, entity)
-
     def to_dataset(self) -> "Dataset":
         """The paths along the axis `time`. A score is NaN outside its product's span."""
         import xarray
