@@ -1,13 +1,14 @@
 """Points: against people's labels beside k-means, and the largest ones of four real files.
 
-    python benchmarks/points.py [labels] [largest] [speed] [--encoder NAME]
+    python benchmarks/points.py [speed] [labels] [largest] [quotes] [--encoder NAME]
 
-`largest` writes the members to judge, drawn at random, to results/point_members.csv.
+`largest` and `quotes` write what is to be judged to results/point_members.csv and quotes.csv.
 """
 
 import argparse
 import time
-from dataclasses import replace
+from collections import Counter
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from common import read, result_path, show
 from labelled_data import SETS, load
 from sklearn.cluster import KMeans
 
+import compare_ppl
 from compare_ppl import Encoder
 from compare_ppl.language.vectors import embed, unit
 from compare_ppl.readers.encoder.points import with_encoded_points
@@ -22,7 +24,8 @@ from compare_ppl.readers.opinions.learning import learn_from
 from compare_ppl.readers.opinions.sample import Sample
 from compare_ppl.readers.points.edits import Edits
 from compare_ppl.readers.points.learning import PointLearner
-from compare_ppl.readers.points.teaching import clauses_of, with_points
+from compare_ppl.readers.points.reader import PointReader
+from compare_ppl.readers.review_pass import BatchReader
 
 FILES = ("earphones", "sedans", "hotels", "apps")
 WATCHED = {"earphones": "JBL T110BT", "sedans": "Toyota Camry"}
@@ -49,6 +52,12 @@ def learned(reviews, encoder=None):
     if encoder:
         reader = with_encoded_points(reader, Encoder(encoder), sample, Edits())
     return sample, reader, reader.read(reviews["text"], reviews["product"])
+
+
+@cache
+def ranked(name):
+    table = real_reviews(name)[["product", "text", "stars"]].dropna(axis=1, how="all")
+    return compare_ppl.rank(table, reviews={"workers": 1})
 
 
 def points_f1(review, point, data):
@@ -103,7 +112,7 @@ def largest(encoder):
         if product := WATCHED.get(name):
             own = table[table["product"] == product].groupby("point")["review"].nunique()
             print(f"\n{product}\n{own.nlargest(10).to_string()}")
-        drawn = table[table["point"].isin(sizes.index)].groupby("point").sample(10, random_state=0)
+        drawn = table[table["point"].isin(sizes.index)].groupby("point").sample(10, random_state=7)
         texts = opinions.texts(reviews["text"].tolist(), drawn.index.to_numpy())
         members.append(pd.DataFrame({"file": name, "point": drawn["point"], "text": texts}))
     show("point_counts", pd.DataFrame(general).T)
@@ -111,27 +120,45 @@ def largest(encoder):
 
 
 def speed(_):
-    """CPU seconds for the sedans, on one core. Learning does not grow with a larger file."""
-    reviews = real_reviews("sedans")
-    sample, reader, _ = learned(reviews)
-    part, own = sample.parts["en"], reader.readers["en"]
-    clauses, seconds = clauses_of(own, part.text, part.products), {}
+    """CPU seconds of one `rank` of the sedans. Only the reading grows with a larger file."""
+    seconds = Counter()
 
-    def timed(name, work):
-        start = time.process_time()
-        work()
-        seconds[name] = time.process_time() - start
+    def time_calls(owner, name, label):
+        work = getattr(owner, name)
 
-    learn = lambda: with_points(reader, PointLearner.of([(clauses, part.products)], Edits()))  # noqa: E731
-    timed("learning the points", learn)
-    plain = replace(reader, readers={"en": replace(own, points=None)})
-    for name, one in {"reading without points": plain, "reading with them": reader}.items():
-        timed(name, lambda one=one: one.read(reviews["text"], reviews["product"]))
+        def timed(*arguments, **named):
+            start = time.process_time()
+            found = work(*arguments, **named)
+            seconds[label] += time.process_time() - start
+            return found
+
+        setattr(owner, name, timed)
+
+    for name in ("of", "aspects", "readers"):
+        time_calls(PointLearner, name, "learning points and aspects")
+    time_calls(PointReader, "read", "reading points")
+    time_calls(BatchReader, "__call__", "all reading")
+    time_calls(compare_ppl, "rank", "all of rank")
+    ranked("sedans")
     show("point_speed", pd.Series(seconds, name="seconds").to_frame())
 
 
+def quotes(_):
+    """Quotes drawn at random from the best three of each large product, aspect and side."""
+    drawn = []
+    for name in ("sedans", "earphones"):
+        ranking = ranked(name)
+        cells = ranking.rankings.query("reviews > 200 and complaints > 20").sample(
+            25, random_state=0
+        )
+        for entity, aspect in zip(cells["entity"], cells["aspect"], strict=True):
+            own = ranking.quotes(entity, aspect, top=3).sample(1, random_state=len(drawn))
+            drawn.append(own[["opinion", "point", "text"]].assign(file=name, aspect=aspect))
+    pd.concat(drawn).to_csv(result_path("quotes.csv"), index=False)
+
+
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (labels, largest, speed)}
+    parts = {part.__name__: part for part in (speed, labels, largest, quotes)}
     parser = argparse.ArgumentParser()
     parser.add_argument("parts", nargs="*", choices=list(parts))
     parser.add_argument("--encoder")

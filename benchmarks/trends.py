@@ -1,12 +1,9 @@
-"""Trends: dating a known fall, false alarms, power, prediction and time.
+"""Trends: dating a known fall, false alarms, power, and what dates do to a ranking.
 
-python benchmarks/trends.py [youper] [shuffled] [planted] [same]
-                            [halves] [next] [time] [million]
+python benchmarks/trends.py [youper] [shuffled] [planted] [halves]
 """
 
-import resource
 import sys
-import time
 import warnings
 from functools import cache
 
@@ -19,8 +16,6 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 import compare_ppl
-from compare_ppl.modelling.stars import log_chances
-from compare_ppl.ranking.over_time import study_of, with_trends
 from compare_ppl.ranking.result import fit_of
 from compare_ppl.readers.evidence import Reviews
 from compare_ppl.trends.design import design_of
@@ -33,9 +28,10 @@ RUNS = 100
 START = np.datetime64("2006-01-01")
 
 
-def ranked(name, stars=True):
-    columns = ["product", "text", "date", *["stars"] * stars]
-    return compare_ppl.rank(rated_reviews(name)[columns], aspects=ASPECTS.get(name))
+@cache
+def ranked(name):
+    table = rated_reviews(name).filter(["product", "text", "date", "stars", "version"])
+    return compare_ppl.rank(table, aspects=ASPECTS.get(name))
 
 
 @cache
@@ -61,28 +57,11 @@ def followed(signal, product, dates, period="auto"):
 
 
 def youper():
-    rows = {}
-    for name, ranking in {"text": ranked("apps", False), "text and stars": ranked("apps")}.items():
-        lead = ranking.scores()["Calm"] - ranking.scores()["Youper"]
-        rows[name] = ranking.changes.iloc[0][["entity", "date", "change", "aspects", "rising"]]
-        rows[name]["Calm's lead"] = f"{lead.mean():.2f} ± {lead.std():.2f}"
-    show("trends_youper", pd.DataFrame(rows))
-
-
-def same_time():
-    """Two equal products of Calm's reviews, one of which also gets Youper's good years."""
-    table, leads = rated_reviews("apps")[["product", "date", "stars"]], []
-    early = table.query("product == 'Youper' and date < '2020-10'")
-    for seed in range(20):
-        late = table.query("product == 'Calm'").sample(2000, random_state=seed)
-        late.iloc[:600, 0] = "Youper"
-        both = pd.concat([early.sample(3000, random_state=seed), late])
-        for name, reviews in {"without dates": both.drop(columns="date"), "dated": both}.items():
-            scores = compare_ppl.rank(reviews).scores()
-            lead = scores["Youper"] - scores["Calm"]
-            leads.append((name, lead.mean(), lead.std(), abs(lead.mean()) > 1.96 * lead.std()))
-    leads = pd.DataFrame(leads, columns=["", "lead", "its spread", "called clear"])
-    show("trends_same_time", leads.groupby("").mean())
+    ranking = ranked("apps")
+    lead = ranking.scores()["Calm"] - ranking.scores()["Youper"]
+    fall = ranking.changes.iloc[0][["entity", "date", "change", "aspects", "rising", "cause"]]
+    fall["Calm's lead"] = f"{lead.mean():.2f} ± {lead.std():.2f}"
+    show("trends_youper", fall.to_frame())
 
 
 def halves():
@@ -133,81 +112,13 @@ def planted():
         miss = np.searchsorted(trends.starts, [true, *found["date"]], "right")
         return len(found) > 0, (np.abs(miss[1:] - miss[0]) <= 1).any()
 
-    settings = [(n, 24, "auto") for n in (1, 2, 5, 20)] + [(1, 12, "auto"), (1, 24, "month")]
+    settings = [(n, 24, "auto") for n in (1, 5, 20)]
     shares = [np.mean([run(seed, *each) for seed in range(RUNS)], axis=0) for each in settings]
     index = pd.MultiIndex.from_tuples(settings, names=["products", "months", "period"])
     show("trends_planted", pd.DataFrame(shares, index, ["found", "within one period"]))
 
 
-def _forecasts(past):
-    """Each product's next stars, from the reviews so far."""
-    ranking = compare_ppl.rank(past[["product", "date", "stars"]], reviews={"period": "quarter"})
-    fit, path = fit_of(ranking), ranking.trends.set_index(["entity", "period"])["score"]
-    latest = path.groupby("entity").last()
-    # A path is linear in stars, and averages to the product's own reviews.
-    stars, signal = (v[fit.reviews.counted] for v in (fit.reviews.stars, fit.reviews.signal[:, 0]))
-    sites = {name: draws.mean(axis=(0, 1)) for name, draws in fit.posterior.draws.items()}
-    usual = np.exp(log_chances(sites)) @ np.unique(past["stars"])
-    then = path[pd.MultiIndex.from_frame(past[["product", "quarter"]])]
-    deviation = (latest - then.groupby(level=0).mean()) * stars.std() / signal.std()
-    slope, intercept = np.polyfit(then, past["stars"], 1)
-    quarters = past.groupby(["product", "quarter"])["stars"].mean()
-    return pd.DataFrame(
-        {
-            "latest score": pd.Series(usual, ranking.entities) + deviation,
-            "by a straight line": intercept + slope * latest,
-            "all-time mean": past.groupby("product")["stars"].mean(),
-            "last period's mean": quarters.groupby("product").last(),
-        }
-    )
-
-
-def next_period():
-    """Rank the reviews before each of the last twelve quarters, and predict that quarter."""
-    errors = {}
-    for name in ("hotels", "apps"):
-        table, rounds = rated_reviews(name).dropna(subset="stars"), []
-        table["quarter"] = pd.PeriodIndex(table["date"], freq="Q").start_time.strftime("%Y-%m-%d")
-        for quarter in sorted(table["quarter"].unique())[-12:]:
-            truth = table[table["quarter"] == quarter].groupby("product")["stars"]
-            forecasts = _forecasts(table[table["quarter"] < quarter])
-            rounds.append(forecasts.sub(truth.mean(), axis=0).assign(n=truth.size()).dropna())
-        misses = pd.concat(rounds)
-        reviews = misses.pop("n")
-        errors[name, "by product"] = (misses**2).mean() ** 0.5
-        errors[name, "by review"] = ((misses**2).T @ reviews.to_numpy() / reviews.sum()) ** 0.5
-    show("trends_next", pd.DataFrame(errors).T)
-
-
-def _seconds(job):
-    start = time.process_time()
-    return job(), time.process_time() - start
-
-
-def timing():
-    read("hotels")  # so that nothing is left to compile
-    undated = rated_reviews("hotels")[["product", "text", "stars"]]
-    _, without = _seconds(lambda: compare_ppl.rank(undated, aspects=ASPECTS["hotels"]))
-    ranking, dated = _seconds(lambda: ranked("hotels"))
-    fit = fit_of(ranking)
-    _, alone = _seconds(lambda: with_trends(fit, study_of(fit, {})))
-    seconds = {"rank without dates": without, "rank with dates": dated, "the trends alone": alone}
-    show("trends_time", pd.Series(seconds, name="CPU seconds").to_frame(), 1)
-
-
-def million():
-    """20,000 products and seven columns, with a season and a break in every fiftieth product."""
-    rng, size = np.random.default_rng(0), 1_000_000
-    product, days = (20_000 * rng.random(size) ** 2).astype(int), rng.integers(0, 2190, size)
-    truth = 0.3 * np.sin(days * 2 * np.pi / 365) + (product % 50 == 0) * (days > 900)
-    signal = rng.standard_normal((size, 7), np.float32) + truth[:, None].astype(np.float32)
-    _, seconds = _seconds(lambda: followed(signal, product, START + days.astype("m8[D]")))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
-    show("trends_million", pd.DataFrame({"CPU seconds": [seconds], "peak GiB": [peak]}), 1)
-
-
-JOBS = {"million": million, "youper": youper, "shuffled": shuffled, "planted": planted}
-JOBS |= {"same": same_time, "halves": halves, "next": next_period, "time": timing}
+JOBS = {"youper": youper, "shuffled": shuffled, "planted": planted, "halves": halves}
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", compare_ppl.DataWarning)

@@ -1,12 +1,17 @@
 import pickle
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from compare_ppl import InputError
+from compare_ppl.language.vectors import embed
+from compare_ppl.readers.encoder import points as encoded
 from compare_ppl.readers.guidance import read_guidance
+from compare_ppl.readers.opinions.learning import learn_from
 from compare_ppl.readers.opinions.sample import Sample
+from compare_ppl.readers.points.edits import Edits
 from compare_ppl.readers.points.novelty import new_points
 
 WORDS = {"leak": "leak", "lid": "flimsy", "noise": "noisy", "rust": "rust", "handle": "handle"}
@@ -134,3 +139,45 @@ def test_a_later_export_shows_only_the_point_that_is_new(learn, kettles, table):
     assert ("rust" in found.name, found.side, found.before) == (True, -1, 0)
     assert found.reviews == pytest.approx(later["rust"].sum(), rel=0.1)
     assert new_points(reader, sample(later[later["product"] != "Quillo"]), sample(old)) == []
+
+
+def test_a_verdict_that_needs_a_noun_is_a_point_for_each_thing(learn):
+    said = ["The cord is too short.", "The spout is too short.", "It is hard to descale."]
+    texts = [f"Order {number}. {said[number % 3]}" for number in range(60)]
+    reader = learn(reviews=pd.DataFrame({"text": texts, "product": "A", "stars": np.nan}))
+    expected = ["cord is too short", "spout is too short", "hard to descale"]
+    assert list(reader.points.named(reader.read(said).point)) == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["It stopped working.", "It does not work.", "It no longer works.", "Not working."]
+)
+def test_a_denial_is_one_point_however_it_is_put(learn, text):
+    said = ["It stopped working.", "It stopped working today.", "It works well."]
+    texts = [f"Order {number}. {said[number % 3]}" for number in range(60)]
+    reader = learn(reviews=pd.DataFrame({"text": texts, "product": "A", "stars": np.nan}))
+    assert list(reader.points.named(reader.read([text]).point)) == ["stopped working"]
+
+
+def test_a_multilingual_encoder_gives_two_languages_the_same_points(monkeypatch):
+    english = {"deckel": "lid", "griff": "handle"}
+    said = ["The {} is {}.", "Der {} ist bei diesem Gerät wirklich {}."]
+    grades = [("awful", "great"), ("furchtbar", "wunderbar")]
+    rows = []
+    for number in range(1200):
+        german, noun, is_good = number % 2, list(english)[number // 2 % 2], number // 4 % 2
+        text = said[german].format(
+            noun.title() if german else english[noun], grades[german][is_good]
+        )
+        opening = ["I have had it for {} days.", "Ich habe ihn seit {} Tagen."][german]
+        rows.append((f"{opening.format(number)} {text}", 1 + 4 * is_good))
+    texts, stars = zip(*rows, strict=True)
+    model = SimpleNamespace(
+        is_multilingual=True, embed=lambda terms: embed([english.get(t, t) for t in terms])
+    )
+    monkeypatch.setattr(encoded, "embedder_of", lambda *_: model)
+    sample = Sample.of(texts, stars=stars)
+    reader = encoded.with_encoded_points(learn_from(sample), None, sample, Edits())
+    point = reader.read(texts[:8]).point[1::2]
+    assert (point[::2] == point[1::2]).all()
+    assert len(set(point) - {-1}) == 4  # praise and complaint, of each thing

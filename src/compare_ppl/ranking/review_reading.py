@@ -114,8 +114,10 @@ def _learn(sample: Sample, texts: list[str], owners: list[str], job: Request) ->
     reader = learn_from(sample, job.guidance, pd.concat([labels, audit]))
     if job.encoder is not None and OPINIONS in job.kinds:
         from compare_ppl.readers.encoder.opinions import with_encoder
+        from compare_ppl.readers.encoder.points import with_encoded_points
 
         reader = with_encoder(reader, job.encoder, texts, job.guidance, progress=job.progress)
+        reader = with_encoded_points(reader, job.encoder, sample, job.guidance.points)
     return taught(reader, sample, labels, audit)
 
 

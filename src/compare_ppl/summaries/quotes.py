@@ -103,18 +103,21 @@ def point_quotes(
 def aspect_quotes(
     evidence: Evidence, entities: np.ndarray, count: int, least: float = _PLAIN
 ) -> dict[Cell, list[int]]:
-    """The same for each `Cell`, from clauses worth more than `least`. Column 0 is on no aspect.
+    """The same for each `Cell`, from clauses worth more than `least`.
 
-    A clause's review must take the same side on that aspect.
+    A clause's review must take the same side on that aspect. Column 0 is the product as a whole,
+    for which any clause that makes a point may speak.
     """
     clauses = _of_entities(evidence, entities, evidence.opinions.quotable > least)
     own = evidence.opinions.take(clauses)
     chance = np.column_stack([own.p_general, own.p_aspect])
-    column, praises = chance.argmax(axis=1), own.p_praise > 0.5
-    kept = (chance.max(axis=1) >= LIKELY) & (own.p_opinion >= LIKELY)
-    kept &= evidence.sides[own.review, column] == np.where(praises, 1, -1)
+    chance[chance < chance.max(axis=1, keepdims=True)] = 0
+    chance[own.point >= 0, 0] = 1
+    row, column = np.nonzero((chance >= LIKELY) & (own.p_opinion >= LIKELY)[:, None])
+    clauses, review, praises = clauses[row], own.review[row], own.p_praise[row] > 0.5
+    kept = evidence.sides[review, column] == np.where(praises, 1, -1)
     shape = len(evidence.entities), chance.shape[1], 2
-    cell = np.ravel_multi_index((evidence.reviews.product[own.review], column, praises), shape)
+    cell = np.ravel_multi_index((evidence.reviews.product[review], column, praises), shape)
     found = best_quotes(evidence, clauses[kept], cell[kept], count)
     cells = (np.unravel_index(key, shape) for key in found)
     return {

@@ -1,11 +1,8 @@
 """Points found with an encoder's vectors, in all the languages that it can read."""
 
-from functools import partial
-
 from threadpoolctl import threadpool_limits
 
 from compare_ppl.language.languages import ENGLISH
-from compare_ppl.progress import progress_bar
 from compare_ppl.readers.encoder.encoder import Encoder, embedder_of
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.sample import Sample
@@ -15,11 +12,11 @@ from compare_ppl.readers.points.teaching import clauses_of, with_points
 
 
 def with_encoded_points(
-    reader: OpinionReader, encoder: Encoder, sample: Sample, edits: Edits, *, progress: bool = False
+    reader: OpinionReader, encoder: Encoder, sample: Sample, edits: Edits
 ) -> OpinionReader:
     """`reader`, which was learned from `sample`, with new points in place of its own.
 
-    The encoder gives each of the commonest words its vector, once. So reading is no slower, and a
+    The encoder gives each of the commonest terms its vector, once. So reading is no slower, and a
     saved reader finds the same points without it.
     """
     parts = {code: part for code, part in sample.parts.items() if reader.readers[code].polarity}
@@ -31,7 +28,6 @@ def with_encoded_points(
     ]
     if not languages:
         return reader
-    with progress_bar("encoding words", None, show=progress) as advance:
-        learner = PointLearner.of(languages, edits, embedder=partial(model.embed, advance=advance))
+    learner = PointLearner.of(languages, edits, embedder=model.embed)
     with threadpool_limits(1):
         return with_points(reader, learner)

@@ -67,7 +67,10 @@ class PointLearner:
             terms, own = Terms.fit(clauses, settings, wanted)
             parts.append((clauses, products, terms, term := terms.find(clauses)))
             presences.append(counts(spans.of_token, term, (len(spans), len(terms))).sign())
-            vectors.append(embedder(terms.names) * own.any(axis=1)[:, None] if embedder else own)
+            if embedder and (is_used := own.any(axis=1)).any():
+                own = embedder(terms.names)
+                own = (own - own.mean(axis=0)) * is_used[:, None]  # a model's all lie close
+            vectors.append(own)
         concepts = find_concepts(presences, vectors, settings)
         leaders = np.split(
             concepts.leader, np.cumsum([len(own) for own in vectors[:-1]], dtype=int)
