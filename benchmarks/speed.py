@@ -134,6 +134,10 @@ def sentences(folder):
     }
 
 
+def lounges(folder):
+    return {"nuts": ours(folder, data_path("reviews/lounges.csv.gz"), "--engine", "nuts")}
+
+
 def votes(folder):
     table, truth = speed_data.votes(1_000_000)
     path, python = saved(folder, table), os.environ.get("ARENA_PYTHON", sys.executable)
@@ -152,6 +156,7 @@ JOBS = {
     "sedans": sedans,
     "shop": shop,
     "sentences": sentences,
+    "lounges": lounges,
     "votes": votes,
     "gradient": both_sides("speed_engines.py", "gradient"),
     "svi": both_sides("speed_engines.py", "svi"),

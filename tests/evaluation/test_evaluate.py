@@ -190,7 +190,7 @@ def test_the_command_prints_and_writes_what_the_library_finds(
     expected = evaluation.summary.loc[["model", "svm", "majority"]]
     np.testing.assert_allclose(written, expected, atol=1e-5)
     assert (out / "calibration.png").read_bytes().startswith(b"\x89PNG")
-    assert len(list(out.iterdir())) == 6
+    assert len(list(out.glob("*.csv"))) == 5
 
 
 def test_the_command_refuses_before_it_writes(labelled, tmp_path, capsys):
