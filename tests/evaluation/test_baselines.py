@@ -24,7 +24,7 @@ def test_bradley_terry_matches_choix(contests):
     first, second, won, winner, loser = contests
     expected = choix.opt_pairwise(7, list(zip(winner, loser, strict=True)), alpha=0.5)
     found = baselines.bradley_terry(first, second, won.astype(float), 7)
-    np.testing.assert_allclose(found, expected, atol=5e-3)
+    np.testing.assert_allclose(found, expected, atol=1e-3)
 
 
 def test_page_rank_matches_evalica(contests):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.linear_model import LogisticRegression
 
 from compare_ppl.errors import InputError
 from compare_ppl.evaluation import classifiers
@@ -23,7 +24,6 @@ from compare_ppl.readers.comparisons.features import (
 from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.table import TIE, Comparisons
 from compare_ppl.readers.guidance import OVERALL
-from compare_ppl.regression import logistic
 
 _DAMPING, _ROUNDS = 0.85, 150
 
@@ -31,10 +31,15 @@ _DAMPING, _ROUNDS = 0.85, 150
 def bradley_terry(first: np.ndarray, second: np.ndarray, won: np.ndarray, size: int) -> np.ndarray:
     """The scores of `size` entities, where `won` is each row's share of a win for its `first`.
 
-    A standard normal prior keeps an unbeaten entity's score finite.
+    A standard normal prior keeps an unbeaten entity's score finite. It is solved closely, since
+    a loose solution would order near ties by chance.
     """
+    if not len(first):
+        return np.zeros(size)
     identity = sparse.eye_array(size, format="csr")
-    return logistic([identity[first] - identity[second]], won, [1.0])[0]
+    contrast = identity[np.r_[first, first]] - identity[np.r_[second, second]]
+    model = LogisticRegression(fit_intercept=False, solver="newton-cg", tol=1e-8)
+    return model.fit(contrast, np.repeat([1, 0], len(first)), np.r_[won, 1 - won]).coef_[0]
 
 
 def page_rank(first: np.ndarray, second: np.ndarray, won: np.ndarray, size: int) -> np.ndarray:

@@ -63,6 +63,7 @@ class AspectWords(Record):
         terms: those of the aspect reader.
         columns: each aspect's column in their `aspect_chances`, or `UNKNOWN`.
         log_lift: what labels teach, ``[feature, aspect]``, and last what holds for any sentence.
+        missed: what labels add to the chance that a sentence is about an aspect without its words.
     """
 
     kind = "aspect words"
@@ -71,6 +72,7 @@ class AspectWords(Record):
     columns: np.ndarray
     features: FeatureSet
     log_lift: np.ndarray
+    missed: float = 0.0
 
     @classmethod
     def of(cls, names: list[str], reader: OpinionReader | None = None) -> Self:
@@ -78,7 +80,7 @@ class AspectWords(Record):
         columns = numbered(names, [OVERALL, *known])[:-1]
         return cls(terms, columns, FeatureSet(np.zeros(0, int)), np.zeros((1, len(names)), "f4"))
 
-    def taught(self, passages: Passages, label: np.ndarray, prior: float) -> Self:
+    def taught(self, passages: Passages, label: np.ndarray, settings: ComparisonSettings) -> Self:
         """With naive Bayes on the labelled rows. A word counts as far as it is seen to lean."""
         rows = np.random.default_rng(0).permutation(np.flatnonzero(label != UNKNOWN))[:_MOST_ROWS]
         if not len(rows):
@@ -88,19 +90,26 @@ class AspectWords(Record):
         labels = sparse.csr_array((np.ones(len(rows)), (np.arange(len(rows)), label[rows])), shape)
         seen = (features.matrix(passages, topic_words).minimum(1).T @ labels).toarray()
         share = (seen.sum(axis=0) + 1) / (seen.sum() + shape[1])
+        prior = settings.unlabelled
         lift = (seen / share + prior) / (seen.sum(axis=1, keepdims=True) + prior)
         log_lift = np.r_[np.log(lift), self.log_lift].astype(np.float32)
-        return replace(self, features=features, log_lift=log_lift)
+        misses = np.sum(1 - self._chances(passages, settings)[labels.nonzero()])
+        missed = float(misses) / (len(rows) + settings.trusted) / shape[1]
+        return replace(self, features=features, log_lift=log_lift, missed=missed)
+
+    def _chances(self, passages: Passages, settings: ComparisonSettings) -> np.ndarray:
+        if self.terms is None or len(self.columns) == 1:
+            return np.ones((len(passages), len(self.columns)), np.float32)
+        chance = aspect_chances(self.terms, passages, settings.far_word)
+        return chance[:, self.columns] * (self.columns != UNKNOWN)
 
     def evidence(self, passages: Passages, settings: ComparisonSettings) -> np.ndarray:
         """Log evidence ``[sentence, aspect]``."""
-        evidence = np.tile(self.log_lift[-1], (len(passages), 1))
+        named = np.log(self._chances(passages, settings) + settings.stray + self.missed)
+        evidence = self.log_lift[-1] + named
         if len(self.features):
             evidence += self.features.matrix(passages, topic_words).minimum(1) @ self.log_lift[:-1]
-        if self.terms is not None and len(self.columns) > 1:
-            chance = aspect_chances(self.terms, passages, settings.far_word)[:, self.columns]
-            evidence += np.log(chance * (self.columns != UNKNOWN) + settings.stray)
-        return evidence
+        return evidence.astype(np.float32)
 
 
 class Aspects(NamedTuple):

@@ -247,7 +247,7 @@ def learn_comparisons(
     aspect_words = _aspect_words(guidance, aspects)
     likely = aspects.label if aspects.likely is None else aspects.likely
     taught = np.where(aspects.label == UNKNOWN, likely, aspects.label)
-    topics = aspects.words.taught(passages, taught, settings.unlabelled)
+    topics = aspects.words.taught(passages, taught, settings)
     about = topics.evidence(passages, settings)
     if aspects.likely is not None:
         about -= np.log(settings.stray) * (likely[:, None] == np.arange(len(aspects.names)))

@@ -25,6 +25,7 @@ class ComparisonSettings(Record):
         learned: the polarity that such a thing is given.
         stray: the chance that a comparison is about an aspect of which it has no word.
         unlabelled: the sentences' worth of belief that a word has no aspect, against labels.
+        trusted: the same of belief that an aspect's own words find all its sentences.
         denial: the polarity of a negator that denies no judgement: "cannot fold".
         negation_reach: how many words a negator covers at most.
         wish_reach: the same for a wish or a condition.
@@ -47,7 +48,8 @@ class ComparisonSettings(Record):
     wanted: tuple[float, ...] = (0.2, 0.6)
     learned: float = 0.75
     stray: float = 0.002
-    unlabelled: float = 2.0
+    unlabelled: float = 0.5
+    trusted: float = 75.0
     denial: float = -0.5
     negation_reach: int = 6
     wish_reach: int = 12

@@ -1,9 +1,12 @@
-"""What labels teach about direction, in words that the lexicon lacks."""
+"""What labels teach about direction and aspect, in words that the lexicon lacks."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import log_expit
 
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS
+from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.request import Request
 from compare_ppl.readers.comparisons.direction import learn_direction
 from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.settings import ComparisonSettings
@@ -31,3 +34,18 @@ def test_a_row_is_read_blind_to_its_own_label():
     held_out, seen = learned(rng.integers(600, size=(200, 12)), rng.random(200) < 0.5)
     assert (seen > 0).mean() > 0.85
     assert (held_out > 0).mean() < 0.62
+
+
+def test_labels_overrule_an_aspects_own_words():
+    """This user files a noisy zorp under "design", though "quieter" is a word of "noise"."""
+    kinds = [
+        ("zorp is quieter", "design"),
+        ("zorp is better", "design"),
+        ("fan is quieter", "noise"),
+    ]
+    rows = [(f"Aro's {words} than Bex's", aspect) for words, aspect in kinds] * 20
+    table = pd.DataFrame(rows, columns=["sentence", "aspect"]).assign(first="Aro", second="Bex")
+    table.loc[:2, "aspect"] = ""
+    found = read_evidence(table, Request.of())
+    best = found.comparisons.reading.topics[:3].argmax(axis=1)
+    assert np.take(found.aspects, best).tolist() == ["design", "design", "noise"]
