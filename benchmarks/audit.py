@@ -92,11 +92,11 @@ def regression(data, size, seed):
     known = np.flatnonzero(words[audited].sum(axis=0))
     features = np.hstack([words[:, known].toarray(), unit(embed(texts))], dtype="f4")
     results = []
-    for c in (1, 10):
+    for penalty in (1, 0.1):
         found = np.zeros_like(data.side[rest])
         for aspect, side in product(range(len(data.aspects)), data.labelled_sides):
             if (says := data.side[audited, aspect] == side).any():
-                model = LogisticRegression(C=c).fit(features[audited], says)
+                model = LogisticRegression(alpha=penalty).fit(features[audited], says)
                 odds = model.decision_function(features)[rest]
                 found[odds > np.quantile(odds, 1 - says.mean()), aspect] = side
         results.append(measures(data.take(rest), found, None))

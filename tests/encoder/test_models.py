@@ -8,6 +8,7 @@ import pytest
 from compare_ppl.errors import InputError
 from compare_ppl.readers.encoder import Encoder, cache, comparisons
 from compare_ppl.readers.encoder.encoder import MULTILINGUAL_EMBEDDER, embedder_of
+from compare_ppl.readers.encoder.model import Model
 
 SENTENCES = [f"The Norvik is {word} than the Talo." for word in "better worse".split()]
 SENTENCES += [text.replace("The", "the the") for text in SENTENCES] + ["Talo is.", "is Talo"]
@@ -118,3 +119,11 @@ def test_code_that_comes_with_a_model_is_not_run(folder, tmp_path):
 def test_importing_the_module_does_not_import_torch():
     check = "import sys, compare_ppl.readers.encoder; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "read"), [("intfloat/e5-small-v2", "query: Nice"), ("made-up/base5-small", "Nice")]
+)
+def test_an_e5_model_gets_the_prefix_that_it_was_trained_with(extra, monkeypatch, name, read):
+    monkeypatch.setattr(Model, "rows", lambda _, questions, *args, **options: questions)
+    assert Model(name, None).embed(["Nice"]) == [(read, 0)]

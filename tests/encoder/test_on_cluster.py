@@ -41,4 +41,7 @@ def test_opinions_are_read_as_they_are_locally(client, folder):
 
     found = opinions(scheduler=client)
     for name, expected in vars(opinions()).items():
-        np.testing.assert_array_equal(getattr(found, name), expected, name)
+        if expected.dtype.kind == "f":  # a worker's sums may round otherwise
+            np.testing.assert_allclose(getattr(found, name), expected, atol=1e-5, err_msg=name)
+        else:
+            np.testing.assert_array_equal(getattr(found, name), expected, name)
