@@ -1,6 +1,7 @@
 """A modeller's own model, guide, optimiser and priors, through `rank` and through NumPyro."""
 
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 
 import arviz as az
 import jax
@@ -17,6 +18,7 @@ from scipy.special import expit
 from threadpoolctl import threadpool_info
 
 import compare_ppl as cp
+from compare_ppl.inference import plan
 from compare_ppl.modelling.model import sample_sites
 from compare_ppl.report import render_report
 
@@ -213,3 +215,17 @@ def test_fits_in_threads_equal_fits_in_turn_and_change_no_setting():
         assert settings()[0]
         assert settings()[1][: len(before[1])] == before[1]
     assert all(found.equals(fit(size)) for size, found in enumerate(together, 1))
+
+
+@pytest.mark.parametrize("power", [1, 4])
+def test_comparisons_are_fitted_in_numpy_only_if_the_model_leaves_them_alone(power, monkeypatch):
+    def tempered(corpus):
+        with numpyro.handlers.scale(scale=power) if power > 1 else nullcontext():
+            cp.model(corpus)
+
+    monkeypatch.setattr(plan, "_FEW_UNKNOWNS", 0)
+    votes = pd.concat([VOTES] * 3)
+    corpus = jax.device_get(cp.prepare(votes)[0])
+    assert (plan.Plan.of(corpus, tempered).comparisons is None) == (power > 1)
+    posterior = LIKELIHOOD**3 * stats.norm(0, 2**0.5).pdf(LEAD)
+    assert_lead(cp.rank(votes, model=tempered), posterior**power)

@@ -51,14 +51,25 @@ def laplace(mixed):
     return mode[places], np.linalg.inv(hessian)[np.ix_(places, places)]
 
 
-@pytest.mark.parametrize("route", ["known", "known, iterated", "dense", "guessed, iterated"])
+@pytest.mark.parametrize(
+    "route",
+    [
+        "known",
+        "known, iterated",
+        "dense",
+        pytest.param("guessed, iterated", marks=pytest.mark.slow),
+        pytest.param("guessed, iterated, tied", marks=pytest.mark.slow),
+    ],
+)
 def test_every_route_finds_a_nearly_gaussian_posterior(mixed, laplace, route, monkeypatch):
     if "iterated" in route:
         monkeypatch.setattr(linear, "DENSE_LIMIT", 0)
         monkeypatch.setattr(plans, "DENSE_LIMIT", 0)
     plan, (mode, covariance) = plan_of(mixed, None), laplace
     if "known" not in route:
-        plan = dataclasses.replace(plan, is_known=False)
+        plan = plan_of(mixed, None, cp.summed_model)
+        assert plan.comparisons is not None
+        plan = plan if "tied" in route else dataclasses.replace(plan, comparisons=None)
     draws = svi.fit(plan, cp.Effort(draws=4000), 0, silent).draws
     found = np.hstack([draws[k].reshape(4000, -1) for k in ("score", "offset", "owner_advantage")])
     spread = np.sqrt(covariance.diagonal())

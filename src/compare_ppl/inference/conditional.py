@@ -11,7 +11,6 @@ Comparisons do tie them, and are costly, so they enter as a quadratic: see `Ties
 """
 
 import math
-from dataclasses import replace
 from typing import NamedTuple, Self
 
 import jax
@@ -23,9 +22,6 @@ from compare_ppl.inference.arrow import Arrow
 from compare_ppl.inference.linear import AT_ONCE, Multiply, multiply_by_inverse_root
 from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.target import Compiled, Target
-from compare_ppl.modelling.comparisons import ComparisonTerm
-from compare_ppl.modelling.corpus import Corpus
-from compare_ppl.modelling.model import sample_sites
 from compare_ppl.modelling.term import Sites
 from compare_ppl.optimiser import conjugate_gradients
 
@@ -40,13 +36,6 @@ _SIGNS = np.array([-1, 1], np.int8)
 @Compiled
 def _gradients(target: Target, points: jax.Array) -> tuple[jax.Array, jax.Array]:
     return jax.vmap(jax.value_and_grad(target.energy))(points)
-
-
-def _without_comparisons(corpus: Corpus) -> None:
-    """Every prior but that of the words, and the likelihood of the other terms."""
-    sites = sample_sites(corpus.with_comparisons(words=None))
-    for term in corpus.without(ComparisonTerm.name).terms:
-        term.declare_summed(sites)
 
 
 class Conditional(NamedTuple):
@@ -106,11 +95,8 @@ class Conditionals:
         self.places = np.concatenate([self.local.ravel(), np.setdiff1d(fitted, self.local)])
         self._order = np.argsort(np.concatenate([self.places, self.hyper]))
         self._ties: Ties | None = None
-        self._remainder, work = target, plan.work
-        if plan.comparisons is not None:
-            self._remainder = replace(target, model=_without_comparisons, plates=None)
-            work -= plan.corpus.aspects * target.data.comparisons.rows
-            self._signs = rng.choice(_SIGNS, (_PAIRS_FOR_TIES, target.size))
+        self._remainder, work = plan.remainder, plan.remainder_work
+        self._signs = rng.choice(_SIGNS, (_PAIRS_FOR_TIES, target.size))
 
         (entities, k), shared = self.local.shape, len(fitted) - self.local.size
         # Ties that a guessed structure misses cancel, since entities get different draws.
@@ -188,11 +174,16 @@ class Conditionals:
             steps = root.times(np.hstack([reach * columns, -reach * columns]))
             gradients = self.gradients(at.mean[:, None] + steps, at.hyper[:, None])[1]
             plus, minus = np.split(gradients[: root.size], 2, axis=1)
-            return root.transposed_times((plus - minus) / (2 * reach))
+            bent = (plus - minus) / (2 * reach)
+            if ties is not None:
+                bent += (ties.within + ties.between) @ root.times(columns)
+            return root.transposed_times(bent)
 
-        if ties is not None:
-            return lambda some: some + root.transposed_times(ties.between @ root.times(some))
-        return by_differences if self._is_guess else None
+        if self._is_guess:
+            return by_differences
+        if ties is None or not ties.between.nnz:
+            return None
+        return lambda some: some + root.transposed_times(ties.between @ root.times(some))
 
     def _probe(self, now: Conditional) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
         """The mean energy and gradient at the draws; the gradient's regression on their noise.

@@ -113,7 +113,7 @@ def fit(
     # Much data leaves little between the mode, where this starts, and the mean.
     is_large = plan.work >= (LARGE if plan.is_plain else LARGE / 5) and not plan.settled().any()
     window = _SHORT_WINDOW if is_large else _WINDOW
-    optimise = plan.cost > (LARGE if is_large else _MOST_TO_COMPILE_QUICKLY)
+    optimise = max(plan.work, target.size) > (LARGE if is_large else _MOST_TO_COMPILE_QUICKLY)
     watched = target.places(["score"]) if target.places(["score"]).any() else moves
 
     state, mean = jax.device_put(_first_state(zeros, optimiser)), _Moves(zeros, zeros)

@@ -1,16 +1,18 @@
 """A model to fit, with all that is known of it that can make the fit quicker."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any, NamedTuple, Self
 
 import jax
 import numpy as np
+from numpyro import handlers
 
+from compare_ppl.arrays import tracing_model
 from compare_ppl.errors import InputError
 from compare_ppl.inference.linear import DENSE_LIMIT
-from compare_ppl.inference.target import Model, Target
+from compare_ppl.inference.target import Compiled, Model, Target, trace_at
 from compare_ppl.modelling import model as models
 from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.corpus import Corpus
@@ -44,19 +46,20 @@ class Plan:
         guesses: for any sites.
         wide: sites with so many numbers that their draws are thinned.
         apart: those, and other sites whose draws are left independent of the rest.
-        work: roughly how many numbers one evaluation of the density goes through.
-        corpus: as built, if the model is its own. Its sites may be padded in the target.
-        is_known: whether nothing but that corpus's comparisons ties two entities, and
-            `inference.comparisons` can differentiate those.
+        works: roughly how many numbers each term's likelihood goes through.
+        corpus: as built, unless a user's model leaves nothing of it to rely on.
+        is_known: whether the model is built in, and nothing but `comparisons` ties two entities.
+        comparisons: those that NumPy can fit, and that the `remainder` therefore leaves out.
     """
 
     target: Target
     guesses: Mapping[str, Guess] = field(default_factory=dict)
     wide: frozenset[str] = frozenset()
     apart: frozenset[str] = frozenset()
-    work: int = 0
+    works: Mapping[str, int] = field(default_factory=dict)
     corpus: Any = None
     is_known: bool = False
+    comparisons: ComparisonTerm | None = None
 
     @classmethod
     def of(cls, corpus: Corpus, model: Model | None = None, *, summed: bool = False) -> Self:
@@ -67,9 +70,9 @@ class Plan:
         guesses = {k: v for one in (*corpus.terms, corpus.scores) for k, v in one.start().items()}
         data = corpus.for_jax(padded=model is None)
         merged = data.terms if model is None else [term.merged() for term in corpus.terms]
-        work = corpus.aspects * sum(term.rows for term in merged)
+        works = {term.name: corpus.aspects * term.rows for term in merged}
         if model is None:
-            declared = not summed and corpus.is_comparisons and work < LARGE
+            declared = not summed and corpus.is_comparisons and sum(works.values()) < LARGE
             target = Target.of(models.model if declared else models.summed_model, data)
         else:
             target = _own_target(corpus, data, model)
@@ -77,9 +80,15 @@ class Plan:
             one.name for one in target.latents if (one.name, one.support) == ("words", "real")
         )
         apart = wide | {one.name for one in target.latents if one.name in ComparisonTerm.shares}
+        term = corpus.term(ComparisonTerm.name)
+        plan = cls(target, guesses, wide, apart, works, corpus)
+        is_apart = term is not None and _suits_numpy(corpus, target)
         if model is not None:
-            return cls(target, guesses, wide, apart, work)
-        return cls(target, guesses, wide, apart, work, corpus, _is_known(corpus, target))
+            is_apart = is_apart and _is_unchanged(term, plan)
+            return replace(plan, comparisons=term) if is_apart else replace(plan, corpus=None)
+        others = [one.by_entity for one in corpus.terms if one is not term]
+        is_known = all(others) and (term is None or is_apart or corpus.is_plain)
+        return replace(plan, is_known=is_known, comparisons=term if is_known else None)
 
     def start(self) -> Gaussian:
         """The guesses as a vector."""
@@ -104,19 +113,27 @@ class Plan:
         return self.target.places([name for name, guess in self.guesses.items() if guess.settled])
 
     @property
-    def cost(self) -> int:
-        """`work`, or the number of unknowns if that is more."""
-        return max(self.work, self.target.size)
+    def work(self) -> int:
+        return sum(self.works.values())
+
+    @property
+    def remainder_work(self) -> int:
+        return self.work - (0 if self.comparisons is None else self.works[ComparisonTerm.name])
 
     @property
     def is_plain(self) -> bool:
         """Whether the model is CompareGem and no more."""
-        return self.corpus is not None and self.corpus.is_plain
+        return self.is_known and self.corpus.is_plain
 
     @property
-    def comparisons(self) -> ComparisonTerm | None:
-        """Those of a known model, if it has any."""
-        return self.corpus.term(ComparisonTerm.name) if self.is_known else None
+    def remainder(self) -> Target:
+        """The target without the likelihood of any `comparisons`."""
+        if self.comparisons is None:
+            return self.target
+        if self.is_known:
+            return replace(self.target, model=_without_comparisons, plates=None)
+        hidden = handlers.block(_summed(self.target.model), hide=[ComparisonTerm.name])
+        return Target.of(hidden, None)
 
     @property
     def hyperparameters(self) -> frozenset[str]:
@@ -132,7 +149,8 @@ class Plan:
             for one in latents
             if one.support in ("positive", "bounded") or (one in prior if known else one.size == 1)
             if one.size <= _MOST_OF_A_HYPERPARAMETER and not one.by_entity
-            if one.name not in {*self.apart, "owner_advantage", "sensitivity" if known else ""}
+            if one.name not in {*self.apart, "owner_advantage"}
+            if one.name != "sensitivity" or self.comparisons is None
         )
 
     @property
@@ -149,7 +167,7 @@ class Plan:
         target, entities = self.target, (self.target.score_shape or (0,))[0]
         places, others = target.split(np.arange(target.size)), self.apart | self.hyperparameters
         size = int(np.sum(~target.places(others)))
-        guess = size > DENSE_LIMIT or size * self.cost > _DENSE_WORK
+        guess = size > DENSE_LIMIT or size * max(self.remainder_work, size) > _DENSE_WORK
         own = [
             places[one.name].reshape(entities, -1)
             for one in target.latents
@@ -163,14 +181,14 @@ class Plan:
         if self.corpus is None:
             return sites
         sizes = {"score": self.corpus.entities}
-        if "words" in sites and (words := self.corpus.comparisons.words) is not None:
+        if words := getattr(self.corpus.term(ComparisonTerm.name), "words", None):
             sizes["words"] = words.features
         first = (slice(None),) * lead
         cut = {name: sites[name][*first, :size] for name, size in sizes.items() if name in sites}
         return sites | {name: np.ascontiguousarray(value) for name, value in cut.items()}
 
     def sites_at(self, vector: np.ndarray) -> Sites:
-        """The values at `vector` that a known model's comparisons read."""
+        """The values at `vector` that the `comparisons` read."""
         return self.unpadded(self.target.simple_values(self.target.split(vector)), 0)
 
 
@@ -194,11 +212,41 @@ def _own_target(corpus: Corpus, data: Corpus, model: Model) -> Target:
     return target
 
 
-def _is_known(corpus: Corpus, target: Target) -> bool:
-    others = [term for term in corpus.terms if not isinstance(term, ComparisonTerm)]
-    if not all(term.by_entity for term in others):
+def _suits_numpy(corpus: Corpus, target: Target) -> bool:
+    """Whether the comparisons' sites are what NumPy takes them for, and worth the approximation."""
+    supports = {one.name: one.support for one in target.latents}
+    is_usual = all(supports.get(name, usual) == usual for name, usual in _USUAL.items())
+    is_few = corpus.is_comparisons and corpus.entities * corpus.aspects <= _FEW_UNKNOWNS
+    return is_usual and "score" in supports and not is_few
+
+
+def _summed(model: Model) -> Model:
+    """A user's `model`, with the comparisons' likelihood as one site."""
+    return models.each_term(lambda term: term.summed())(model)
+
+
+def _is_unchanged(term: ComparisonTerm, plan: Plan) -> bool:
+    """Whether, at a random point, a user's model gives the comparisons their usual likelihood."""
+    target = plan.target
+    point = np.random.default_rng(0).normal(0, 0.5, target.size).astype(np.float32)
+
+    @Compiled
+    @tracing_model()
+    def theirs(point: np.ndarray) -> Any:
+        site = trace_at(_summed(target.model), None, target.split(point)).get(term.name)
+        if site is None or site["scale"] is not None:
+            return np.nan
+        return site["fn"].log_prob(site["value"]).sum()
+
+    try:
+        ours = term.weight @ term.log_likelihood(plan.sites_at(point))
+    except (KeyError, ValueError):  # the model lacks a site, or has it in another shape
         return False
-    if corpus.is_plain or len(others) == len(corpus.terms):
-        return True
-    is_usual = all(_USUAL.get(one.name, one.support) == one.support for one in target.latents)
-    return is_usual and (bool(others) or corpus.entities * corpus.aspects > _FEW_UNKNOWNS)
+    return bool(np.isclose(theirs(point), ours, rtol=1e-4))
+
+
+def _without_comparisons(corpus: Corpus) -> None:
+    """Every prior but that of the words, and the likelihood of the other terms."""
+    sites = models.sample_sites(corpus.with_comparisons(words=None))
+    for term in corpus.without(ComparisonTerm.name).terms:
+        term.declare_summed(sites)

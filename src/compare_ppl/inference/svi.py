@@ -77,7 +77,7 @@ def fit(
     else:
         guide, mode = search(conditionals := Conditionals(plan, rng), guide, steps, advance)
         bounds, converged = np.array(mode.bounds), True
-        if optimiser or (plan.apart and not plan.is_known):
+        if optimiser or (plan.apart and plan.comparisons is None):
             guide, bounds, converged = mean_field.fit(plan, guide, optimiser, steps, rng, advance)
             guide, mode = search(conditionals, guide, steps, advance)
         draws = mixture_draws(conditionals, mode, count, rng, advance)

@@ -225,6 +225,9 @@ class ComparisonTerm(Term):
                 extra = (self.weight > 0) * (self.weight - 1)
                 numpyro.factor("row_weight", extra * self.log_likelihood(sites))
 
+    def summed(self) -> Self:
+        return replace(self, enumerated=False)
+
     def simulate(self, sites: Sites, rng: np.random.Generator) -> np.ndarray:
         """Replay each row's contest, on an aspect that fits its text: 1 where `first` wins."""
         about = normalise(self.with_shares(self.evidence, sites)).sum(axis=2)

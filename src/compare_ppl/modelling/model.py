@@ -18,7 +18,8 @@ _CHANGE = ContextVar[Change]("change", default=lambda term: term)
 @contextmanager
 def each_term(change: Change) -> Iterator[None]:
     """Pass each term through `change` before it is declared, even inside a user's model."""
-    token = _CHANGE.set(change)
+    outer = _CHANGE.get()
+    token = _CHANGE.set(lambda term: outer(change(term)))
     try:
         yield
     finally:

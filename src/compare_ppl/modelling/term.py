@@ -136,6 +136,10 @@ class Term(Part):
         with numpyro.plate(f"{self.name}_row", self.rows):
             numpyro.factor(self.name, values)
 
+    def summed(self) -> Self:
+        """The term whose `declare` has no discrete sites."""
+        return self
+
     def observed(self) -> np.ndarray | None:
         """The observations, for predictive checks, if it has `simulate`."""
         return None

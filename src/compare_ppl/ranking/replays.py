@@ -46,7 +46,7 @@ def _observations(fit: Fit, data: Any, draw: Sites, declared: list[Term]) -> dic
 
     def summed(term: Term) -> Term:
         declared.append(term)
-        return replace(term, enumerated=False) if isinstance(term, ComparisonTerm) else term
+        return term.summed()
 
     assert fit.model is not None
     with tracing_model(), each_term(summed):
