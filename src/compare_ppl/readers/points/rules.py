@@ -9,13 +9,14 @@ from compare_ppl.readers.points.concepts import leaders
 from compare_ppl.readers.points.reader import ANY_NOUN, matches
 from compare_ppl.readers.points.settings import PointSettings
 from compare_ppl.readers.points.terms import Terms
-from compare_ppl.readers.points.uses import IMPLIED, JUDGED, MENTIONED, NO_NOUN, SAID
+from compare_ppl.readers.points.uses import IMPLIED, MENTIONED, NO_NOUN, SAID, TOPIC
 
 NOTHING, THING, EVENT, VERDICT, DENIAL = range(5)
 """What a concept is on one side: no point by itself, or one like "transmission problems",
 "uninstalled", "too expensive" or "stopped working"."""
 
 _PRECEDENCE = np.array([0, 1, 1.5, 1.5, 2.5])  # of each kind, where a clause has several
+_NEEDS = np.array([SAID, TOPIC, IMPLIED, IMPLIED, SAID])  # the least part of a member
 _KEY = ["side", "concept"]
 _MOST_RULES = 1000
 _GRADES = "bad poor worst worse terrible horrible awful pathetic good great better average low"
@@ -62,7 +63,7 @@ def _concepts(uses: pd.DataFrame, settings: PointSettings) -> pd.DataFrame:
     usual = uses.groupby("concept").agg(uses=("part", "size"), **means)
     marks = {
         "count": uses["part"] > MENTIONED,
-        "judged": uses["part"] == JUDGED,
+        "judged": uses["is_target"] & (uses["part"] != SAID),
         "said": uses["part"] == SAID,
         "alone": (uses["part"] == SAID) & (uses["about"] == NO_NOUN),
     }
@@ -90,7 +91,7 @@ def _concepts(uses: pd.DataFrame, settings: PointSettings) -> pd.DataFrame:
     own = own.assign(
         priority=own["weight"] * rarity * _PRECEDENCE[own["kind"]],
         needs_noun=(own["kind"] == VERDICT) & is_vague | (own["kind"] > THING) & is_unknown,
-        needs=np.where(own["kind"] == DENIAL, SAID, IMPLIED),
+        needs=_NEEDS[own["kind"]],
     )
     return own[own["kind"] != NOTHING]
 

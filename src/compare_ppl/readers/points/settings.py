@@ -20,7 +20,8 @@ class PointSettings(Record):
         plain_tone: from which a clause takes a side by itself.
         reach: the most tokens between a noun and the word that judges it.
         one_sided: the share of a term's uses in complaints from which it implies one.
-        often_faulted: the same for a noun in a review of at most `brief_review` clauses.
+        often_faulted: the same for a noun in a review of at most `brief_review` clauses, in a
+            clause of at most `brief_clause` terms.
         least_weight: of a term that can be a point with no verdict: "brakes", but not "side".
         telling_weight: of a verdict that needs no noun: "rattles", but not "rough".
         usual_share: of a verdict's nouns, from which its name has the commonest.
@@ -47,6 +48,7 @@ class PointSettings(Record):
     one_sided: float = 0.75
     often_faulted: float = 0.35
     brief_review: int = 7
+    brief_clause: int = 3
     least_weight: float = 7.5
     telling_weight: float = 11.0
     usual_share: float = 0.6

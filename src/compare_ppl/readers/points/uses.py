@@ -7,9 +7,10 @@ from compare_ppl.readers.points.clauses import COMPLAINT, STRONG_TONE, Clauses
 from compare_ppl.readers.points.settings import PointSettings
 from compare_ppl.readers.points.terms import Terms
 
-MENTIONED, IMPLIED, JUDGED, SAID = range(4)
+MENTIONED, TOPIC, JUDGED, IMPLIED, SAID = range(5)
 """A term's part in taking a side. In "the room was small, like the flight", "small" is said, "room"
-is judged and "flight" only mentioned. "Refund" implies a complaint wherever it is not praised."""
+is judged and "flight" only mentioned. "Refund" implies a complaint by itself. "Order" is the topic
+of "Where is my order?", in a review too brief to be telling a story."""
 
 NO_NOUN = -1
 
@@ -45,15 +46,14 @@ def uses_of(
     is_target &= is_noun[at] & ~is_place[first] & (distance > 0)
     is_target &= (clauses.lean[judge] >= STRONG_TONE) | clauses.is_negator[judge] & (distance <= 2)
 
-    # A brief review has no story to tell, so what it mentions in a complaint is at fault.
-    review = clauses.text.clauses.review
+    review, faulted = clauses.text.clauses.review, terms.complaints[own] * (side == COMPLAINT)
     is_brief = (np.bincount(review)[review] <= settings.brief_review)[clause[at]]
-    is_topic = is_brief & is_noun[at] & ~is_place[first]
-    least = np.where(is_topic, settings.often_faulted, settings.one_sided)
+    is_topic = is_brief & is_noun[at] & ~is_place[first] & (faulted > settings.often_faulted)
     parts = {
         SAID: is_plain & (said[at] | said[first]),
+        IMPLIED: (is_plain | is_brief) & (faulted > settings.one_sided),
         JUDGED: is_plain & is_target,
-        IMPLIED: (is_plain | is_brief) & (side == COMPLAINT) & (terms.complaints[own] > least),
+        TOPIC: is_topic & (np.bincount(clause[at])[clause[at]] <= settings.brief_clause),
     }
     columns = {
         "clause": clause[at],
@@ -61,6 +61,7 @@ def uses_of(
         "term": own,
         "concept": concept[own],
         "part": np.select(list(parts.values()), list(parts), MENTIONED),
+        "is_target": is_plain & is_target,
         "about": np.where(noun != at, concept[term[noun]], NO_NOUN),
         "first": first,
         "last": at,
