@@ -17,7 +17,7 @@ _USUAL_FOLLOWING, _FOLLOWING_DOUBT, _SCALE_DOUBT = 0.4, 0.5, 0.7
 
 
 def level_of(sites: Sites) -> Array:
-    """What each product's own reviews show: its `score`, unless an earlier term has shifted that."""
+    """What each product's own reviews show: its `score`, unless an earlier term shifted it."""
     return sites.get("shown_score", sites["score"])
 
 

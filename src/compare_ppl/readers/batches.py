@@ -137,7 +137,8 @@ def _templates(texts: Sequence[str], product: np.ndarray) -> list[np.ndarray]:
     """
     long = np.fromiter(map(len, texts), int, len(texts)) > 4 * _FEWEST_WORDS
     rows, found, taken = np.flatnonzero(long & (product != UNKNOWN)), [], np.zeros(len(texts), bool)
-    reviews, whose, chosen = np.bincount(product[rows]), product[rows], [texts[n] for n in rows.tolist()]
+    whose, chosen = product[rows], [texts[n] for n in rows.tolist()]
+    reviews = np.bincount(whose)
     for mark in (None, *_MARKS):
         if mark is None:
             pieces = (text[-_KEY:] for text in chosen)
