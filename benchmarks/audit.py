@@ -21,9 +21,9 @@ from compare_ppl.readers.audit.reviews import SIDES
 from compare_ppl.readers.audit.sheets import read_audit, with_products
 from compare_ppl.readers.audit.teaching import taught
 from compare_ppl.readers.guidance import Guidance
+from compare_ppl.readers.opinions.by_review import sides
 from compare_ppl.readers.opinions.learning import learn_from
 from compare_ppl.readers.opinions.sample import Sample
-from compare_ppl.readers.voices import sides
 
 SEEDS = range(100, 103)  # settings were chosen on other draws, from the same reviews
 DRAWS = {0: 1, 200: 3, 600: 3, 2000: 1}  # for each size of audit

@@ -30,8 +30,8 @@ from compare_ppl.files.reviews import read_reviews
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.vectors import embed, unit
 from compare_ppl.readers.guidance import Guidance, read_guidance
+from compare_ppl.readers.opinions.by_review import sides
 from compare_ppl.readers.opinions.learning import learn_opinions
-from compare_ppl.readers.voices import sides
 
 DEVELOPMENT = "--development" in sys.argv
 CUTS = (0.15, 0.2, 0.25, 0.3, 0.35, 0.4, 0.5)  # the script gets its best on the judged half

@@ -160,10 +160,12 @@ def planted():
     entity = np.arange(entities).repeat(rng.integers(5, 50, entities))
     mood = rng.logistic(size=len(entity))
     stars = np.digitize(SLOPE * score[entity, 0] + mood, [-2.5, -1.5, -0.5, 1]).astype(float)
-    voices = score[entity, 1:] + 0.4 * mood[:, None] + 0.86 * rng.standard_normal((len(entity), 2))
-    voices[rng.random(voices.shape) < 0.4] = np.nan
+    mentions = (
+        score[entity, 1:] + 0.4 * mood[:, None] + 0.86 * rng.standard_normal((len(entity), 2))
+    )
+    mentions[rng.random(mentions.shape) < 0.4] = np.nan
 
-    corpus = review_corpus(reviews_of(entity, stars, np.nan * stars, voices), entities)
+    corpus = review_corpus(reviews_of(entity, stars, np.nan * stars, mentions), entities)
     return corpus, score, fitted(corpus)
 
 

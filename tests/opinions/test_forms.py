@@ -9,8 +9,8 @@ import pytest
 from compare_ppl.files import read_table
 from compare_ppl.files.reviews import read_reviews
 from compare_ppl.readers.guidance import read_guidance
+from compare_ppl.readers.opinions.by_review import sides
 from compare_ppl.readers.opinions.learning import learn_opinions
-from compare_ppl.readers.voices import sides
 
 CASES = Path(__file__).parent / "cases"
 

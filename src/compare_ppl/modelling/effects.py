@@ -117,8 +117,8 @@ class Factor(Part):
         if shape[-1] == 1:
             return parts
         # Where the overall score moves, an aspect may move as far, either way.
-        echo = _normal(f"{name}_by_aspect", *shape[:-1], shape[-1] - 1)
-        return parts.at[..., 1:].add(echo * parts[..., :1])
+        following = _normal(f"{name}_by_aspect", *shape[:-1], shape[-1] - 1)
+        return parts.at[..., 1:].add(following * parts[..., :1])
 
 
 @part

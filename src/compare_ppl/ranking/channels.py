@@ -10,8 +10,8 @@ from compare_ppl.language.languages import language_name
 from compare_ppl.modelling.opinions import in_score_units
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.evidence import FIRST_ASPECT, STARS, TONE
+from compare_ppl.readers.opinions.by_review import USUAL_SPREAD, mentions
 from compare_ppl.readers.opinions.result import Opinions
-from compare_ppl.readers.voices import USUAL_SPREAD, mentions
 from compare_ppl.wording import listed
 
 _USUAL_SPREAD_OF_RATINGS = 0.3  # as a share of their range

@@ -8,9 +8,9 @@ import pandas as pd
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.evidence import Evidence
+from compare_ppl.readers.opinions.by_review import LIKELY
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.points.reader import Points
-from compare_ppl.readers.voices import LIKELY
 
 _CLAUSES_AT_A_TIME = 100_000
 

@@ -18,11 +18,11 @@ from compare_ppl.readers.comparisons.reader import ComparisonReader
 from compare_ppl.readers.comparisons.table import Comparisons
 from compare_ppl.readers.extraction.finder import Finder
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.readers.opinions.by_review import sides
 from compare_ppl.readers.opinions.reader import OpinionReader
 from compare_ppl.readers.opinions.result import Opinions, Unread
 from compare_ppl.readers.points.reader import Points
 from compare_ppl.readers.points.terms import counts
-from compare_ppl.readers.voices import sides
 
 COMPARISONS, OPINIONS, STAR_RATINGS = KINDS = ("comparisons", "opinions", "stars")
 """The kinds of evidence."""

@@ -8,7 +8,7 @@ import pandas as pd
 from compare_ppl.language.cleaning import clean
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.evidence import Evidence, Reviews
-from compare_ppl.readers.voices import LIKELY
+from compare_ppl.readers.opinions.by_review import LIKELY
 from compare_ppl.summaries.figures import Figures
 from compare_ppl.summaries.happenings import segment_names
 from compare_ppl.summaries.masking import masked

@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.special import xlogy
 
 from compare_ppl.readers.evidence import Evidence
-from compare_ppl.readers.voices import LIKELY
+from compare_ppl.readers.opinions.by_review import LIKELY
 from compare_ppl.summaries.quotes import best_quotes
 from compare_ppl.trends import ALL_PRODUCTS, Trends
 from compare_ppl.trends.wording import accounts_table

@@ -8,7 +8,7 @@ import pandas as pd
 
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.evidence import Evidence
-from compare_ppl.readers.voices import LIKELY
+from compare_ppl.readers.opinions.by_review import LIKELY
 
 _PLAIN = 0.4  # the worth from which a clause speaks for its aspect
 _SHORTLIST = 5  # clauses weighed for each that is quoted

@@ -19,9 +19,9 @@ from compare_ppl.readers.audit.lesson import (
     log_odds,
     pooled,
 )
+from compare_ppl.readers.opinions.by_review import LIKELY
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.opinions.wording import Wording
-from compare_ppl.readers.voices import LIKELY
 
 SIDES = np.array([1, -1])
 """Praise and complaint, in the order of every axis that is called `side`."""

@@ -16,11 +16,11 @@ from compare_ppl.readers.audit.result import Audit
 from compare_ppl.readers.audit.reviews import SIDES, Reading, ReviewLesson
 from compare_ppl.readers.audit.sheets import named_aspects, on_aspects
 from compare_ppl.readers.guidance import OVERALL
+from compare_ppl.readers.opinions.by_review import sides
 from compare_ppl.readers.opinions.reader import LanguageReader, OpinionReader
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.opinions.sample import Part, Sample
 from compare_ppl.readers.opinions.wording import Wording
-from compare_ppl.readers.voices import sides
 
 _UNLIKE = 3.5  # standard errors, from which an audit is no random sample of the corpus
 _LEAST_AGREEMENT = 0.2
