@@ -41,7 +41,7 @@ numpyro.enable_validation(False)  # its simplex check fails on thousands of feat
 PEER_WINDOW, PEER_WARMUP, PEER_DRAWS, PEER_CHAINS = 200, 50, 60, 2
 OUR_WARM_RUNS = 5  # of SVI, since one is too short to time
 OUR_DRAWS = 3 * nuts.DRAWS  # the worst of 528 R-hats needs more than the default
-PAPER = Request.of(preset="paper")
+PAPER = Request(preset="paper")
 
 
 def textbook(problem):

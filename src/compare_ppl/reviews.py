@@ -73,7 +73,7 @@ def search(source: Source, options: Mapping[str, Any], progress: bool) -> Eviden
     """The evidence of comparisons, whose table also has a row for all that is left out."""
     if not any(options.get(name) for name in ("since", "until", "date_column")):
         options = {**options, "date_column": ""}  # so that a doubtful date cannot stop it
-    request = Request.of(evidence=COMPARISONS, reviews=options, progress=progress)
+    request = Request(evidence=COMPARISONS, reviews=options, progress=progress)
     with open_workers(options.get("workers"), options.get("scheduler")) as workers:
         source = rereadable(source, options.get("encoding"))
         evidence = read_reviews(source, request, workers, keeps_left_out=True)

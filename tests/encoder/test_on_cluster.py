@@ -24,7 +24,7 @@ def client(extra, cluster, tmp_path_factory):
 @pytest.mark.parametrize("name", ["comparisons.csv", "reviews.csv"])
 def test_comparisons_are_read_as_they_are_locally(client, folder, monkeypatch, name):
     def logit(encoder, **reviews):
-        request = Request.of(evidence="comparisons", encoder=encoder, reviews=reviews)
+        request = Request(evidence="comparisons", encoder=encoder, reviews=reviews)
         return read_evidence(str(EXAMPLES / name), request).comparisons.reading.logit
 
     monkeypatch.setattr(reader, "_ENCODED_BATCH", 20)
@@ -36,7 +36,7 @@ def test_comparisons_are_read_as_they_are_locally(client, folder, monkeypatch, n
 
 def test_opinions_are_read_as_they_are_locally(client, folder):
     def opinions(**reviews):
-        request = Request.of(evidence="opinions", encoder=folder, reviews=reviews)
+        request = Request(evidence="opinions", encoder=folder, reviews=reviews)
         return read_evidence(str(EXAMPLES / "reviews.csv"), request).opinions
 
     found = opinions(scheduler=client)

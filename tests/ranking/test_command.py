@@ -27,26 +27,17 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in sorted(folder.iterdir())}
 
 
-def test_the_opinions_written_during_the_fit_are_the_rankings(examples, here):
+def test_the_opinions_that_are_written_are_the_rankings(examples, here):
     flags = ["--out", "new/a", "--evidence", "opinions", "--save", "fit.zip"]
     assert main(["rank", str(examples / "reviews.csv"), *flags]) == 0
     write_table(cp.load("fit.zip").opinions.round(3), "plain.csv")
     assert contents(here / "new" / "a")["opinions.csv"] == (here / "plain.csv").read_bytes()
 
 
-def test_a_fit_that_fails_leaves_no_opinions_behind(examples, here, monkeypatch):
-    def fail(*_):
-        raise KeyboardInterrupt
-
-    monkeypatch.setattr("compare_ppl.ranking.api.run_engine", fail)
-    assert main(["rank", str(examples / "reviews.csv"), "--out", "a"]) == 130
-    assert [path.name for path in here.iterdir()] == ["comparisons.csv"]
-
-
 def test_demo(here, capsys):
     assert main(["demo"]) == 0
     assert list(contents(here / "compare-ppl-demo")) == sorted(
-        [*OUTPUTS, "changes.csv", "opinions.csv", "trends.csv"]
+        [*OUTPUTS, ".compare-ppl.json", "changes.csv", "opinions.csv", "points.csv", "trends.csv"]
     )
     assert "made up" in capsys.readouterr().out
 
@@ -56,7 +47,8 @@ def test_outputs_have_the_fixed_columns_and_repeat_exactly(here):
         assert main(["rank", "comparisons.csv", "--out", folder, "--save", f"{folder}.zip"]) == 0
     assert contents(here / "a") == contents(here / "b")
     rankings, given = pd.read_csv("a/rankings.csv"), read_table("comparisons.csv")
-    assert " ".join(rankings) == "aspect entity rank score score_low score_high comparisons group"
+    columns = "aspect entity rank score score_low score_high comparisons group basis"
+    assert " ".join(rankings) == columns
     sentences = read_table("a/sentences.csv")
     assert list(sentences) == [*given, "p_first", "predicted_aspect", "p_aspect", "status"]
     pd.testing.assert_frame_equal(sentences[list(given)], given)

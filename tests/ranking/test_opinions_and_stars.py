@@ -29,7 +29,7 @@ def gadgets(each=40, seed=0):
 
 def read(source, **options):
     """The evidence in `source`, without a fit."""
-    return read_evidence(source, Request.of(**{"aspects": ASPECTS} | options))
+    return read_evidence(source, Request(**{"aspects": ASPECTS} | options))
 
 
 @pytest.fixture(scope="module")

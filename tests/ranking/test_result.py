@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import compare_ppl as cp
-from compare_ppl.ranking import responsibility, saving
+from compare_ppl.ranking import engines, saving
 from compare_ppl.ranking.result import fit_of
 from compare_ppl.report import render_report
 
@@ -76,8 +76,8 @@ def test_predict_reads_a_fitted_sentence_as_the_fit_did(examples, preset):
 
 def test_the_shortcut_for_large_corpora_is_close_to_averaging(monkeypatch):
     fit = fit_of(cp.rank(cp.simulate(sentences=2000).comparisons))
-    monkeypatch.setattr(responsibility, "_AVERAGING_BUDGET", 0)
-    quick = responsibility.responsibilities(fit.corpus.comparisons, fit.posterior.draws, 1)
+    monkeypatch.setattr(engines, "_AVERAGING_BUDGET", 0)
+    quick = engines.responsibilities(fit.corpus.comparisons, fit.posterior.draws, 1)
     assert np.abs(quick - fit.posterior.responsibility).mean() < 0.01
 
 

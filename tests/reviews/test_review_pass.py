@@ -31,7 +31,7 @@ def table():
 
 
 def read(source, evidence=None, **reviews):
-    return read_evidence(source, Request.of(evidence=evidence, reviews=reviews))
+    return read_evidence(source, Request(evidence=evidence, reviews=reviews))
 
 
 @pytest.fixture(scope="module")

@@ -80,7 +80,7 @@ WORDINGS = {
 
 def winners(source, **options):
     """Each comparison's winner, by its wording alone."""
-    request = Request.of(evidence="comparisons", aspects=1, owner_bias=False, reviews=options)
+    request = Request(evidence="comparisons", aspects=1, owner_bias=False, reviews=options)
     table = read_evidence(source, request).comparisons
     rows = table.frame
     assert len(table.rows) == len(rows)

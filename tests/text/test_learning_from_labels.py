@@ -46,6 +46,6 @@ def test_labels_overrule_an_aspects_own_words():
     rows = [(f"Aro's {words} than Bex's", aspect) for words, aspect in kinds] * 20
     table = pd.DataFrame(rows, columns=["sentence", "aspect"]).assign(first="Aro", second="Bex")
     table.loc[:2, "aspect"] = ""
-    found = read_evidence(table, Request.of())
+    found = read_evidence(table, Request())
     best = found.comparisons.reading.topics[:3].argmax(axis=1)
     assert np.take(found.aspects, best).tolist() == ["design", "design", "noise"]

@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 
     from compare_ppl.files.results import ResultFolder
     from compare_ppl.ranking.result import Ranking
-    from compare_ppl.readers.evidence import Evidence
 
 _ALWAYS = ("rankings.csv", "sentences.csv", "report.html")
 _TO_LABEL, _TO_AUDIT = "to_label.csv", "to_audit.csv"
@@ -73,9 +72,14 @@ def rounded(table: "pd.DataFrame", decimals: int) -> "pd.DataFrame":
 
 
 def _tables(ranking: "Ranking", args: argparse.Namespace) -> dict[str, Any]:
-    """The tables that this ranking has, but for its opinions, by the names of their files."""
+    """The tables that this ranking has, by the names of their files."""
+    from compare_ppl.ranking.opinion_tables import opinion_pieces
+    from compare_ppl.ranking.result import fit_of
+
     tables: dict[str, Any] = {"rankings.csv": rounded(ranking.rankings, 4)}
     tables["sentences.csv"] = ranking.sentences.round(6)
+    if (evidence := fit_of(ranking).evidence).has_opinions:
+        tables["opinions.csv"] = (rounded(piece, 3) for piece in opinion_pieces(evidence))
     if len(points := ranking.points):
         tables["points.csv"] = rounded(points, 4)
     for name in ("trends", "changes", "segments", "segment_differences", "accuracy", "news"):
@@ -135,31 +139,21 @@ def run(args: argparse.Namespace) -> None:
     """Fit, then write every output or none."""
     folder = _check(args)
 
-    from compare_ppl.cli.spool import Spool
     from compare_ppl.cli.summary import summary
     from compare_ppl.files import write_table
-    from compare_ppl.ranking.api import ranked
-    from compare_ppl.ranking.opinion_tables import opinion_pieces
+    from compare_ppl.ranking.api import rank
     from compare_ppl.report import render_report
 
-    def begin_opinions(evidence: "Evidence") -> None:
-        if evidence.has_opinions:
-            opinions.start(rounded(piece, 3) for piece in opinion_pieces(evidence))
-
     source = args.file[0] if len(args.file) == 1 else args.file
-    with Spool(args.out) as opinions:
-        ranking = ranked(source, begin_opinions, like=args.like, progress=True, **fit_options(args))
-        tables, focus = _tables(ranking, args), _focus(ranking, args.focus)
-        names = [*tables, *["opinions.csv"] * opinions.is_started, "report.html"]
-        with folder.writing(names) as files:
-            for name, table in tables.items():
-                write_table(table, files[name])
-            page = render_report(ranking, focus=focus, title=args.title, full_texts=args.full_texts)
-            files["report.html"].write_text(page, encoding="utf-8")
-            if opinions.is_started:
-                opinions.copy_to(files["opinions.csv"])
-            if args.save:
-                ranking.save(args.save)
-    outputs = [*(Path(args.out, name) for name in names), *filter(None, [args.save])]
+    ranking = rank(source, like=args.like, progress=True, **fit_options(args))
+    tables, focus = _tables(ranking, args), _focus(ranking, args.focus)
+    with folder.writing([*tables, "report.html"]) as files:
+        for name, table in tables.items():
+            write_table(table, files[name])
+        page = render_report(ranking, focus=focus, title=args.title, full_texts=args.full_texts)
+        files["report.html"].write_text(page, encoding="utf-8")
+        if args.save:
+            ranking.save(args.save)
+    outputs = [*(Path(args.out, name) for name in files), *filter(None, [args.save])]
     print(summary(ranking, focus))
     print(f"Wrote {', '.join(map(str, outputs))}")

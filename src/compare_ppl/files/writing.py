@@ -40,11 +40,6 @@ def write_table(table: pd.DataFrame | Iterable[pd.DataFrame], path: str | os.Pat
             _write_text(_delimited(pieces, "\t" if suffix == ".tsv" else ","), temporary)
 
 
-def csv_blocks(pieces: Iterable[pd.DataFrame]) -> Iterator[bytes]:
-    """What `write_table` would put in a CSV file."""
-    return (block.encode(errors="replace") for block in _delimited(_in_pieces(pieces), ","))
-
-
 def _in_pieces(frames: Iterable[pd.DataFrame]) -> Iterator[pd.DataFrame]:
     for frame in frames:
         for start in range(0, max(len(frame), 1), _ROWS_AT_A_TIME):

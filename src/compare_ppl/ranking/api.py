@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from compare_ppl.errors import DataWarning, recorded_warnings
+from compare_ppl.errors import DataWarning, InputError, recorded_warnings
 from compare_ppl.files import Source, rereadable, with_columns
+from compare_ppl.files.storage import FilePath
 from compare_ppl.files.votes import WinnerValues
 from compare_ppl.inference.posterior import Effort
 from compare_ppl.modelling.corpus import Corpus
@@ -18,19 +19,20 @@ from compare_ppl.ranking.corpus import corpus_of
 from compare_ppl.ranking.engines import Method, run_engine
 from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.inputs import index_of, labelled
-from compare_ppl.ranking.like import Like, evidence_like
 from compare_ppl.ranking.over_time import study_of, with_effects, with_shift, with_trends
 from compare_ppl.ranking.pointwise import review_rows
 from compare_ppl.ranking.reading import read_evidence
 from compare_ppl.ranking.replays import with_own_terms
 from compare_ppl.ranking.request import EncoderSpec, EvidenceSpec, Request
-from compare_ppl.ranking.result import Ranking
+from compare_ppl.ranking.result import Ranking, fit_of, load
 from compare_ppl.ranking.review_reading import review_frame
 from compare_ppl.readers.comparisons.aspects import distinct_names
 from compare_ppl.readers.comparisons.telling import NOTHING
 from compare_ppl.readers.evidence import Evidence
 from compare_ppl.readers.guidance import OVERALL, AspectSpec, WordSpec
 from compare_ppl.summaries.news import news_of
+
+_NOT_OF_READING = ("source", "effort", "model", "guide", "optimiser", "nuts")
 
 
 class _Arrays(NamedTuple):
@@ -81,7 +83,7 @@ def rank(
     words: WordSpec = None,
     labels: Source | Sequence[Source] | None = None,
     audit: Source | Sequence[Source] | None = None,
-    like: Like = None,
+    like: Ranking | FilePath | None = None,
     language: str | None = None,
     encoder: EncoderSpec = None,
     owner_bias: bool = True,
@@ -140,24 +142,31 @@ def rank(
     Raises:
         InputError: For a mistake in the input or the options.
     """
-    return ranked(**locals())
+    options: dict[str, Any] = dict(locals(), like=_evidence_of(like))
+    method = Method(engine, effort or Effort(), model, guide, optimiser, nuts)
+    with recorded_warnings() as warned:
+        request = Request(**{k: v for k, v in options.items() if k not in _NOT_OF_READING})
+        fit = _fitted(read_evidence(source, request), request, method)
+    return Ranking(dataclasses.replace(fit, warnings=tuple(warned)))
 
 
-def ranked(
-    source: Source, once_read: Callable[[Evidence], None] = lambda _: None, **options: Any
-) -> Ranking:
-    """`rank`, which shows the evidence to `once_read` before it fits it."""
-    with recorded_warnings() as warnings:
-        fit = _fitted(source, once_read, options)
-    return Ranking(dataclasses.replace(fit, warnings=tuple(warnings)))
+def _evidence_of(like: Ranking | FilePath | None) -> Evidence | None:
+    """What the ranking `like` read, with the readers that read it."""
+    if like is None:
+        return None
+    fit = fit_of(like if isinstance(like, Ranking) else load(like))
+    if fit.from_release:
+        raise InputError(
+            "The ranking for --like was saved by an earlier version, which read reviews "
+            "differently. Rank its file again with --save, and give that ranking."
+        )
+    if not fit.evidence.has_opinions:
+        raise InputError("The ranking for --like read no opinions, so it has no reader to lend.")
+    return fit.evidence
 
 
-def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict[str, Any]) -> Fit:
-    how = {name: options.pop(name, None) for name in ("model", "guide", "optimiser", "nuts")}
-    method = Method(options["engine"], options.pop("effort") or Effort(), **how)
-    request = Request.of(**options | {"like": evidence_like(options.get("like"))})
-    evidence = read_evidence(source, request)
-    once_read(evidence)
+def _fitted(evidence: Evidence, request: Request, method: Method) -> Fit:
+    """From the evidence to a corpus, to draws, and to all that is made of those."""
     study = study_of(evidence, request.options)
     corpus, row_of, start = corpus_of(evidence, request)
     corpus, priors = with_shift(corpus, study), request.priors
@@ -174,7 +183,7 @@ def _fitted(source: Source, once_read: Callable[[Evidence], None], options: dict
         priors=priors,
         posterior=posterior,
         engine=method.engine,
-        preset=options["preset"],
+        preset=request.preset,
         telling=telling,
         model=method.model,
         own_model=bool(method.model),
@@ -210,7 +219,7 @@ def prepare(
     """
     options: dict[str, Any] = dict(locals())
     del options["source"]
-    request = Request.of(**options)
+    request = Request(**options)
     source = rereadable(source, request.options.get("encoding"))
     read = read_evidence(source, request)
     (corpus, row_of, _), table = corpus_of(read, request), read.comparisons

@@ -16,20 +16,21 @@ from compare_ppl.errors import FitWarning, InputError, warn
 from compare_ppl.inference import guided, nuts, svi
 from compare_ppl.inference.comparisons import word_guesses
 from compare_ppl.inference.plan import Plan
-from compare_ppl.inference.posterior import Effort, Posterior
+from compare_ppl.inference.posterior import Effort, Posterior, complete_draws, posterior_mean
 from compare_ppl.inference.target import Model
 from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.corpus import Corpus
 from compare_ppl.modelling.model import summed_model
 from compare_ppl.modelling.priors import Priors
 from compare_ppl.modelling.scores import ExchangeableScores
+from compare_ppl.modelling.term import Sites
 from compare_ppl.progress import Advance, progress_bar
 from compare_ppl.ranking.presets import check_choice
-from compare_ppl.ranking.responsibility import responsibilities
 
 ENGINES = ("svi", "nuts", "cavi", "gibbs")
 CONJUGATE_ENGINES = ("cavi", "gibbs")
 _MOST_LEVELS = 10_000
+_AVERAGING_BUDGET = 30_000  # rows times aspects, up to which draws are averaged over
 
 
 class FirstReading(NamedTuple):
@@ -146,6 +147,16 @@ def _completed(term: ComparisonTerm, posterior: Posterior) -> Posterior:
     missing = {k: v for k, v in term.at_rest().items() if k not in posterior.draws}
     held = {name: np.broadcast_to(v, lead + np.shape(v)) for name, v in missing.items()}
     return replace(posterior, draws=posterior.draws | held)
+
+
+def responsibilities(term: ComparisonTerm, draws: Sites, stride: int) -> np.ndarray:
+    """``[row, aspect, outcome]``, averaged over draws. Many rows take the posterior mean."""
+    if term.rows * term.aspects > _AVERAGING_BUDGET:
+        chosen = [posterior_mean(draws)]
+    else:
+        chosen = list(complete_draws(draws, stride, 200))
+    total = sum(normalise(term.log_joint(draw)) for draw in chosen)
+    return np.asarray(total / np.sum(total, axis=(1, 2), keepdims=True), np.float32)
 
 
 def run_engine(

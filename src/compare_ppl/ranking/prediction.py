@@ -14,10 +14,10 @@ from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.cues import CueModel
 from compare_ppl.outcomes import FIRST_WINS, UNKNOWN, owner_rate
 from compare_ppl.ranking.corpus import comparison_term
+from compare_ppl.ranking.engines import responsibilities
 from compare_ppl.ranking.fitted import Fit, annotated
 from compare_ppl.ranking.inputs import read_pairs
 from compare_ppl.ranking.opinion_tables import clause_table
-from compare_ppl.ranking.responsibility import responsibilities
 from compare_ppl.ranking.review_reading import open_reviews
 from compare_ppl.readers.comparisons.aspects import numbered
 from compare_ppl.readers.comparisons.table import Comparisons, read_comparisons, report_unused

@@ -3,23 +3,19 @@
 import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Self
-
-import pandas as pd
+from typing import Any
 
 from compare_ppl.errors import InputError
 from compare_ppl.files import Source
 from compare_ppl.files.votes import WinnerValues
-from compare_ppl.modelling.priors import Priors
-from compare_ppl.ranking.engines import CONJUGATE_ENGINES, ENGINES
+from compare_ppl.ranking.engines import CONJUGATE_ENGINES
 from compare_ppl.ranking.label_sheets import split_labels
 from compare_ppl.ranking.presets import check_choice, choose_priors, choose_seed
-from compare_ppl.readers.audit.sheets import latest, read_audit
+from compare_ppl.readers.audit.sheets import read_audit
 from compare_ppl.readers.comparisons.reader import Style
 from compare_ppl.readers.encoder import Encoder
 from compare_ppl.readers.evidence import COMPARISONS, KINDS, OPINIONS, Evidence
-from compare_ppl.readers.guidance import AspectSpec, Guidance, WordSpec, read_guidance
+from compare_ppl.readers.guidance import AspectSpec, WordSpec, read_guidance
 
 type EncoderSpec = Encoder | str | os.PathLike[str] | None
 type EvidenceSpec = str | Sequence[str] | None
@@ -59,9 +55,8 @@ def _check_like(kinds: frozenset[str], options: Mapping[str, Any]) -> None:
             )
 
 
-@dataclass(frozen=True, kw_only=True)
 class Request:
-    """What to read, and how.
+    """What to read, and how. It checks the arguments of `rank`, and reads the small files named.
 
     Attributes:
         paper_option: the flag that keeps the fit to the paper, if one does.
@@ -71,29 +66,8 @@ class Request:
         like: what a saved ranking read. Its readers then read, and none is learned.
     """
 
-    style: Style = "cues"
-    paper_option: str | None = None
-    kinds: frozenset[str] = frozenset(KINDS)
-    names_kinds: bool = False
-    guidance: Guidance = field(default_factory=Guidance)
-    comparison_labels: Sequence[pd.DataFrame] = ()
-    opinion_labels: pd.DataFrame = field(default_factory=latest)
-    audit: pd.DataFrame = field(default_factory=latest)
-    like: Evidence | None = None
-    language: str | None = None
-    encoder: Encoder | None = None
-    owner_bias: bool = True
-    priors: Priors = field(default_factory=Priors)
-    given_priors: frozenset[str] = frozenset()
-    columns: Mapping[str, str] = field(default_factory=dict)
-    winner_values: WinnerValues = None
-    options: Mapping[str, Any] = field(default_factory=dict)
-    seed: int = 0
-    progress: bool = False
-
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         *,
         engine: str = "svi",
         preset: str = "default",
@@ -102,50 +76,41 @@ class Request:
         words: WordSpec = None,
         labels: Source | Sequence[Source] | None = None,
         audit: Source | Sequence[Source] | None = None,
+        like: Evidence | None = None,
+        language: str | None = None,
         encoder: EncoderSpec = None,
+        owner_bias: bool = True,
         priors: Mapping[str, Any] | None = None,
         columns: Mapping[str, str] | None = None,
+        winner_values: WinnerValues = None,
         reviews: Mapping[str, Any] | None = None,
         seed: int | None = 0,
-        **as_given: Any,
-    ) -> Self:
-        """Check the arguments of `rank`, and read the small files that they name."""
-        check_choice("engine", engine, ENGINES)
-        for name in reviews or {}:
+        progress: bool = False,
+    ) -> None:
+        self.options, self.columns, self.winner_values = reviews or {}, columns or {}, winner_values
+        self.like, self.language, self.owner_bias = like, language, owner_bias
+        self.preset, self.seed, self.progress = preset, choose_seed(seed), progress
+        for name in self.options:
             check_choice("option for reviews", name, REVIEW_OPTIONS)
-        chosen = choose_priors(preset, engine, priors or {})
-        style: Style = "conjugate" if engine in CONJUGATE_ENGINES else "cues"
-        paper_option = f"--engine {engine}" if style == "conjugate" else None
+        self.priors = choose_priors(preset, engine, priors or {})
+        self.given_priors = frozenset(priors or ())
+        self.style: Style = "conjugate" if engine in CONJUGATE_ENGINES else "cues"
+        self.paper_option = f"--engine {engine}" if self.style == "conjugate" else None
         if preset == "paper":
-            style, paper_option = "paper", "--preset paper"
-        if encoder is not None and paper_option:
+            self.style, self.paper_option = "paper", "--preset paper"
+        if encoder is not None and self.paper_option:
             raise InputError("An encoder needs the default preset, and the svi or nuts engine.")
-        guidance = read_guidance(aspects, words)
-        if style == "paper" and (guidance.words or any(guidance.aspect_words.values())):
+        self.guidance = guidance = read_guidance(aspects, words)
+        if preset == "paper" and (guidance.words or any(guidance.aspect_words.values())):
             raise InputError(
                 "The paper's model has no lexicon to add words to. Use the default preset."
             )
-        kinds, (on_comparisons, on_opinions) = _kinds(evidence, paper_option), split_labels(labels)
-        if as_given.get("like") is not None:
-            teaching = {"aspects": aspects, "words": words, "labels": labels, "audit": audit}
-            _check_like(kinds, {**teaching, "encoder": encoder, **as_given, **(reviews or {})})
-        return cls(
-            style=style,
-            paper_option=paper_option,
-            kinds=kinds,
-            names_kinds=evidence is not None,
-            guidance=guidance,
-            comparison_labels=on_comparisons,
-            opinion_labels=on_opinions,
-            audit=read_audit(audit),
-            encoder=Encoder(encoder) if isinstance(encoder, str | os.PathLike) else encoder,
-            priors=chosen,
-            given_priors=frozenset(priors or ()),
-            columns=columns or {},
-            options=reviews or {},
-            seed=choose_seed(seed),
-            **as_given,
-        )
+        self.kinds, self.names_kinds = _kinds(evidence, self.paper_option), evidence is not None
+        if like is not None:
+            _check_like(self.kinds, {**locals(), **self.options})
+        self.comparison_labels, self.opinion_labels = split_labels(labels)
+        self.audit = read_audit(audit)
+        self.encoder = Encoder(encoder) if isinstance(encoder, str | os.PathLike) else encoder
 
     def say(self, notes: Iterable[str]) -> None:
         """Tell the user which columns were taken, if progress is shown."""
