@@ -20,7 +20,7 @@ def read(frame, columns=None, **options):
     votes = read_votes(frame, columns or {}, **options)
     pd.testing.assert_frame_equal(votes.frame[frame.columns], frame)
     roles = ("first", "second", "winner")
-    return [votes.frame[votes.columns.get(role, role)].tolist() for role in roles]
+    return [votes.frame[votes.roles.get(role, role)].tolist() for role in roles]
 
 
 @pytest.mark.parametrize(

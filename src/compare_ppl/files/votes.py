@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -32,22 +32,23 @@ _THOUSANDS = r"^(\d{1,3})[,.' ](\d{3})(?:[,.' ](\d{3}))?(?<!\.000)$"
 _MOST_IN_A_ROW = 10**9
 
 
-@dataclass(frozen=True, eq=False)
-class VoteTable:
+class Pairs(NamedTuple):
     """Votes or comparisons, row for row as in the user's table.
 
     Attributes:
         frame: the user's columns, unchanged. Where the winners needed translating, one more holds
             first, second, tie, none, one of the row's names, or a blank.
-        columns: the column of `frame` for each role that was named or recognised.
+        roles: the column of `frame` for each role that was named or recognised.
         counts: how many votes each row stands for, which may be 0; None if the table has no counts.
         notes: sentences that say what was taken, where that is not plain.
+        positions: where each row stands in the input, if only some are kept.
     """
 
     frame: pd.DataFrame
-    columns: dict[str, str]
-    counts: np.ndarray | None
-    notes: tuple[str, ...]
+    roles: dict[str, str]
+    counts: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
+    positions: np.ndarray | None = None
 
 
 def find_sides(frame: pd.DataFrame, winner: str | None = None) -> tuple[str, str] | None:
@@ -68,7 +69,7 @@ def read_votes(
     *,
     winner_values: WinnerValues = None,
     count_column: str | None = None,
-) -> VoteTable:
+) -> Pairs:
     """Bring a table from `read_table` to our conventions. `columns` has the user's names by role.
 
     A table that already follows them comes back as it is.
@@ -99,7 +100,7 @@ def read_votes(
     if count_column or (counted and find_column(frame, counted)):
         counts = _counts(frame, counted := require_column(frame, counted, flag="--count-column"))
         notes.append(f"Counts: column {counted!r}, {counts.sum():,} in all.")
-    return VoteTable(frame, columns, counts, tuple(notes))
+    return Pairs(frame, columns, counts, tuple(notes))
 
 
 def _is_loser(column: str) -> bool:

@@ -3,41 +3,21 @@
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from compare_ppl.errors import DataWarning, InputError
-from compare_ppl.files import (
-    Source,
-    iter_table,
-    read_table,
-    require_column,
-)
+from compare_ppl.files import Source, iter_table, read_table, require_column
 from compare_ppl.files.columns import source_of
 from compare_ppl.files.review_columns import expected_names
 from compare_ppl.files.reviews import holds_reviews
-from compare_ppl.files.votes import EXPECTED_NAMES, WinnerValues, read_votes
+from compare_ppl.files.votes import EXPECTED_NAMES, Pairs, WinnerValues, read_votes
 from compare_ppl.files.where import Where, kept_rows
-from compare_ppl.readers.comparisons.table import (
-    ROLES,
-    Comparisons,
-    find_roles,
-    read_comparisons,
-)
+from compare_ppl.readers.comparisons.table import ROLES, Comparisons, find_roles, read_comparisons
 
 _OF_ANY_TABLE = ("text_column", "product_column", "workers", "scheduler", "encoding", "where")
-
-
-class Pairs(NamedTuple):
-    """A table of comparisons or votes, the column that plays each role, and any counts."""
-
-    frame: pd.DataFrame
-    roles: dict[str, str]
-    counts: np.ndarray | None = None
-    notes: tuple[str, ...] = ()
-    positions: np.ndarray | None = None  # in the input, where only some rows are kept
 
 
 def read_pairs(
@@ -52,13 +32,13 @@ def read_pairs(
     positions = kept_rows(frame, where) if where else None
     frame = frame if positions is None else frame.iloc[positions]
     votes = read_votes(frame, names, winner_values=winner_values, count_column=columns.get("count"))
-    roles = find_roles(votes.frame, votes.columns)
-    return Pairs(votes.frame, roles, votes.counts, votes.notes, positions)
+    return votes._replace(roles=find_roles(votes.frame, votes.roles), positions=positions)
 
 
-def usable_rows(pairs: Pairs, *, earliest: bool) -> Comparisons:
+def usable_rows(
+    frame: pd.DataFrame, roles: dict[str, str], counts: np.ndarray | None, *, earliest: bool
+) -> Comparisons:
     """`read_comparisons`, for which a row with a count of 0 is no comparison."""
-    frame, roles, counts, *_ = pairs
     if counts is None:
         return read_comparisons(frame, roles, earliest=earliest)
     marked, column = frame, roles.get("winner", "winner")
@@ -88,11 +68,8 @@ def has_reviews(source: Source, columns: Mapping[str, str], options: Mapping[str
     """Whether `source` holds reviews, by its header. `options` is `rank`'s `reviews`."""
     text, product = options.get("text_column"), options.get("product_column")
     expect = [*(columns.get(r, r) for r in ROLES), *EXPECTED_NAMES, *expected_names(text, product)]
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", DataWarning)  # the full reading gives them
-        head = next(iter_table(source, expect=expect, rows=100), None)
-    if head is None:
-        return False
+    with warnings.catch_warnings(action="ignore", category=DataWarning):  # reading gives them
+        head = next(iter_table(source, expect=expect, rows=100))
     is_named = any(options.get(f"{role}_column") for role in ("stars", "pros", "cons"))
     return is_named or holds_reviews(head, columns, text)
 

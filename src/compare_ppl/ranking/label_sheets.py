@@ -11,7 +11,7 @@ from compare_ppl.files.columns import source_of
 from compare_ppl.language.names import name_key, text_key
 from compare_ppl.ranking.inputs import read_pairs
 from compare_ppl.readers.audit.sheets import each, labels_in, latest
-from compare_ppl.readers.comparisons.table import ROLES, read_comparisons
+from compare_ppl.readers.comparisons.table import ROLES, Comparisons, read_comparisons
 
 
 def split_labels(
@@ -45,6 +45,27 @@ def label_keys(
     return list(zip(*(map(text_key, text.tolist()) for text in texts), *names, strict=True))
 
 
+def _filled_in(
+    frame: pd.DataFrame, roles: dict[str, str], labels: pd.DataFrame, theirs: Mapping[str, str]
+) -> tuple[pd.DataFrame, dict[str, str], pd.Index]:
+    """`frame` with the answers in `labels`, its roles, and the rows of `labels` that match none."""
+    clause = "clause" in frame and "clause" in labels
+    keys, their_keys = label_keys(frame, roles, clause), label_keys(labels, theirs, clause)
+    frame, roles, known = frame.copy(), dict(roles), set(keys)
+    for role in (role for role in ("winner", "aspect") if role in theirs):
+        given = zip(their_keys, labels[theirs[role]], strict=True)
+        filled = {key: value for key, value in given if value.strip()}
+        column = roles.setdefault(role, role)
+        old = frame[column].tolist() if column in frame else np.full(len(frame), "")
+        frame[column] = [filled.get(key, value) for key, value in zip(keys, old, strict=True)]
+    return frame, roles, labels.index[[key not in known for key in their_keys]]
+
+
+def with_earlier_labels(frame: pd.DataFrame, earlier: Comparisons) -> pd.DataFrame:
+    """The comparisons found in reviews, with the labels that the same ones had `earlier`."""
+    return _filled_in(frame, earlier.roles, earlier.frame, earlier.roles)[0]
+
+
 def with_labels(
     frame: pd.DataFrame, roles: dict[str, str], sources: Sequence[Source]
 ) -> tuple[pd.DataFrame, dict[str, str]]:
@@ -52,23 +73,15 @@ def with_labels(
 
     Rows are matched by their sentence and two names.
     """
-    if not sources:
-        return frame, roles
-    if "sentence" not in roles:
+    if sources and "sentence" not in roles:
         raise InputError(f"Labels are matched by sentence, and {source_of(frame)} has none.")
-    frame, roles = frame.copy(), dict(roles)
     for source in sources:
         labels, theirs, *_ = read_pairs(source, {})
         for role in ("sentence", "winner"):
             require_column(labels, role)
         read_comparisons(labels, theirs)  # so that a wrong value is reported in its own file
-        clause = "clause" in frame and "clause" in labels
-        keys, their_keys = label_keys(frame, roles, clause), label_keys(labels, theirs, clause)
-        known = set(keys)
-        strays = [
-            row for row, key in zip(labels.index, their_keys, strict=True) if key not in known
-        ]
-        if strays:
+        frame, roles, strays = _filled_in(frame, roles, labels, theirs)
+        if len(strays):
             message = (
                 f"{len(strays):,} of {len(labels):,} rows of {source_of(labels)}, from row "
                 f"{strays[0]}, match no comparison. Change only their winner and aspect."
@@ -76,10 +89,4 @@ def with_labels(
             if len(strays) == len(labels):
                 raise InputError(message)
             warn(message)
-        for role in (role for role in ("winner", "aspect") if role in theirs):
-            given = zip(their_keys, labels[theirs[role]], strict=True)
-            filled = {key: value for key, value in given if value.strip()}
-            column = roles.setdefault(role, role)
-            old = frame[column].tolist() if column in frame else np.full(len(frame), "")
-            frame[column] = [filled.get(key, value) for key, value in zip(keys, old, strict=True)]
     return frame, roles

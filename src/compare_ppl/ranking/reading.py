@@ -12,10 +12,7 @@ from compare_ppl.ranking.label_sheets import with_labels
 from compare_ppl.ranking.request import Request
 from compare_ppl.ranking.review_reading import read_reviews
 from compare_ppl.readers.comparisons.aspects import Aspects, aspects_of_reviews
-from compare_ppl.readers.comparisons.reader import (
-    ComparisonReader,
-    learn_comparisons,
-)
+from compare_ppl.readers.comparisons.reader import ComparisonReader, learn_comparisons, read_like
 from compare_ppl.readers.comparisons.table import Comparisons, SearchNotes, report_unused
 from compare_ppl.readers.evidence import COMPARISONS, KINDS, Evidence
 from compare_ppl.readers.guidance import Guidance
@@ -33,6 +30,8 @@ def _read_comparisons(
         guidance = replace(guidance, count="auto")
     if request.style == "paper" or not request.owner_bias:
         table = replace(table, owner=np.zeros_like(table.owner))
+    if request.like and (reader := request.like.comparison_reader):
+        return read_like(table, reader, request.like.aspects)
     return learn_comparisons(
         table,
         guidance,
@@ -65,7 +64,7 @@ def _of_reviews(source: Source, request: Request, workers: Workers) -> Evidence:
         )
     evidence = read_reviews(source, request, workers)
     table, alone = evidence.comparisons, not evidence.reviews.counted.any()
-    if alone and not len(table.rows):
+    if alone and (request.like or not len(table.rows)):
         raise InputError(_why_nothing(evidence, request.kinds))
     report_unused(table, need_one=alone)
     if not len(table.rows):
@@ -80,28 +79,27 @@ def _of_reviews(source: Source, request: Request, workers: Workers) -> Evidence:
     return replace(evidence, comparisons=table, comparison_reader=reader)
 
 
-def read_evidence(source: Source, request: Request) -> Evidence:
-    """Read `source` once, whether it holds reviews, comparisons or votes."""
-    with open_workers(request.options.get("workers"), request.options.get("scheduler")) as workers:
-        evidence = _read(source, request, workers)
-    if len(request.audit) and not evidence.has_opinions:
-        raise InputError("An audit checks the opinions in reviews, and none are read here.")
-    return evidence
-
-
-def _read(source: Source, request: Request, workers: Workers) -> Evidence:
-    columns, options = request.columns, request.options
-    source = rereadable(source, options.get("encoding"))
-    if inputs.has_reviews(source, columns, options):
-        return _of_reviews(source, request, workers)
+def _of_pairs(source: Source, request: Request, workers: Workers) -> Evidence:
     if request.like:
         raise InputError("--like is for reviews, but this table holds comparisons or votes.")
-    pairs = inputs.read_compared(source, columns, request.winner_values, options, request.kinds)
+    pairs = inputs.read_compared(
+        source, request.columns, request.winner_values, request.options, request.kinds
+    )
     request.say(pairs.notes)
     frame, roles = with_labels(pairs.frame, pairs.roles, request.comparison_labels)
-    table = inputs.usable_rows(
-        pairs._replace(frame=frame, roles=roles), earliest=request.style == "paper"
-    )
+    table = inputs.usable_rows(frame, roles, pairs.counts, earliest=request.style == "paper")
     report_unused(table, need_one=True)
     table = replace(table, index=inputs.index_of(source, len(frame), pairs.positions))
     return Evidence.of_comparisons(*_read_comparisons(table, request, request.guidance, workers))
+
+
+def read_evidence(source: Source, request: Request) -> Evidence:
+    """Read `source` once, whether it holds reviews, comparisons or votes."""
+    options = request.options
+    source = rereadable(source, options.get("encoding"))
+    read = _of_reviews if inputs.has_reviews(source, request.columns, options) else _of_pairs
+    with open_workers(options.get("workers"), options.get("scheduler")) as workers:
+        evidence = read(source, request, workers)
+    if len(request.audit) and not evidence.has_opinions:
+        raise InputError("An audit checks the opinions in reviews, and none are read here.")
+    return evidence

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Self
@@ -109,6 +109,12 @@ class Passages:
         offset = found.position - np.append(0, marks[:, END] + 1)[row]
         bearing = Bearing(row, np.arange(len(row)), side, found.reach, offset)
         return cls(vocabulary, word, syntax.negated, *weigh(syntax, found, bearing, marks[:, :END]))
+
+    def numbered_as(self, known: Sequence[str]) -> Self:
+        """The same sentences, in a vocabulary in which the `known` words keep their numbers."""
+        vocabulary = Vocabulary(known)
+        numbers = np.array([*map(vocabulary.number, self.vocabulary.words)], np.int32)
+        return replace(self, vocabulary=vocabulary, word=numbers[self.word])
 
     @classmethod
     def join(cls, parts: Sequence[Self], vocabulary: Vocabulary | None = None) -> Self:

@@ -14,7 +14,7 @@ from compare_ppl.language.detection import warn_unless_english
 from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import UNKNOWN, owner_rate
 from compare_ppl.progress import progress_bar
-from compare_ppl.readers.comparisons.aspects import Aspects, AspectWords, aspects_of_table
+from compare_ppl.readers.comparisons.aspects import Aspects, AspectWords, aspects_of_table, numbered
 from compare_ppl.readers.comparisons.direction import (
     Direction,
     absorbed_habit,
@@ -132,8 +132,11 @@ class ComparisonReader(Record):
     ) -> SentenceReading:
         """Read a new `table`, which has the fit's aspects, as the `fitted` one was read."""
         assert table.spans is not None
-        settings = self.settings
-        passages = Passages.read(table.sentences, table.spans, self.own_words, settings, self.words)
+        settings, words = self.settings, self.words
+        if table.passages is None:
+            passages = Passages.read(table.sentences, table.spans, self.own_words, settings, words)
+        else:
+            passages = table.passages.numbered_as(words)
         encoder = None if self.encoder is None else encoder or Encoder(self.encoder)
         encoded = _encode(encoder, table, Workers(), progress=False)
         logit = untrained_logit(passages, encoded, table.owner, settings)
@@ -215,6 +218,19 @@ def _weights(table: Comparisons, topics: np.ndarray) -> np.ndarray | None:
         )
     weight = (1 if table.share is None else table.share) / np.maximum(said, listed)
     return weight if table.counts is None else weight * table.counts
+
+
+def read_like(
+    table: Comparisons, reader: ComparisonReader, aspects: list[str]
+) -> tuple[Comparisons, ComparisonReader]:
+    """What `learn_comparisons` gives, from an earlier fit's `reader` and its `aspects`."""
+    assert table.passages is not None
+    aspect = numbered(table.aspect_names, aspects)[table.aspect]
+    table = replace(table, aspect_names=aspects, aspect=aspect)
+    use = FeatureUse.of(table, table.passages, negation=True)
+    reading = replace(reader.read(table, table, None), use=use)
+    weight = _weights(table, reading.topics)
+    return replace(table, reading=reading, weight=weight, passages=None), reader
 
 
 def learn_comparisons(
