@@ -22,7 +22,7 @@ _FEWEST_WORDS = 2  # on each side of a comma; fewer make a list: "clean, quiet, 
 
 def find_boundaries(tokens: Stream) -> tuple[np.ndarray, np.ndarray]:
     """The positions of the tokens that open a sentence, and of those that open a clause."""
-    words_before = np.append(0, np.cumsum(tokens.is_word, dtype=np.int32))
+    words_before = np.r_[0, np.cumsum(tokens.is_word, dtype=np.int32)]
     reviews = np.flatnonzero(tokens.gap == REVIEW)
 
     def with_words(*openings: np.ndarray) -> np.ndarray:

@@ -71,7 +71,7 @@ class Terms(Record):
     def find(self, clauses: Clauses) -> np.ndarray:
         """The term that ends at each token, or -1."""
         term = _joined(clauses, _places(clauses, self.words), len(self.words), self.compounds)
-        return np.where(np.append(self.weight, 0)[term] > 0, term, -1)
+        return np.where(np.r_[self.weight, 0][term] > 0, term, -1)
 
     @classmethod
     def fit(
