@@ -7,7 +7,6 @@ import pytest
 from compare_ppl import DataWarning, InputError
 from compare_ppl.language.detection import Languages, warn_unless_english
 from compare_ppl.language.languages import UNSPACED
-from compare_ppl.language.text import split_text
 from compare_ppl.language.vocabulary import Vocabulary
 
 ENGLISH = "The Brisk boils faster than the Hob."
@@ -116,6 +115,7 @@ def test_detecting_in_cut_text_equals_detecting_in_raw_text(shared_data, name):
     reviews = pd.read_csv(shared_data / "reviews" / f"{name}.csv.gz", nrows=3000)
     texts = [*reviews["text"].fillna(""), *OTHER_LANGUAGES, *STILL_ENGLISH, ""]
     languages = Languages.of(texts)
-    found = languages.detect_cut(split_text(texts, Vocabulary()))
+    found = languages.split(texts, {"en": Vocabulary()})[0]
     assert len(set(found)) > 1
-    np.testing.assert_array_equal(found, languages.detect(texts))
+    blank = [not text.strip() for text in texts]
+    np.testing.assert_array_equal(found, np.where(blank, "", languages.detect(texts)))

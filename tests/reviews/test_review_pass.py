@@ -15,6 +15,8 @@ from compare_ppl.ranking.request import Request
 from compare_ppl.readers import review_pass
 from compare_ppl.readers.comparisons.syntax import END, Syntax
 from compare_ppl.readers.opinions import sample
+from compare_ppl.readers.opinions.learning import learn_opinions
+from compare_ppl.readers.opinions.result import Opinions
 
 FRENCH = "Je ne les recommande pas du tout, car ils sont beaucoup moins bons que les {}."
 SEDANS = "reviews/sedans.csv.gz"
@@ -66,6 +68,22 @@ def test_batches_and_workers_change_nothing(table, evidence, monkeypatch, worker
     assert ours.search == expected.search
     np.testing.assert_array_equal(ours.reading.logit, expected.reading.logit)
     np.testing.assert_array_equal(ours.reading.topics, expected.reading.topics)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["Lovely ride", "than this it gets no better"],
+        ["Good fit and", "Zorax was bad"],
+        ["I have had trouble all my life", "It was awful until I found help"],
+        ["It more than makes up for", "Price makes up for it"],
+        ["Quieter than", "zelmar is awful, I think"],
+    ],
+)
+def test_a_review_is_read_the_same_whatever_its_neighbours(texts):
+    reader = learn_opinions(["A fine car.", "Good.", "Bad."], ["Tavo", "Zorax", "Halvex Fit"])
+    alone = Opinions.join([reader.read([text], ["Tavo"]) for text in texts])
+    assert_same(reader.read(texts, ["Tavo"] * 2), alone)
 
 
 def assert_read_once(reviews, monkeypatch):

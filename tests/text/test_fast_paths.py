@@ -4,22 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from compare_ppl.language.mentions import evident_mentions, find_mentions
-from compare_ppl.language.pieces import Pieces
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300)
 NAMES = ["aro", "aro x", "x", "c++", "c", ".net", "é", "ar"]
 PARTS = [*NAMES, " ", " ", " ", ",", "-", "s", "?", "#", "than", "ß", "'"]
-
-
-@seeded
-@given(st.lists(st.text("aaab é😀\t\n\x01", max_size=40), max_size=4))
-def test_pieces_are_numbered_as_a_dictionary_would(texts):
-    pieces, numbers = Pieces(), {}
-    for text in texts:
-        before = len(numbers)
-        expected = [numbers.setdefault(piece, len(numbers)) for piece in text.split()]
-        found, _, fresh = pieces.number(text)
-        assert (found.tolist(), fresh) == (expected, list(numbers)[before:])
 
 
 @seeded

@@ -8,7 +8,7 @@ words most, and a file that is all in English seldom needs langid.
 import math
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import compress, islice
@@ -20,7 +20,8 @@ import regex
 from compare_ppl.errors import warn
 from compare_ppl.language.cleaning import clean
 from compare_ppl.language.languages import ENGLISH, NAMES, is_known, language_code, language_name
-from compare_ppl.language.text import Text
+from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.language.words import FUNCTION_WORDS
 
 _SAMPLE = 3_000
@@ -90,11 +91,25 @@ class Languages:
             return np.array([self.main[0] for _ in texts], "U3")
         return np.array([self._language(_opening(text)) for text in texts], "U3")
 
-    def detect_cut(self, text: Text) -> np.ndarray:
-        """`detect` for reviews that are already cut, which is quicker in a file of one language.
+    def split(
+        self, texts: Sequence[str], vocabularies: Mapping[str, Vocabulary]
+    ) -> tuple[np.ndarray, list[tuple[np.ndarray, Text]]]:
+        """Each text's code, "" if it is blank; and for each vocabulary, its texts' rows, cut."""
+        codes, whole, parts = np.full(len(texts), "", "U3"), None, []
+        rows = np.flatnonzero([bool(text.strip()) for text in texts])
+        if self.main == (ENGLISH,):
+            whole = split_text([texts[n] for n in rows], vocabularies[ENGLISH])
+        codes[rows] = self._detect_cut(whole) if whole else self.detect(texts[n] for n in rows)
+        for code, vocabulary in vocabularies.items():
+            own = np.flatnonzero(codes == code)
+            if whole and code == ENGLISH:
+                parts.append((own, whole.take(np.searchsorted(rows, own))))
+            else:
+                parts.append((own, split_text([texts[n] for n in own], vocabulary, code)))
+        return codes, parts
 
-        There a review of familiar words has that language, whatever langid makes of it.
-        """
+    def _detect_cut(self, text: Text) -> np.ndarray:
+        """A quicker `detect`. A review of familiar words is English, whatever langid says."""
         codes = np.full(len(text.reviews), self.main[0], "U3")
         asked = np.ones(len(codes), bool)
         if len(self.word_counts) == 1 and len(text.word):

@@ -42,6 +42,10 @@ class Stream:
         """The number of each token's lemma."""
         return self.vocabulary.renumbered(self.word, lemmatiser(self.language))
 
+    def follows(self, marked: np.ndarray) -> np.ndarray:
+        """Whether each token comes just after a `marked` one of its own review."""
+        return np.roll(marked, 1) & (self.gap != REVIEW)
+
     @cached_property
     def _review_bounds(self) -> np.ndarray:
         return np.append(np.flatnonzero(self.gap == REVIEW), len(self.gap))

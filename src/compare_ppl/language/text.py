@@ -114,7 +114,8 @@ def split_text(reviews: Iterable[str], vocabulary: Vocabulary, language: str = E
         start, end = cut.outer_start[first], cut.outer_end[bounds[1:] - 1]
         return Spans(cleaned, bounds, review[first], start - offset[first], end - offset[first])
 
-    stream = vocabulary, language, cut.word, cut.shape, gap
+    word = cut.word.astype(np.intp)  # with which NumPy looks up tables twice as fast
+    stream = vocabulary, language, word, cut.shape, gap
     sentences, clauses = map(spans, find_boundaries(Stream(*stream)))
     return Text(*stream, cleaned, cut.start - offset, cut.end - offset, sentences, clauses)
 

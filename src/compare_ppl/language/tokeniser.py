@@ -1,12 +1,12 @@
 """The one tokeniser. It cuts each distinct piece of text once, and looks the others up."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 import regex
-
-from compare_ppl.language.pieces import Pieces
 
 LOWER, TITLE, UPPER, MIXED = range(4)
 """How a token was typed: "lid" or "20", "Lid" or "I", "LID", "iPod"."""
@@ -91,22 +91,25 @@ class Tokeniser:
     def __init__(self, number: Callable[[str], int], *, english: bool) -> None:
         self._number = number
         self._pattern = _ENGLISH if english else _ANY_LANGUAGE
-        self._pieces = Pieces()
+        self._pieces: dict[str, int] = defaultdict(count().__next__)  # the text between spaces
+        self._lengths = np.zeros(0, np.int32)  # of each, with its space
         # The tokens of all known pieces, one after another, with places inside their piece.
         self._known = np.zeros((len(Cut._fields), 0), np.int32)
         self._bounds = np.zeros(1, np.int32)
 
     def cut(self, text: str) -> Cut:
         """The tokens of `text`."""
-        piece, piece_start, new = self._pieces.number(text)
-        if new:
-            self._learn(new)
+        typed = text.replace("\n", " ").replace("\t", " ").split(" ")
+        piece = np.fromiter(map(self._pieces.__getitem__, typed), np.intp, len(typed))
+        if len(self._pieces) > len(self._lengths):
+            self._learn(list(self._pieces)[len(self._lengths) :])
+        length = self._lengths[piece]
         first = self._bounds[piece]
         size = self._bounds[piece + 1] - first
         owner = np.repeat(np.arange(len(piece)), size)
         entry = (first - (np.cumsum(size) - size))[owner] + np.arange(len(owner))
         word, shape, *places = (column.take(entry) for column in self._known)
-        offset = piece_start.astype(np.int32)[owner]
+        offset = (np.cumsum(length, dtype=np.int32) - length)[owner]
         return Cut(word, shape.astype(np.int8), *(place + offset for place in places))
 
     def _learn(self, pieces: list[str]) -> None:
@@ -118,11 +121,12 @@ class Tokeniser:
         known = np.array(rows, np.int32).reshape(-1, len(Cut._fields)).T
         self._known = np.concatenate([self._known, np.ascontiguousarray(known)], axis=1)
         self._bounds = np.append(self._bounds, self._bounds[-1] + np.array(ends, np.int32))
+        self._lengths = np.append(self._lengths, np.fromiter(map(len, pieces), np.int32) + 1)
 
     def _describe(self, piece: str, rows: list[int]) -> None:
         """Add the fields of `Cut` for each token of `piece` to `rows`."""
         size = len(piece)
-        word = piece[:-1] if piece[-1] in ".," else piece
+        word = piece[:-1] if piece.endswith((".", ",")) else piece
         if word.isalnum() and word[-2:].lower() != "nt":  # most pieces, quickly
             end = len(word)
             rows += self._number(word.lower()), _shape(word), 0, end, 0, end

@@ -8,26 +8,19 @@ from typing import Any
 import numpy as np
 
 from compare_ppl.language.languages import ENGLISH
-from compare_ppl.language.text import split_text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.progress import Advance, silent
 from compare_ppl.readers.extraction.finder import LONGEST_SENTENCE, Finder, Found, Row
 from compare_ppl.readers.extraction.pairs import Reason
-from compare_ppl.readers.opinions.reader import OpinionReader
+from compare_ppl.readers.opinions.reader import BATCH, Cut, OpinionReader
 from compare_ppl.readers.opinions.result import Opinions
 from compare_ppl.readers.opinions.sample import Sample
-from compare_ppl.readers.products.mentions import Mentions
 from compare_ppl.readers.workers import Workers
-
-BATCH = 4_000  # reviews: enough to outweigh the cost of starting each step
 
 MOST_WORDS = 300_000
 """How many new words a vocabulary, which is only a cache of them, may gather."""
 
 _MOST_AT_ONCE = 16_000_000  # characters that are read as one batch, around the sample
-
-type Cut = tuple[np.ndarray, Mentions]
-"""Some reviews of a batch that are in one language: their positions, and their text with names."""
 
 
 @dataclass
@@ -44,19 +37,12 @@ class BatchReader:
     ) -> tuple[Opinions | None, Found]:
         """Read `texts`, of which some may be `cut` already."""
         self._forget_words()
-        codes, readers, is_cut = np.full(len(texts), "", "U3"), self.reader.readers, set[int]()
+        taken = {row for rows, _ in cut for row in rows.tolist()}
+        codes, rest = self.reader.cut([t * (n not in taken) for n, t in enumerate(texts)], owners)
         for rows, names in cut:
             codes[rows] = names.text.language
-            is_cut.update(rows.tolist())
-        rest = np.array([n for n, t in enumerate(texts) if n not in is_cut and t.strip()], int)
-        batches = np.split(rest, range(BATCH, len(rest), BATCH))
-        cut = [*cut, *(part for rows in batches for part in self._cut(texts, owners, rows, codes))]
-
-        opinions, unread = None, np.flatnonzero(~np.isin(codes, list(readers)))
-        if self.reads_opinions:
-            parts = [Opinions.unreadable(codes[unread], len(self.reader.aspects))]
-            parts += (readers[n.text.language].read(n.text, n.owners, n) for _, n in cut)
-            opinions = Opinions.join(parts, np.concatenate([unread, *(rows for rows, _ in cut)]))
+        cut = [*cut, *rest]
+        opinions = self.reader.read_cut(codes, cut) if self.reads_opinions else None
         if self.finder is None:
             return opinions, Found.of()
         english = [(rows, names) for rows, names in cut if names.text.language == ENGLISH]
@@ -67,24 +53,6 @@ class BatchReader:
         ]
         found = [Found.of(others), *(self.finder(names) for _, names in english)]
         return opinions, Found.join(found, [np.arange(len(texts)), *(rows for rows, _ in english)])
-
-    def _cut(
-        self, texts: Sequence[str], owners: Sequence[str], rows: np.ndarray, codes: np.ndarray
-    ) -> Iterator[Cut]:
-        """The `rows` by language, which is noted in `codes`."""
-        languages, readers, whole = self.reader.languages, self.reader.readers, None
-        if languages.main == (ENGLISH,):  # then the words tell the language more quickly
-            whole = split_text([texts[n] for n in rows], readers[ENGLISH].vocabulary)
-            codes[rows] = languages.detect_cut(whole)
-        else:
-            codes[rows] = languages.detect(texts[n] for n in rows)
-        for code, reader in readers.items():
-            if len(own := rows[is_own := codes[rows] == code]):
-                if whole and code == ENGLISH:
-                    text = whole.take(np.flatnonzero(is_own))
-                else:
-                    text = split_text([texts[n] for n in own], reader.vocabulary, code)
-                yield own, reader.names.find(text, [owners[n] for n in own])
 
     def _forget_words(self) -> None:
         fresh = {

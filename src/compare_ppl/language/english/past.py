@@ -31,5 +31,5 @@ _POINTERS = word_set("it its this these they")
 def about_the_writer(text: Text) -> np.ndarray:
     """Whether each clause has a cue, as in "I suffer from insomnia", and does not go on to "it"."""
     cue = find_phrases(text, _CUES) >= 0
-    points = text.is_in(_POINTERS) & ~cue & ~np.roll(cue, 1)  # "until I found this" still is past
+    points = text.is_in(_POINTERS) & ~cue & ~text.follows(cue)  # "until I found this" is past
     return (text.clauses.total(cue) > 0) & (text.clauses.total(points) == 0)

@@ -156,7 +156,7 @@ def _amounts(text: Text, amount: np.ndarray, plain: np.ndarray) -> tuple[np.ndar
     measure, wanted = _of_tokens(text, word_measure), np.zeros(len(at), np.float32)
     for step in (1, 2, -1, -2, -3):
         beside = np.clip(at + step, 0, len(clause) - 1)
-        reached = clause[beside] == clause[at]
+        reached = (clause[beside] == clause[at]) & (beside == at + step)
         if abs(step) > 1:  # only across words such as "of" and "is very"
             reached &= plain.take(at + np.sign(step), mode="clip")
         wanted = np.where((wanted == 0) & reached, measure[beside], wanted)
@@ -199,7 +199,7 @@ def valence(text: Text, fixed: np.ndarray, rules: Rules | None = None) -> Valenc
     free = phrase < 0
     value = np.where(free, _of_tokens(text, word_valence), 0).astype(np.float32)
     within = np.flatnonzero(~free)
-    is_apart = (np.diff(within, prepend=-9) > 2) | opens[within]
+    is_apart = (np.diff(within, prepend=-9) > 2) | (np.diff(clause[within], prepend=-1) > 0)
     first = within[is_apart | (np.diff(phrase[within], prepend=-1) != 0)]
     value[first] = phrase_values[phrase[first]]
 

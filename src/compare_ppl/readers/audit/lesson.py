@@ -96,8 +96,12 @@ class Features(Record):
 
 
 def correction(blocks: Blocks, weights: Sequence[np.ndarray]) -> np.ndarray:
-    """``[clause, column]``: what is added to the log odds."""
-    return np.sum([block @ own for block, own in zip(blocks, weights, strict=True)], axis=0)
+    """``[clause, column]``: what is added to the log odds.
+
+    In single precision, a product's rounding would depend on the clause's place in its batch.
+    """
+    parts = [block @ own.astype(float) for block, own in zip(blocks, weights, strict=True)]
+    return np.sum(parts, axis=0).astype(np.float32)
 
 
 def pooled(odds: np.ndarray, review: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -133,7 +137,7 @@ def learn_weights(
         return [scale * part for scale, part in zip(scales, parts, strict=True)]
 
     def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = offset + correction(blocks, weights(point))
+        odds = offset + sum(b @ own for b, own in zip(blocks, weights(point), strict=True))
         whole, text = pooled(odds, review)
         error = (is_known * (says - expit(whole)))[text] * np.exp(odds - whole[text])
         pull = [s * (b.T @ error.astype("f4")) for s, b in zip(scales, blocks, strict=True)]

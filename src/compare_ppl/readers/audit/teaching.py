@@ -32,8 +32,8 @@ def _with_words(text: Text) -> np.ndarray:
 
 
 def _read(reader: LanguageReader, text: Text, products: Sequence[str]) -> tuple[Opinions, Wording]:
-    opinions = reader.read(text, products)
-    return opinions, reader.wording(text, opinions.p_aspect)
+    opinions = reader.read(names := reader.names.find(text, products))
+    return opinions, reader.wording(text, opinions.p_aspect, names)
 
 
 def _cut(reader: LanguageReader, labels: pd.DataFrame, language: str) -> tuple[pd.DataFrame, Text]:
@@ -49,7 +49,7 @@ def _corpus(
     reader: LanguageReader, part: Part, settings: TeachingSettings
 ) -> tuple[Text, list[str]]:
     rows = _with_words(part.text)[: settings.most_reviews]
-    return part.text.take(rows).into(reader.vocabulary), [part.products[row] for row in rows]
+    return part.text.take(rows), [part.products[row] for row in rows]
 
 
 def _with_labels(

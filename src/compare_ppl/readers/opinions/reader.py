@@ -9,7 +9,7 @@ import numpy as np
 
 from compare_ppl.files.records import Record
 from compare_ppl.language.detection import Languages
-from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.text import Text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.aspects.reader import AspectTerms
 from compare_ppl.readers.audit.clauses import ClauseLesson, Labels
@@ -25,8 +25,11 @@ from compare_ppl.readers.points.reader import PointReader, Points
 from compare_ppl.readers.products.mentions import Mentions
 from compare_ppl.readers.products.names import Names
 
-_BATCH = 2000  # reviews whose arrays stay near the processor
+BATCH = 4_000  # reviews: enough to outweigh the cost of starting each step
 _FAINTEST_OPINION = 0.25
+
+type Cut = tuple[np.ndarray, Mentions]
+"""Some reviews of a batch that are in one language: their positions, and their text with names."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,8 +85,8 @@ class LanguageReader(Record):
                 own = given_polarities(text, words)
                 holds = (p_aspect[:, aspect] > 0.4)[text.clauses.of_token] & ~np.isnan(own)
                 given = np.where(holds, own, given)
-        is_name = names.is_name if names else self.names.in_text(text)
-        return Wording(text, is_name, given, self.settings)
+        names = names or self.names.find(text, [""] * len(text.reviews))
+        return Wording(text, names.is_name, given, self.settings)
 
     def second_look(
         self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray
@@ -91,8 +94,9 @@ class LanguageReader(Record):
         """Each clause's tone, as a slower reader corrects it, and its trust in it."""
         return tone, np.ones_like(tone, np.float32)
 
-    def read(self, text: Text, products: Sequence[str], names: Mentions | None = None) -> Opinions:
-        """The opinions in a batch of `text`, whose `names` may have been found already."""
+    def read(self, names: Mentions) -> Opinions:
+        """The opinions in a batch of text, in which `names` were found."""
+        text = names.text
         clauses, language = text.clauses, np.full(len(text.reviews), text.language, "U3")
         language[np.bincount(clauses.review, clauses.total(text.is_word), len(language)) == 0] = ""
         if self.polarity is None or not (language != "").any():
@@ -100,7 +104,6 @@ class LanguageReader(Record):
         found = self.terms.find(text)
         named = self.terms.named(text, found)
         p_aspect = self.terms.carried_over(named, text)
-        names = names or self.names.find(text, products)
         wording, rival = self.wording(text, p_aspect, names), names.about_rival
         first_tone, review_tone = self.polarity.read(wording, rival)
         tone, trust = self.second_look(wording, named, first_tone, rival)
@@ -198,19 +201,22 @@ class OpinionReader(Record):
         """The opinions in `texts`. A review's reading does not depend on the others."""
         texts = list(texts)
         products = [""] * len(texts) if products is None else list(products)
-        starts = range(0, max(len(texts), 1), _BATCH)
-        return Opinions.join(
-            [self._read(texts[n : n + _BATCH], products[n : n + _BATCH]) for n in starts]
-        )
+        batches = (slice(n, n + BATCH) for n in range(0, max(len(texts), 1), BATCH))
+        return Opinions.join([self.read_cut(*self.cut(texts[b], products[b])) for b in batches])
 
-    def _read(self, texts: list[str], products: list[str]) -> Opinions:
-        codes = self.languages.detect(texts)
-        codes[[not text.strip() for text in texts]] = ""
-        rows = [np.flatnonzero(~np.isin(codes, list(self.readers)))]
-        parts = [Opinions.unreadable(codes[rows[0]], len(self.aspects))]
-        for code, reader in self.readers.items():
-            if len(own := np.flatnonzero(codes == code)):
-                text = split_text([texts[row] for row in own], reader.vocabulary, code)
-                parts.append(reader.read(text, [products[row] for row in own]))
-                rows.append(own)
-        return Opinions.join(parts, np.concatenate(rows))
+    def cut(self, texts: Sequence[str], products: Sequence[str]) -> tuple[np.ndarray, list[Cut]]:
+        """Each text's language, and the texts in each language that it has a reader for."""
+        vocabularies = {code: own.vocabulary for code, own in self.readers.items()}
+        codes, parts = self.languages.split(texts, vocabularies)
+        return codes, [
+            (rows, self.readers[text.language].names.find(text, [products[n] for n in rows]))
+            for rows, text in parts
+            if len(rows)
+        ]
+
+    def read_cut(self, codes: np.ndarray, cut: Sequence[Cut]) -> Opinions:
+        """The opinions in what `cut` gives."""
+        unread = np.flatnonzero(~np.isin(codes, list(self.readers)))
+        parts = [Opinions.unreadable(codes[unread], len(self.aspects))]
+        parts += (self.readers[names.text.language].read(names) for _, names in cut)
+        return Opinions.join(parts, np.concatenate([unread, *(rows for rows, _ in cut)]))

@@ -8,7 +8,7 @@ import numpy as np
 
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import ENGLISH, UNSPACED
-from compare_ppl.language.text import Text, split_text
+from compare_ppl.language.text import Text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.readers.opinions.polarity import content_hash
 from compare_ppl.readers.opinions.settings import ReaderSettings
@@ -56,14 +56,14 @@ class Sample:
         names = [""] * len(texts) if products is None else list(products)
         languages = language if isinstance(language, Languages) else Languages.of(texts, language)
         rows = _chosen(texts, names, rating, seed, settings)
-        codes, parts = languages.detect(texts[row] for row in rows), {}
-        for code in dict.fromkeys([*languages.main, *codes[codes == ENGLISH].tolist()]):
-            if code not in UNSPACED:
-                own = rows[codes == code]
-                text = split_text([texts[row] for row in own], Vocabulary(), code)
+        fresh = {code: Vocabulary() for code in (*languages.main, ENGLISH) if code not in UNSPACED}
+        parts = {}
+        for places, text in languages.split([texts[row] for row in rows], fresh)[1]:
+            if len(own := rows[places]) or text.language in languages.main:
                 owners = [names[row] for row in own]
                 known = Names.learn(text, owners, catalog)
-                parts[code] = Part(own, text, owners, rating[own], known, known.find(text, owners))
+                found = known.find(text, owners)
+                parts[text.language] = Part(own, text, owners, rating[own], known, found)
         return cls(languages, parts, settings)
 
 

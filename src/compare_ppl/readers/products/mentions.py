@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from compare_ppl.language.languages import ENGLISH, contrasts
-from compare_ppl.language.stream import JOINED, SPACE
+from compare_ppl.language.stream import JOINED, REVIEW, SPACE
 from compare_ppl.language.text import Text
 from compare_ppl.language.words import word_set
 from compare_ppl.readers.products.nearby import Nearby
@@ -146,7 +146,8 @@ class Mentions:
         is_first = (
             earlier[unnamed] == np.append(0, earlier)[clauses.bounds[clauses.of_token[unnamed]]]
         )
-        unnamed = np.append(unnamed[is_first], _follow(text, "than", "this these") - 1).clip(0)
+        than = _follow(text, "than", "this these")
+        unnamed = np.append(unnamed[is_first], than[text.gap[than] != REVIEW] - 1)
         return names_rival | goes_on | holding(unnamed[is_subject[unnamed]])
 
 

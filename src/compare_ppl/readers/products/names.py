@@ -67,10 +67,6 @@ class Names(Record):
         is_odd = self._looks_like_name(text, found, capital)
         return Mentions.joined(text, owners, self._pieces(text, owners, found, is_odd))
 
-    def in_text(self, text: Text) -> np.ndarray:
-        """Whether each token is part of a name, in text that is about no product."""
-        return self.find(text, [""] * len(text.reviews)).is_name
-
     def _is_own(self, text: Text, owners: Sequence[str], found: Matches) -> np.ndarray:
         """Whether each may name the product under review, which may be new to the catalogue."""
         reviews = text.sentences.review[text.sentences.of_token[found.start]].tolist()
@@ -99,8 +95,8 @@ class Names(Record):
         ends = ~after(str.isalnum) | after(FUNCTION_WORDS)
         inside = capital & ~before(_BEFORE_CAPITAL)
         compared = before(_THAN) | pointed & Nearby(text, found.start, -2)(_THAN)
-        is_listed = before(LINKS) & np.isin(found.start - 1, found.stop)
-        is_listed |= after(LINKS) & np.isin(found.stop + 1, found.start)
+        is_listed = before(LINKS) & np.isin(found.start - 1, found.stop[after(LINKS)])
+        is_listed |= after(LINKS) & np.isin(found.stop + 1, found.start[before(LINKS)])
         dated = before(FORMER) | before(str.isdigit) & before(lambda word: len(word) in (2, 4))
         never, settings = np.inf, self.settings
         rules = (
@@ -131,10 +127,10 @@ class Names(Record):
 
     def _looks_like_name(self, text: Text, found: Matches, capitals: np.ndarray) -> np.ndarray:
         """Whether each token may be some other name: by its capital, digits or strangeness."""
-        follows_than = np.roll(text.is_in(word_set("than")), 1)
-        follows_than |= np.roll(follows_than & text.is_in(_POINTERS), 1)
+        follows_than = text.follows(text.is_in(word_set("than")))
+        follows_than |= text.follows(follows_than & text.is_in(_POINTERS))
         is_model = text.vocabulary.table(is_model_number)[text.word]
-        after_brand = found.stop[found.flag("lead") & (found.stop < len(text.word))]
+        after_brand = found.stop[found.flag("lead") & Nearby(text, found.stop - 1, 1)(bool)]
         is_model[after_brand] |= text.at(after_brand).is_in(frozenset(self.usage.models))
         is_plain = text.is_in(FUNCTION_WORDS.union(self.usage.common, COMPARATIVES))
         at = np.flatnonzero((capitals | follows_than) & ~is_plain)
@@ -177,12 +173,12 @@ class Names(Record):
         columns = found.start, stop, stop, np.where(differs, Kind.UNKNOWN, kind), lead
         known = map(Mention, *(column.tolist() for column in columns), products)
 
-        is_odd |= np.roll(is_odd, 1) & text.vocabulary.table(str.isdigit)[text.word]  # "Saab 93"
+        is_odd |= text.follows(is_odd) & text.vocabulary.table(str.isdigit)[text.word]  # "Saab 93"
         at = np.flatnonzero(is_odd)
         at = at[at >= np.append(0, stop)[np.searchsorted(found.start, at, "right")]]
         features = self.index.words.union(self.usage.features).difference(self.usage.models)
         word = Nearby(text, at)
-        is_feature = word(features) & (word(str.isalpha) | ~np.isin(at, stop[lead]))
+        is_feature = word(features) & (word(str.isalpha) | ~np.isin(at, stop[lead & after(bool)]))
         kind = np.where(is_feature, Kind.FEATURE, Kind.UNKNOWN)
         odd = map(Mention, *(column.tolist() for column in (at, at + 1, at + 1, kind)))
         return sorted([*known, *odd], key=itemgetter(0))

@@ -112,7 +112,7 @@ class Usage(Record):
         found = found.longest(found.stop < len(text.word))
         is_noun = text.vocabulary.table(_is_content)[text.word] & ~capital & (text.gap == SPACE)
         is_kind = count(capital & np.roll(is_noun, -1)) >= 1 + settings.adjective_share * marked
-        is_kind |= count(np.roll(text.is_in(_BEFORE_KINDS), 1)) >= 2 + settings.kind_share * uses
+        is_kind |= count(text.follows(text.is_in(_BEFORE_KINDS))) >= 2 + settings.kind_share * uses
         editions = found.stop[~found.flag("lead") & (text.gap[found.stop] == SPACE)]
         is_kind |= count(editions[capital[editions]]) >= 2 + settings.kind_share * uses
         return cls(
