@@ -63,16 +63,27 @@ def test_the_weakness_that_most_reviews_fault_comes_first(planted):
     )
 
 
-def test_few_complaints_are_not_called_praise():
-    tables = [written("Ada", 200, delivery=(10, 1)), written("Bo", 201, delivery=(10, 80))]
-    ranking = compare_ppl.rank(pd.concat(tables), aspects=["delivery"], evidence=["opinions"])
-    assert "delivery (few complaints: 1% of its reviews, against 40%)" in " ".join(
-        ranking.findings("Ada")
-    )
-    assert ranking.verdicts.query("aspect == 'delivery'")["complaints"].tolist() == [
-        "fewer",
-        "more",
+@pytest.fixture(scope="module")
+def pair():
+    """Bo's delivery goes wrong. Ada's sound is discussed far more than Bo's, and no less kindly."""
+    tables = [
+        written("Ada", 200, delivery=(10, 1), sound=(90, 30)),
+        written("Bo", 201, delivery=(10, 80), sound=(2, 1)),
     ]
+    aspects = ["delivery", "sound"]
+    return compare_ppl.rank(pd.concat(tables), aspects=aspects, evidence=["opinions"])
+
+
+def test_being_discussed_more_is_no_weakness(pair):
+    assert pair.verdicts.query("aspect == 'sound'")["complaints"].iloc[0] == "more"
+    assert "more complaints" not in " ".join(pair.findings("Ada"))
+    assert re.search(r"Bo .* 2 +1  too little evidence", summary(pair))
+
+
+def test_few_complaints_are_not_called_praise(pair):
+    said = " ".join(pair.findings("Ada"))
+    assert "delivery (few complaints: 1% of its reviews, against 40%)" in said
+    assert pair.verdicts.query("aspect == 'delivery'")["complaints"].tolist() == ["fewer", "more"]
 
 
 def test_a_win_over_a_product_that_is_ahead_overall_is_found(planted):
@@ -117,7 +128,24 @@ def test_what_to_fix_first_is_the_planted_fault(earbuds):
     finding = earbuds.findings("kinetto")[0]
     assert finding.startswith(f"Fix first: “{first}”, in {row['reviews']} reviews")
     assert f"{row['star_cost']:.2f} stars" in finding
-    assert finding.endswith("It is growing.")
+    assert finding.endswith("It has been growing since Q2 2025.")
+
+
+def test_a_rare_complaint_is_not_fixed_before_a_far_commoner_one():
+    """Only Ada's strap is faulted, but far more of its reviews fault what Bo's do too."""
+    rows = []
+    for product, straps in (("Ada", 20), ("Bo", 0)):
+        texts = ["The battery drains."] * 120 + ["The strap broke."] * straps
+        for number, text in enumerate(texts + ["The sound is great."] * (300 - len(texts))):
+            stars = 1 + number % 2 if number < len(texts) else 4 + number % 2
+            rows.append((product, stars, f"{text} Order {product}{number}."))
+    table = pd.DataFrame(rows, columns=["product", "stars", "text"])
+    ranking = compare_ppl.rank(table, aspects=["battery"], evidence=["opinions", "stars"])
+    points = ranking.points.query("entity == 'Ada' and side == 'complaint'").set_index("reviews")
+    assert points.loc[20, "star_cost_low"] > 0.01
+    assert (
+        ranking.verdicts.query("entity == 'Ada'")["fix_first"].iloc[0] == points.loc[120, "point"]
+    )
 
 
 def test_the_findings_lead_with_the_largest_points(earbuds):

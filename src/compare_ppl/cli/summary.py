@@ -10,6 +10,7 @@ from compare_ppl.ranking.fitted import Fit
 from compare_ppl.ranking.result import Ranking, fit_of, verdicts_of
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
 from compare_ppl.summaries.focus import find_focus
+from compare_ppl.summaries.verdicts import Verdicts
 from compare_ppl.wording import as_percent, counted, listed, printable, wrapped
 
 _SHOWN, _SHOWN_OF_AN_ASPECT = 10, 3
@@ -23,8 +24,9 @@ def _aligned(rows: list[list[str]]) -> list[str]:
     return ["  ".join([name.ljust(first), *map(str.rjust, cells, widths)]) for name, *cells in rows]
 
 
-def _ranking(figures: Figures, scale: int, focus: int | None) -> list[str]:
+def _ranking(verdicts: Verdicts, scale: int, focus: int | None) -> list[str]:
     """The first rows of one ranking, and the row of the `focus`."""
+    figures = verdicts.figures
     everyone = figures.cells[0][figures.cells[1] == scale]
     most = _SHOWN_OF_AN_ASPECT if figures.has_opinions and scale else _SHOWN
     best = figures.in_order(scale, figures.group[everyone[0], scale])
@@ -43,7 +45,8 @@ def _ranking(figures: Figures, scale: int, focus: int | None) -> list[str]:
         rows.append(
             [name, score, f"{low} to {high:>5}", *(f"{n[entity]:,}" for n in counts.values())]
         )
-    lines = _aligned(rows)
+    notes = ["", *np.where(verdicts.judged[top, scale], "", "  too little evidence")]
+    lines = [line + note for line, note in zip(_aligned(rows), notes, strict=True)]
     if more := len(everyone) - len(top):
         lines.append(f"    and {more:,} more")
     return lines
@@ -58,12 +61,13 @@ def _shares(figures: Figures) -> list[str]:
     return _aligned(rows)
 
 
-def _tables(figures: Figures, focus: int | None) -> list[list[str]]:
+def _tables(verdicts: Verdicts, focus: int | None) -> list[list[str]]:
+    figures = verdicts.figures
     if len(figures.names) == 1:
         return [_shares(figures)] * figures.has_opinions
     scales = np.unique(figures.cells[1])
     rest = listed([figures.aspects[scale] for scale in scales[_SHOWN:]], _SHOWN)
-    tables = [_ranking(figures, scale, focus) for scale in scales[:_SHOWN]]
+    tables = [_ranking(verdicts, scale, focus) for scale in scales[:_SHOWN]]
     return [*tables, [wrapped(f"rankings.csv also has {rest}.")] * bool(rest)]
 
 
@@ -85,12 +89,12 @@ def _account(fit: Fit) -> Iterator[str]:
 def summary(ranking: Ranking, focus: str | None = None) -> str:
     """The report's findings, how far to trust them, and the top of each ranking."""
     fit = fit_of(ranking)
-    figures, trust = verdicts_of(ranking).figures, judge_evidence(ranking)
+    verdicts, trust = verdicts_of(ranking), judge_evidence(ranking)
     cautions = [one.text for one in trust.remarks if one.caution and one.topic != WARNINGS]
     parts = [
         [wrapped(finding, "- ") for finding in ranking.findings(focus)],
         list(map(wrapped, [" ".join([trust.headline, *trust.caveats]), *cautions])),
-        *_tables(figures, find_focus(fit, focus)),
+        *_tables(verdicts, find_focus(fit, focus)),
         [*_account(fit), *filter(None, [wrapped(owners_in_words(ranking))])],
     ]
     return "\n\n".join("\n".join(lines) for lines in parts if lines)

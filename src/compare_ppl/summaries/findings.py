@@ -12,7 +12,7 @@ from compare_ppl.summaries.news import news_in_words
 from compare_ppl.summaries.portrait import cost_in_words, fix_first, portrait
 from compare_ppl.summaries.sentences import Sentence, joined, worded
 from compare_ppl.summaries.verdicts import Upset, Verdicts
-from compare_ppl.wording import counted, listed, percent, shorten
+from compare_ppl.wording import counted, percent, shorten
 
 _NAMED = 3  # points or leaders in a sentence
 
@@ -65,7 +65,9 @@ def _leader(verdicts: Verdicts) -> Sentence:
     if not lead.sureness:
         close = joined([[say.named(figures, one)] for one in lead.close], last=" or ")
         doubt = [*close, " could be"] if close else "no product stands out as"
-        return worded("{} ranks first of {} overall, but {} the best.", name, among, doubt)
+        basis = worded(" ({})", say.review_count(figures, lead.leader))
+        first = [name, *basis] if figures.reviews[lead.leader] else name
+        return worded("{} ranks first of {} overall, but {} the best.", first, among, doubt)
     best = "the better of the two" if among == "2" else f"the best of the {among}"
     claim: Sentence = [name, f" is {lead.sureness} {best} overall ({percent(lead.chance)} sure)"]
     pair = [lead.leader, lead.second]
@@ -78,19 +80,19 @@ def _leader(verdicts: Verdicts) -> Sentence:
 
 
 def _aspect_leaders(verdicts: Verdicts) -> Iterator[Sentence]:
-    """The settled leads; failing those, the first places that are clearly above average."""
+    """The settled leads; failing those, the first places that the counts bear out."""
     figures = verdicts.figures
     leads = {int(n): lead for n in np.where(figures.is_aspect)[0] if (lead := verdicts.lead(n))}
     settled = {n: lead for n, lead in leads.items() if lead.sureness}
-    first = {n: lead for n, lead in leads.items() if verdicts.standing[lead.leader, n] > 0}
+    first = {n: lead for n, lead in leads.items() if verdicts.is_plainly_strong(lead.leader, n)}
     led: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for scale, lead in sorted((settled or first).items(), key=lambda each: each[1].sureness):
         verb = f"{lead.sureness} leads" if settled else "ranks first"
         led[lead.leader][verb].append(shorten(figures.aspects[scale]))
     cases: list[Sentence] = []
     for leader in sorted(led, key=lambda one: -sum(map(len, led[one].values())))[:_NAMED]:
-        claims = (f"{verb} on {listed(names, 4)}" for verb, names in led[leader].items())
-        cases.append([say.named(figures, leader), f" {', and '.join(claims)}"])
+        claims = [[f"{verb} on ", *say.some_aspects(names)] for verb, names in led[leader].items()]
+        cases.append([say.named(figures, leader), " ", *joined(claims, last=", and ")])
     opening = "" if settled else f"No aspect has a settled leader{', but ' * bool(first)}"
     if figures.is_aspect.any():
         yield worded("{}{}.", opening, joined(cases, "; ", "; "))

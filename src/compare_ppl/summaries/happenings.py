@@ -118,6 +118,11 @@ def _shifts(account: pd.DataFrame, before: _Some, after: _Some) -> Iterator[tupl
         yield f"{_NOUNS[cell[1]]} {shorten(part.text)}", before.taking(*cell), after.taking(*cell)
 
 
+def _shows(before: Link, after: Link) -> bool:
+    """Whether two shares differ in whole percent."""
+    return before.text != after.text and {before.text, after.text} != {"0%", "<1%"}
+
+
 def _event(figures: Figures, trends: Trends, row: Any) -> Event:
     scale, rose, dates = trends.aspects.index(row.aspect), row.change > 0, figures.fit.reviews.dates
     assert dates is not None
@@ -129,7 +134,7 @@ def _event(figures: Figures, trends: Trends, row: Any) -> Event:
         - [[0, 1], [0, 0]]
     )
     account = trends.accounts[trends.accounts["change"] == row.Index]
-    shifts = [shift for shift in _shifts(account, before, after) if shift[1].text != shift[2].text]
+    shifts = [shift for shift in _shifts(account, before, after) if _shows(*shift[1:])]
 
     period = in_words(row.date, trends.period)
     when = f"{'in' if row.earliest == row.latest else 'around'} {period}"

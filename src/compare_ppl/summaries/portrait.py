@@ -8,10 +8,10 @@ from compare_ppl.summaries import sentences as say
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, Figures
 from compare_ppl.summaries.sentences import Sentence, joined, worded
 from compare_ppl.summaries.verdicts import Verdicts
-from compare_ppl.wording import counted, listed, shorten
+from compare_ppl.wording import counted, shorten
 
 _STANDINGS = {1: "clearly above", 0: "not clearly above or below", -1: "clearly below"}
-_WITH_GROUNDS, _NAMED = 2, 4  # aspects in a sentence
+_WITH_GROUNDS = 2  # aspects in a sentence
 
 
 def cost_in_words(verdicts: Verdicts, entity: int, point: int) -> str:
@@ -36,7 +36,8 @@ def fix_first(verdicts: Verdicts, entity: int) -> Iterator[Sentence]:
             say.point_count(figures, entity, point),
             say.named(figures, entity),
             worded("{}, against {} for its rivals", own, theirs) if figures.names[1:] else own,
-            cost_in_words(verdicts, entity, point) + (f" It is {growth}." if growth else ""),
+            cost_in_words(verdicts, entity, point)
+            + (" It has been {} since {}.".format(*growth) if growth else ""),
         )
 
 
@@ -81,8 +82,8 @@ def _traits(verdicts: Verdicts, entity: int, side: int) -> Iterator[Sentence]:
         for name, scale in zip(names[:_WITH_GROUNDS], scales, strict=False)
     ]:
         opening = f"Among its rivals it is {_STANDINGS[side]} average on "
-        rest = listed(names[_WITH_GROUNDS:], _NAMED)
-        yield [opening, *joined(cases), f"; also on {rest}." if rest else "."]
+        rest = say.some_aspects(names[_WITH_GROUNDS:])
+        yield worded("{}{}{}.", opening, joined(cases), rest and ["; also on ", *rest])
 
 
 def _among_rivals(verdicts: Verdicts, entity: int) -> list[Sentence]:

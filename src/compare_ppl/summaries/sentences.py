@@ -39,6 +39,12 @@ def joined(parts: Sequence[Sentence], joint: str = ", ", last: str = " and ") ->
     return worded(last.join(joint.join(["{}"] * len(parts)).rsplit(joint, 1)), *parts)
 
 
+def some_aspects(names: list[str], most: int = 4) -> Sentence:
+    """The first of the `names`, and the number of the rest, which leads to the rankings."""
+    rest = [[Link(f"{len(names) - most:,} more", {"view": "rankings"})]] * (len(names) > most)
+    return joined([*([name] for name in names[:most]), *rest])
+
+
 def ordinal(rank: int) -> str:
     """Such as "1st" and "112th"."""
     endings = {} if rank % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}

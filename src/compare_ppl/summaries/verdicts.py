@@ -13,6 +13,7 @@ from compare_ppl.modelling.shares import Shares
 from compare_ppl.ranking.fitted import FEWEST_MENTIONS, INTERVAL
 from compare_ppl.readers.evidence import STARS, TONE
 from compare_ppl.summaries.figures import COMPLAINT, PRAISE, SIDES, Figures
+from compare_ppl.trends.periods import in_words
 
 CLEAR = 98
 """The probability, in whole percent, from which anything is "clearly" so. It is 97.5% rounded:
@@ -33,6 +34,7 @@ FEWEST_OF_A_POINT = 3
 NOTABLE_RATIO = 1.2
 """Among many reviews a trifling gap is sure, so a share must also be this many times another."""
 
+_RARER = 3  # how many times rarer than its commonest complaint a product's first fix may be
 _CLOSE = 10  # the chance of being the best, in percent, from which a rival is close behind
 _DISCUSSED = 60  # entities whose every pair is looked at
 
@@ -143,13 +145,14 @@ class Verdicts:
 
     @cached_property
     def faulted(self) -> np.ndarray:
-        """Where it draws more complaints, unless that is a strength that is just discussed more."""
-        return (self.more[COMPLAINT] > 0) & ~((self.more[PRAISE] > 0) & (self.standing > 0))
+        """Where it draws more complaints, unless it is just discussed more, and no less kindly."""
+        is_harsher = self._harshness.share > self._harshness.rivals().share
+        return (self.more[COMPLAINT] > 0) & (is_harsher | (self.more[PRAISE] <= 0))
 
     @cached_property
     def _harshness(self) -> Shares:
         """Of the reviews that judge an aspect, those that fault it."""
-        praise, complaints = (self.figures.counts[side] * self.figures.is_aspect for side in SIDES)
+        praise, complaints = (self.figures.counts[side] for side in SIDES)
         return Shares.of(complaints, praise + complaints)
 
     @cached_property
@@ -159,7 +162,8 @@ class Verdicts:
         Of the aspects that its reviews judge clearly more kindly than its others, the best is the
         one that most of them praise. The worst is the most faulted of the opposite kind.
         """
-        complaints, judging = self._harshness.count, self._harshness.reviews
+        is_aspect = self.figures.is_aspect
+        complaints, judging = is_aspect * self._harshness.count, is_aspect * self._harshness.reviews
         praise, faulted = judging - complaints, Shares.of(complaints.T, judging.T)
         harsher = differs(faulted, faulted.rivals()).T
         is_liked = praise > NOTABLE_RATIO * complaints
@@ -178,6 +182,14 @@ class Verdicts:
         close = [] if sureness(chance[0]) else members[1:][chance[1:] >= _CLOSE][:2].tolist()
         last = int(members[-1]) if self.standing[members[-1], scale] < 0 else None
         return Lead(int(members[0]), int(members[1]), len(members), int(chance[0]), close, last)
+
+    def is_plainly_strong(self, entity: int, scale: int) -> bool:
+        """Whether it is clearly above average, and any counts beside it show as much."""
+        own, rivals = (
+            each[[entity], scale] for each in (self._harshness, self._harshness.rivals())
+        )
+        is_kinder = not self.figures.has_opinions or differs(own, rivals)[0] < 0
+        return bool(self.standing[entity, scale] > 0 and is_kinder)
 
     def most_faulted(self, scale: int) -> int | None:
         """The entity that is furthest behind its rivals in complaints, if any clearly is."""
@@ -260,22 +272,45 @@ class Verdicts:
         weight = -side * figures.interval[entity, scales, 0], -figures.counts[side][entity, scales]
         return scales[np.lexsort(weight)].tolist()
 
-    def points(self, entity: int, side: int) -> list[int]:
-        """Those that enough of an entity's reviews make: the commonest praise, or what to fix."""
+    @cached_property
+    def _sets_back(self) -> np.ndarray:
+        """``[entity, point]``: a common complaint that clearly costs stars or, with none, is made
+        clearly more often than of its rivals.
+        """
         points = self.figures.points
-        order = points.largest(entity, PRAISE) if side == PRAISE else points.fix_first(entity)
+        low, shares = points.cost.low, points.shares
+        complaints = points.count * (self.figures.evidence.points.side == COMPLAINT)
+        is_common = _RARER * complaints >= complaints.max(axis=1, initial=1)[:, None]
+        found, unrated = is_common & (low.round(2) > 0), is_common & np.isnan(low)
+        found[unrated] = differs(shares[unrated], shares.rivals()[unrated]) > 0
+        return found
+
+    def points(self, entity: int, side: int) -> list[int]:
+        """Those that enough of an entity's reviews make, the commonest first.
+
+        The complaints that clearly set it back from its rivals go before all others, by cost.
+        """
+        points = self.figures.points
+        order = points.largest(entity, side)
+        if side == COMPLAINT:
+            costly = points.fix_first(entity)
+            order = pd.unique(np.append(costly[self._sets_back[entity, costly]], order))
         return order[points.count[entity, order] >= FEWEST_OF_A_POINT].tolist()
 
     def cost(self, entity: int, point: int) -> list[float] | None:
         """The stars that clearly go with a point, and their interval, if two decimals show them."""
         cost = [round(float(each[entity, point]), 2) for each in self.figures.points.cost]
-        return cost if cost[0] > 0 and self.figures.points.cost.low[entity, point] > 0 else None
+        return cost if cost[1] > 0 else None
 
     @cached_property
-    def growth(self) -> dict[tuple[int, int], str]:
-        """By entity and point, "growing" or "shrinking", where that is clear."""
-        table = None if (trends := self.figures.fit.trends) is None else trends.points
-        return {} if table is None else table.set_index(["entity", "point"])["trend"].to_dict()
+    def growth(self) -> dict[tuple[int, int], tuple[str, str]]:
+        """By entity and point, "growing" or "shrinking" and since when, where that is clear."""
+        if (trends := self.figures.fit.trends) is None or trends.points is None:
+            return {}
+        return {
+            (row.entity, row.point): (row.trend, in_words(row.since, trends.period))
+            for row in trends.points.itertuples()
+        }
 
     @cached_property
     def starkest(self) -> tuple[tuple[int, int] | None, tuple[int, int] | None]:

@@ -47,7 +47,7 @@ class Pair {
 
 /** What a verdict rests on, or why there is none. */
 function basis(pair, scale) {
-  const { winner, sureness, isLinked } = pair.verdict(scale);
+  const { winner, loser, sureness, isLinked } = pair.verdict(scale);
   const topic = scale === OVERALL ? "" : ` ${onScale(scale)}`;
   if (!isLinked) return "No chain of comparisons links these two, so neither can be said to be better.";
   const thin = pair.both.find((product) => !scales[scale].judged[product]);
@@ -56,9 +56,11 @@ function basis(pair, scale) {
   const others = `their comparisons with other products${scale === OVERALL ? "" : " and on other aspects"}`;
   const rest = pair.both.some((product) => data.reviews[product]) ? `what their reviews say${topic}` : others;
   const [won, lost] = (winner === pair.one ? [FOR, AGAINST] : [AGAINST, FOR]).map((side) => pair.tally(scale, side));
+  const faulted = (product) => scales[scale].complaint.count[product] / sum(SIDES.map((side) => scales[scale][side].count[product]));
   return [
     direct ? `This rests on ${rest}, and on ${counted(direct, noun)} comparing the two.` : `No ${noun} compares them directly${topic}, so this rests on ${rest}.`,
     sureness && lost > won && ` Those ${noun}s lean the other way, by ${whole(lost)} to ${whole(won)}, but the rest outweighs them.`,
+    sureness && data.hasOpinions && faulted(winner) > faulted(loser) && " The bare counts of praise and complaint lean the other way: the verdict also weighs how strongly each is worded, and all else that is said of the two.",
   ];
 }
 

@@ -20,12 +20,12 @@ function pointsOf(product, side) {
 function answerCard(product) {
   const [point] = pointsOf(product, "complaint");
   const tile = (figure, ...words) => element("div", element("b", figure), element("span", words));
-  const trend = { growing: "Growing", shrinking: "Shrinking" }[point.growth] ?? "No clear trend";
+  const trend = { growing: "Growing", shrinking: "Shrinking" }[point.growth?.[0]] ?? "No clear trend";
   const tiles = element(
     "div.tiles",
     tile(point.linked(point.share), "of its reviews say so (", point.linked(), ")", !isAlone && [", against ", point.rivals, " for its rivals"]),
     point.cost && tile(`−${stars(point.cost[0])}`, `on its mean rating (${point.cost[1].toFixed(2)} to ${point.cost[2].toFixed(2)}), going by the stars of those who say so`),
-    views[product].series && tile(trend, "as a share of its reviews over time"),
+    views[product].series && tile(trend, "as a share of its reviews ", point.growth ? `since ${point.growth[1]}` : "in its last two years"),
   );
   const title = element("p.answer", point.linked(`“${point.name}”`));
   return card("answer", `What to fix first${data.pointsWindow.from ? inSpan : ""}`, title, tiles, quoteList(point.quotes, "complaint"));
@@ -39,14 +39,14 @@ function pointsCard(product, side) {
     const example = text && having(element("small", toReviews(1, { row }, text)), { dir: "auto" });
     return element(
       "tr",
-      rowHead(point.linked(point.name), point.growth && [" ", element("span.badge", point.growth)], example),
+      rowHead(point.linked(point.name), point.growth && [" ", element("span.badge", point.growth[0])], example),
       element("td", point.linked()),
       element("td", element("b", point.linked(point.share))),
       !isAlone && element("td", point.rivals),
       hasCosts && element("td", point.cost ? having(element("b", stars(point.cost[0])), { title: `${point.cost[1]} to ${point.cost[2]}` }) : "–"),
     );
   });
-  const cost = `Cost is how much higher its mean would be if the point ${isAlone ? "never came up" : "came up only as often as for its rivals"}. It is an association, not a promise.`;
+  const cost = `Cost is how much higher its mean would be if the point ${isAlone ? "never came up" : "came up only as often as for its rivals"}. It is an association, not a promise. Common points with a cost come first, and the rest by size.`;
   return card(
     `${side}-points`,
     side === "praise" ? "What they like" : "What is wrong, in the order to fix it",
@@ -68,7 +68,8 @@ function aspectsCard(product) {
   const hasShares = data.hasOpinions && data.reviews[product] > 0;
   const rows = scales.map(({ name, rank, size, judged, standing, own }, scale) => {
     const tone = ["below", "", "above"][standing[product] + 1];
-    const verdict = tone ? element(`b.badge.${tone}`, `${tone} average`) : element("small", judged[product] ? "no clear gap" : "too little evidence");
+    const doubt = !judged[product] ? "too little evidence" : sum(judged) > 1 ? "no clear gap" : "too little on its rivals";
+    const verdict = tone ? element(`b.badge.${tone}`, `${tone} average`) : element("small", doubt);
     return element(
       "tr",
       rowHead(link(address({ product: names[product], aspect: name }), short(name)), own[product] !== 0 && element("small", own[product] > 0 ? " its own best" : " its own worst")),
