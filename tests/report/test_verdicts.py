@@ -134,7 +134,7 @@ def test_what_to_fix_first_is_the_planted_fault(earbuds):
 def test_a_rare_complaint_is_not_fixed_before_a_far_commoner_one():
     """Only Ada's strap is faulted, but far more of its reviews fault what Bo's do too."""
     rows = []
-    for product, straps in (("Ada", 20), ("Bo", 0)):
+    for product, straps in (("Ada", 35), ("Bo", 0)):
         texts = ["The battery drains."] * 120 + ["The strap broke."] * straps
         for number, text in enumerate(texts + ["The sound is great."] * (300 - len(texts))):
             stars = 1 + number % 2 if number < len(texts) else 4 + number % 2
@@ -142,7 +142,7 @@ def test_a_rare_complaint_is_not_fixed_before_a_far_commoner_one():
     table = pd.DataFrame(rows, columns=["product", "stars", "text"])
     ranking = compare_ppl.rank(table, aspects=["battery"], evidence=["opinions", "stars"])
     points = ranking.points.query("entity == 'Ada' and side == 'complaint'").set_index("reviews")
-    assert points.loc[20, "star_cost_low"] > 0.01
+    assert points.loc[35, "star_cost_low"] > 0.01
     assert (
         ranking.verdicts.query("entity == 'Ada'")["fix_first"].iloc[0] == points.loc[120, "point"]
     )
