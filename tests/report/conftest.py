@@ -1,4 +1,7 @@
 import dataclasses
+import functools
+import itertools
+import re
 import shutil
 import warnings
 from importlib.resources import files
@@ -12,6 +15,7 @@ from compare_ppl.ranking.result import Ranking, fit_of
 from compare_ppl.report import write_report
 
 EXAMPLES = files("compare_ppl") / "examples"
+REPORT = re.compile(r"file://[^#]*/report-\d+\.html(#.*)?")
 
 
 @pytest.fixture(scope="session")
@@ -131,31 +135,44 @@ def browser():
     if (path := next(found, None)) is None:
         pytest.skip("there is no Chromium or Chrome on PATH")
     with api.sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path)
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         yield chromium
         chromium.close()
 
 
+@pytest.fixture(scope="module")
+def tabs(browser):
+    """A tab for each set of options, since starting one costs more than most tests."""
+    faults = []
+
+    @functools.cache
+    def tab(**options):
+        page = browser.new_page(offline=True, **options)
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
+        page.on("request", lambda ask: REPORT.fullmatch(ask.url) or faults.append(ask.url))
+        return page
+
+    return tab, faults
+
+
 @pytest.fixture
-def open_report(browser, tmp_path):
+def open_report(tabs, tmp_path):
     """Open a ranking's report. A script error, a dialog or a request fails the test."""
-    pages, faults = [], []
+    (tab, faults), numbers = tabs, itertools.count()
+    faults.clear()
 
     def open_page(
         ranking, address="", *, width=1200, focus=None, title=None, full_texts=True, **options
     ):
-        path = tmp_path / f"report-{len(pages)}.html"
+        path = tmp_path / f"report-{next(numbers)}.html"
         write_report(ranking, path, focus=focus, title=title, full_texts=full_texts)
-        page = browser.new_page(viewport={"width": width, "height": 900}, offline=True, **options)
-        pages.append(page)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: faults.append(message.text))
-        page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-        page.on("request", lambda ask: ask.url.startswith(path.as_uri()) or faults.append(ask.url))
+        page = tab(**options)
+        page.set_viewport_size({"width": width, "height": 900})
+        page.emulate_media(media="null")
         page.goto(path.as_uri() + address)
         return page
 
     yield open_page
-    for page in pages:
-        page.close()
     assert faults == []
