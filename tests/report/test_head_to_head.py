@@ -142,7 +142,7 @@ def test_markup_stays_text(open_report, rank_sentences):
     assert texts(page, ".leaders td:nth-child(2) bdi") == [one] * 3
     assert texts(page, ".leaders th a") == ["overall", aspect, "__proto__"]
     assert set(texts(page, "blockquote")) == {clean(sentence)}
-    assert page.locator(".arcs li").last.get_attribute("title") == other
+    assert set(texts(page, "#most-compared bdi")) == {one, other}
     assert "<u>unused</u>" in page.text_content("#left-out")
 
 
@@ -161,29 +161,18 @@ def test_the_keyboard_is_enough(open_report, from_reviews):
     assert from_reviews.aspects[1] in page.inner_text("#outcome")
 
 
-def test_the_graph_joins_the_pairs_that_met(open_report, two_groups):
-    page = open_report(two_groups, "#head-to-head")
-    names = texts(page, ".arcs li span")
-    arcs = {
-        frozenset(names[int(end)] for end in arc.get_attribute("data-ends").split()): texts(
-            arc, "title"
-        )
-        for arc in page.locator(".arcs path").all()
-    }
-    assert arcs == {
-        frozenset(["Ada", "Bo"]): ["20 votes"],
-        frozenset(["Bo", "Cy"]): ["20 votes"],
-        frozenset(["Xi", "Yu"]): ["6 votes"],
-    }
-    page.locator(".arcs li", has_text="Bo").hover()
-    assert page.locator(".arcs .lit").count() == 2
+def test_the_pairs_that_met_are_listed_with_the_busiest_first(open_report, two_groups):
+    rows = open_report(two_groups, "#head-to-head").locator("#most-compared tr").all()
+    met = [("-".join(sorted(texts(row, "bdi"))), texts(row, "td")[0].strip()) for row in rows]
+    assert sorted(met[:2]) == [("Ada-Bo", "20 votes"), ("Bo-Cy", "20 votes")]
+    assert met[2:] == [("Xi-Yu", "6 votes")]
 
 
 def test_it_reads_without_javascript(open_report, from_reviews):
     page = open_report(from_reviews, java_script_enabled=False)
     assert all(name in page.inner_text("#rankings") for name in from_reviews.entities)
     assert page.locator(".findings li").first.is_visible()
-    assert page.locator(".arcs svg").is_visible()
+    assert page.locator("#most-compared").is_visible()
     assert not page.locator("#duel").is_visible()
 
 

@@ -144,7 +144,9 @@ def test_reviews_are_accounted_for(from_reviews):
         assert all(example in left_out for example in notes.examples[reason][:1])
     for name, count in notes.unknown_rivals.items():
         assert f"{name} {count}" in left_out
-    assert re.search(r"Wins:[a-z ]* quieter", section(page, "trust"))
+    words = from_reviews.telling_words(top=1).query("kind == 'aspect' and aspect != 'general'")
+    assert len(words)
+    assert all(f"<span>{word}</span>" in page for word in words["feature"])
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """What stands behind the rankings: the source, aspects' words, and what was left out."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
 
@@ -14,10 +13,9 @@ from compare_ppl.readers.comparisons.table import unused
 from compare_ppl.summaries.masking import masked
 from compare_ppl.wording import shorten
 
-_WORDS = 8
+_WORDS = 10
 _EXAMPLES = 3
 _LONGEST_EXAMPLE = 300
-_BETWEEN_MENTIONS = re.compile(r"#1 (\(not\) )?([^\W\d]+) #2")
 _SENTENCE_END = re.compile(r"(?<=[.?]) +(?=[A-Z-])")
 _FLAG = re.compile(r"(?<![\w-])--[a-z]")
 
@@ -40,31 +38,17 @@ def date_range(fit: Fit) -> str | None:
     return " to ".join(f"{day.day} {day.month_name()} {day.year}" for day in days)
 
 
-def aspect_words(fit: Fit) -> dict[str, dict[str, list[str]]]:
-    """By aspect and by the kinds of `Ranking.telling_words`, the words that read well alone.
-
-    For an outcome those are the words between the two mentions, as in "A is quieter than B".
-    Parts of products' names are left out.
-    """
+def aspect_words(fit: Fit) -> dict[str, list[str]]:
+    """The words that most clearly mark each aspect, but for parts of products' names."""
     if fit.reviews:
         reader = fit.evidence.opinion_reader
-        leading = reader.words(_WORDS + 2) if reader else {}
-        return {aspect: {"aspect": own} for aspect, own in leading.items() if own}
+        return reader.words(_WORDS) if reader else {}
     names = set(re.findall(r"\w+", " ".join(fit.entities).lower()))
     names -= set(" ".join(fit.evidence.aspects).lower().split())
-    words: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    columns = (fit.telling[column].tolist() for column in ("aspect", "kind", "feature"))
-    for aspect, kind, feature in zip(*columns, strict=True):
-        if kind != "aspect":
-            found = _BETWEEN_MENTIONS.fullmatch(feature)
-            if not found or found[2] in names:
-                continue
-            feature = "not " * bool(found[1]) + found[2]
-        elif feature in names:
-            continue
-        if len(words[aspect][kind]) < _WORDS:
-            words[aspect][kind].append(feature)
-    return words
+    words = fit.telling[(fit.telling["kind"] == "aspect") & ~fit.telling["feature"].isin(names)]
+    return {
+        str(aspect): own.tolist()[:_WORDS] for aspect, own in words.groupby("aspect")["feature"]
+    }
 
 
 def without_flags(text: str) -> str:

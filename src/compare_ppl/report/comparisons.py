@@ -17,6 +17,7 @@ LEANING = 0.6
 """The probability from which a comparison is counted for one side."""
 
 _MOST_SENTENCES = 12_000
+_BUSIEST = 8
 _CONTEXT = 200  # characters kept on each side of a mention
 
 
@@ -30,10 +31,12 @@ class Direct(NamedTuple):
         tallies: a cell, and its counts of three sides: for `high`, for `low`, and neither.
         sentences: a cell, a side, the entity mentioned first, `split_at_mentions`, the product
             under review, the row, and whether it names only a brand.
+        busiest: the most compared pairs, as two entities and a count.
     """
 
     tallies: list[list[int]]
     sentences: list[list[Any]]
+    busiest: list[list[int]]
 
 
 def times_said(fit: Fit) -> np.ndarray:
@@ -129,4 +132,6 @@ def direct_comparisons(fit: Fit, offered: np.ndarray) -> Direct:
         kept = _surest(fit, rows, slot)
         heads = np.column_stack([cell, side, first])[kept].tolist()
         sentences = [[*a, *b] for a, b in zip(heads, _sentences(fit, rows[kept]), strict=True)]
-    return Direct(np.column_stack([cells, tally]).tolist(), sentences)
+    met = pd.Series(times_said(fit)[rows]).groupby([offered[low], offered[high]]).sum()
+    busiest = met.nlargest(_BUSIEST).reset_index().to_numpy().tolist()
+    return Direct(np.column_stack([cells, tally]).tolist(), sentences, busiest)

@@ -64,7 +64,7 @@ class Contents:
         return self._order[: selection.most_offered(self.verdicts.figures)]
 
     @cached_property
-    def _direct(self) -> comparisons.Direct:
+    def direct(self) -> comparisons.Direct:
         return comparisons.direct_comparisons(self.verdicts.figures.fit, self.offered)
 
     @property
@@ -208,13 +208,13 @@ class Contents:
             "views": self._views,
             "periods": over_time.periods(fit.trends) if fit.trends else [],
             "by": fit.segments and shorten(fit.segments.column),
-            "tallies": self._direct.tallies,
+            "tallies": self.direct.tallies,
         }
 
     def texts(self) -> str:
         """The reviews and the comparisons' sentences, as JSON in gzip in base64."""
         figures = self.verdicts.figures
-        texts: dict[str, Any] = {"comparisons": self._direct.sentences}
+        texts: dict[str, Any] = {"comparisons": self.direct.sentences}
         if self.has_reviews:
             _ = self._views, self.events  # their quotes' reviews must be in a sample
             tiers = [self.offered[: self.focus is not None], self.offered, self.listed]

@@ -18,7 +18,6 @@ from compare_ppl.ranking.result import Ranking, fit_of, verdicts_of
 from compare_ppl.report import background, over_time
 from compare_ppl.report.comparisons import times_said
 from compare_ppl.report.data import Contents
-from compare_ppl.report.graph import comparison_graph
 from compare_ppl.summaries import sentences
 from compare_ppl.summaries.findings import findings, upset_in_words
 from compare_ppl.summaries.focus import find_focus
@@ -92,7 +91,6 @@ def render_report(
         upsets=[upset_in_words(figures, upset) for upset in verdicts.upsets[:30]],
         differences=differences(figures, 8),
         reach=max(0.1, *ends),
-        graph=comparison_graph(figures),
         grid=fit.segments and over_time.segment_ranks(fit, fit.segments, np.array(contents.glance)),
         trust=judge_evidence(ranking),
         converged=of_engine(fit).ok,

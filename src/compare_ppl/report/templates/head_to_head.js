@@ -157,16 +157,4 @@ function setUpHeadToHead() {
   byId("swap").addEventListener("click", () => go(menus.toReversed()));
   byId("duel").hidden = false;
   byId("most-compared")?.addEventListener("click", ({ target }) => target.closest("a") && scrollTo(0, 0));
-
-  const arcs = document.querySelectorAll(".arcs path");
-  const highlight = (node) => {
-    for (const arc of arcs) {
-      const touches = arc.dataset.ends.split(" ").includes(String(node));
-      arc.setAttribute("class", node === null ? "" : touches ? "lit" : "dim");
-    }
-  };
-  document.querySelectorAll(".arcs li").forEach((item, node) => {
-    item.addEventListener("pointerenter", () => highlight(node));
-    item.addEventListener("pointerleave", () => highlight(null));
-  });
 }
