@@ -97,7 +97,6 @@ def test_untidy_sentences(review, sentences):
         "I ❤ this kettle",
         "✅ quick to boil",
         "dont hesitate | its faster than the zorax",
-        "no leaks | much quieter than the zorax",
         "no longer quieter than the zorax",
         "I think it is the best thing about it",
         "great kettle | The lid is stiff",

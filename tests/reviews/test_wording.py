@@ -179,15 +179,6 @@ def test_each_aspect_has_a_row_with_its_clause(found, text, rows):
     assert list(table[["clause", "won"]].itertuples(index=False)) == rows
 
 
-def test_the_corpus_teaches_what_is_wanted():
-    texts = ["More snarks than the Zorax.", "Fewer blips than the Zorax."]
-    texts += ["Too many snarks.", "The snarks are awful.", "I love the blips.", "Great blips!"] * 2
-    products = [OWN] * (len(texts) - 1) + [RIVAL]
-    reviews = pd.DataFrame({"text": texts, "product": products})
-    assert winners(cp.extract(reviews).comparisons)["won"].tolist() == [OWN, RIVAL]
-    assert winners(reviews)["won"].tolist() == [RIVAL, RIVAL]
-
-
 def test_a_share_must_be_a_fraction():
     table = pd.DataFrame({"first": ["A"], "second": "B", "first_mention": "", "second_mention": ""})
     table = read_table(table.assign(brand_share="3"))

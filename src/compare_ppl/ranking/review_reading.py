@@ -216,7 +216,7 @@ def read_reviews(
         aspects = reader.aspects
         doubts += reader.notes
         if COMPARISONS in job.kinds:
-            finder = Finder.learn(sample, popularity, job.guidance.words, options.get("detector"))
+            finder = Finder(dict(popularity), job.guidance.words, options.get("detector"))
     elif unrated := [name for name in job.guidance.seeds if name not in rated]:
         doubts.append(f"No column has stars for {', '.join(unrated)}, and no text is read.")
     rated = [name for name in rated if name in aspects]

@@ -9,7 +9,6 @@ from compare_ppl.language.words import (
     AUXILIARIES,
     CONJUNCTIONS,
     DETERMINERS,
-    FUNCTION_WORDS,
     PREPOSITIONS,
     word_set,
 )
@@ -69,8 +68,7 @@ def true_contrasts(tokens: Stream, contrast: np.ndarray) -> np.ndarray:
 
 def unmarked_clauses(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
     """The positions inside `clauses` where another begins, with no punctuation to show it."""
-    rules = _after_and(tokens, clauses), _run_ons(tokens), _after_verdicts(tokens, clauses)
-    return np.concatenate(rules)
+    return np.append(_after_and(tokens, clauses), _run_ons(tokens))
 
 
 def _after_and(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
@@ -99,15 +97,6 @@ def _run_ons(tokens: Stream) -> np.ndarray:
     free = before.is_word & ~before.is_in(_LEADS_ON) & (here.gap == SPACE)
     free &= ~tokens.vocabulary.table(_is_gerund)[before.word] | capital
     return subject[free & (capital | with_verb | its)]
-
-
-def _after_verdicts(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
-    """As in "no leaks | much quieter than", where the "no" must not reach the comparison."""
-    first, second, third = (tokens.at(clauses, step) for step in range(3))
-    verdict = first.is_in(word_set("no")) & second.is_word
-    verdict &= ~second.is_in(FUNCTION_WORDS | _DEGREES | word_set("one other longer more less"))
-    verdict |= first.is_in(word_set("not")) & second.is_in(word_set("bad good great"))
-    return clauses[verdict & third.is_in(_DEGREES | frozenset(COMPARATIVES))] + 2
 
 
 def _is_short(word: str) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 from typing import NamedTuple
 
 from compare_ppl.language.english.themes import themes
@@ -36,20 +35,6 @@ class Description(NamedTuple):
     def listed(self) -> set[str]:
         """All its words."""
         return {*self.parts, *self.lemmas, *self.sure, *self.theme}
-
-    def relatives(self, words: Sequence[str]) -> list[str]:
-        """The `words` that look like forms of a sure one: "effective" for "effectiveness"."""
-        stems = {own[:4] for own in self.sure}
-        alike = (word for word in words if word[:4] in stems)
-        return [word for word in alike if any(_share_stem(word, own) for own in self.sure)]
-
-
-def _share_stem(first: str, second: str) -> bool:
-    shared = len(list(takewhile(bool, map(str.__eq__, first, second))))
-    shorter, longer = sorted(map(len, (first, second)))
-    is_inflected = shared == shorter and longer - shared <= 2
-    is_derived = shared >= max(5, shorter - 1) and longer - shared <= 6
-    return (is_inflected or is_derived) and " " not in first + second
 
 
 def _words(phrase: str, language: str) -> list[str]:

@@ -30,7 +30,7 @@ class AspectSettings(Record):
     known_weight: float = -6.0  # of the aspect's having many words already, which leave few to find
     many_known: float = 6.0  # words at which that counts half
     name_weight: float = 3.2  # of its cosine with the name
-    theme_weight: float = 5.1  # of being in the thesaurus, or a form of a sure word
+    theme_weight: float = 5.1  # of being in the thesaurus
     fragment_weight: float = -3.0  # of being only a part of a seed, like "air" in "air con"
     neighbour_weight: float = 5.2  # of its neighbours' belonging
     rival_weight: float = -7.0  # of their belonging more to another aspect

@@ -54,10 +54,9 @@ def learn_terms(
         return np.array([[word in own for word in terms.words] for own in map(set, words)]).T
 
     sure, theme = marked(one.sure for one in aspects), marked(one.theme for one in aspects)
-    likely = theme | marked(one.relatives(terms.words) for one in aspects)
     cosine = near @ np.array([_shares(one, terms, vectors, rarity)[hubs] for one in aspects]).T
     anchor = expit(settings.anchor_slope * (cosine - settings.anchor_cosine))
-    anchor = np.maximum(np.maximum(anchor, settings.theme_anchor * likely), sure)
+    anchor = np.maximum(np.maximum(anchor, settings.theme_anchor * theme), sure)
     belonging = np.sqrt(_spread(anchor, near, hubs, uses, settings))
     likeness = company @ unit((anchor * np.sqrt(uses * rarity)[:, None]).T @ company).T
     likeness -= uses @ likeness / max(uses.sum(), 1)
@@ -66,13 +65,13 @@ def learn_terms(
         settings.bias
         + settings.known_weight * known / (known + settings.many_known)
         + settings.name_weight * cosine
-        + settings.theme_weight * likely
+        + settings.theme_weight * theme
         + settings.fragment_weight * marked(" ".join(one.seeds).split() for one in aspects)
         + settings.neighbour_weight * belonging
         + settings.rival_weight * (belonging.max(axis=1, keepdims=True) - belonging)
         + settings.stray_weight * np.maximum(settings.usual_company * np.sqrt(trust) - likeness, 0)
     )
-    odds += likely * (1 - trust) * (logit(settings.theme_chance) - odds)
+    odds += theme * (1 - trust) * (logit(settings.theme_chance) - odds)
     chance = np.where(sure.any(axis=1, keepdims=True), settings.seed_chance * sure, expit(odds))
     if text.language != ENGLISH:  # an aspect with no word in this language is never mentioned
         chance *= (chance[:seen] > 0.5).any(axis=0)

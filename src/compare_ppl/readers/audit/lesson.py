@@ -16,6 +16,7 @@ from scipy.special import expit, log_expit, logit
 from compare_ppl.files.records import Record
 from compare_ppl.language.vectors import clause_vectors
 from compare_ppl.optimiser import minimise
+from compare_ppl.readers.aspects.terms import presence
 from compare_ppl.readers.opinions.wording import Wording
 
 type Blocks = Sequence[Any]
@@ -55,8 +56,7 @@ def _word_codes(wording: Wording) -> np.ndarray:
 
 def _has_word(wording: Wording, codes: np.ndarray) -> sparse.csr_array:
     column, clauses = pd.Index(codes).get_indexer(_word_codes(wording)), wording.text.clauses
-    places = clauses.of_token[column >= 0], column[column >= 0]
-    return sparse.csr_array((np.ones(len(places[0])), places), (len(clauses), len(codes))) > 0
+    return presence(clauses.of_token, column, (len(clauses), len(codes)))
 
 
 def _vectors(wording: Wording) -> np.ndarray:

@@ -25,15 +25,13 @@ class Attachment(NamedTuple):
     reach: np.ndarray
 
 
-def attach(
-    syntax: Syntax, at: np.ndarray, plain: np.ndarray, superlative: np.ndarray
-) -> Attachment:
+def attach(syntax: Syntax, at: np.ndarray, superlative: np.ndarray) -> Attachment:
     """Attach the words at `at`. As a rule each belongs to the nearest product."""
     marks = syntax.places(Role.MARK | Role.END)
     earlier, later = marks.before(at), marks.after(at)
     back, ahead = _reach(syntax, earlier, at, earlier), _reach(syntax, at, later, later)
     pivot = syntax.pivot_of[later]
-    leads = _leads_to_pivot(syntax, at, pivot, plain) | (syntax.object_of[at] >= 0)
+    leads = _leads_to_pivot(syntax, at, pivot) | (syntax.object_of[at] >= 0)
     describes = _describes(syntax, at, later) & (ahead == Reach.PHRASE) & ~leads & ~superlative
     describes &= ~((back == Reach.PHRASE) & _is_predicate(syntax, earlier, at))
     in_standard = (pivot >= 0) & (pivot < at) & (later - at <= 2)  # "than the clumsy #"
@@ -54,11 +52,8 @@ def _reach(syntax: Syntax, start: np.ndarray, stop: np.ndarray, mark: np.ndarray
     return np.where(syntax.has(Role.MARK, mark), Reach.PHRASE + np.sum(breaks, 0), Reach.FAR + 1)
 
 
-def _leads_to_pivot(
-    syntax: Syntax, at: np.ndarray, pivot: np.ndarray, plain: np.ndarray
-) -> np.ndarray:
+def _leads_to_pivot(syntax: Syntax, at: np.ndarray, pivot: np.ndarray) -> np.ndarray:
     leads = (at <= pivot) & (syntax.places(Role.STOP).after(at) > pivot)
-    leads &= ~plain | (syntax.places(BREAK).after(at) >= np.minimum(pivot, at + 3))
     leads &= syntax.places(Role.PIVOT).after(at - 1) >= pivot - 1
     return leads & ((pivot - at <= 5) | ~syntax.is_in("as like", pivot))
 
@@ -75,7 +70,6 @@ def _is_predicate(syntax: Syntax, mark: np.ndarray, at: np.ndarray) -> np.ndarra
     """As in "# is the better #". A mark that opens a sentence may stand for no word."""
     verb = syntax.places(Role.VERB).before(at)
     is_near = (verb > mark) & (verb - mark <= 3) & ~syntax.has(Role.END, mark - 1)
-    is_near &= syntax.places(Role.PREPOSITION | Role.SUBJECT).before(at) < verb
     return is_near | (verb == mark + 1)
 
 

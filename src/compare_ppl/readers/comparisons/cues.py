@@ -8,8 +8,6 @@ from compare_ppl.readers.comparisons.attachment import Reach
 from compare_ppl.readers.comparisons.judgements import Form, Judgements
 from compare_ppl.readers.comparisons.syntax import BREAK, Role, Syntax
 
-BEFORE, BETWEEN, AFTER = 0, 1, 2
-
 CUE = np.dtype(
     [
         ("offset", "i4"),  # from the start of its sentence
@@ -48,7 +46,7 @@ def weigh(
         for column in (found.position, found.form, found.polarity, found.sign)
     )
     stops, breaks, compares = syntax.places(Role.STOP), syntax.places(BREAK), form != Form.PLAIN
-    region = (position[:, None] > marks[row]).sum(axis=1)
+    region = (position[:, None] > marks[row]).sum(axis=1)  # how many mentions come before it
     reach, standard = bearing.reach, syntax.pivot_of[marks] >= 0
     standard[:, 0] &= earlier - syntax.pivot_of[earlier] <= 6
     has_standard = standard.any(axis=1)[row]
@@ -63,7 +61,7 @@ def weigh(
     weight[~compares & ~stands_in | is_tie] *= settings.plain
     weight[is_tie & (sign > 0)] = 0  # whereas "no better than" is a reproach
     # "Faster than #1, and far faster than #2": both lose, and the later is meant more.
-    weight[standard.all(axis=1)[row] & (region == BEFORE)] *= settings.conceded
+    weight[standard.all(axis=1)[row] & (region == 0)] *= settings.conceded
     last = np.full(rows, -1)
     decides = compares & (reach <= Reach.PHRASE)
     last[row[decides]] = position[decides]

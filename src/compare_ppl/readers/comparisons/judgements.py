@@ -111,7 +111,6 @@ def _known_words(syntax: Syntax) -> np.ndarray:
     sign[phrase], polarity[phrase] = np.copysign(1, polarity[phrase]), abs(polarity[phrase])
     is_action = (form == Form.CHOICE) | (phrase & (form == Form.VERDICT) & (polarity < 1))
     keep = ~is_action | (syntax.object_of[at] >= 0)
-    keep &= (form != Form.PLAIN) | ~syntax.is_in("to", at - 1)  # "harder to clean"
 
     amount = np.flatnonzero(syntax.has(Role.AMOUNT, at))
     head = _amount_heads(syntax, at[amount])
@@ -155,7 +154,7 @@ def _judging_words(syntax: Syntax) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
 def find_judgements(syntax: Syntax) -> Judgements:
     """The judgements in the sentences of `syntax`."""
     at, form, polarity, sign = _judging_words(syntax)
-    mark, against, reach = attach(syntax, at, form == Form.PLAIN, form == Form.SUPERLATIVE)
+    mark, against, reach = attach(syntax, at, form == Form.SUPERLATIVE)
     graded = form == Form.COMPARATIVE
 
     # "As quiet as" and "no quieter than" are ties; "not as quiet as" and "not on a par" are losses.

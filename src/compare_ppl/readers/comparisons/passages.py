@@ -152,7 +152,7 @@ class Passages:
 
     @cached_property
     def region(self) -> np.ndarray:
-        """`BEFORE`, `BETWEEN` or `AFTER` for each token. A mark closes its region."""
+        """For each token: 0 before the mentions, 1 between, 2 after. A mark closes its region."""
         lengths = np.diff(np.flatnonzero(self.word <= END), prepend=-1)
         return np.repeat(np.tile(np.arange(3, dtype=np.int8), len(self)), lengths)
 

@@ -21,8 +21,6 @@ class ComparisonSettings(Record):
         scales: the prior standard deviations of what labels teach: of the sentence's structure,
             its wording, and an encoder's vectors.
         far_word: how much a word far from the comparing word counts towards the aspect.
-        wanted: the shares of praise below which less of a thing is wanted, and above which more.
-        learned: the polarity that such a thing is given.
         stray: the chance that a comparison is about an aspect of which it has no word.
         unlabelled: the sentences' worth of belief that a word has no aspect, against labels.
         trusted: the same of belief that an aspect's own words find all its sentences.
@@ -45,8 +43,6 @@ class ComparisonSettings(Record):
     with_encoder: tuple[float, ...] = (0.25, 0.95)
     scales: tuple[float, ...] = (0.5, 0.15, 2.0)
     far_word: float = 0.35
-    wanted: tuple[float, ...] = (0.2, 0.6)
-    learned: float = 0.75
     stray: float = 0.002
     unlabelled: float = 0.5
     trusted: float = 75.0

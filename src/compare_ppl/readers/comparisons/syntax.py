@@ -58,8 +58,6 @@ JUDGING = Role.PLAIN | Role.COMPARATIVE | Role.SUPERLATIVE | Role.VERDICT | Role
 BREAK = Role.STOP | Role.PAUSE
 UNKNOWN_POLARITY = 0.25
 """Of a comparing word that the lexicon lacks: most are praise."""
-WANTED = "more "
-"""Own words that start with this say whether a thing is wanted: ``{"more ads": -1}``."""
 
 _MEMBERS = {
     Role.COMPARATIVE: lexicon.COMPARATIVES | lexicon.COMPARING_AMOUNTS,
@@ -132,8 +130,6 @@ def word_role(word: str) -> int:
 
 def _own_role(word: str) -> int:
     """The role of a word that the lexicon was given: "snappier" and "smokes" compare."""
-    if word.startswith(WANTED):
-        return Role.MEASURE
     return word_role(word) & JUDGING or (
         Role.COMPARATIVE if word.endswith(("er", "s")) else Role.PLAIN
     )
@@ -171,7 +167,7 @@ class Syntax:
         settings: ComparisonSettings,
     ) -> None:
         self.word, self.vocabulary, self.settings = word, vocabulary, settings
-        own = [vocabulary.number(name.removeprefix(WANTED)) for name in own_words]
+        own = list(map(vocabulary.number, own_words))
         roles = vocabulary.table(word_role).astype(np.int32)
         polarities = vocabulary.table(word_polarity).astype(np.float32)
         roles[own] = list(map(_own_role, own_words))
@@ -250,7 +246,6 @@ class Syntax:
             ends |= self.has(Role.PLAIN, at) & self.has(Role.NEGATOR, at - 1) & ~reports
             ends &= ~self.is_in("or nor as then like", at + 1)
             ends |= self.has(BREAK, at + 1) | self.is_in("than", at + 1)
-            ends |= self.is_in("and", at + 1) & ~self.has(Role.VERB, at)
             left = np.where(reports, self.settings.negation_reach + 2, left)
             going = ~ends & (left > 0)
             at, is_no, left = at[going] + 1, (is_no & ~reports)[going], left[going] - 1
@@ -310,6 +305,5 @@ class Syntax:
     def _is_direct(self, start: np.ndarray, mark: np.ndarray) -> np.ndarray:
         """False for "than I expected after the #", and for "than most, and the # is"."""
         parted = self.places(Role.PAUSE | Role.JOINT).after(start + 1) < mark
-        parted |= self.has(Role.PAUSE, start + 1) & ~self.is_in("than", start)
         ends_clause = parted & self.has(Role.VERB, mark + 1)
         return (self.places(Role.NO_STANDARD).after(start) > mark) & ~ends_clause

@@ -4,7 +4,7 @@ In "the Kestrel is quieter than the Titan", the Kestrel is the subject and the T
 """
 
 from collections.abc import Iterator
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from compare_ppl.language.english.lexicon import PAUSES, STOPS
@@ -20,7 +20,6 @@ IMPLICIT = Mention(-1, -1, -1, Kind.OWN)
 
 _BREAKS = STOPS | PAUSES
 _CONTRASTING = word_set("compared compare comparing comparison against unlike versus vs")
-_NEW_SUBJECTS = PERSONS | word_set("the my there")
 _PLACES = word_set("on in at with from")
 _PAST = word_set("was were had felt seemed did")
 _JUDGING = word_set("found find liked like love loved enjoy enjoyed thought think")
@@ -70,8 +69,6 @@ class Pairing:
         is_pronoun = standard[0].kind != Kind.UNKNOWN and not standard[0].products
         if standard[0].kind == Kind.THEM or (is_pronoun and last and _own(self._sides[last])):
             standard = self._rivals_before(at) or self._earlier
-        elif standard[0].kind == Kind.IT and self._word(at + 1) == "'s":
-            return
         subject = self._subject(pivot, at, standard)
         mine = [
             j
@@ -167,7 +164,6 @@ class Pairing:
             is_placed = not _PLACES.isdisjoint(self._words[position:at])
             return judgement.form == Form.COMPARATIVE and is_placed and at - position <= 6
         between = self._words[at + 1 : position]
-        between = between[1:] if between[:2] == [",", "which"] else between
         between = ["which", *between[2:]] if between[:2] == ["that", "i"] else between
         if len(between) > 9 or not (_BREAKS | PERSONS - {"you"}).isdisjoint(between):
             return False
@@ -216,8 +212,6 @@ class Pairing:
         between = self._words[at + 1 : pivot]
         if len(between) <= 3 and _BREAKS.isdisjoint(between) and "and" not in between:
             return True
-        if any(a in _BREAKS | {"and"} and b in _NEW_SUBJECTS for a, b in pairwise(between)):
-            return False
         return self._has_verb(at) or not {"which", "that"}.isdisjoint(between[:2])
 
     def _antecedent(self, at: int, rivals: frozenset[str]) -> Side:

@@ -12,7 +12,6 @@ import pandas as pd
 
 from compare_ppl.files.records import Record
 from compare_ppl.language.english import lexicon
-from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.text import Text
 from compare_ppl.language.words import FUNCTION_WORDS, word_set
 from compare_ppl.readers.comparisons.judgements import Form
@@ -23,8 +22,6 @@ from compare_ppl.readers.extraction.claims import Pairing
 from compare_ppl.readers.extraction.excerpts import excerpt, passages_of, typed
 from compare_ppl.readers.extraction.outlines import Outline, outlines_of, parse
 from compare_ppl.readers.extraction.pairs import Pair, Reason, compared, is_own, only_named
-from compare_ppl.readers.extraction.wanted import wanted_things
-from compare_ppl.readers.opinions.sample import Sample
 from compare_ppl.readers.products.mentions import Kind, Mention, Mentions
 from compare_ppl.readers.products.nearby import Nearby
 
@@ -130,19 +127,6 @@ class Finder(Record):
     own_words: dict[str, float] = field(default_factory=dict)
     detector: "Detector | None" = None
     settings: ComparisonSettings = field(default_factory=ComparisonSettings)
-
-    @classmethod
-    def learn(
-        cls,
-        sample: Sample,
-        popularity: dict[str, int],
-        words: dict[str, float],
-        detector: "Detector | None",
-    ) -> Self:
-        """With the user's `words`, and what the `sample` shows to be wanted."""
-        part, settings = sample.parts.get(ENGLISH), ComparisonSettings()
-        wanted = wanted_things(part.text, settings) if part else {}
-        return cls(dict(popularity), wanted | words, detector, settings)
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"detector": None}

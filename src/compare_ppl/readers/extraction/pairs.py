@@ -70,8 +70,6 @@ def is_question(words: list[str]) -> bool:
     """Whether a sentence asks, with or without its question mark."""
     if "?" in words[-2:]:
         return True
-    if words[:2] in (["which", "is"], ["which", "one"], ["anyone", "know"]):
-        return words[-1] not in (".", "!")
     subject = words[2:3] if words[1:2] == ["the"] else words[1:2]
     return subject in ([SIDE], ["anyone"], ["you"]) and words[0] in _INVERTED and words[-1] != "!"
 
