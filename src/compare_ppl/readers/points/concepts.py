@@ -12,7 +12,7 @@ from compare_ppl.readers.points.settings import PointSettings
 _LEADERS = 700  # the commonest terms, which others may join
 _USUAL_CONTEXT = 0.6  # the likeness of two terms' contexts, for each unit of that of their senses
 _CONTEXT_WEIGHT = 0.8  # beside the sense, in a concept's vector
-_SAME_WORD = 0.78  # the likeness in sense of "comfort" and "comfortable"
+_SAME_WORD = 0.78  # the likeness in sense of "comfort" and "comfortable", or of two translations
 _FEW_USES = 20  # which tell half of what many would
 
 

@@ -27,6 +27,7 @@ class Namer:
         self.is_cut = among("n't") | clauses.is_negated  # from its "not"
         self.is_cut |= negator & after(among("do does did could would will"))
         self.closes = ~clauses.is_small & (clauses.judges | after(among("to the")))
+        self.closes |= among("down off apart up out") & after(self.is_concrete)  # "run down"
         self.barred = clauses.is_name | ~self.text.is_word & ~among("-")
         self.barred |= self.text.vocabulary.table(str.isdigit).take(self.text.word)
         self.barred |= among("i we you it this that and but or so my our also just really very")
@@ -43,7 +44,6 @@ class Namer:
             members = members[size > size.max() / 2]
         members = members.head(_MOST_MEMBERS)
         forms = Counter(map(self._spelled, members["first"], members["last"]))
-        forms = Counter({form: uses * len(form.split()) for form, uses in forms.items()})
         usual, uses = forms.most_common(1)[0]
         has_verdict, is_english = rule["kind"] > EVENT or has_noun, self.text.language == ENGLISH
         if has_verdict or rule["side"] != COMPLAINT or not is_english:
@@ -57,10 +57,10 @@ class Namer:
             return f"good {usual}" if is_english and not has_verdict else usual
 
         # No one phrase is true of all that is said against a thing.
-        if rule["kind"] == EVENT:
+        if rule["kind"] == EVENT or usual.endswith("ed"):
             gerunds = [form for form, _ in forms.most_common() if form.endswith("ing")]
-            is_past = usual.endswith("ed") and uses > len(members) / 2
-            return usual if is_past or not gerunds else f"{gerunds[0]} problems"
+            is_whole = usual.endswith(("ed", "s")) and uses > len(members) / 2
+            return usual if is_whole or not gerunds else f"problems {gerunds[0]}"
         if members["is_graded"].mean() > _GRADED:
             return f"poor {usual}"
         return f"{singular if (singular := usual.removesuffix('s')) in forms else usual} problems"

@@ -18,7 +18,7 @@ class PointSettings(Record):
         same_likeness: of both senses and contexts, from which two terms are one concept.
         twin_likeness: from which two concepts make one point.
         plain_tone: from which a clause takes a side by itself.
-        reach: the most tokens between a noun and the word that judges it.
+        reach: the most tokens between a noun and the word that judges it, in English.
         one_sided: the share of a term's uses in complaints from which it implies one.
         often_faulted: the same for a noun in a review of at most `brief_review` clauses, in a
             clause of at most `brief_clause` terms.
@@ -30,7 +30,7 @@ class PointSettings(Record):
         setting_share: the uses for each review from which a thing may be only the setting.
         setting_graded: it is, if a smaller share of them say that it is good or bad.
         aspect_likeness: from which concepts share an aspect.
-        aspect_share: of the largest aspect's opinions, which another needs.
+        aspect_share: of the opinions on all aspects, which each needs.
         fewest_reviews: that make a point.
     """
 
@@ -57,8 +57,8 @@ class PointSettings(Record):
     setting_share: float = 0.2
     setting_graded: float = 0.15
     aspect_likeness: float = 0.45
-    aspect_share: float = 0.07
+    aspect_share: float = 0.012
     fewest_reviews: int = 3
     most_complaints: int = 60
     most_praise: int = 30
-    most_aspects: int = 16
+    most_aspects: int = 18

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from compare_ppl.files.records import Record
+from compare_ppl.language.english.themes import VAGUE_NOUNS
 from compare_ppl.language.languages import ENGLISH
 from compare_ppl.language.vectors import embed, unit
 from compare_ppl.language.words import PREPOSITIONS, word_set
@@ -32,7 +33,8 @@ night week month year time today ago there here now then once what how why more 
 two three four five up down out off back away within suppose start cause show glad grateful
 appreciate favorite cool weird interesting right behind beware complain irritating limited instead
 plenty anymore hour minute tomorrow tonight yesterday wife husband point comment plz pls thx haha
-disgrace dreadful mediocre brilliant fabulous
+disgrace dreadful mediocre brilliant fabulous dissatisfied upset shocked appalling disgusting trash
+crazy odd special warning apparently somewhere upto job win fix flaw
 """.split()
 _THIS = word_set("""this these ce cet cette ces dieser diese dieses diesen diesem este esta estos
     estas esse essa questo questa questi deze dit aquest aquesta""")
@@ -40,6 +42,7 @@ _ARTICLES = word_set("""le la les l un une du des mon ma mes der die das den dem
     el los las una mi il lo gli i o os as um uma het een""")
 _FEW_USES = 20  # which tell half of what many would
 _FEWEST_COMPOUNDS = 4
+_VAGUE = 0.2  # what "quality" counts for in "sound quality"
 _ARTICLE_SHARE = 0.04  # of the tokens of a language that has some of those
 
 
@@ -97,7 +100,8 @@ class Terms(Record):
         like_noun = _like_nouns(clauses, is_concrete[word])
         own = np.where(is_concrete[word], word, -1)
         compounds = _compounds(clauses, own, len(words), like_noun, settings)
-        vectors = np.vstack([vectors, vectors[compounds].sum(axis=1)])
+        telling = np.where(np.isin(words, list(VAGUE_NOUNS)), _VAGUE, 1)[:, None] * vectors
+        vectors = np.vstack([vectors, telling[compounds].sum(axis=1)])
         term, size = _joined(clauses, word, len(words), compounds), len(vectors)
         is_noun = _share(term, like_noun, size, 1) > settings.noun_share
         complains = (clauses.side == COMPLAINT)[text.clauses.of_token]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from compare_ppl.language.languages import ENGLISH
 from compare_ppl.readers.points.clauses import COMPLAINT, STRONG_TONE, Clauses
 from compare_ppl.readers.points.settings import PointSettings
 from compare_ppl.readers.points.terms import Terms
@@ -13,6 +14,7 @@ is judged and "flight" only mentioned. "Refund" implies a complaint by itself. "
 of "Where is my order?", in a review too brief to be telling a story."""
 
 NO_NOUN = -1
+_WORDIER = 2  # tokens, for languages that put the verdict last
 
 
 def uses_of(
@@ -39,10 +41,11 @@ def uses_of(
 
     at = np.flatnonzero((term >= 0) & (clauses.side != 0)[clause] & ~(leads & judges))
     own, side, first = term[at], clauses.side[clause[at]], at - (term[at] >= len(terms.words))
-    judge, noun = (_nearest(marked, at, clause, settings.reach) for marked in (judges, is_noun))
+    reach = settings.reach + _WORDIER * (clauses.text.language != ENGLISH)
+    judge, noun = (nearest(marked, at, clause, reach) for marked in (judges, is_noun))
     is_plain = side * clauses.tone[clause[at]] >= settings.plain_tone
     distance = np.abs(judge - at)
-    is_target = distance <= np.abs(judge - _nearest(is_noun, judge, clause, settings.reach))
+    is_target = distance <= np.abs(judge - nearest(is_noun, judge, clause, reach))
     is_target &= is_noun[at] & ~is_place[first] & (distance > 0)
     is_target &= (clauses.lean[judge] >= STRONG_TONE) | clauses.is_negator[judge] & (distance <= 2)
 
@@ -71,7 +74,7 @@ def uses_of(
     return pd.DataFrame(columns)
 
 
-def _nearest(marked: np.ndarray, at: np.ndarray, clause: np.ndarray, reach: int) -> np.ndarray:
+def nearest(marked: np.ndarray, at: np.ndarray, clause: np.ndarray, reach: int) -> np.ndarray:
     """For the tokens `at`, the nearest other of their clause that is `marked`, or else itself."""
     others = np.concatenate([[-reach - 1], np.flatnonzero(marked), [len(marked) + reach]])
     both = others[[np.searchsorted(others, at) - 1, np.searchsorted(others, at, "right")]]
