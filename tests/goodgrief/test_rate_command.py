@@ -90,7 +90,7 @@ def test_methods_and_their_flags(flags, expected, example_path, tmp_path):
         ("--aspects sound,Sound", "named twice"),
         ("--aspects product", "ratings.csv, row 2, column 'product'"),
         ("--aspects overall --scale 1-5", "column 'overall'"),
-        ("--aspects sound --scale noise=1-5", "not among the --aspects"),
+        ("--aspects sound --scale noise=1-5", "no column 'noise'"),
         ("--aspects sound --text-column body", "--text-column"),
         ("--aspects sound --epochs 3", "--epochs needs --method"),
         ("--aspects sound --seed -1", "--seed must be"),

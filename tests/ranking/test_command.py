@@ -14,6 +14,7 @@ from compare_ppl.cli import main
 from compare_ppl.files import read_table, write_table
 
 OUTPUTS = ["rankings.csv", "report.html", "sentences.csv"]
+CHANCES = ["p_aspect", "p_praise", "p_opinion"]
 
 
 @pytest.fixture
@@ -30,7 +31,7 @@ def contents(folder):
 def test_the_opinions_that_are_written_are_the_rankings(examples, here):
     flags = ["--out", "new/a", "--evidence", "opinions", "--save", "fit.zip"]
     assert main(["rank", str(examples / "reviews.csv"), *flags]) == 0
-    write_table(cp.load("fit.zip").opinions.round(3), "plain.csv")
+    write_table(cp.load("fit.zip").opinions.round(dict.fromkeys(CHANCES, 3)), "plain.csv")
     assert contents(here / "new" / "a")["opinions.csv"] == (here / "plain.csv").read_bytes()
 
 

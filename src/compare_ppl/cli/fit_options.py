@@ -6,10 +6,6 @@ from typing import Any
 from compare_ppl.errors import InputError
 
 _ROLES = ("sentence", "first", "second", "winner", "aspect", "count")
-_OF_REVIEWS = ("stars_column", "zero_is_unrated", "date_column", "day_first", "since", "until")
-_OF_ROWS = ("pros_column", "cons_column", "reviewer_column", "id_column", "where", "encoding")
-_OF_SEARCH = ("catalog", "text_column", "product_column", "workers", "scheduler")
-_OF_TRENDS = ("period", "by_column", "adjust")
 
 
 def _prior(text: str) -> tuple[str, float]:
@@ -124,18 +120,16 @@ def fit_inputs(args: argparse.Namespace) -> list[str | None]:
     return [args.aspects, args.words, *sheets, *review_inputs(args)]
 
 
-def _scales(flags: list[str] | None) -> str | dict[str, str] | None:
-    by_column = {name: scale for name, _, scale in (flag.rpartition("=") for flag in flags or ())}
-    if "" in by_column and len(by_column) > 1:
-        raise InputError("With several --scale flags, name each one's column: --scale COLUMN=1-5.")
-    return by_column.get("") or by_column or None
+def scale_options(flags: list[str] | None) -> dict[str, str] | None:
+    """The flags ``--scale [COLUMN=]SCALE`` by column. "" stands for all that are not named."""
+    return {name: scale for name, _, scale in (f.rpartition("=") for f in flags or ())} or None
 
 
 def review_options(args: argparse.Namespace) -> dict[str, Any]:
     """The flags of reviews as `rank`'s argument `reviews`. Trains any detector."""
-    options = {
-        name: getattr(args, name, None) for name in _OF_SEARCH + _OF_REVIEWS + _OF_ROWS + _OF_TRENDS
-    }
+    from compare_ppl.ranking.request import REVIEW_OPTIONS
+
+    options = {name: getattr(args, name, None) for name in REVIEW_OPTIONS}
     if args.detector_labels:
         from compare_ppl.reviews import train_detector
 
@@ -144,7 +138,7 @@ def review_options(args: argparse.Namespace) -> dict[str, Any]:
         )
     elif args.detector:
         raise InputError("--detector needs sentences to learn from. Add --detector-labels FILE.")
-    options["scales"] = _scales(args.scale)
+    options["scales"] = scale_options(args.scale)
     return {name: value for name, value in options.items() if value is not None}
 
 

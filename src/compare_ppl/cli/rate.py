@@ -4,6 +4,7 @@ import argparse
 import csv
 from typing import Any
 
+from compare_ppl.cli.fit_options import scale_options
 from compare_ppl.errors import InputError
 
 _PERCEPTRON = ("epochs", "average", "rule")
@@ -41,7 +42,6 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add(
         "--scale",
         action="append",
-        default=[],
         metavar="[ASPECT=]LOW-HIGH[:STEP]",
         help="the scale of one aspect, or of all others: 1-5, overall=1-10, 0.5-5:0.5, "
         "or words from worst to best, poor,fair,good; may be repeated "
@@ -101,23 +101,6 @@ def _aspects(listed: str) -> list[str]:
     return names
 
 
-def _scales(flags: list[str], aspects: list[str]) -> dict[str, str]:
-    from compare_ppl.files.columns import name_key
-    from compare_ppl.files.scales import RatingScale
-
-    by_key = {name_key(aspect): aspect for aspect in aspects}
-    general, named = {}, {}
-    for name, _, scale in (flag.rpartition("=") for flag in flags):
-        RatingScale.parse(scale)  # before the file is read
-        if not name:
-            general = dict.fromkeys(aspects, scale)
-        elif name_key(name) in by_key:
-            named[by_key[name_key(name)]] = scale
-        else:
-            raise InputError(f"--scale names {name!r}, which is not among the --aspects.")
-    return general | named
-
-
 def _method_options(args: argparse.Namespace) -> dict[str, Any]:
     _, fixed, allowed = _METHODS[args.method]
     given = {
@@ -150,7 +133,7 @@ def _fit(args: argparse.Namespace) -> None:
     from compare_ppl.rating.tables import fit_table
 
     rater = getattr(rating, _METHODS[args.method][0])(
-        scales=_scales(args.scale, aspects), zero_is_unrated=args.zero_is_unrated, **options
+        scales=scale_options(args.scale), zero_is_unrated=args.zero_is_unrated, **options
     )
     rows, text = fit_table(rater, rereadable(args.files, args.encoding), aspects, args.text_column)
     rater.save(args.out)

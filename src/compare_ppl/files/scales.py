@@ -89,10 +89,13 @@ class Ratings:
 def declared_scales(
     table: pd.DataFrame, declared: Declared, columns: Iterable[str]
 ) -> dict[str, RatingScale]:
-    """The scale that the user gave for each column. One given alone holds for all `columns`."""
-    if isinstance(declared, Mapping):
-        return {require_column(table, str(n)): RatingScale.parse(s) for n, s in declared.items()}
-    return {} if declared is None else dict.fromkeys(columns, RatingScale.parse(declared))
+    """The scale that the user gave for each column. One with no name holds for all `columns`."""
+    if declared is None:
+        return {}
+    given = declared if isinstance(declared, Mapping) else {"": declared}
+    scales = dict.fromkeys(columns, RatingScale.parse(given[""])) if "" in given else {}
+    named = (name for name in given if name != "")
+    return scales | {require_column(table, str(n)): RatingScale.parse(given[n]) for n in named}
 
 
 def ratings_of(

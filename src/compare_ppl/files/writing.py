@@ -16,7 +16,6 @@ from compare_ppl.files.storage import atomic_file
 from compare_ppl.files.workbooks import write_workbook
 
 _ROWS_AT_A_TIME = 20_000
-_PROBED_ROWS = 2_000
 _NEED_QUOTES = ',"\n\r;\t'  # also separators that are not ours, since a spreadsheet may use any
 
 
@@ -76,10 +75,8 @@ def _delimited(pieces: Iterable[pd.DataFrame], separator: str) -> Iterator[str]:
 
 
 def _cells(column: pd.Series) -> Sequence[str]:
-    """A column as it is written. Where values recur, each is spelled out once."""
-    head = column.iloc[:_PROBED_ROWS]
-    # In a column of objects, 1, 1.0 and True would count as one value.
-    if column.dtype == object or head.nunique() > 0.8 * len(head):
+    """A column as it is written. Each different value is spelled out once."""
+    if column.dtype == object:  # in which 1, 1.0 and True would count as one value
         return _quoted(guard(column_as_text(column)))
     code, values = pd.factorize(column, use_na_sentinel=False)
     return np.array(_quoted(guard(column_as_text(pd.Series(values)))), object)[code].tolist()

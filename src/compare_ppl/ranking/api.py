@@ -194,32 +194,17 @@ def _fitted(evidence: Evidence, request: Request, method: Method) -> Fit:
 
 
 def prepare(
-    source: Source,
-    *,
-    preset: str = "default",
-    evidence: EvidenceSpec = None,
-    aspects: AspectSpec = None,
-    words: WordSpec = None,
-    labels: Source | Sequence[Source] | None = None,
-    audit: Source | Sequence[Source] | None = None,
-    language: str | None = None,
-    encoder: EncoderSpec = None,
-    owner_bias: bool = True,
-    priors: Mapping[str, Any] | None = None,
-    columns: Mapping[str, str] | None = None,
-    winner_values: WinnerValues = None,
-    reviews: Mapping[str, Any] | None = None,
-    seed: int | None = 0,
-    progress: bool = False,
+    source: Source, *, like: Ranking | FilePath | None = None, **options: Any
 ) -> ModelInput:
     """Read `source` as `rank` does, and stop before the fit, to run `model` with NumPyro itself.
+
+    It takes the arguments of `rank` that bear on reading: all but `engine`, `effort`, `model`,
+    `guide`, `optimiser` and `nuts`.
 
     With `period`, `by_column` or `adjust` among the options for `reviews`, the model has those
     effects themselves, and the scores' paths. Otherwise it has their shift, as in `rank`.
     """
-    options: dict[str, Any] = dict(locals())
-    del options["source"]
-    request = Request(**options)
+    request = Request(like=_evidence_of(like), **options)
     source = rereadable(source, request.options.get("encoding"))
     read = read_evidence(source, request)
     (corpus, row_of, _), table = corpus_of(read, request), read.comparisons

@@ -116,16 +116,12 @@ def with_trends(fit: Fit, study: Study | None) -> Fit:
             "of the same time only if your likelihood reads the site shown_score.",
         )
         return fit
-    levels, counts = (
-        _levels(fit, study),
-        {"praise": evidence.sides > 0, "complaints": evidence.sides < 0},
-    )
+    levels = _levels(fit, study)
+    counts = {"praise": evidence.sides > 0, "complaints": evidence.sides < 0}
     if study is not None and calendar is not None:
         trends = trends_of(reviews, calendar, study.design, study.effects, levels, counts)
-        accounts, points = (
-            account_for(evidence, trends.found),
-            point_trends(evidence, trends.starts),
-        )
+        accounts = account_for(evidence, trends.found)
+        points = point_trends(evidence, trends.starts)
         extras["trends"] = replace(trends, accounts=accounts, points=points)
         if undated := int(reviews.counted.sum() - trends.reviews.sum()):
             _warn(

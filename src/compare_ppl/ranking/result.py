@@ -21,7 +21,6 @@ from compare_ppl.summaries.changes import with_point_trends
 from compare_ppl.summaries.figures import Figures
 from compare_ppl.summaries.findings import findings
 from compare_ppl.summaries.focus import find_focus
-from compare_ppl.summaries.points import PointFigures
 from compare_ppl.summaries.quotes import aspect_quotes, quote_table
 from compare_ppl.summaries.sentences import plain
 from compare_ppl.summaries.verdicts import Verdicts
@@ -107,7 +106,7 @@ class Ranking:
         `star_cost` is how much higher its mean stars would be at its rivals' share: an association.
         """
         fit = self._fit
-        return with_point_trends(PointFigures(fit.evidence).table, fit.evidence, fit.trends)
+        return with_point_trends(fit.points.table.copy(), fit.evidence, fit.trends)
 
     @property
     def review_scores(self) -> pd.DataFrame:

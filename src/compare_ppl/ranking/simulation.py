@@ -59,10 +59,8 @@ def simulate(
         raise InputError("A simulation needs two entities, and a sentence, aspect and feature.")
     if not (0 <= labelled <= 1 and 0 <= aspect_labelled <= 1):
         raise InputError("The shares of labelled rows must be between 0 and 1.")
-    prior, rng = (
-        choose_priors("paper", "svi", priors or {}),
-        np.random.default_rng(choose_seed(seed)),
-    )
+    prior = choose_priors("paper", "svi", priors or {})
+    rng = np.random.default_rng(choose_seed(seed))
     if prior.distributions:
         raise InputError("A simulation's priors must be numbers.")
 

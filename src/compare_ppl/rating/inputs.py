@@ -33,9 +33,7 @@ def texts_or_matrix(
     if sparse.issparse(reviews):
         return _matrix(reviews, rater, reset)
     is_typed = isinstance(reviews, pd.DataFrame | PolarsFrame | np.ndarray)
-    cells = np.asarray(
-        reviews, None if is_typed else object
-    )  # else texts are padded to the longest
+    cells = np.asarray(reviews, None if is_typed else object)  # or texts would be padded
     if cells.ndim == 2 and cells.shape[1] == 1 and any(isinstance(c, str) for c in cells[:, 0]):
         cells = cells[:, 0]
     if cells.ndim != 1:
