@@ -23,7 +23,8 @@ import compare_ppl
 from compare_ppl.readers.encoder import DEFAULT_ENCODER
 from compare_ppl.readers.encoder.opinions import with_encoder
 from compare_ppl.readers.guidance import Guidance
-from compare_ppl.readers.opinions.learning import learn_opinions
+from compare_ppl.readers.opinions.learning import learn_from
+from compare_ppl.readers.opinions.sample import Sample
 
 LIGHT = "Xenova/all-MiniLM-L6-v2"
 MOST_RATED = 2_700
@@ -44,9 +45,9 @@ def sentences():
                     continue  # with no stars, nothing else reads it
                 themes = "compare_ppl.readers.aspects.names.themes"
                 with mock.patch(themes, list) if thesaurus == "without" else nullcontext():
-                    reader = learn_opinions(data.reviews, guidance=guidance)
+                    reader = learn_from(sample := Sample.of(data.reviews), guidance)
                     if model:
-                        reader = with_encoder(reader, model, data.reviews, guidance)
+                        reader = with_encoder(reader, model, sample, guidance)
                 read = by_sentence(data, reader.read(data.reviews))
                 rows[name, thesaurus, label] = measures(data, *read)
     show("encoder_sentences", pd.DataFrame(rows).T.rename_axis(["set", "thesaurus", "encoder"]))

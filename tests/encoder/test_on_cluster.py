@@ -32,16 +32,3 @@ def test_comparisons_are_read_as_they_are_locally(client, folder, monkeypatch, n
     assert not encoder._model._networks
     np.testing.assert_allclose(found, logit(encoder), atol=5e-3)
     assert not np.allclose(found, logit(None), atol=5e-3)
-
-
-def test_opinions_are_read_as_they_are_locally(client, folder):
-    def opinions(**reviews):
-        request = Request(evidence="opinions", encoder=folder, reviews=reviews)
-        return read_evidence(str(EXAMPLES / "reviews.csv"), request).opinions
-
-    found = opinions(scheduler=client)
-    for name, expected in vars(opinions()).items():
-        if expected.dtype.kind == "f":  # a worker's sums may round otherwise
-            np.testing.assert_allclose(getattr(found, name), expected, atol=1e-5, err_msg=name)
-        else:
-            np.testing.assert_array_equal(getattr(found, name), expected, name)

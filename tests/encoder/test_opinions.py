@@ -1,17 +1,16 @@
 """The encoder's help with opinions and ratings, on made-up reviews."""
 
 import itertools
-import pickle
 
 import numpy as np
 import pytest
 
 from compare_ppl import InputError, OrdinalRater, load_rater
 from compare_ppl.files.records import decode, encode
-from compare_ppl.readers.encoder import opinions
 from compare_ppl.readers.encoder.opinions import with_encoder
 from compare_ppl.readers.guidance import read_guidance
-from compare_ppl.readers.opinions.learning import learn_opinions
+from compare_ppl.readers.opinions.learning import learn_from
+from compare_ppl.readers.opinions.sample import Sample
 
 ENGLISH = [
     ["The scent is lovely.", "The scent is awful.", "A wonderful aroma.", "A horrible aroma."],
@@ -30,8 +29,8 @@ def helped(encoder, parts, aspects, words=None):
         [" ".join(p) for p in itertools.product(*parts)],
         read_guidance(aspects, words),
     )
-    fast = learn_opinions(texts, guidance=guidance)
-    return texts, fast, with_encoder(fast, encoder, texts, guidance)
+    fast = learn_from(sample := Sample.of(texts), guidance)
+    return texts, fast, with_encoder(fast, encoder, sample, guidance)
 
 
 def test_a_name_finds_words_that_mean_the_same(onnx):
@@ -50,18 +49,14 @@ def test_the_users_words_outrank_the_encoder(onnx):
     assert reader.read(["The scent is lovely."]).tone[0] < 0
 
 
-def test_a_large_file_is_reread_within_the_budget_whatever_its_batches(onnx, monkeypatch):
-    monkeypatch.setattr(opinions, "_REREAD_CHARACTERS", 700)
-    texts, _, reader = helped(onnx, ENGLISH, ["price"])
-    embed, reread = opinions._Rereader._vectors, []
-    monkeypatch.setattr(
-        opinions._Rereader, "_vectors", lambda r, t: reread.extend(t) or embed(r, t)
-    )
-    whole = reader.read(texts)
-    assert sum(map(len, texts)) > 1800
-    assert 350 < sum(map(len, reread)) < 1100
-    alone = pickle.loads(pickle.dumps(reader)).read(texts[-1:])
-    np.testing.assert_allclose(alone.tone, whole.tone[-3:], atol=1e-4)
+def test_a_word_that_is_used_once_gets_the_encoders_view_even_after_saving(onnx):
+    rare = ["The wick is resplendent.", "The wick is execrable."]
+    texts = [*map(" ".join, itertools.product(*ENGLISH)), *rare]
+    _, fast, reader = helped(onnx, [texts], 1)
+    saved = decode(encode(reader, arrays := {}), arrays)
+    assert np.ptp(fast.read(rare).tone) < 0.1
+    assert np.diff(reader.read(rare).tone) < -0.5
+    np.testing.assert_array_equal(saved.read(texts).tone, reader.read(texts).tone)
 
 
 @pytest.mark.slow

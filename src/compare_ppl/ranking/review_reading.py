@@ -112,7 +112,7 @@ def _learn(sample: Sample, texts: list[str], owners: list[str], job: Request) ->
         from compare_ppl.readers.encoder.opinions import with_encoder
         from compare_ppl.readers.encoder.points import with_encoded_points
 
-        reader = with_encoder(reader, job.encoder, texts, job.guidance, progress=job.progress)
+        reader = with_encoder(reader, job.encoder, sample, job.guidance, progress=job.progress)
         reader = with_encoded_points(reader, job.encoder, sample, job.guidance.points)
     return taught(reader, sample, labels, audit)
 
@@ -224,7 +224,7 @@ def read_reviews(
         stars = np.full(len(product), np.nan)
     read, found, skipped = None, Found.of(), outside | table.repeated
     if reader:
-        task = BatchReader(reader, finder, OPINIONS in job.kinds, job.encoder is not None)
+        task = BatchReader(reader, finder, OPINIONS in job.kinds)
         texts = np.where(skipped, "", np.array(table.texts, object)).tolist()
         with progress_bar("reading reviews", len(texts), show=job.progress) as advance:
             read, found = read_all(task, texts, owners, workers, sample, advance)

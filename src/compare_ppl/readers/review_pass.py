@@ -30,7 +30,6 @@ class BatchReader:
     reader: OpinionReader
     finder: Finder | None
     reads_opinions: bool = True
-    uses_encoder: bool = False
 
     def __call__(
         self, texts: Sequence[str], owners: Sequence[str], cut: Sequence[Cut] = ()
@@ -111,7 +110,7 @@ def read_all(
     """
     characters, detector = sum(map(len, texts)), task.finder and task.finder.detector
     workers = workers.for_text(characters)
-    if task.uses_encoder or (detector and detector.uses_encoder):
+    if detector and detector.uses_encoder:
         workers = replace(workers, count=1)  # it uses every core by itself
     starts = range(0, max(len(texts), 1), BATCH)
     batches: list[tuple[Any, ...]] = [(texts[n : n + BATCH], owners[n : n + BATCH]) for n in starts]

@@ -1,10 +1,11 @@
 """What sentence vectors add to praise and blame."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
+from compare_ppl.language.phrases import span_codes
 from compare_ppl.readers.encoder.model import Model
 from compare_ppl.readers.opinions.polarity import Polarity
 from compare_ppl.readers.opinions.wording import Wording
@@ -39,59 +40,46 @@ _STUDENT_PENALTY = 2.0
 _FEW_CLAUSES = 100  # at which the regression counts for as much as the opposites
 
 
-class ToneScale(NamedTuple):
-    """A clause's tone as a linear function of its vector."""
+def encoded_tones(model: Model, vectors: np.ndarray, tone: np.ndarray | None) -> np.ndarray:
+    """Each clause's tone by its vector, on a scale fitted to any `tone` of the fast reader's.
 
-    weights: np.ndarray  # [width]
-    intercept: float
-
-    @classmethod
-    def learn(cls, model: Model, vectors: np.ndarray, tone: np.ndarray | None) -> "ToneScale":
-        """From clauses' `vectors`, and the fast reader's `tone` of them if it has one.
-
-        The regression keeps what the fast reader gets right on the whole, as its slips have no
-        direction among the vectors.
-        """
-        praise, blame = (model.embed([*side]).mean(0) for side in (_OPPOSITES, _OPPOSITES.values()))
-        weights = 2 * _PLAIN_TONE * (praise - blame) / max(np.sum((praise - blame) ** 2), 1e-12)
-        neutral = (1 - _USUAL_SHARE) * (praise + blame) / 2 + _USUAL_SHARE * vectors.mean(axis=0)
-        plain = cls(weights, -float(weights @ neutral))
-        if tone is None:
-            return plain
-        target = _OPPOSITES_SHARE * plain.read(vectors) + (1 - _OPPOSITES_SHARE) * _bounded(tone)
-        centre = vectors.mean(axis=0)
-        centred = (vectors - centre).astype(float)
-        gram = centred.T @ centred
-        penalty = (_PENALTY * np.trace(gram) / len(vectors) + 1e-9) * np.eye(len(gram))
-        learned = np.linalg.solve(gram + penalty, centred.T @ target)
-        learned *= min(target.std() / max((centred @ learned).std(), 1e-9), 2)
-        trust = len(vectors) / (len(vectors) + _FEW_CLAUSES)
-        return cls(
-            trust * learned + (1 - trust) * plain.weights,
-            trust * (target.mean() - learned @ centre) + (1 - trust) * plain.intercept,
-        )
-
-    def read(self, vectors: np.ndarray) -> np.ndarray:
-        """The tone of each clause by its vector alone."""
-        return (vectors @ self.weights + self.intercept).astype(np.float32)
+    The regression keeps what the fast reader gets right on the whole, as its slips have no
+    direction among the vectors.
+    """
+    praise, blame = (model.embed([*side]).mean(0) for side in (_OPPOSITES, _OPPOSITES.values()))
+    weights = 2 * _PLAIN_TONE * (praise - blame) / max(np.sum((praise - blame) ** 2), 1e-12)
+    neutral = (1 - _USUAL_SHARE) * (praise + blame) / 2 + _USUAL_SHARE * vectors.mean(axis=0)
+    plain = (vectors - neutral) @ weights
+    if tone is None:
+        return plain
+    target = _OPPOSITES_SHARE * plain + (1 - _OPPOSITES_SHARE) * 4 * np.tanh(tone / 4)
+    centred = (vectors - vectors.mean(axis=0)).astype(float)
+    gram = centred.T @ centred
+    penalty = (_PENALTY * np.trace(gram) / len(vectors) + 1e-9) * np.eye(len(gram))
+    learned = centred @ np.linalg.solve(gram + penalty, centred.T @ target)
+    learned *= min(target.std() / max(learned.std(), 1e-9), 2)
+    trust = len(vectors) / (len(vectors) + _FEW_CLAUSES)
+    return trust * (target.mean() + learned) + (1 - trust) * plain
 
 
-def _bounded(tone: np.ndarray) -> np.ndarray:
-    return 4 * np.tanh(tone / 4)
+def taught(polarity: Polarity, wording: Wording, encoded: np.ndarray, *, alone: bool) -> Polarity:
+    """`polarity`, moved towards the `encoded` tones, or all the way if they stand `alone`.
 
-
-def joint_tone(fast: np.ndarray, encoded: np.ndarray) -> np.ndarray:
-    """The tone of clauses that both have read."""
-    return fast + np.float32(_ENCODER_SHARE) * (encoded - fast)
-
-
-def taught(polarity: Polarity, wording: Wording, error: np.ndarray) -> Polarity:
-    """`polarity`, with its weights moved to make up the `error` in the tone of each clause."""
+    Its weights learn what carries over to other clauses. The rest is kept clause by clause, but
+    not where a form or a word of the user's fixes the side.
+    """
+    is_given = wording.text.clauses.total(~np.isnan(wording.given)) > 0
+    is_free = ~(is_given | (wording.form_side != 0) | wording.is_aside)
+    error = (encoded - polarity.read(wording)[0]) * is_free * (1 if alone else _ENCODER_SHARE)
     matrix, offset = wording.matrix(polarity.features), float(error.mean())
     change = ridge(matrix, error[:, None] - offset, np.ones((len(error), 1)), _STUDENT_PENALTY)
-    return replace(
+    polarity = replace(
         polarity,
         weights=polarity.weights + change,
         offset=polarity.offset + offset,
         mean_tone=polarity.mean_tone + offset,
     )
+    codes = span_codes(wording.text, wording.text.clauses.bounds)
+    rest = pd.Series(_ENCODER_SHARE * (encoded - polarity.read(wording)[0]), codes)
+    rest = rest[is_free].groupby(level=0).mean()
+    return replace(polarity, clauses=rest.index, corrections=rest.to_numpy(np.float32))

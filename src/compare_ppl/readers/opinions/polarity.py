@@ -12,6 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from compare_ppl.files.records import Record
+from compare_ppl.language.phrases import span_codes
 from compare_ppl.language.text import Text
 from compare_ppl.readers.opinions.wording import Wording
 from compare_ppl.regression import ridge
@@ -38,12 +39,17 @@ class Polarity(Record):
     offset: float
     mean_tone: float
     usual_odds: float = 0.0  # the log odds of praise to blame in the corpus, by the lexicon
+    clauses: pd.Index | None = None  # the `span_codes` of those that an encoder has read
+    corrections: np.ndarray | None = None  # what it adds to the tone of each
 
     def read(
         self, wording: Wording, skipped: np.ndarray | bool = False
     ) -> tuple[np.ndarray, np.ndarray]:
         """The tone of each clause, or 0 if it is `skipped`, and of each review."""
         learned = _unseen(wording.text, wording.matrix(self.features) @ self.weights)
+        if self.clauses is not None and self.corrections is not None:
+            known = self.clauses.get_indexer(span_codes(wording.text, wording.text.clauses.bounds))
+            learned += np.append(self.corrections, np.float32(0))[known]
         tone = wording.settled(wording.graded + learned + np.float32(self.offset))
         tone = np.where(skipped, 0, tone)
         return tone, _review_tone(wording, tone, self.mean_tone)

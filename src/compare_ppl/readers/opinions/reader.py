@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -55,22 +55,15 @@ class LanguageReader(Record):
     polarity: Polarity | None
     words: dict[str, float]
     aspect_words: list[dict[str, float]]
-    lessons: tuple[ClauseLesson | Labels | ReviewLesson, ...] = field(default=(), kw_only=True)
-    points: PointReader | None = field(default=None, kw_only=True)
+    lessons: tuple[ClauseLesson | Labels | ReviewLesson, ...] = ()
+    points: PointReader | None = None
 
     def state(self) -> dict[str, Any]:
-        state = {one.name: getattr(self, one.name) for one in fields(LanguageReader)}
-        return state | {
-            "vocabulary": self.vocabulary.words[: state.pop("known_words")],
-        }
+        return super().state() | {"vocabulary": self.vocabulary.words[: self.known_words]}
 
     @classmethod
     def from_state(cls, state: dict[str, Any], version: int) -> Self:
-        parts: dict[str, Any] = {
-            "vocabulary": Vocabulary(state["vocabulary"]),
-            "known_words": len(state["vocabulary"]),
-        }
-        return cls(**state | parts)
+        return cls(**state | {"vocabulary": Vocabulary(state["vocabulary"])})
 
     @property
     def knows_aspects(self) -> np.ndarray:
@@ -88,12 +81,6 @@ class LanguageReader(Record):
         names = names or self.names.find(text, [""] * len(text.reviews))
         return Wording(text, names.is_name, given, self.settings)
 
-    def second_look(
-        self, wording: Wording, named: np.ndarray, tone: np.ndarray, skipped: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Each clause's tone, as a slower reader corrects it, and its trust in it."""
-        return tone, np.ones_like(tone, np.float32)
-
     def read(self, names: Mentions) -> Opinions:
         """The opinions in a batch of text, in which `names` were found."""
         text = names.text
@@ -105,8 +92,7 @@ class LanguageReader(Record):
         named = self.terms.named(text, found)
         p_aspect = self.terms.carried_over(named, text)
         wording, rival = self.wording(text, p_aspect, names), names.about_rival
-        first_tone, review_tone = self.polarity.read(wording, rival)
-        tone, trust = self.second_look(wording, named, first_tone, rival)
+        tone, review_tone = self.polarity.read(wording, rival)
         lean = (tone + wording.plain - wording.graded) * ~rival
         praise = judgement.p_praise(wording, lean, self.polarity.usual_odds)
         word_tone, term_chance = self.polarity.word_tones(wording), self.terms.strongest(found)
@@ -117,7 +103,7 @@ class LanguageReader(Record):
             p_praise=praise,
             tone=tone,
             about_rival=rival,
-            quotable=quotable * trust * ~rival,
+            quotable=quotable * ~rival,
             is_labelled=np.zeros(len(clauses), bool),
             point=np.full(len(clauses), -1, np.int16),
             review_tone=review_tone,
@@ -131,9 +117,7 @@ class LanguageReader(Record):
             said = Clauses(text, wording.is_name, word_tone, *sides, opinions.p_opinion == 0)
             opinions = replace(opinions, point=self.points.read(said))
         lengths = np.bincount(clauses.review, minlength=len(language))
-        corrected = np.bincount(clauses.review, opinions.tone - first_tone, len(language)) / (
-            lengths + 2
-        )
+        corrected = np.bincount(clauses.review, opinions.tone - tone, len(language)) / (lengths + 2)
         unread = np.full(len(language), Unread.NO_OPINION, np.int8)
         unread[clauses.review[opinions.p_opinion >= _FAINTEST_OPINION]] = Unread.READ
         unread[language == ""] = Unread.BLANK

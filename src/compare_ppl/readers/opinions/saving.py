@@ -29,6 +29,7 @@ def _language_reader(state: Mapping[str, Any], arrays: Mapping[str, np.ndarray])
         "polarity": polarity,
         "lessons": (labels,) if len(labels.code) else (),
         "settings": ReaderSettings(),
+        "known_words": len(state["vocabulary"]),
     }
     return LanguageReader.from_state(kept | changed, 1)
 
