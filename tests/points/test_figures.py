@@ -100,8 +100,9 @@ def test_quotes_make_their_point_in_different_words(ranking):
         assert (fit.reviews.product[opinions.review[clauses]] == entity).all()
         assert len(set(opinions.texts(fit.reviews.texts, np.array(clauses)))) == len(clauses)
     complaints = ranking.quotes("Zorax").query("opinion == 'complaint'")
-    commonest = [row(ranking, word, "Zorax")["point"] for word in ("nois", "leak")]
-    assert complaints["point"].tolist()[:2] == commonest  # and not "Worst product ever."
+    made = [row(ranking, word, "Zorax")["point"] for word in ("nois", "leak", "flimsy")]
+    assert complaints["point"].iloc[0] == made[0]  # the commonest, and not "Worst product ever."
+    assert set(complaints["point"][:3]) == set(made)
 
 
 def test_near_copies_and_second_quotes_of_a_review_are_passed_over():

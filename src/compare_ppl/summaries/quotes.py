@@ -48,14 +48,14 @@ def _worth(evidence: Evidence, clauses: np.ndarray) -> np.ndarray:
 
 
 def best_quotes(
-    evidence: Evidence, clauses: np.ndarray, group: np.ndarray, count: int
+    evidence: Evidence, clauses: np.ndarray, group: np.ndarray, point: np.ndarray, count: int
 ) -> dict[int, list[int]]:
     """Up to `count` of the `clauses` in each one's `group`, by their numbers, the best first.
 
-    A group's points take turns, the commonest first. Clauses that make none fill what is left.
+    A group's points take turns, the commonest first. Clauses whose `point` is -1 fill what is left.
     """
     opinions, names = evidence.opinions, [*map(_words, evidence.points.names), frozenset()]
-    table = pd.DataFrame({"clause": clauses, "group": group, "point": opinions.point[clauses]})
+    table = pd.DataFrame({"clause": clauses, "group": group, "point": point})
     table["worth"] = _worth(evidence, clauses)
     table["size"] = table.groupby(["group", "point"])["clause"].transform("size")
 
@@ -96,7 +96,7 @@ def point_quotes(
     entity = evidence.reviews.product[opinions.review[clauses]].astype(int)
     cell = entity * points + opinions.point[clauses]
     kept = slice(None) if only is None else only.ravel()[cell]
-    found = best_quotes(evidence, clauses[kept], cell[kept], count)
+    found = best_quotes(evidence, clauses[kept], cell[kept], cell[kept] % max(points, 1), count)
     return {divmod(key, points): own for key, own in found.items()}
 
 
@@ -118,7 +118,11 @@ def aspect_quotes(
     kept = evidence.sides[review, column] == np.where(praises, 1, -1)
     shape = len(evidence.entities), chance.shape[1], 2
     cell = np.ravel_multi_index((evidence.reviews.product[review], column, praises), shape)
-    found = best_quotes(evidence, clauses[kept], cell[kept], count)
+    is_its_own = (column == 0) | (
+        np.append(evidence.points.aspect, -1)[own.point[row]] == column - 1
+    )
+    point = np.where(is_its_own, own.point[row], -1)
+    found = best_quotes(evidence, clauses[kept], cell[kept], point[kept], count)
     cells = (np.unravel_index(key, shape) for key in found)
     return {
         (int(entity), int(number), bool(side)): quotes

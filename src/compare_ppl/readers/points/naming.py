@@ -27,7 +27,8 @@ class Namer:
         self.is_cut = among("n't") | clauses.is_negated  # from its "not"
         self.is_cut |= negator & after(among("do does did could would will"))
         self.closes = ~clauses.is_small & (clauses.judges | after(among("to the")))
-        self.closes |= among("down off apart up out") & after(self.is_concrete)  # "run down"
+        is_complaint = (clauses.side == COMPLAINT)[self.text.clauses.of_token]
+        self.closes |= among("down off apart up out") & after(self.is_concrete) & is_complaint
         self.barred = clauses.is_name | ~self.text.is_word & ~among("-")
         self.barred |= self.text.vocabulary.table(str.isdigit).take(self.text.word)
         self.barred |= among("i we you it this that and but or so my our also just really very")
