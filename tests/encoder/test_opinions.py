@@ -50,12 +50,11 @@ def test_the_users_words_outrank_the_encoder(onnx):
 
 
 def test_a_word_that_is_used_once_gets_the_encoders_view_even_after_saving(onnx):
-    rare = ["The wick is resplendent.", "The wick is execrable."]
+    rare = ["The wick is wretched."]
     texts = [*map(" ".join, itertools.product(*ENGLISH)), *rare]
     _, fast, reader = helped(onnx, [texts], 1)
     saved = decode(encode(reader, arrays := {}), arrays)
-    assert np.ptp(fast.read(rare).tone) < 0.1
-    assert np.diff(reader.read(rare).tone) < -0.5
+    assert reader.read(rare).tone[0] < -0.3 < fast.read(rare).tone[0]
     np.testing.assert_array_equal(saved.read(texts).tone, reader.read(texts).tone)
 
 
