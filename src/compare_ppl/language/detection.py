@@ -6,6 +6,7 @@ words most, and a file that is all in English seldom needs langid.
 """
 
 import math
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -33,6 +34,7 @@ _SURELY_FAMILIAR = 0.85  # the same for tokens, which are not quite its words
 _MAIN_SHARE = 0.01  # of the reviews, where long ones show the language
 _MAIN_SHARE_IF_SHORT = 0.2
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_ASCII_WORD = re.compile("[a-z]+")  # the same, three times as fast
 _OTHER_SCRIPT = regex.compile(r"[^\P{L}\p{Latin}]")
 
 
@@ -210,7 +212,7 @@ def _has_letter(word: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
+    return (_ASCII_WORD if text.isascii() else _WORD).findall(text.lower())
 
 
 def _is_other_script(text: str) -> bool:
