@@ -1,7 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
-from compare_ppl.errors import InputError
+from compare_ppl.errors import DataWarning, InputError
+from compare_ppl.ranking.reading import read_evidence
+from compare_ppl.ranking.request import Request
 from compare_ppl.readers.encoder import Encoder, cache, comparisons
 
 # Made-up products: the sentence, its mentions, and whether the first one wins.
@@ -14,11 +17,6 @@ CASES = [
     ("Much worse than my old Talo.", "", "Talo", False),
 ]
 SENTENCES, FIRST, SECOND, FIRST_WINS = map(list, zip(*CASES, strict=True))
-
-
-@pytest.fixture(scope="module", params=["nli", "plain"])
-def either(request):
-    return request.getfixturevalue(request.param)
 
 
 @pytest.mark.parametrize(
@@ -58,11 +56,14 @@ def test_a_comparison_is_found_deep_in_a_long_text(nli):
     assert list(nli.read(texts, FIRST[:2], SECOND[:2]).lean > 0) == FIRST_WINS[:2]
 
 
-def test_a_plain_encoder_has_no_lean(plain):
-    assert not plain.read(SENTENCES, FIRST, SECOND).lean.any()
+def test_an_embedder_leaves_comparisons_to_the_grammar(onnx):
+    table = pd.DataFrame({"sentence": SENTENCES, "first": FIRST, "second": SECOND})[:4]
+    with pytest.warns(DataWarning, match="does not read comparisons"):
+        found = read_evidence(table, Request(encoder=onnx)).comparisons.reading.logit
+    np.testing.assert_array_equal(found, read_evidence(table, Request()).comparisons.reading.logit)
 
 
-def test_a_linear_model_orders_unseen_sentences_by_direction(either):
+def test_a_linear_model_orders_unseen_sentences_by_direction(nli):
     from sklearn.linear_model import RidgeClassifier
 
     words = ["better", "nicer", "stronger", "safer", "worse", "uglier", "weaker", "poorer"]
@@ -70,7 +71,7 @@ def test_a_linear_model_orders_unseen_sentences_by_direction(either):
 
     def vectors(*patterns):
         texts = [pattern.format(word) for pattern in patterns for word in words]
-        return either.read(texts, ["Kelm"] * len(texts), ["Talo"] * len(texts)).vectors
+        return nli.read(texts, ["Kelm"] * len(texts), ["Talo"] * len(texts)).vectors
 
     seen = vectors("Kelm is {} than Talo.", "My Kelm feels a lot {} than the Talo did.")
     model = RidgeClassifier(alpha=0.01).fit(seen, 2 * first_wins)
@@ -78,30 +79,30 @@ def test_a_linear_model_orders_unseen_sentences_by_direction(either):
     assert scores[:4].min() > scores[4:].max()
 
 
-def test_swapping_the_sides_negates_the_lean_and_the_signed_half(either):
-    given, swapped = either.read(SENTENCES, FIRST, SECOND), either.read(SENTENCES, SECOND, FIRST)
+def test_swapping_the_sides_negates_the_lean_and_the_signed_half(nli):
+    given, swapped = nli.read(SENTENCES, FIRST, SECOND), nli.read(SENTENCES, SECOND, FIRST)
     signed, unsigned = np.hsplit(given.vectors, 2)
     assert signed.any(axis=1).all()
     np.testing.assert_array_equal(swapped.vectors, np.c_[-signed, unsigned])
     np.testing.assert_array_equal(swapped.lean, -given.lean)
 
 
-def test_a_row_does_not_depend_on_the_others(either, monkeypatch):
-    together = either.read(SENTENCES, FIRST, SECOND)
+def test_a_row_does_not_depend_on_the_others(nli, monkeypatch):
+    together = nli.read(SENTENCES, FIRST, SECOND)
     monkeypatch.setattr(cache, "_BATCH_CHARACTERS", 1)
-    alone = either.read(SENTENCES, FIRST, SECOND)
+    alone = nli.read(SENTENCES, FIRST, SECOND)
     assert np.linalg.norm(together.vectors - alone.vectors, axis=1).max() < 0.05
     np.testing.assert_allclose(together.lean, alone.lean, atol=0.1)
 
 
-def test_awkward_rows_give_finite_readings(either):
+def test_awkward_rows_give_finite_readings(nli):
     rows = [("", "", ""), ("", "A", "B"), ("凯姆比塔洛好 🙂", "凯姆", "塔洛"), ("A or A", "A", "A")]
     rows += [("x " * 5000 + "y", "x " * 4000, "y"), ("? " * 5000, "! " * 5000, ""), rows[0]]
     steps = []
-    reading = either.read(*zip(*rows, strict=True), steps.append)
+    reading = nli.read(*zip(*rows, strict=True), steps.append)
     assert np.isfinite(np.c_[reading.vectors, reading.lean]).all()
     assert sum(steps) == len(rows)
-    assert either.read([], [], []).vectors.shape == (0, reading.vectors.shape[1])
+    assert nli.read([], [], []).lean.shape == (0,)
 
 
 def test_the_lean_equals_the_margins_of_the_model_run_by_hand(nli):

@@ -112,7 +112,7 @@ def test_code_that_comes_with_a_model_is_not_run(folder, tmp_path):
     config = {"model_type": "custom", "auto_map": {"AutoConfig": "custom.Config"}}
     (folder / "config.json").write_text(json.dumps(config))
     with pytest.raises(InputError, match="could not be loaded"):
-        Encoder(folder).read(SENTENCES, FIRST, SECOND)
+        embedder_of(Encoder(folder), "en").embed(TEXTS)
     assert not (tmp_path / "ran").exists()
 
 

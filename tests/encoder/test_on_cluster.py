@@ -29,6 +29,6 @@ def test_comparisons_are_read_as_they_are_locally(client, folder, monkeypatch, n
 
     monkeypatch.setattr(reader, "_ENCODED_BATCH", 20)
     found = logit(encoder := cp.Encoder(folder), scheduler=client)
-    assert not encoder._model._networks
+    assert not encoder._model._network
     np.testing.assert_allclose(found, logit(encoder), atol=5e-3)
     assert not np.allclose(found, logit(None), atol=5e-3)

@@ -26,6 +26,7 @@ class _ReadOnce:
 
     def __init__(self, encoder: Encoder) -> None:
         self._encoder, self.name = encoder, encoder.name
+        self.reads_comparisons = encoder.reads_comparisons
         self._readings: dict[tuple[str, ...], Reading] = {}
 
     def read(

@@ -46,7 +46,7 @@ def untrained_logit(
     The habit of naming the winner first is left out where `owner` tells more.
     """
     logit = settings.lexicon * (passages.facts["lean"] - settings.first_mention * (owner != 0))
-    if reading is None or not reading.lean.any():
+    if reading is None:
         return logit
     return np.array(settings.with_encoder) @ [logit, reading.lean]
 

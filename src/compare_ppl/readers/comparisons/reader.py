@@ -152,7 +152,9 @@ def _encode(
     encoder: Encoder | None, table: Comparisons, workers: Workers, progress: bool
 ) -> Reading | None:
     """The reading of any `encoder`. The workers of a cluster each load it for themselves."""
-    if encoder is None:
+    if encoder is None or not encoder.reads_comparisons:
+        if encoder and table.review is None:
+            warn(f"The encoder {encoder.name} is no NLI model, so it does not read comparisons.")
         return None
     limits.check_memory(len(table.rows) * 20_000, "Reading with an encoder")
     columns = table.sentences, *table.mentions()
@@ -288,7 +290,7 @@ def learn_comparisons(
         topics=topics,
         owner_base=owner_base,
         owner_rate=float(owner_rate(logit, table.owner)),
-        encoder=None if encoder is None else encoder.name,
+        encoder=encoder.name if encoder and encoded else None,
         settings=settings,
     )
     reading = SentenceReading(

@@ -7,12 +7,12 @@ sentence twice, against "Alpha is better than Omega" and against the reverse.
 
 import re
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from compare_ppl.errors import InputError
-from compare_ppl.language.mentions import Span, find_mentions, fold
+from compare_ppl.language.mentions import find_mentions, fold
 from compare_ppl.language.vectors import unit
 from compare_ppl.progress import Advance
 from compare_ppl.readers.encoder.model import Model
@@ -25,12 +25,12 @@ _LEAN_PER_MARGIN = 0.2  # NLI logits are about five times too sure of a comparis
 
 
 class Reading(NamedTuple):
-    """What an encoder makes of each sentence."""
+    """What an encoder makes of each sentence. One with no NLI head has no features and no lean."""
 
     vectors: np.ndarray
     """``[sentence, feature]``. Swapping the sides negates the first half and keeps the second."""
     lean: np.ndarray
-    """The zero-shot log-odds that `first` wins; zeros from a model with no NLI head."""
+    """The zero-shot log-odds that `first` wins."""
 
 
 class _Prompt(NamedTuple):
@@ -54,9 +54,9 @@ def read_comparisons(
             f"There are {len(sentences):,} sentences, {len(first):,} first mentions and "
             f"{len(second):,} second mentions. Give one of each per sentence."
         )
+    if not (len(sentences) and model.judges):
+        return Reading(np.zeros((len(sentences), 0), "f4"), np.zeros(len(sentences), "f4"))
     framed = [_frame(*row) for row in zip(sentences, first, second, strict=True)]
-    if not framed:
-        return Reading(np.zeros((0, 2 * model.network().width), "f4"), np.zeros(0, "f4"))
     rows = model.rows([prompt for prompt, _ in framed], _contrast, advance)
     signs = np.array([sign for _, sign in framed], np.float32)
     margins, vectors = rows[:, 0], rows[:, 1:]
@@ -95,41 +95,14 @@ def _rename(text: str, names: dict[str, str]) -> str:
 
 
 def _contrast(network: Network, prompts: list[_Prompt]) -> np.ndarray:
-    """``[prompt, 1 + 2 * width]``: the NLI margin, the signed features, the unsigned ones."""
-    return (_contrast_claims if network.judges else _contrast_names)(network, prompts)
+    """``[prompt, 1 + 2 * width]``: the NLI margin, the signed features, the unsigned ones.
 
-
-def _contrast_claims(network: Network, prompts: list[_Prompt]) -> np.ndarray:
-    """An NLI model's verdict on each claim, and its mean state over the claim's tokens."""
+    The features come from the mean state over each claim's tokens.
+    """
     claims = [f"{prompt.earlier} is better than {prompt.later}." for prompt in prompts]
     claims += [f"{prompt.later} is better than {prompt.earlier}." for prompt in prompts]
     output = network.run(2 * [prompt.text for prompt in prompts], claims)
-    rows = np.c_[output.margin, mean_state(unit(output.general), _part(output.tokens, 1))]
+    in_claim = np.array([[part == 1 for part in row.sequence_ids] for row in output.tokens])
+    rows = np.c_[output.margin, mean_state(unit(output.general), in_claim)]
     forward, backward = np.split(rows, 2)
     return np.c_[forward - backward, (forward + backward)[:, 1:] / 2]
-
-
-def _contrast_names(network: Network, prompts: list[_Prompt]) -> np.ndarray:
-    """A plain encoder's states at the two names, and its mean state over the sentence."""
-    output = network.run([prompt.text for prompt in prompts])
-    states, tokens = unit(output.general), output.tokens
-    earlier = mean_state(states, _naming(tokens, [_span(p.text, p.earlier) for p in prompts]))
-    later = mean_state(states, _naming(tokens, [_span(p.text, p.later) for p in prompts]))
-    return np.c_[np.zeros(len(prompts)), earlier - later, mean_state(states, _part(tokens, 0))]
-
-
-def _span(text: str, name: str) -> Span:
-    start = text.find(name)
-    return (start, start + len(name)) if start >= 0 else (0, 0)
-
-
-def _part(tokens: list[Any], part: int) -> np.ndarray:
-    """Which tokens belong to the sentence (0) or to the claim (1), ``[text, token]``."""
-    return np.array([[owner == part for owner in row.sequence_ids] for row in tokens])
-
-
-def _naming(tokens: list[Any], spans: list[Span]) -> np.ndarray:
-    """Which tokens overlap each sentence's span of characters, ``[text, token]``."""
-    offsets = np.array([row.offsets for row in tokens])
-    start, end = np.array(spans).T[:, :, None]
-    return _part(tokens, 0) & (offsets[..., 0] < end) & (offsets[..., 1] > start)

@@ -18,8 +18,8 @@ class Encoder:
     """A pretrained model from the Hugging Face hub or a folder, loaded when it is first needed.
 
     A model trained for natural language inference (NLI), as the default is, reads comparisons, and
-    a small sentence embedder from the hub then reads opinions and ratings. Any other model does
-    both jobs itself. Only safetensors and ONNX weights are read, and no code that comes
+    a small sentence embedder from the hub then reads opinions and ratings. Any other model reads
+    those itself. Only safetensors and ONNX weights are read, and no code that comes
     with a model is run. With `cache`, a folder, each text is encoded once and looked up afterwards.
     """
 
@@ -33,6 +33,11 @@ class Encoder:
         self._model = Model(name_or_folder, self._cache)
         self.name = self._model.name
         self._embedders: dict[str, Model] = {}
+
+    @property
+    def reads_comparisons(self) -> bool:
+        """Whether it is an NLI model. Any other's states add nothing to the grammar's reading."""
+        return self._model.judges
 
     def read(
         self,

@@ -52,10 +52,10 @@ class Model:
         self.name = os.path.abspath(name) if self.is_folder else name
         is_e5 = re.search(r"(^|[-_])e5-(small|base|large)", Path(self.name).name)
         self.prefix = "query: " if is_e5 else ""  # which they were trained with
-        self._networks: dict[bool, Network] = {}
+        self._network: Network | None = None
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_networks": {}}
+        return self.__dict__ | {"_network": None}
 
     @cached_property
     def judges(self) -> bool:
@@ -80,42 +80,36 @@ class Model:
 
         questions = [(self.prefix + text[:_LONGEST_TEXT], 0) for text in texts]
         if not questions:
-            return np.zeros((0, self.network(last_layer_only=True).width), np.float32)
-        return self.rows(questions, mean_states, advance, last_layer_only=True)
+            return np.zeros((0, self.network().width), np.float32)
+        return self.rows(questions, mean_states, advance)
 
     def rows[Q: tuple](
         self,
         questions: Sequence[Q],
         answer: Callable[[Network, list[Q]], np.ndarray],
         advance: Advance,
-        *,
-        last_layer_only: bool = False,
     ) -> np.ndarray:
         """A row for each question, from the cache or else from `answer`."""
 
         def ask(batch: list[Q]) -> np.ndarray:
-            progress = advance is not silent
-            return answer(self.network(last_layer_only=last_layer_only, progress=progress), batch)
+            return answer(self.network(progress=advance is not silent), batch)
 
         return cached_rows(questions, ask, self._identity, self._cache, advance)
 
-    def network(self, *, last_layer_only: bool = False, progress: bool = False) -> Network:
-        """ONNX Runtime where it gives all that is needed, or the model has no other weights."""
-        if last_layer_only not in self._networks:
-            with loading(self.name):
-                self._networks[last_layer_only] = self._load(last_layer_only, progress)
-        return self._networks[last_layer_only]
+    def network(self, *, progress: bool = False) -> Network:
+        """ONNX Runtime for an embedder that has such weights, and PyTorch for any other model."""
+        with loading(self.name):
+            self._network = self._network or self._load(progress)
+        return self._network
 
-    def _load(self, last_layer_only: bool, progress: bool) -> Network:
+    def _load(self, progress: bool) -> Network:
         if _installed(_ONNX) and not self.judges:
-            graph = next(filter(self._has, _GRAPHS), None)
-            if graph and (last_layer_only or not self._has("model.safetensors")):
+            for graph in filter(self._has, _GRAPHS):
                 files = graph, "tokenizer.json", "config.json"
                 return OnnxNetwork(*(self._file(file, progress) for file in files))
         if not _installed(_TORCH):
             raise InputError(_NEEDS_TORCH)
-        shared = (net for net in self._networks.values() if isinstance(net, TorchNetwork))
-        return next(shared, None) or TorchNetwork(self.name, progress=progress)
+        return TorchNetwork(self.name, progress=progress)
 
     def _has(self, file: str) -> bool:
         if self.is_folder:

@@ -24,7 +24,6 @@ class Network(Protocol):
     """A network and its tokenizer."""
 
     width: int
-    judges: bool  # whether it has a head for natural language inference (NLI)
 
     def run(self, texts: list[str], claims: list[str] | None = None) -> Output:
         """Read `texts`, each against its claim if there are any."""

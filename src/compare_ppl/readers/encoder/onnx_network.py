@@ -15,8 +15,6 @@ _INPUTS = {"input_ids": "ids", "attention_mask": "attention_mask", "token_type_i
 class OnnxNetwork:
     """A graph whose first output is the last layer's states."""
 
-    judges = False
-
     def __init__(self, graph: Path, tokenizer: Path, config: Path) -> None:
         import onnxruntime
         from tokenizers import Tokenizer

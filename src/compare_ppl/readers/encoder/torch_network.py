@@ -17,7 +17,6 @@ class TorchNetwork:
             self._tokenizer, network = _load(name)
         self._verdicts = verdict_columns(network.config.id2label)
         self.width: int = network.config.hidden_size
-        self.judges = self._verdicts is not None
         if torch.cuda.is_available():
             self._network = network.to("cuda", torch.float32).eval()
         else:  # bfloat16 is faster where the processor has it, and far slower where it is emulated
