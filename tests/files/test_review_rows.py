@@ -239,3 +239,13 @@ def test_votes_take_where_and_an_encoding(saved):
     prepared = cp.prepare(path, reviews={"encoding": "cp1253", "where": "panel=x"})
     assert (set(prepared.entities), prepared.comparisons.index.tolist()) == ({"Α", "Β"}, [0, 2])
     assert len(read_table(path)) == 3
+
+
+def test_stars_are_not_turned_round_for_a_gap_between_products_alone():
+    rng, rows = np.random.default_rng(0), []
+    for product, stars, good in (("Aro", 4.4, 0.1), ("Bex", 3.5, 0.5), ("Cyl", 2.0, 0.9)):
+        for _ in range(100):
+            text = f"The battery is {'great' if rng.random() < good else 'awful'}."
+            rows.append((product, text, np.clip(round(rng.normal(stars, 0.6)), 1, 5)))
+    frame = pd.DataFrame(rows, columns=["product", "text", "stars"])
+    assert open_reviews(frame, {}, ()).stars.stars.tolist() == frame["stars"].tolist()

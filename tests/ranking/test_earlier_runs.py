@@ -33,6 +33,7 @@ def test_asking_again_keeps_what_was_typed(flags):
 
 
 def test_an_older_model_does_not_pass_for_the_last_runs_even_if_only_names_differ(here, capsys):
+    (here / "comparisons.csv").write_text("first,second,winner\nAurelo,Brisko,first\n")
     assert rank("--save", "a/old.zip") == 0
     assert main(["diagnose", "a", "--no-side-by-side"]) == 0
     assert "passed over" not in capsys.readouterr().err

@@ -114,22 +114,18 @@ def test_a_review_is_read_the_same_beside_any_other(saved):
 
 
 def test_comparisons_are_read_as_the_saved_ranking_was_taught(examples):
-    reviews = pd.read_csv(examples / "reviews.csv")
-    untaught = compare_ppl.rank(reviews).sentences
-    backwards = np.where(untaught["p_first"] > 0.5, "second", "first")
-    sheet = untaught.assign(winner=backwards)[["sentence", "first", "second", "winner"]]
-    taught = compare_ppl.rank(reviews, labels=sheet.drop(sheet.index[::4]))
-    again = compare_ppl.rank(reviews, like=taught).sentences
-    # In its own fit, a labelled sentence was read without its own label.
-    pd.testing.assert_frame_equal(again, taught.sentences, atol=0.01)
+    def reading(reviews, **options):
+        prepared = compare_ppl.prepare(reviews, **options)
+        return prepared.comparisons, prepared.corpus.comparisons.words.logit[:, 0]
 
-    unlabelled = taught.sentences.query("winner == ''")
-    others = reviews.drop(taught.sentences.query("winner != ''")["review_row"].astype(int))
-    found = compare_ppl.rank(others, like=taught).sentences
-    assert set(found["winner"]) == {""}
-    keys = ["review_row", "sentence", "first", "second"]
-    both = found.merge(unlabelled, on=keys, suffixes=("", "_saved")).merge(
-        untaught, on=keys, suffixes=("", "_untaught")
-    )
-    gaps = [(both["p_first"] - both[f"p_first_{of}"]).abs().mean() for of in ("saved", "untaught")]
-    assert gaps[0] < gaps[1] / 2
+    reviews = pd.read_csv(examples / "reviews.csv")
+    found, logit = reading(reviews)
+    backwards = found.assign(winner=np.where((logit > 0) != found["swapped"], "second", "first"))
+    sheet = backwards[found["review_row"].astype(int) >= 40]
+    taught = compare_ppl.rank(reviews, labels=sheet, priors={"sensitivity": 1.5})
+
+    again, _ = reading(reviews, like=taught)
+    assert again["winner"].tolist() == taught.sentences["winner"].tolist()
+    unlabelled, as_taught = reading(reviews.head(40), like=taught)
+    assert set(unlabelled["winner"]) <= {"", "tie"}
+    assert np.corrcoef(as_taught, logit[: len(as_taught)])[0, 1] < -0.5

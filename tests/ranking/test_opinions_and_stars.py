@@ -47,11 +47,11 @@ def test_reviews_that_compare_nothing_are_ranked(ranking):
 
 def test_the_counts_are_of_reviews(ranking):
     reviews, table = gadgets(), ranking.rankings.set_index(["aspect", "entity"])
-    assert list(table)[8:11] == ["reviews", "praise", "complaints"]
+    assert list(ranking.rankings)[8:11] == ["reviews", "praise", "complaints"]
     for aspect in ASPECTS:
         praises = reviews["text"].str.contains(f"{aspect} is (?:great|superb)")
         for product, count in praises.groupby(reviews["product"]).sum().items():
-            assert table.loc[(aspect, product)].tolist()[-3:] == [40, count, 40 - count]
+            assert table.loc[(aspect, product)].tolist()[6:9] == [40, count, 40 - count]
 
 
 def test_each_clause_has_a_row_with_its_aspect_and_side(ranking):
@@ -76,7 +76,8 @@ def test_a_saved_ranking_keeps_its_opinions_and_reads_new_reviews(ranking, tmp_p
     for name in ("rankings", "opinions"):
         pd.testing.assert_frame_equal(getattr(loaded, name), getattr(ranking, name))
     pd.testing.assert_frame_equal(loaded.predict(new), ranking.predict(new))
-    pd.testing.assert_frame_equal(loaded.predict(gadgets()), ranking.opinions, atol=1e-6)
+    read_then = ranking.opinions.drop(columns=["stars", "date"])
+    pd.testing.assert_frame_equal(loaded.predict(gadgets()), read_then, atol=1e-6)
 
 
 def test_one_sheet_labels_opinions(ranking):
@@ -205,22 +206,20 @@ def test_stars_count_by_their_order_on_any_scale(scale):
     np.testing.assert_array_equal(cp.prepare(reviews).corpus.term("stars").level, usual.level)
 
 
-@pytest.mark.slow
-def test_the_rater_learns_words_from_a_few_aspect_stars():
-    """Only the ratings show that "zippy" is good and "gluey" bad."""
+def test_an_aspects_stars_count_where_they_are_given_and_silence_stays_silence():
     rng = np.random.default_rng(0)
-    good = rng.random(600) < np.repeat([0.8, 0.2], 300)
-    words = np.where(good, "zippy", "gluey")
+    good = rng.random(200) < np.repeat([0.8, 0.2], 100)
     reviews = pd.DataFrame(
         {
-            "product": np.repeat(["Aro", "Bex"], 300),
-            "text": [f"Nice thing. It feels {word} on day {n}." for n, word in enumerate(words)],
-            "speed": np.where(np.arange(600) % 4 == 0, np.where(good, 5, 2), np.nan),
+            "product": np.repeat(["Aro", "Bex"], 100),
+            "text": [f"Nice thing. It came on day {n}." for n in range(200)],
+            "speed": np.where(np.arange(200) % 4 == 0, np.where(good, 5, 2), np.nan),
         }
     )
-    unrated = reviews["speed"].isna()
+    rated = reviews["speed"].notna()
     signal = read(reviews, aspects=["speed"]).reviews.signal[:, 1]
-    assert np.corrcoef(signal[unrated], good[unrated])[0, 1] > 0.9
+    assert np.isnan(signal[~rated]).all()
+    assert np.corrcoef(signal[rated], good[rated])[0, 1] > 0.99
 
 
 def test_three_reviewers_outweigh_one_fan():

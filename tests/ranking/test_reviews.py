@@ -58,12 +58,12 @@ def test_seeds_and_words_per_aspect_from_a_file(table, tmp_path, encoding):
 @pytest.mark.parametrize(
     ("evidence", "message"),
     [
-        ("comparisons", "No sentence has a word of the aspect 'zest'"),
-        (None, "No review has a word for zest"),
+        ("comparisons", "No sentence has a word of the aspect 'gardening'"),
+        (None, "No review has a word for gardening"),
     ],
 )
 def test_an_aspect_that_no_sentence_mentions_draws_a_warning(examples, evidence, message):
-    aspects = ["price", "battery", "noise", "zest"]
+    aspects = ["price", "battery", "noise", "gardening"]
     with pytest.warns(cp.DataWarning, match=message):
         cp.prepare(examples / "reviews.csv", aspects=aspects, evidence=evidence)
 
@@ -73,7 +73,8 @@ def test_the_labelling_loop(examples, vacuums):
     clarity = (vacuums.sentences["p_first"] - 0.5).abs()
     assert clarity[sheet.index].mean() < clarity.quantile(0.2)
 
-    again = cp.rank(examples / "reviews.csv", labels=sheet.assign(winner="second"))
+    labels = sheet.assign(winner="second")
+    again = cp.rank(examples / "reviews.csv", evidence="comparisons", labels=labels)
 
     assert (again.sentences.loc[sheet.index, "p_first"] == 0).all()
     assert not set(again.to_label(20).index) & set(sheet.index)

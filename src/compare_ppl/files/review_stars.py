@@ -30,13 +30,19 @@ def _sampled(wanted: np.ndarray) -> np.ndarray:
     return rows[:: -(-len(rows) // _SAMPLE) or 1]
 
 
-def _agreement(stars: np.ndarray, mood: Mood) -> tuple[float, float]:
-    """The rank correlation with the mood, and its margin of error. NaN if it cannot be told."""
+def _agreement(stars: np.ndarray, mood: Mood, products: Sequence[str] = ()) -> tuple[float, float]:
+    """The rank correlation with the mood, within any `products`, and its margin of error.
+
+    Both are NaN if it cannot be told.
+    """
     rows = _sampled(~np.isnan(stars))
-    pairs = pd.DataFrame({"stars": stars[rows], "mood": mood(rows)}).dropna()
+    pairs = pd.DataFrame({"stars": stars[rows], "mood": mood(rows)}, rows).dropna().rank()
+    if products:
+        own = pairs.groupby(products.__getitem__)
+        pairs = (pairs - own.transform("mean"))[own["mood"].transform("size") > 1]
     if len(pairs) < 8 or pairs.nunique().min() < 2:
         return np.nan, np.nan
-    correlation = np.corrcoef(pairs.rank().T)[0, 1]
+    correlation = np.corrcoef(pairs.T)[0, 1]
     return correlation, 2.5 * (1 - correlation**2) / np.sqrt(len(pairs) - 3)
 
 
@@ -89,8 +95,13 @@ class StarReader:
             return ratings_of(frame, column, stars, tops, scale)
         if not is_trusted:
             self._refuse_by_values(column, stars, highest)
-        agreement, margin = _agreement(np.where(stars > 0, stars, np.nan), self.mood)
+        rated = np.where(stars > 0, stars, np.nan)
+        agreement, margin = _agreement(rated, self.mood)
         is_reversed = agreement < -max(_STRONG, margin)
+        if is_reversed:  # unless the best product is just faulted on the one thing that is said
+            within, doubt = _agreement(rated, self.mood, self.products)
+            is_reversed = not within > max(-_AGREES, agreement + doubt)
+            is_trusted |= bool(_SURELY_STARS.search(column))
         benefit = margin if _SURELY_STARS.search(column) or margin > 2.5 / _ENOUGH**0.5 else 0
         if not is_trusted and not is_reversed and agreement + benefit < _AGREES:
             raise _refusal(column, "Its numbers do not go with what the reviews say")

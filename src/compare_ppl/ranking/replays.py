@@ -12,7 +12,7 @@ from numpyro import handlers
 from compare_ppl.arrays import tracing_model
 from compare_ppl.inference.posterior import complete_draws
 from compare_ppl.inference.target import batch_shape, trace_at
-from compare_ppl.modelling.comparisons import ComparisonTerm
+from compare_ppl.modelling.comparisons import OWNER_SCALE, ComparisonTerm
 from compare_ppl.modelling.model import each_term, sample_sites
 from compare_ppl.modelling.term import Sites, Term
 from compare_ppl.ranking.fitted import Fit
@@ -20,7 +20,17 @@ from compare_ppl.ranking.fitted import Fit
 
 def prior_draws(fit: Fit, count: int, rng: np.random.Generator) -> Sites:
     """`count` draws of all but the wide sites. The fit's model must not be lost."""
-    model, data = fit.model or sample_sites, fit.corpus.for_jax()
+    corpus = fit.corpus
+    if fit.model is None and corpus.is_plain:  # compiling would double `diagnose`'s time
+        noise = rng.standard_normal((count, corpus.entities, corpus.aspects), np.float32)
+        concentration = np.full(corpus.aspects, corpus.comparisons.aspect_concentration)
+        sites = {
+            "score": noise @ np.linalg.cholesky(corpus.score_covariance).T,
+            "aspect_share": np.maximum(rng.dirichlet(concentration, count), 1e-30),
+            "owner_advantage": OWNER_SCALE * rng.standard_normal(count),
+        }
+        return {name: value for name, value in sites.items() if name in fit.posterior.draws}
+    model, data = fit.model or sample_sites, corpus.for_jax()
 
     @tracing_model()
     def one(key: jax.Array) -> Sites:
