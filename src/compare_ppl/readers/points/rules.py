@@ -85,7 +85,7 @@ def _concepts(uses: pd.DataFrame, settings: PointSettings) -> pd.DataFrame:
     own["kind"] = np.select(list(kinds.values()), list(kinds), NOTHING)
     rarity = np.log(10 * own["uses"].max() / own["uses"]) ** 0.5
     is_vague = (own["is_mild"] > said / 2) | (own["weight"] < settings.telling_weight)
-    is_vague &= own["alone"] < 0.35 * said
+    is_vague &= (own["alone"] < 0.35 * said) | ~is_telling & (own["side"] == COMPLAINT)  # "small"
     # With no list of a language's empty verdicts, only a noun shows that something is concrete.
     is_unknown = (own["is_listed"] < 0.5) & (own["is_noun"] < 0.5)
     own = own.assign(
