@@ -112,7 +112,7 @@ def largest(encoder):
         if product := WATCHED.get(name):
             own = table[table["product"] == product].groupby("point")["review"].nunique()
             print(f"\n{product}\n{own.nlargest(10).to_string()}")
-        drawn = table[table["point"].isin(sizes.index)].groupby("point").sample(10, random_state=7)
+        drawn = table[table["point"].isin(sizes.index)].groupby("point").sample(10, random_state=1)
         texts = opinions.texts(reviews["text"].tolist(), drawn.index.to_numpy())
         members.append(pd.DataFrame({"file": name, "point": drawn["point"], "text": texts}))
     show("point_counts", pd.DataFrame(general).T)

@@ -118,10 +118,8 @@ def aspect_quotes(
     kept = evidence.sides[review, column] == np.where(praises, 1, -1)
     shape = len(evidence.entities), chance.shape[1], 2
     cell = np.ravel_multi_index((evidence.reviews.product[review], column, praises), shape)
-    is_its_own = (column == 0) | (
-        np.append(evidence.points.aspect, -1)[own.point[row]] == column - 1
-    )
-    point = np.where(is_its_own, own.point[row], -1)
+    point_column = np.append(evidence.points.aspect, -1)[own.point[row]] + 1
+    point = np.where((column == 0) | (column == point_column), own.point[row], -1)
     found = best_quotes(evidence, clauses[kept], cell[kept], point[kept], count)
     cells = (np.unravel_index(key, shape) for key in found)
     return {

@@ -61,20 +61,13 @@ def star_loss(evidence: Evidence) -> StarLoss | None:
     with_it, without = expit(location), expit(location - fit.weights[point, None])
     loss, share = (without - with_it) @ steps, weight[review]
     size = np.bincount(point, share, points) + 1e-9
-    averages = sparse.csr_array(
-        (share / size[point], (point, np.arange(len(point)))), (points, len(point))
-    )
 
-    # The delta method, for the mean over all products.
-    slopes = [chance * (1 - chance) * steps for chance in (with_it, without)]
-    change = slopes[1] - slopes[0]
-    by_weights = ((averages * change.sum(axis=1)) @ design[review]).toarray()
-    by_weights[:, :points] -= np.diag(averages @ slopes[1].sum(axis=1))
-    gradient = np.hstack([by_weights, -(averages @ change)])
-    variance = ((gradient @ fit.covariance) * gradient).sum(axis=1)
+    # The delta method in the point's own weight. The reviews' stars pin down `with_it`.
+    slope = np.bincount(point, share * ((without * (1 - without)) @ steps), points) / size
+    variance = slope**2 * fit.covariance.diagonal()[:points]
 
     total, count = np.zeros((2, len(evidence.entities), points))
     np.add.at(total, (product[review], point), share * loss)
     np.add.at(count, (product[review], point), share)
-    mean = (total + _POOLED_REVIEWS * (averages @ loss)) / (count + _POOLED_REVIEWS)
+    mean = (total + _POOLED_REVIEWS * total.sum(axis=0) / size) / (count + _POOLED_REVIEWS)
     return StarLoss(mean, variance)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from compare_ppl.language.languages import ENGLISH
-from compare_ppl.readers.points.clauses import COMPLAINT, STRONG_TONE, Clauses
+from compare_ppl.readers.points.clauses import COMPLAINT, Clauses
 from compare_ppl.readers.points.concepts import leaders
 from compare_ppl.readers.points.reader import ANY_NOUN, matches
 from compare_ppl.readers.points.settings import PointSettings
@@ -25,15 +25,12 @@ _GRADES = "bad poor worst worse terrible horrible awful pathetic good great bett
 def described(uses: pd.DataFrame, clauses: Clauses, terms: Terms) -> pd.DataFrame:
     """The `uses` with what else `find_rules` asks of them."""
     text, last, judge = clauses.text, uses["last"].to_numpy(), uses["judge"].to_numpy()
-    is_said = uses["part"] == SAID
     is_led = (judge != last) & (clauses.is_negator | ~clauses.is_small)[judge]  # not "have to"
-    is_mild = (judge == last) & (clauses.lean[last] < STRONG_TONE)
     return uses.assign(
         weight=terms.weight[uses["term"]],
         is_noun=terms.is_noun[uses["term"]],
         is_verb=text.vocabulary.table(_is_participle)[text.word[last]],
-        is_denied=is_said & (is_led | clauses.is_negated[last]),
-        is_mild=is_said & (is_mild | clauses.after(clauses.among("too"))[last]),
+        is_denied=(uses["part"] == SAID) & (is_led | clauses.is_negated[last]),
         is_listed=text.language == ENGLISH,
         is_graded=clauses.among(_GRADES)[judge],
         focus=1 / np.bincount(uses["clause"])[uses["clause"]],
@@ -52,9 +49,7 @@ def find_rules(uses: pd.DataFrame, vectors: np.ndarray, settings: PointSettings)
     """
     concepts, uses = _concepts(uses, settings), uses[uses["part"] > MENTIONED]
     rules = _with_hosts(_candidates(concepts, uses, settings), vectors, settings)
-    for slack in (1.5, 1):  # the clauses of a point that is dropped may make another
-        rules = _best(rules, matches(uses, rules), slack, settings)
-    return rules
+    return _best(rules, matches(uses, rules), settings)
 
 
 def _concepts(uses: pd.DataFrame, settings: PointSettings) -> pd.DataFrame:
@@ -67,7 +62,7 @@ def _concepts(uses: pd.DataFrame, settings: PointSettings) -> pd.DataFrame:
         "said": uses["part"] == SAID,
         "alone": (uses["part"] == SAID) & (uses["about"] == NO_NOUN),
     }
-    own = uses[[*_KEY, "is_denied", "is_mild", "is_graded"]].assign(**marks).groupby(_KEY).sum()
+    own = uses[[*_KEY, "is_denied", "is_graded"]].assign(**marks).groupby(_KEY).sum()
     own = own[own["count"] >= settings.fewest_reviews].reset_index().join(usual, on="concept")
     said, count, is_telling = own["said"], own["count"], own["weight"] > settings.least_weight
     is_denial = own["is_denied"] > said / 2
@@ -84,8 +79,8 @@ def _concepts(uses: pd.DataFrame, settings: PointSettings) -> pd.DataFrame:
     }
     own["kind"] = np.select(list(kinds.values()), list(kinds), NOTHING)
     rarity = np.log(10 * own["uses"].max() / own["uses"]) ** 0.5
-    is_vague = (own["is_mild"] > said / 2) | (own["weight"] < settings.telling_weight)
-    is_vague &= (own["alone"] < 0.35 * said) | ~is_telling & (own["side"] == COMPLAINT)  # "small"
+    is_vague = (own["weight"] < settings.telling_weight) & (own["alone"] < 0.35 * said)
+    is_vague |= ~is_telling & (own["side"] == COMPLAINT)  # "small"
     # With no list of a language's empty verdicts, only a noun shows that something is concrete.
     is_unknown = (own["is_listed"] < 0.5) & (own["is_noun"] < 0.5)
     own = own.assign(
@@ -105,9 +100,7 @@ def _candidates(
     pairs = uses[uses["part"] >= uses["needs"]].groupby([*_KEY, "about"]).size()
     share = pairs / pairs.groupby(_KEY).transform("sum")
     pairs = pd.DataFrame({"pairs": pairs, "share": share}).reset_index().merge(concepts)
-    whole = pairs[["side", "about"]].join(concepts.set_index(_KEY)["count"], ["side", "about"])
-    fewest = (settings.pair_share * whole["count"] * pairs["needs_noun"]).fillna(0)
-    pairs = pairs[pairs["pairs"] >= fewest.clip(settings.fewest_reviews, settings.many)]
+    pairs = pairs[pairs["pairs"] >= settings.fewest_reviews]
     is_usual = (pairs["share"] > settings.usual_share) & (pairs["pairs"] > pairs["count"] / 3)
     singles = concepts.merge(pairs.loc[is_usual, [*_KEY, "about"]], "left").assign(of=ANY_NOUN)
     singles = singles[~singles["needs_noun"] | singles["about"].notna()]
@@ -126,9 +119,7 @@ def _with_hosts(rules: pd.DataFrame, vectors: np.ndarray, settings: PointSetting
     return rules.assign(host=leaders(np.arange(len(rules)), fits))
 
 
-def _best(
-    rules: pd.DataFrame, found: pd.DataFrame, slack: float, settings: PointSettings
-) -> pd.DataFrame:
+def _best(rules: pd.DataFrame, found: pd.DataFrame, settings: PointSettings) -> pd.DataFrame:
     """The rules of the points with the most merit, the largest point's first.
 
     A point's merit is its reviews, plus how far they gather under few products (half of G²). So a
@@ -145,5 +136,5 @@ def _best(
     points = points[points["size"] >= settings.fewest_reviews]
     place = points.groupby("side")["merit"].rank("first", ascending=False)
     most = np.where(points["side"] == COMPLAINT, settings.most_complaints, settings.most_praise)
-    size = rules["host"].map(points["size"][place <= slack * most]).dropna()
+    size = rules["host"].map(points["size"][place <= most]).dropna()
     return rules.loc[size.sort_values(ascending=False, kind="stable").index]

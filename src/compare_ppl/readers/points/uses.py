@@ -29,8 +29,6 @@ def uses_of(
     after, judges, term = clauses.after, clauses.judges, terms.find(clauses)
     clause, to = clauses.text.clauses.of_token, clauses.among("to")
     is_noun = np.append(terms.is_noun, False)[term] & ~judges
-    is_place = after(clauses.among("in on at into from"))
-    is_place |= after(is_place & clauses.among("the a my our"))
 
     # In "hard to cancel" and "stopped working", the first word only leads to what is said.
     is_led = after(after(judges) & to) & ~clauses.among("use")
@@ -46,12 +44,12 @@ def uses_of(
     is_plain = side * clauses.tone[clause[at]] >= settings.plain_tone
     distance = np.abs(judge - at)
     is_target = distance <= np.abs(judge - nearest(is_noun, judge, clause, reach))
-    is_target &= is_noun[at] & ~is_place[first] & (distance > 0)
+    is_target &= is_noun[at] & (distance > 0)
     is_target &= (clauses.lean[judge] >= STRONG_TONE) | clauses.is_negator[judge] & (distance <= 2)
 
     review, faulted = clauses.text.clauses.review, terms.complaints[own] * (side == COMPLAINT)
     is_brief = (np.bincount(review)[review] <= settings.brief_review)[clause[at]]
-    is_topic = is_brief & is_noun[at] & ~is_place[first] & (faulted > settings.often_faulted)
+    is_topic = is_brief & is_noun[at] & (faulted > settings.often_faulted)
     parts = {
         SAID: is_plain & (said[at] | said[first]),
         IMPLIED: (is_plain | is_brief) & (faulted > settings.one_sided),
