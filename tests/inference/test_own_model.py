@@ -1,7 +1,6 @@
 """A modeller's own model, guide, optimiser and priors, through `rank` and through NumPyro."""
 
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import nullcontext
 
 import arviz as az
 import jax
@@ -220,8 +219,10 @@ def test_fits_in_threads_equal_fits_in_turn_and_change_no_setting():
 @pytest.mark.parametrize("power", [1, 4])
 def test_comparisons_are_fitted_in_numpy_only_if_the_model_leaves_them_alone(power, monkeypatch):
     def tempered(corpus):
-        with numpyro.handlers.scale(scale=power) if power > 1 else nullcontext():
-            cp.model(corpus)
+        if power == 1:
+            return cp.model(corpus)
+        with numpyro.handlers.scale(scale=power):  # an enumerated site would be scaled in its sum
+            return cp.summed_model(corpus)
 
     monkeypatch.setattr(plan, "_FEW_UNKNOWNS", 0)
     votes = pd.concat([VOTES] * 3)
