@@ -107,7 +107,8 @@ def run(corpus, seed=0, levels=3, guess=None, **effort):
 
 
 @pytest.mark.parametrize(
-    ("words", "cooling"), [(True, "none"), (False, "none"), (True, "exponential")]
+    ("words", "cooling"),
+    [(True, "none"), (False, "none"), pytest.param(True, "exponential", marks=pytest.mark.slow)],
 )
 def test_draws_match_the_exact_posterior(words, cooling):
     corpus = tiny(words=words)

@@ -55,7 +55,10 @@ def enumerated(words, rest):
     return theta / total, probability / total
 
 
-def test_the_step_keeps_the_exact_posterior(monkeypatch):
+@pytest.mark.parametrize(
+    ("steps", "precision"), [(2000, 0.02), pytest.param(8000, 0.01, marks=pytest.mark.slow)]
+)
+def test_the_step_keeps_the_exact_posterior(monkeypatch, steps, precision):
     """Two tied rows, a word said twice, a row with no word, and labels of both kinds."""
     monkeypatch.setattr(word_draws, "_TIES", (2.0,))
     words = word_model([[2, 1, 0, 0], [1, 1, 1, 0], [0, 0, 1, 1], [0, 0, 0, 2], [0, 0, 0, 0]])
@@ -65,10 +68,10 @@ def test_the_step_keeps_the_exact_posterior(monkeypatch):
     rest = labels + np.random.default_rng(1).normal(0, 0.7, labels.shape).astype("f4")
     assert list(tied_groups(words, aspect == UNKNOWN, 2.0) >= 0) == [1, 1, 0, 0, 0]
 
-    for draws, exact in zip(run(words, labels, rest, 8000), enumerated(words, rest), strict=True):
+    for draws, exact in zip(run(words, labels, rest, steps), enumerated(words, rest), strict=True):
         batches = draws.reshape(40, -1, *exact.shape).mean(axis=1)
         error = batches.std(axis=0, ddof=1) / np.sqrt(len(batches))
-        assert error.max() < 0.01
+        assert error.max() < precision
         assert (abs(batches.mean(axis=0) - exact) <= 4 * error + 1e-6).all()
 
 

@@ -113,7 +113,7 @@ def test_arviz_can_be_imported_first(votes, tmp_path):
     subprocess.run([sys.executable, "-c", code, tmp_path / "votes.csv"], check=True)
 
 
-@pytest.mark.parametrize("engine", ["svi", "cavi"])
+@pytest.mark.parametrize("engine", [pytest.param("svi", marks=pytest.mark.slow), "cavi"])
 def test_owner_bias_gains_only_where_owners_are_biased(engine):
     def gain(loyalty):
         rng = np.random.default_rng(0)

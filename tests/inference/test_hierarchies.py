@@ -70,8 +70,9 @@ def assert_agrees(ranking, exact, gap, width):
     assert low < BRAND_SPREAD < high
 
 
+@pytest.mark.slow
 @FORMS
-@pytest.mark.parametrize("engine", ["svi", pytest.param("nuts", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("engine", ["svi", "nuts"])
 def test_a_brand_hierarchy_is_fitted_as_numpyro_fits_it(brands, engine, centred):
     votes, exact = brands
     effort = cp.Effort(chains=2) if engine == "nuts" else None

@@ -43,6 +43,7 @@ def fits(divisive):
     return cp.rank(divisive, **options), cp.rank(divisive, model=own_stars, **options)
 
 
+@pytest.mark.slow
 def test_arviz_picks_the_likelihood_that_made_the_data(fits, divisive):
     plain, own = (fit.to_datatree(log_likelihood=True, predictive=True) for fit in fits)
     table = az.compare({"plain": plain, "own": own})
