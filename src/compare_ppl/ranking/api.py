@@ -174,7 +174,7 @@ def _fitted(evidence: Evidence, request: Request, method: Method) -> Fit:
     telling, reading = NOTHING, evidence.comparisons.reading
     if reading is not None and (use := reading.use) is not None:
         telling = use.telling(evidence.aspects, posterior.responsibility[row_of[use.rows]])
-        if request.style == "paper" and reading.discovered:
+        if reading.discovered and (request.style == "paper" or evidence.aspects[0] == "unnamed"):
             evidence, telling = _renamed(evidence, telling, reading.discovered)
     fit = Fit(
         evidence=evidence,

@@ -16,6 +16,7 @@ from compare_ppl.language.text import Spans, Text
 from compare_ppl.language.vocabulary import Vocabulary
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.readers.aspects.reader import GENERAL, AspectTerms
+from compare_ppl.readers.comparisons.clusters import word_clusters
 from compare_ppl.readers.comparisons.features import FeatureSet, nearness, topic_words
 from compare_ppl.readers.comparisons.passages import Passages
 from compare_ppl.readers.comparisons.settings import ComparisonSettings
@@ -244,4 +245,5 @@ def aspects_of_table(table: Comparisons, passages: Passages | None, guidance: Gu
         return _aspects(table, [OVERALL])
     pool = [OVERALL] * (count == "auto" and bool(found) and len(seeds) == len(names))
     aspects = _aspects(table, pool + names + found, reader, len(found))
-    return aspects._replace(names=pool + distinct_names(names + found))
+    likely = None if names or reader.aspects else word_clusters(passages, rows, len(found))
+    return aspects._replace(names=pool + distinct_names(names + found), likely=likely)
