@@ -5,6 +5,7 @@ import re
 import pytest
 
 from compare_ppl.language.cleaning import clean
+from compare_ppl.ranking.result import fit_of
 
 
 def compare(page, one, other):
@@ -192,6 +193,14 @@ def test_a_verdict_against_the_direct_votes_says_why(open_report, rank_votes):
     page = open_report(rank_votes(votes), "#first=Bo&second=Ada")
     assert page.inner_text("#outcome") == "Ada is clearly better than Bo."
     assert "lean the other way, by 2 to 0" in page.inner_text("#basis")
+
+
+def test_a_verdict_against_the_bare_counts_says_so(open_report, earbuds, with_posterior):
+    draws, address = fit_of(earbuds).posterior.draws, "#first=Velora&second=Zephrin"
+    assert "bare counts" not in open_report(earbuds, address).inner_text("#basis")
+    page = open_report(with_posterior(earbuds, draws=draws | {"score": -draws["score"]}), address)
+    assert page.inner_text("#outcome").startswith("Zephrin Halo is clearly better")
+    assert "bare counts of praise and complaint lean the other way" in page.inner_text("#basis")
 
 
 def test_names_with_signs_survive_the_address(open_report, rank_votes):

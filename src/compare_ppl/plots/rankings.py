@@ -1,11 +1,11 @@
 """Who is ahead: scores with intervals, rank probabilities and head-to-head probabilities."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib import colormaps
-from matplotlib.artist import setp
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
@@ -168,8 +168,8 @@ def plot_head_to_head(
     figure = new_figure(4 + side, 2 + side * 0.85)
     axes = figure.add_subplot()
     _draw_grid(axes, values, "RdBu", "probability that the row is better")
-    axes.set_xticks(range(len(names)), list(map(label, names)), parse_math=False)
-    setp(axes.get_xticklabels(), rotation=45, rotation_mode="anchor", horizontalalignment="right")
+    slanted: dict[str, Any] = {"rotation": 45, "rotation_mode": "anchor", "ha": "right"}
+    axes.set_xticks(range(len(names)), list(map(label, names)), parse_math=False, **slanted)
     _name_rows(axes, rows)
     tidy(axes, title)
     return figure

@@ -41,8 +41,10 @@ def joined(parts: Sequence[Sentence], joint: str = ", ", last: str = " and ") ->
 
 def some_aspects(names: list[str], most: int = 4) -> Sentence:
     """The first of the `names`, and the number of the rest, which leads to the rankings."""
-    rest = [[Link(f"{len(names) - most:,} more", {"view": "rankings"})]] * (len(names) > most)
-    return joined([*([name] for name in names[:most]), *rest])
+    parts: list[Sentence] = [[name] for name in names[:most]]
+    if rest := names[most:]:
+        parts.append([Link(f"{len(rest):,} more", {"view": "rankings"})])
+    return joined(parts)
 
 
 def ordinal(rank: int) -> str:
