@@ -15,7 +15,7 @@ from scipy.sparse.csgraph import breadth_first_order, connected_components
 
 from compare_ppl.diagnostics.replicates import Contests
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.pointwise import corpus_of
+from compare_ppl.ranking.pointwise import comparisons_at
 
 _MOST_IN_TRIPLES = 500  # nodes, since a hub would make the product of links dense
 _MOST_LISTED = 5
@@ -57,7 +57,7 @@ def circular_triples(links: sparse.csr_array) -> float:
 
 def cycle_table(fit: Fit, rows: np.ndarray) -> pd.DataFrame:
     """The strongest cycles among the `rows`, with each link's wins and losses."""
-    term, aspect = corpus_of(fit, rows).comparisons, fit.aspect_probability[rows].argmax(axis=1)
+    term, aspect = comparisons_at(fit, rows), fit.aspect_probability[rows].argmax(axis=1)
     wins = Contests(term, aspect, fit.first_wins[rows]).wins()
     links, found = links_of(wins), list[tuple[str, str, str, float]]()
     while len(found) < _MOST_LISTED and (strength := strongest_cycle(links)) >= 1:

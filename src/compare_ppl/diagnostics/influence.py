@@ -4,6 +4,7 @@ Weighting each draw by one over a row's likelihood takes that row out of the pos
 sentences are read is held fixed, so what a label teaches about other sentences is not counted.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from compare_ppl.inference.posterior import complete_draws, posterior_mean
 from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import SECOND_WINS
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.pointwise import corpus_of, review_rows
+from compare_ppl.ranking.pointwise import comparisons_at, review_rows
 from compare_ppl.readers.comparisons.table import TIE
 from compare_ppl.readers.guidance import OVERALL
 
@@ -45,7 +46,7 @@ def _shortlist(fit: Fit, size: int) -> np.ndarray:
         winner, loser = np.where(table.outcome == SECOND_WINS, sides[::-1], sides)
         kind = np.column_stack([winner, loser, table.aspect, table.outcome == TIE])
         rows = rows[~pd.DataFrame(kind[rows]).duplicated().to_numpy()]
-    term, mean = corpus_of(fit, rows).comparisons, posterior_mean(fit.posterior.draws)
+    term, mean = comparisons_at(fit, rows), posterior_mean(fit.posterior.draws)
     pull = logit_gradient(term, mean, normalise(term.log_joint(mean)))
     variance = np.column_stack([fit.scales[n].draws.var(axis=0) for n in fit.evidence.aspects])
     reach = (pull**2 * (variance[term.first] + variance[term.second])).sum(axis=1)
@@ -62,7 +63,7 @@ def influence_table(fit: Fit, top: int) -> pd.DataFrame:
     table = fit.comparisons
     rows, draws = _shortlist(fit, max(_SHORTLIST, top)), fit.posterior.draws
     evidence = fit.corpus.comparisons.text_evidence(posterior_mean(draws))[fit.row_of[rows]]
-    term = corpus_of(fit, rows).with_comparisons(evidence=evidence, words=None).comparisons
+    term = replace(comparisons_at(fit, rows), evidence=evidence, words=None)
     aspect, turned = fit.aspect_probability[rows].argmax(axis=1), table.swapped[rows]
     first, second = np.where(turned, [term.second, term.first], [term.first, term.second])
 

@@ -18,7 +18,7 @@ from compare_ppl.modelling.comparisons import ComparisonTerm
 from compare_ppl.modelling.term import Sites
 from compare_ppl.outcomes import FIRST_WINS, SECOND_WINS, UNKNOWN
 from compare_ppl.ranking.fitted import Fit
-from compare_ppl.ranking.pointwise import corpus_of
+from compare_ppl.ranking.pointwise import comparisons_at
 from compare_ppl.ranking.replays import prior_draws
 from compare_ppl.readers.comparisons.table import TIE
 
@@ -71,7 +71,7 @@ def replicates(
 
     Beside other evidence the prior is learned, and has no replays.
     """
-    term, label = corpus_of(fit, rows).comparisons, fit.comparisons.outcome[rows]
+    term, label = comparisons_at(fit, rows), fit.comparisons.outcome[rows]
     draws = replayed_draws(fit)
     prior = {} if fit.model_is_lost or fit.other_terms else prior_draws(fit, len(draws), rng)
 

@@ -77,14 +77,9 @@ def worth_labelling(
     return sheet.iloc[np.argsort(turn, kind="stable")[:count]]
 
 
-def _check(count: int) -> None:
-    if count < 1:
-        raise InputError(f"The number of sentences to label is {count}; it must be 1 or more.")
-
-
-def with_opinions(fit: Fit, evidence: Evidence, count: int) -> pd.DataFrame:
+def with_opinions(fit: Fit, count: int) -> pd.DataFrame:
     """One sheet of comparisons and clauses, in about their proportions but with some of each."""
-    _check(count)
+    evidence = fit.evidence
     opinions = evidence.opinions.take(own_clauses(evidence, evidence.opinions))
     clauses = worth_labelling(opinions, evidence.reviews.texts, evidence.named_aspects, count)
     owners = evidence.reviews.product[opinions.review[clauses.index]]
@@ -114,7 +109,6 @@ def to_audit(evidence: Evidence, count: int, seed: int) -> pd.DataFrame:
 
 def to_label(fit: Fit, count: int) -> pd.DataFrame:
     """See `Ranking.to_label`."""
-    _check(count)
     if fit.evidence.comparison_reader is None:
         what = "Stars" if fit.reviews else "Votes"
         raise InputError(f"{what} have no sentences to label.")

@@ -19,8 +19,8 @@ from compare_ppl.ranking.fitted import Fit
 from compare_ppl.readers.evidence import Reviews
 
 
-def corpus_of(fit: Fit, rows: np.ndarray) -> Corpus:
-    """The comparisons alone, with one row that counts once for each of the usable `rows`.
+def comparisons_at(fit: Fit, rows: np.ndarray) -> ComparisonTerm:
+    """The comparisons, with one row that counts once for each of the usable `rows`.
 
     The owners' rate is then taken over those rows, so they should be many and not hand-picked.
     """
@@ -28,8 +28,7 @@ def corpus_of(fit: Fit, rows: np.ndarray) -> Corpus:
     tally = (
         vote_wins(fit.comparisons)[rows] if fit.evidence.comparison_reader is None else term.tally
     )
-    term = replace(term, tally=tally, weight=np.ones(len(rows), np.float32))
-    return replace(fit.corpus, terms=(term,))
+    return replace(term, tally=tally, weight=np.ones(len(rows), np.float32))
 
 
 def review_rows(reviews: Reviews, corpus: Corpus) -> dict[str, np.ndarray]:
@@ -39,19 +38,18 @@ def review_rows(reviews: Reviews, corpus: Corpus) -> dict[str, np.ndarray]:
     return {name: own for name, own in rows.items() if corpus.term(name) is not None}
 
 
-def _without_owner_rate(fit: Fit, corpus: Corpus) -> Corpus:
-    """`corpus` with each sentence's evidence as a probability, comparable between fits.
+def _without_owner_rate(fit: Fit, term: ComparisonTerm) -> ComparisonTerm:
+    """`term` with each sentence's evidence as a probability, comparable between fits.
 
     The fit divides an owner's evidence by the owners' rate, which makes it a ratio.
     """
-    term = corpus.comparisons
     if fit.evidence.comparison_reader is None or term.owner is None:
-        return corpus
+        return term
     if isinstance(term.words, CueModel) and term.words.owner is not None:
-        return corpus.with_comparisons(words=replace(term.words, owner=None))
+        return replace(term, words=replace(term.words, owner=None))
     side = term.owner if term.tally is None else term.owner * ~term.tally.any(axis=1)
     rate = log_outcomes(side * np.float32(fit.evidence.comparison_reader.owner_rate))
-    return corpus.with_comparisons(evidence=term.evidence + rate[:, None])
+    return replace(term, evidence=term.evidence + rate[:, None])
 
 
 def untied(table: np.ndarray) -> np.ndarray:
@@ -68,7 +66,7 @@ def log_likelihood(fit: Fit, rows: np.ndarray, draws: list[Sites]) -> np.ndarray
     A known aspect is given, not predicted. Otherwise a fit that pools the aspects would have less
     to predict than one that keeps them, and would win for that alone.
     """
-    term = _without_owner_rate(fit, corpus_of(fit, rows)).comparisons
+    term = _without_owner_rate(fit, comparisons_at(fit, rows))
     table, aspect = np.zeros((len(draws), len(rows))), fit.comparisons.aspect[rows]
     for number, draw in enumerate(draws):
         table[number] = term.log_likelihood(draw)
@@ -119,7 +117,7 @@ def simulate(fit: Fit, draws: list[Sites], rng: np.random.Generator) -> Sites:
     """`observed`, drawn anew under each of `draws`."""
     terms = other_terms(fit)
     if has_comparisons(fit):
-        terms.append(corpus_of(fit, np.flatnonzero(fit.counted)).comparisons)
+        terms.append(comparisons_at(fit, np.flatnonzero(fit.counted)))
     found = {
         term.name: np.array([term.simulate(draw, rng) for draw in draws])
         for term in filter(can_simulate, terms)

@@ -147,9 +147,7 @@ class Ranking:
     def aspect_probabilities(self) -> pd.DataFrame:
         """The probability of each aspect for the used rows, indexed as `sentences` is."""
         fit = self._fit
-        table = pd.DataFrame(
-            self._fit.aspect_probability, fit.comparisons.rows, self._fit.row_aspects, float
-        )
+        table = pd.DataFrame(fit.aspect_probability, fit.comparisons.rows, fit.row_aspects, float)
         return labelled(table, fit.comparisons.index)
 
     @property
@@ -277,9 +275,11 @@ class Ranking:
         With `opinions`, or where nothing is compared, it has clauses of reviews too, and a plain
         index. Their `second` is blank. Fill in `opinion` with praise, complaint or none.
         """
+        if count < 1:
+            raise InputError(f"The number of sentences to label is {count}; it must be 1 or more.")
         fit = self._fit
         if len(fit.evidence.opinions) and (opinions or fit.evidence.comparison_reader is None):
-            return labelling.with_opinions(fit, fit.evidence, count)
+            return labelling.with_opinions(fit, count)
         return labelled(labelling.to_label(fit, count), fit.comparisons.index)
 
     def to_audit(self, count: int, *, seed: int = 0) -> pd.DataFrame:

@@ -18,12 +18,12 @@ from compare_ppl.files.reviews import read_reviews as read_columns
 from compare_ppl.language.names import name_key
 from compare_ppl.outcomes import UNKNOWN
 from compare_ppl.progress import progress_bar
+from compare_ppl.ranking.channels import channels_of
 from compare_ppl.ranking.label_sheets import with_earlier_labels, with_labels
 from compare_ppl.ranking.request import COLUMN_OPTIONS, TABLE_OPTIONS, Request
 from compare_ppl.readers.audit.sheets import with_products
 from compare_ppl.readers.audit.teaching import taught
 from compare_ppl.readers.batches import weigh
-from compare_ppl.readers.channels import channels_of
 from compare_ppl.readers.comparisons.table import Comparisons, find_roles, number_names
 from compare_ppl.readers.copies import later_copies
 from compare_ppl.readers.evidence import (
