@@ -149,7 +149,7 @@ def quotes(_):
     for name in ("sedans", "earphones"):
         ranking = ranked(name)
         cells = ranking.rankings.query("reviews > 200 and complaints > 20").sample(
-            25, random_state=0
+            25, random_state=1
         )
         for entity, aspect in zip(cells["entity"], cells["aspect"], strict=True):
             own = ranking.quotes(entity, aspect, top=3).sample(1, random_state=len(drawn))

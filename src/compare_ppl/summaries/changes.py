@@ -123,8 +123,7 @@ def _quotes(
         clauses = clauses[making]
     days = np.asarray(evidence.reviews.dates)[opinions.review[clauses]]
     clauses = clauses[np.argsort(days, kind="stable")[:_SOONEST]]
-    found = best_quotes(evidence, clauses, 0 * clauses, opinions.point[clauses], _MOST_QUOTES)
-    chosen = found.get(0, [])
+    chosen = best_quotes(evidence, clauses, 0 * clauses, _MOST_QUOTES).get(0, [])
     texts = opinions.texts(evidence.reviews.texts, np.array(chosen, int))
     return [
         ("quote", _SIDES[side], text, clause, row, evidence.reviews.frame.index[row], 0, 0)

@@ -48,15 +48,21 @@ def _worth(evidence: Evidence, clauses: np.ndarray) -> np.ndarray:
 
 
 def best_quotes(
-    evidence: Evidence, clauses: np.ndarray, group: np.ndarray, point: np.ndarray, count: int
+    evidence: Evidence,
+    clauses: np.ndarray,
+    group: np.ndarray,
+    count: int,
+    aptness: np.ndarray | float = 1.0,
 ) -> dict[int, list[int]]:
     """Up to `count` of the `clauses` in each one's `group`, by their numbers, the best first.
 
-    A group's points take turns, the commonest first. Clauses whose `point` is -1 fill what is left.
+    A group's points take turns, the commonest first. Clauses that make none fill what is left, as
+    do those whose `aptness` to their group, from 0 to 1, is not above a half.
     """
     opinions, names = evidence.opinions, [*map(_words, evidence.points.names), frozenset()]
+    point = np.where(aptness > 0.5, opinions.point[clauses], -1)
     table = pd.DataFrame({"clause": clauses, "group": group, "point": point})
-    table["worth"] = _worth(evidence, clauses)
+    table["worth"] = _worth(evidence, clauses) * aptness
     table["size"] = table.groupby(["group", "point"])["clause"].transform("size")
 
     def in_turns(table: pd.DataFrame, turn_length: int) -> pd.DataFrame:
@@ -96,7 +102,7 @@ def point_quotes(
     entity = evidence.reviews.product[opinions.review[clauses]].astype(int)
     cell = entity * points + opinions.point[clauses]
     kept = slice(None) if only is None else only.ravel()[cell]
-    found = best_quotes(evidence, clauses[kept], cell[kept], cell[kept] % max(points, 1), count)
+    found = best_quotes(evidence, clauses[kept], cell[kept], count)
     return {divmod(key, points): own for key, own in found.items()}
 
 
@@ -118,9 +124,10 @@ def aspect_quotes(
     kept = evidence.sides[review, column] == np.where(praises, 1, -1)
     shape = len(evidence.entities), chance.shape[1], 2
     cell = np.ravel_multi_index((evidence.reviews.product[review], column, praises), shape)
-    point_column = np.append(evidence.points.aspect, -1)[own.point[row]] + 1
-    point = np.where((column == 0) | (column == point_column), own.point[row], -1)
-    found = best_quotes(evidence, clauses[kept], cell[kept], point[kept], count)
+    point, aspect = own.point[row], np.append(evidence.points.aspect, -1)
+    is_astray = (column > 0) & (point >= 0) & (aspect[point] != column - 1)  # "a small scratch"
+    aptness = chance[row, column] / (1 + is_astray)
+    found = best_quotes(evidence, clauses[kept], cell[kept], count, aptness[kept])
     cells = (np.unravel_index(key, shape) for key in found)
     return {
         (int(entity), int(number), bool(side)): quotes
