@@ -20,8 +20,8 @@ def printable(text: str) -> str:
 
 def wrapped(text: str, bullet: str = "") -> str:
     """`printable`, in lines that fit a terminal and hang from the `bullet`."""
-    indents = {"initial_indent": bullet, "subsequent_indent": " " * len(bullet)}
-    return textwrap.fill(printable(text), 100, break_on_hyphens=False, **indents)
+    wrapper = textwrap.TextWrapper(100, bullet, " " * len(bullet), break_on_hyphens=False)
+    return wrapper.fill(printable(text))
 
 
 def counted(count: int, noun: str) -> str:

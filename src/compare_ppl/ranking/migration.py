@@ -93,7 +93,6 @@ def _evidence(saved: dict[str, Any]) -> Evidence:
         precision=(~np.isnan(old["channels"][:, FIRST_ASPECT:])).astype(np.float32),
         weight=np.ones(len(old["product"]), np.float32),
         rated_aspects=tuple(old["rated_aspects"]),
-        notes=tuple(old["notes"]),
         doubts=tuple(old["doubts"]),
     )
     opinions = old["opinions"] or vars(no_opinions(len(reviews), len(aspects) - 1))

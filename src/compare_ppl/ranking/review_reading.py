@@ -229,7 +229,7 @@ def read_reviews(
         with progress_bar("reading reviews", len(texts), show=job.progress) as advance:
             read, found = read_all(task, texts, owners, workers, sample, advance)
     found = replace(found, rows=found.rows[~skipped[found.rows["review"]]])
-    search = finder and account(found, int(np.sum(~skipped)))
+    search = account(found, int(np.sum(~skipped))) if finder else None
     opinions = no_opinions(len(product), len(aspects)) if read is None else read
     ratings = {aspects.index(name): table.aspect_stars[name] for name in rated}
     channels, precision, of_scales = channels_of(product, stars, opinions, ratings)
@@ -252,7 +252,6 @@ def read_reviews(
         traits=dict(table.traits),
         adjusted=table.adjusted,
         rated_aspects=tuple(rated),
-        notes=table.notes,
         doubts=(*doubts, *of_scales),
     )
     weight, batches = weigh(table.texts, product, reviews.signal[:, 0], table.dates, table.writers)

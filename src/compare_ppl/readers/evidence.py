@@ -67,7 +67,6 @@ class Reviews(Record):
         traits: the few-valued columns, such as country. Only the `adjusted` ones are saved.
         batches: the sets of reviews that are one piece of evidence.
         rated_aspects: those for which reviews have stars of their own.
-        notes: sentences on which columns were taken.
         doubts: sentences on what could not be read, or not well.
     """
 
@@ -92,7 +91,6 @@ class Reviews(Record):
     adjusted: tuple[str, ...] = ()
     batches: tuple[Batch, ...] = ()
     rated_aspects: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
 
     @classmethod

@@ -228,8 +228,8 @@ def read_like(
     """What `learn_comparisons` gives, from an earlier fit's `reader` and its `aspects`."""
     assert table.passages is not None
     aspect = numbered(table.aspect_names, aspects)[table.aspect]
-    table = replace(table, aspect_names=aspects, aspect=aspect)
     use = FeatureUse.of(table, table.passages, negation=True)
+    table = replace(table, aspect_names=aspects, aspect=aspect)
     reading = replace(reader.read(table, table, None), use=use)
     weight = _weights(table, reading.topics)
     return replace(table, reading=reading, weight=weight, passages=None), reader
