@@ -7,22 +7,24 @@ import pandas as pd
 import pytest
 
 import compare_ppl as cp
+from compare_ppl.readers.encoder import Reading
 
 
 @pytest.mark.filterwarnings("ignore::compare_ppl.DataWarning")
-def test_the_saved_encoder_reads_the_comparisons(onnx, tmp_path):
+def test_the_saved_encoder_reads_the_comparisons(onnx, tmp_path, monkeypatch):
+    def read(encoder, sentences, *_):
+        """Stands in for an NLI model, which this small one is not."""
+        assert encoder.name == onnx.name
+        return Reading(np.zeros((len(sentences), 0), "f4"), np.ones(len(sentences), "f4"))
+
+    monkeypatch.setattr(cp.Encoder, "read", read)
+    monkeypatch.setattr(cp.Encoder, "reads_comparisons", True)
     reviews = pd.read_csv(files("compare_ppl") / "examples" / "reviews.csv").head(60)
-    labels = cp.extract(reviews).comparisons.iloc[::2]
-    labels = labels.assign(winner=np.resize(["first", "second", "second"], len(labels)))
-    options = {"labels": labels, "encoder": onnx, "aspects": "battery,price"}
-    cp.rank(reviews, priors={"sensitivity": 1.5}, **options).save(tmp_path / "saved.zip")
+    cp.rank(reviews, encoder=onnx, priors={"sensitivity": 1.5}).save(tmp_path / "saved.zip")
 
-    def unlabelled(**options):
-        prepared = cp.prepare(reviews, **options)
-        return np.asarray(prepared.corpus.comparisons.words.logit)[
-            prepared.comparisons["winner"] == ""
-        ]
+    def logit(**options):
+        return np.asarray(cp.prepare(reviews, **options).corpus.comparisons.words.logit[:, 0])
 
-    found = unlabelled(like=tmp_path / "saved.zip")
-    np.testing.assert_allclose(found, unlabelled(**options), atol=1e-3)
-    assert np.abs(found - unlabelled(**options | {"encoder": None})).max() > 0.01
+    found = logit(like=tmp_path / "saved.zip")
+    np.testing.assert_allclose(found, logit(encoder=onnx), atol=1e-4)
+    assert np.abs(found - logit()).mean() > 0.1
