@@ -22,14 +22,20 @@ _VERDICTS = "good great excellent nice perfect love bad terrible poor disappoint
 
 
 def widened(
-    before: AspectTerms, known: Sequence[Mapping[str, float]], model: Model, advance: Advance
+    before: AspectTerms,
+    known: Sequence[Mapping[str, float]],
+    is_english: bool,
+    model: Model,
+    advance: Advance,
 ) -> AspectTerms:
     """`before`, with the corpus's terms that mean much the same as an aspect's `known` words.
 
-    The known words may be in another language. Each comes with its weight.
+    The known words may be in another language. Each comes with its weight. In English the word
+    vectors do better, so there only an aspect for which they have found nothing is widened.
     """
     words = before.terms[: min(before.seen, _MOST_TERMS)]
-    if not (words and known):
+    wanted = [not (is_english and before.leading(aspect, 1)) for aspect in range(len(known))]
+    if not (words and any(wanted)):
         return before
     vectors = model.embed(words, advance)
     centre = np.average(vectors, axis=0, weights=np.arange(1, len(words) + 1) ** -0.5)
@@ -38,7 +44,7 @@ def widened(
     guess = _GUESSED * expit(15 * lead) * (lead > lead.max(axis=1, keepdims=True) - 0.02)
     # Plain praise and blame belong to no aspect, though "delicious" lies near them.
     verdicts = (vectors @ unit(model.embed(_VERDICTS) - centre).T).max(axis=1, keepdims=True)
-    guess *= (guess > _FAINTEST) & (verdicts < _NEAR[1])
+    guess *= (guess > _FAINTEST) & (verdicts < _NEAR[1]) & wanted
 
     chance = before.chance.copy()
     unsure = np.flatnonzero(chance[: len(words)].max(axis=1) <= _SURE)

@@ -55,7 +55,7 @@ def _helped(
     polarity = fast.polarity or learn_polarity(wording, np.full(len(sample.reviews), np.nan))
     return replace(
         fast,
-        terms=widened(fast.terms, known, model, advance),
+        terms=widened(fast.terms, known, sample.language == ENGLISH, model, advance),
         polarity=taught(polarity, wording, encoded, alone=tone is None),
         known_words=len(fast.vocabulary),
     )
