@@ -29,6 +29,7 @@ def test_aspects_and_their_winners_are_discovered(vacuums):
     assert_finds_the_truth(vacuums)
 
 
+@pytest.mark.filterwarnings("error::compare_ppl.FitWarning")
 def test_aspects_can_be_named(examples):
     ranking = cp.rank(examples / "reviews.csv", aspects="battery, noise,price,weight")
     assert ranking.aspects == ("overall", "battery", "noise", "price", "weight")

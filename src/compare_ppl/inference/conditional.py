@@ -130,7 +130,11 @@ class Conditionals:
         roots = term.fisher_root(plan.sites_at(guide.loc))
         blank = {one.name: sparse.csr_array((term.rows, one.size)) for one in plan.target.latents}
         root = sparse.hstack(list((blank | roots).values()), format="csr")[:, self.places]
-        information = (root.T @ root).tocsr().astype("f4")
+        information = root.T @ root
+        # The sensitivity multiplies the doubt in the scores too, which holds it where they are 0.
+        score, scaling = (plan.target.places([k])[self.places] for k in ("score", "sensitivity"))
+        doubt = (score * information.diagonal()) @ guide.scale[self.places] ** 2
+        information = (information + sparse.diags_array(2 * doubt * scaling)).tocsr().astype("f4")
         owner = np.full(len(self.places), -1)
         owner[: self.local.size] = np.arange(len(self.local)).repeat(self.local.shape[1])
         within = information.copy()

@@ -24,7 +24,7 @@ MOST_STEPS = 4000
 SAMPLED_ENTITIES = 800
 """Of far more, so many teach the hyperparameters. All would take minutes, and add little."""
 
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 30
 _DRIFT = 0.1  # of the means in one round, in posterior standard deviations
 
 
@@ -48,17 +48,19 @@ def search(
     is_large = plan.is_known and plan.corpus.entities > 1.5 * SAMPLED_ENTITIES
     if is_large and not plan.corpus.is_comparisons:
         guide, steps = _taught_by_sample(plan, guide, steps, advance), 0
-    start, bounds = conditionals.start(guide), list[float]()
+    start, bounds, last_move = conditionals.start(guide), list[float](), np.zeros(len(places))
     for _ in range(_MOST_ROUNDS):
         conditionals.centre_on(guide)
         mode = most_likely(conditionals, start, guide.scale[hyper], steps, advance)
         start, bounds, (loc, scale) = mode.fitted, bounds or mode.bounds, map(np.copy, guide)
         loc[places], scale[places] = start.mean, start.root.conditional_scales()
         loc[hyper], scale[hyper] = start.hyper, mode.unit
-        drift = np.sqrt(np.mean(((loc - guide.loc) / scale)[places] ** 2))
-        guide = Gaussian(loc, scale)
-        if drift < _DRIFT:
-            return guide, mode._replace(bounds=bounds)
+        move = ((loc - guide.loc) / scale)[places]
+        if np.mean(move**2) < _DRIFT**2:
+            return Gaussian(loc, scale), mode._replace(bounds=bounds)
+        if move @ last_move < 0:  # the last round overshot, as where one side wins every comparison
+            loc, scale = (loc + guide.loc) / 2, (scale + guide.scale) / 2
+        guide, last_move = Gaussian(loc, scale), move
         if plan.comparisons is not None:
             guide = plan.updated(guide, word_guesses(plan.corpus, plan.sites_at(loc)))
     return guide, mode._replace(bounds=bounds, converged=False)
