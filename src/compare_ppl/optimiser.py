@@ -83,7 +83,8 @@ def conjugate_gradients(
         if (size <= goal).all():
             break
         image = multiply(direction)
-        step = size / np.maximum(np.einsum("ij,ij->j", direction, image), 1e-30)
+        bend = np.einsum("ij,ij->j", direction, image)
+        step = size / np.where(bend > 0, bend, np.inf)  # an estimated Hessian may bend down
         solution += step * direction
         residual -= step * image
         scaled = residual * inverse
