@@ -5,7 +5,6 @@ lacks from the Fisher information. Any other model is fitted as a mixture of cor
 by `conditional` and `hyperparameters`.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from compare_ppl.inference import mean_field
 from compare_ppl.inference.comparisons import correlated_draws, word_guesses
 from compare_ppl.inference.conditional import Conditionals
 from compare_ppl.inference.hyperparameters import Mode, mixture_draws, most_likely
-from compare_ppl.inference.plan import LARGE, Gaussian, Plan
+from compare_ppl.inference.plan import Gaussian, Plan
 from compare_ppl.inference.posterior import Effort, Posterior, default_draws, thinning
 from compare_ppl.modelling.term import Guess
 from compare_ppl.optimiser import one_blas_thread
@@ -79,10 +78,6 @@ def fit(
         draws = correlated_draws(plan.corpus, plan.sites_at(guide.loc), count, rng)
     else:
         guide, mode = search(conditionals := Conditionals(plan, rng), guide, steps, advance)
-        if not mode.converged and plan.comparisons is not None and plan.work < LARGE:
-            # Where comparisons outweigh all else, their quadratic is too rough for rounds to rest.
-            exact = replace(plan, is_known=False, comparisons=None)
-            return fit(exact, effort, seed, advance, optimiser)
         bounds, converged = np.array(mode.bounds), True
         if optimiser or (plan.apart and plan.comparisons is None):
             guide, bounds, converged = mean_field.fit(plan, guide, optimiser, steps, rng, advance)

@@ -204,23 +204,6 @@ def likeliest(reader: OpinionReader, passages: Passages) -> np.ndarray:
     return np.array([GENERAL, *reader.aspects], object)[best]
 
 
-def _by_shared_words(table: Comparisons, passages: Passages, count: int) -> Aspects:
-    """`count` topics, for sentences whose words the aspect reader cannot group by meaning."""
-    from sklearn.decomposition import LatentDirichletAllocation
-
-    features = FeatureSet.frequent(topic_words(passages).code, least=1, most=_MOST_WORDS)
-    if not len(features):
-        return _aspects(table, distinct_names(["unnamed"] * count), discovered=count)
-    counts = features.matrix(passages, topic_words)
-    topics = LatentDirichletAllocation(count, random_state=0).fit(
-        counts[passages.sample(_MOST_ROWS)]
-    )
-    marks = features.codes[np.argsort(topics.components_.mean(axis=0) - topics.components_)[:, :2]]
-    names = distinct_names([" / ".join(passages.vocabulary.words[n] for n in own) for own in marks])
-    likely = topics.transform(counts).argmax(axis=1)
-    return _aspects(table, names, discovered=count)._replace(likely=likely)
-
-
 def aspects_of_table(table: Comparisons, passages: Passages | None, guidance: Guidance) -> Aspects:
     """Settle the aspects from the labels, the user's guidance and the sentences."""
     names, count = list(guidance.seeds) or table.aspect_names, guidance.count
@@ -257,8 +240,6 @@ def aspects_of_table(table: Comparisons, passages: Passages | None, guidance: Gu
         return _aspects(table, names, reader)._replace(likely=likely)
     _warn_of_wordless(reader, table.aspect_names)
     found = reader.aspects[len(seeds) :]
-    if isinstance(count, int) and not names and len(found) < count:
-        return _by_shared_words(table, passages, count)
     found += ["unnamed"] * (count - len(names) - len(found) if isinstance(count, int) else 0)
     if not names and len(found) < 2:
         return _aspects(table, [OVERALL])
