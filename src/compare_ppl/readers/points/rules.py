@@ -100,7 +100,9 @@ def _candidates(
     pairs = uses[uses["part"] >= uses["needs"]].groupby([*_KEY, "about"]).size()
     share = pairs / pairs.groupby(_KEY).transform("sum")
     pairs = pd.DataFrame({"pairs": pairs, "share": share}).reset_index().merge(concepts)
-    pairs = pairs[pairs["pairs"] >= settings.fewest_reviews]
+    whole = pairs[["side", "about"]].join(concepts.set_index(_KEY)["count"], ["side", "about"])
+    fewest = (settings.pair_share * whole["count"] * pairs["needs_noun"]).fillna(0)
+    pairs = pairs[pairs["pairs"] >= fewest.clip(settings.fewest_reviews, settings.many)]
     is_usual = (pairs["share"] > settings.usual_share) & (pairs["pairs"] > pairs["count"] / 3)
     singles = concepts.merge(pairs.loc[is_usual, [*_KEY, "about"]], "left").assign(of=ANY_NOUN)
     singles = singles[~singles["needs_noun"] | singles["about"].notna()]
@@ -133,7 +135,8 @@ def _best(rules: pd.DataFrame, found: pd.DataFrame, settings: PointSettings) -> 
     merit = size + gathering.groupby("host").sum().clip(0)
     merit *= found.groupby("host")["focus"].mean() ** 0.5
     points = rules.assign(size=size, merit=merit)
-    points = points[points["size"] >= settings.fewest_reviews]
+    least = settings.least_merit * found["review"].nunique() ** 0.5
+    points = points[(points["size"] >= settings.fewest_reviews) & (points["merit"] > least)]
     place = points.groupby("side")["merit"].rank("first", ascending=False)
     most = np.where(points["side"] == COMPLAINT, settings.most_complaints, settings.most_praise)
     size = rules["host"].map(points["size"][place <= most]).dropna()

@@ -25,12 +25,14 @@ class PointSettings(Record):
         least_weight: of a term that can be a point with no verdict: "brakes", but not "side".
         telling_weight: of a verdict that needs no noun: "rattles", but not "rough".
         usual_share: of a verdict's nouns, from which its name has the commonest.
-        many: the uses from which a denial such as "can't cancel" is a point at any share.
+        pair_share: of what is said of a noun, from which one verdict on it is a point of its own.
+        many: the uses from which that is so at any share, as is a denial such as "can't cancel".
         setting_share: the uses for each review from which a thing may be only the setting.
         setting_graded: it is, if a smaller share of them say that it is good or bad.
         aspect_likeness: from which concepts share an aspect.
         aspect_share: of the opinions on all aspects, which each needs.
         fewest_reviews: that make a point.
+        least_merit: of a point, for each unit of the root of the reviews that make any.
     """
 
     kind = "point settings"
@@ -51,12 +53,14 @@ class PointSettings(Record):
     least_weight: float = 7.5
     telling_weight: float = 11.0
     usual_share: float = 0.6
+    pair_share: float = 0.2
     many: int = 60
     setting_share: float = 0.2
     setting_graded: float = 0.15
     aspect_likeness: float = 0.45
     aspect_share: float = 0.012
     fewest_reviews: int = 3
+    least_merit: float = 0.25
     most_complaints: int = 60
     most_praise: int = 30
     most_aspects: int = 18

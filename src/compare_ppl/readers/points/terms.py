@@ -34,7 +34,8 @@ two three four five up down out off back away within suppose start cause show gl
 appreciate favorite cool weird interesting right behind beware complain irritating limited instead
 plenty anymore hour minute tomorrow tonight yesterday wife husband point comment plz pls thx haha
 disgrace dreadful mediocre brilliant fabulous dissatisfied upset shocked appalling disgusting trash
-crazy odd special warning apparently somewhere upto job win fix flaw
+choice crazy odd special warning apparently somewhere upto job win fix flaw pity letdown miserable
+adore
 """.split()
 _THIS = word_set("""this these ce cet cette ces dieser diese dieses diesen diesem este esta estos
     estas esse essa questo questa questi deze dit aquest aquesta""")
