@@ -28,7 +28,7 @@ def _fitted_rows(evidence: Evidence) -> np.ndarray:
     reviews = evidence.reviews
     rows = np.flatnonzero(evidence.can_make_points & ~np.isnan(reviews.stars))
     size = np.bincount(reviews.product[rows], minlength=len(evidence.entities))
-    largest = np.lexsort((evidence.entities, -size))[:_MOST_PRODUCTS]
+    largest = np.lexsort((np.array(evidence.entities), -size))[:_MOST_PRODUCTS]
     rows = rows[np.isin(reviews.product[rows], largest)]
     if len(rows) > _MOST_REVIEWS:
         lot = pd.util.hash_array(np.array([reviews.texts[row] for row in rows], object))

@@ -49,10 +49,10 @@ def discover_aspects(
     """
     weights, names = _weights(clauses, terms, term), terms.names
     uses = dict(zip(names, np.bincount(term + 1, minlength=len(terms) + 1)[1:], strict=True))
-    known = themes() if clauses.text.language == ENGLISH else []
+    listed = themes() if clauses.text.language == ENGLISH else []
     named = {
         theme: sum(uses.get(name, uses.get(name.removesuffix("s"), 0)) for name in theme.names)
-        for theme in known
+        for theme in listed
     }
     known = {
         t: (n + 1) ** _FAMILIAR

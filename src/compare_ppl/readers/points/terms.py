@@ -85,8 +85,8 @@ class Terms(Record):
         text, lemma, spelling = clauses.text, clauses.text.lemma, clauses.text.vocabulary.words
         uses = np.bincount(lemma[~clauses.is_small])
         common = np.argsort(-uses, kind="stable")[: min(settings.words, np.count_nonzero(uses))]
-        words = dict.fromkeys([*(spelling[number] for number in common), *wanted])
-        words = [word for word in words if len(word) > 1 and word.isalpha()]
+        lemmas = dict.fromkeys([*(spelling[number] for number in common), *wanted])
+        words = [word for word in lemmas if len(word) > 1 and word.isalpha()]
         word = _places(clauses, words)
 
         used, form = np.unique(text.word[word >= 0], return_inverse=True)
