@@ -43,6 +43,10 @@ def find_boundaries(tokens: Stream) -> tuple[np.ndarray, np.ndarray]:
     clauses = _add(clauses, commas, words_before, _FEWEST_WORDS)
     if tokens.language == ENGLISH:
         clauses = _add(clauses, english.unmarked_clauses(tokens, clauses), words_before)
+        review = np.cumsum(tokens.gap == REVIEW)
+        is_bare = (np.bincount(review, tokens.is_in(_STOPS | _COMMAS)) == 0)[review]
+        capitals = english.opening_capitals(tokens, np.flatnonzero(is_bare))
+        clauses = _add(clauses, capitals, words_before, _FEWEST_WORDS + 1)
     return sentences, clauses
 
 

@@ -71,6 +71,15 @@ def unmarked_clauses(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
     return np.append(_after_and(tokens, clauses), _run_ons(tokens))
 
 
+def opening_capitals(tokens: Stream, bare: np.ndarray) -> np.ndarray:
+    """Among `bare` tokens, whose review has no punctuation: "too hot | Breakfast was poor"."""
+    capital = bare[tokens.shape[bare] == TITLE]
+    before, here, after = (tokens.at(capital, step) for step in (-1, 0, 1))
+    is_alone = (before.shape == LOWER) & (after.shape == LOWER) & ~here.is_in(word_set("i"))
+    is_free = before.is_word & (here.gap == SPACE) & ~before.is_in(_LEADS_ON | SUBJECTS)
+    return capital[is_alone & is_free]
+
+
 def _after_and(tokens: Stream, clauses: np.ndarray) -> np.ndarray:
     """As in "the lid is stiff | and the spout is hot", but not "the lid and the spout are"."""
     joint = np.flatnonzero(tokens.is_in(word_set("and")))

@@ -80,7 +80,8 @@ class Namer:
                     is_mild = end == start and self.lean[start] < STRONG_TONE  # "replaced"
                     worth[phrase] = _LENGTH_WORTH[end - start] / (1 + 3 * is_mild)
         common = (phrase for phrase in uses if uses[phrase] >= fewest)
-        return max(common, key=lambda phrase: uses[phrase] * worth[phrase], default="")
+        best = max(common, key=lambda phrase: uses[phrase] * worth[phrase], default="")
+        return best + " it" * best.endswith("worth")  # the one adjective that needs an object
 
     def _runs(self, first: int, last: int) -> Iterator[tuple[int, int]]:
         """The runs of tokens around these that can stand alone and add no other term."""
