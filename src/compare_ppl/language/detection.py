@@ -99,15 +99,16 @@ class Languages:
         """Each text's code, "" if it is blank; and for each vocabulary, its texts' rows, cut."""
         codes, whole, parts = np.full(len(texts), "", "U3"), None, []
         rows = np.flatnonzero([bool(text.strip()) for text in texts])
+        written = [texts[n] for n in rows.tolist()]
         if self.main == (ENGLISH,):
-            whole = split_text([texts[n] for n in rows], vocabularies[ENGLISH])
-        codes[rows] = self._detect_cut(whole) if whole else self.detect(texts[n] for n in rows)
+            whole = split_text(written, vocabularies[ENGLISH])
+        codes[rows] = self._detect_cut(whole) if whole else self.detect(written)
         for code, vocabulary in vocabularies.items():
             own = np.flatnonzero(codes == code)
             if whole and code == ENGLISH:
                 parts.append((own, whole.take(np.searchsorted(rows, own))))
             else:
-                parts.append((own, split_text([texts[n] for n in own], vocabulary, code)))
+                parts.append((own, split_text(compress(texts, codes == code), vocabulary, code)))
         return codes, parts
 
     def _detect_cut(self, text: Text) -> np.ndarray:

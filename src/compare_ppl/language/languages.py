@@ -85,7 +85,7 @@ def _dictionary(language: str) -> str | None:
 @lru_cache(maxsize=1 << 16)
 def is_known(word: str, language: str) -> bool:
     """Whether there is a dictionary of the language, and `word` is in it."""
-    return bool(code := _dictionary(language)) and simplemma.is_known(word, lang=code)
+    return (code := _dictionary(language)) is not None and simplemma.is_known(word, lang=code)
 
 
 def contrasts(language: str) -> frozenset[str]:

@@ -80,6 +80,6 @@ def weigh(
     )
     is_level = per_row((is_tie | wished) & direct) > 0
     lean = per_row(polarity * weight) + habit * ~is_level
-    facts = np.bincount(row, minlength=rows), standard @ [1, 2] + 4 * parted, lean
+    whole = np.bincount(row, minlength=rows), standard @ [1, 2] + 4 * parted, lean
     cues = np.rec.fromarrays([bearing.offset, form, polarity, weight, context], CUE)
-    return np.asarray(cues), np.asarray(np.rec.fromarrays(facts, SENTENCE))
+    return np.asarray(cues), np.asarray(np.rec.fromarrays(whole, SENTENCE))

@@ -107,7 +107,7 @@ class ComparisonReader(Record):
         if not len(topics["anchors"]):
             log_lift = np.pad(log_lift, ((0, 1), (0, 0)))
         log_lift[topics["anchors"]] -= log_lift[-1]
-        parts = {
+        parts: dict[str, Any] = {
             "features": FeatureSet(state["features"]),
             "direction": Direction(direction.pop("features"), **direction),
             "topics": AspectWords(
@@ -122,7 +122,7 @@ class ComparisonReader(Record):
         table = np.repeat(logit[:, None].astype(np.float32), len(self.aspect_words), axis=1)
         if any(self.aspect_words):
             plain = passages.lean_with(self.own_words, self.settings)
-            for aspect in np.flatnonzero(self.aspect_words):
+            for aspect in np.flatnonzero(list(map(bool, self.aspect_words))):
                 lean = passages.lean_with(self.own_words | self.aspect_words[aspect], self.settings)
                 table[:, aspect] += self.settings.lexicon * (lean - plain)
         return table

@@ -88,7 +88,8 @@ class Detector:
         words = counts if self._bag else normalize(counts @ sparse.diags_array(self._scale))
         dense, lean = np.zeros((len(sentences), 0)), np.zeros(len(sentences))
         if self._encoder is not None:
-            vectors, lean = self._encoder.read(sentences, *zip(*sides, strict=True))
+            first, second = zip(*sides, strict=True)
+            vectors, lean = self._encoder.read(sentences, first, second)
             signed, unsigned = np.split(vectors, 2, axis=1)
             dense = np.c_[unsigned, signed * np.sign(lean)[:, None], np.abs(lean) / 3]
         return [words, dense, np.ones((len(sentences), 1))], lean

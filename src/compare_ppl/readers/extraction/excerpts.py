@@ -89,7 +89,7 @@ def _cues(pair: Pair, ordered: list[Mention], tokens: list[int]) -> list[tuple[i
 def passages_of(pairs: list[Pair], syntax: Syntax, judgements: Judgements) -> Passages:
     """The `pairs`, cut from the parse of their outlines. Any third side is left out."""
     word = np.append(syntax.word, np.array([EARLIER, LATER, END], np.int32))
-    tokens, marks, cues = [], [], []
+    tokens, marks, cues = list[int](), [], list[tuple[int, ...]]()
     for row, pair in enumerate(pairs):
         outline, ordered = pair.outline, _read_order(pair)
         clause = pair.clause or range(len(outline.words))
@@ -100,7 +100,7 @@ def passages_of(pairs: list[Pair], syntax: Syntax, judgements: Judgements) -> Pa
         tokens += (own := [token for _, token in sorted(placed)])
         marks.append([outline.offset + earlier, outline.offset + later])
         cues += ((row, *cue) for cue in _cues(pair, ordered, own))
-    bearing = Bearing(*np.array(cues, int).reshape(-1, len(Bearing._fields)).T)
+    bearing = Bearing(*np.array(cues, np.intp).reshape(-1, len(Bearing._fields)).T)
     weighed = weigh(syntax, judgements, bearing, np.array(marks, int).reshape(-1, 2))
     negated = np.append(syntax.negated, [False] * 3)
     return Passages(syntax.vocabulary, word[tokens], negated[tokens], *weighed)

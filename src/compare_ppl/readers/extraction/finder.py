@@ -160,9 +160,9 @@ class Finder(Record):
             tie = bool(pair.claims) and pair.claims[0].judgement.form == Form.LEVEL
             rest = *excerpt(text, pair), tie, 1 / len(spread), len(used)
             if pair.left_out:
-                rows.append(Row(number, pair.left_out, *spread[0], *rest))
+                rows.append(Row._make((number, pair.left_out, *spread[0], *rest)))
             else:
-                rows += (Row(number, "", *both, *rest) for both in spread)
+                rows += (Row._make((number, "", *both, *rest)) for both in spread)
                 used.append(pair)
         passages = passages_of(used, syntax, judgements)
         return Found(Found.of(rows).rows, passages, _unknown_standards(text, outlines))

@@ -14,7 +14,6 @@ from compare_ppl.files import read_table
 from compare_ppl.language.detection import Languages
 from compare_ppl.language.languages import ENGLISH, UNSPACED, language_name
 from compare_ppl.language.names import name_key
-from compare_ppl.language.text import Text
 from compare_ppl.readers.aspects.names import Description
 from compare_ppl.readers.aspects.reader import GENERAL
 from compare_ppl.readers.aspects.widening import learn_terms
@@ -35,7 +34,6 @@ from compare_ppl.readers.points.clauses import Clauses
 from compare_ppl.readers.points.edits import Edits
 from compare_ppl.readers.points.learning import PointLearner
 from compare_ppl.readers.points.teaching import with_points
-from compare_ppl.readers.products.names import Names
 
 _FEWEST_LABELS = 20
 
@@ -44,30 +42,26 @@ _FEWEST_LABELS = 20
 class _Corpus:
     """The sample's reviews in one language."""
 
-    settings: ReaderSettings
-    text: Text
-    names: Names
-    about_rival: np.ndarray
+    part: Part
     wording: Wording
     polarity: Polarity
     is_taught: bool
 
     @classmethod
     def of(cls, part: Part, guidance: Guidance, settings: ReaderSettings) -> "_Corpus":
-        text, found = part.text, part.mentions
-        wording = Wording(text, found.is_name, given_polarities(text, guidance.words), settings)
+        text, is_name = part.text, part.mentions.is_name
+        wording = Wording(text, is_name, given_polarities(text, guidance.words), settings)
         is_taught = text.language == ENGLISH or can_teach(part.stars) or wording.is_form
-        polarity = learn_polarity(wording, part.stars)
-        return cls(settings, text, part.names, found.about_rival, wording, polarity, is_taught)
+        return cls(part, wording, learn_polarity(wording, part.stars), is_taught)
 
-    def point_learner(self, products: list[str], edits: Edits) -> PointLearner:
-        """What finds the points of these reviews of the `products`, and their aspects."""
-        clauses = Clauses.of(self.wording, self.polarity, self.about_rival)
-        return PointLearner.of([(clauses, products)], edits)
+    def point_learner(self, edits: Edits) -> PointLearner:
+        """What finds the points of these reviews, and their aspects."""
+        clauses = Clauses.of(self.wording, self.polarity, self.part.mentions.about_rival)
+        return PointLearner.of([(clauses, self.part.products)], edits)
 
 
 def _settle_aspects(
-    guidance: Guidance, labelled: list[str], main: _Corpus | None, learner: PointLearner | None
+    guidance: Guidance, labelled: list[str], learner: PointLearner | None
 ) -> tuple[dict[str, list[str]], int]:
     """The aspects with their seed words, and how many of them were discovered."""
     if guidance.count == 1:
@@ -75,13 +69,8 @@ def _settle_aspects(
     seeds = {n: own for n, own in guidance.seeds.items() if name_key(n) not in (GENERAL, OVERALL)}
     wanted = guidance.count - len(seeds) if isinstance(guidance.count, int) else None
     found: dict[str, list[str]] = {}
-    if (
-        main
-        and learner
-        and (guidance.count or not guidance.seeds)
-        and (wanted is None or wanted > 0)
-    ):
-        language = main.text.language
+    if learner and (guidance.count or not guidance.seeds) and (wanted is None or wanted > 0):
+        language = learner.languages[0].clauses.text.language
         taken = {
             w for name, own in seeds.items() for w in Description.of(name, own, language).listed
         }
@@ -102,16 +91,16 @@ def _settle_aspects(
 def _language_reader(
     corpus: _Corpus, seeds: dict[str, list[str]], guidance: Guidance, labels: int
 ) -> LanguageReader:
-    vocabulary = corpus.text.vocabulary
-    terms = learn_terms(corpus.text, corpus.wording.is_name, seeds, corpus.settings.aspects)
+    wording, vocabulary = corpus.wording, corpus.part.text.vocabulary
+    terms = learn_terms(wording.text, wording.is_name, seeds, wording.settings.aspects)
     own_words = {name_key(name): words for name, words in guidance.aspect_words.items()}
     knows_words = sum(vocabulary.find(word) >= 0 for word in guidance.words) >= 2
     readable = corpus.is_taught or labels >= _FEWEST_LABELS or knows_words
     return LanguageReader(
-        settings=corpus.settings,
+        settings=wording.settings,
         vocabulary=vocabulary,
         known_words=len(vocabulary),
-        names=corpus.names,
+        names=corpus.part.names,
         terms=terms,
         polarity=corpus.polarity if readable else None,
         words=guidance.words,
@@ -189,10 +178,8 @@ def learn_from(
         }
         with_tones = (corpus for corpus in corpora.values() if corpus.is_taught)
         main = next(with_tones, next(iter(corpora.values()), None))
-        learner = main and main.point_learner(
-            sample.parts[main.text.language].products, guidance.points
-        )
-        seeds, discovered = _settle_aspects(guidance, named_aspects(table), main, learner)
+        learner = main.point_learner(guidance.points) if main else None
+        seeds, discovered = _settle_aspects(guidance, named_aspects(table), learner)
         readers = {
             code: _language_reader(corpus, seeds, guidance, labelled[code])
             for code, corpus in corpora.items()

@@ -63,7 +63,7 @@ class LanguageReader(Record):
 
     @classmethod
     def from_state(cls, state: dict[str, Any], version: int) -> Self:
-        return cls(**state | {"vocabulary": Vocabulary(state["vocabulary"])})
+        return cls(**{**state, "vocabulary": Vocabulary(state["vocabulary"])})
 
     @property
     def knows_aspects(self) -> np.ndarray:
@@ -155,7 +155,7 @@ class OpinionReader(Record):
     def from_state(cls, state: dict[str, Any], version: int) -> Self:
         main, is_given, counts = state["languages"]
         languages = Languages(tuple(main), is_given, tuple(map(Counter, counts)))
-        return cls(**state | {"languages": languages})
+        return cls(**{**state, "languages": languages})
 
     @property
     def points(self) -> Points:

@@ -6,6 +6,9 @@ from compare_ppl.files.records import Record
 from compare_ppl.language.english.valence import Rules
 from compare_ppl.readers.aspects.settings import AspectSettings
 
+type Curve = tuple[tuple[float, ...], tuple[float, ...]]
+"""Some values and what each becomes, for `np.interp`."""
+
 
 @dataclass(frozen=True)
 class ReaderSettings(Record):
@@ -27,8 +30,8 @@ class ReaderSettings(Record):
     user_strength: float = 2.4  # of a word that the user calls good or bad
     blame_weight: float = 1.3  # people praise lightly, and complain when they mean it
     # From the lexicon's scale to tones, for "clear", "good", "great": faint praise counts little.
-    praise_grades: tuple[tuple[float, ...], ...] = (0, 1.3, 1.9, 2.5, 4.3), (0, 0.3, 1.05, 2.1, 4.8)
-    marks: tuple[tuple[float, ...], ...] = (0.1, 0.6, 1), (-2.5, 0, 3.3)  # from "1/10" to "10/10"
+    praise_grades: Curve = (0, 1.3, 1.9, 2.5, 4.3), (0, 0.3, 1.05, 2.1, 4.8)
+    marks: Curve = (0.1, 0.6, 1), (-2.5, 0, 3.3)  # from "1/10" to "10/10"
     heading_tone: float = 1.5  # the least that a clause has under "Pros:" or "Cons:"
     plainly_otherwise: float = 1.8  # the tone at which its own words outweigh its heading
     short_clause: int = 6  # words; a longer one needs a stronger tone for that
@@ -62,9 +65,9 @@ class ReaderSettings(Record):
     question_weight: float = -1.0
 
     # The factors that make a clause less safe to quote
-    quote_lengths: tuple[tuple[float, ...], ...] = (1, 3, 9, 16, 30), (0.5, 1, 1, 0.7, 0.3)  # words
-    quote_distances: tuple[tuple[float, ...], ...] = (3, 8), (1, 0.4)  # from verdict to aspect
-    quote_chances: tuple[tuple[float, ...], ...] = (0.5, 0.8, 0.85, 0.97), (0.2, 0.5, 0.75, 1)
+    quote_lengths: Curve = (1, 3, 9, 16, 30), (0.5, 1, 1, 0.7, 0.3)  # words
+    quote_distances: Curve = (3, 8), (1, 0.4)  # from verdict to aspect
+    quote_chances: Curve = (0.5, 0.8, 0.85, 0.97), (0.2, 0.5, 0.75, 1)
     quote_mixed: float = 0.5  # for each word of the other side
     quote_hedged: float = 0.45
     quote_negated: float = 0.8

@@ -123,7 +123,7 @@ class Wording:
     @property
     def is_form(self) -> bool:
         """Whether headings give so many clauses their side that they can teach the rest."""
-        return 3 * np.count_nonzero(self.form_side) > np.count_nonzero(~self.is_aside)
+        return bool(3 * np.count_nonzero(self.form_side) > np.count_nonzero(~self.is_aside))
 
     def settled(self, tone: np.ndarray) -> np.ndarray:
         """Each clause's `tone`, on the side that its heading gives, or 0 if it is an aside."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from operator import itemgetter
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -123,7 +123,7 @@ class Names(Record):
             (dated, settings.likely),
             (pointed | after(is_verb) & (bare | ~before(str.isalnum)), settings.possible),
         )
-        return share >= np.select(*zip(*rules, strict=True), never)
+        return share >= _first_that_holds(rules, never)
 
     def _looks_like_name(self, text: Text, found: Matches, capitals: np.ndarray) -> np.ndarray:
         """Whether each token may be some other name: by its capital, digits or strangeness."""
@@ -156,7 +156,7 @@ class Names(Record):
             (lead & (several | is_brand), Kind.BRAND),
             (several, Kind.AMBIGUOUS),
         )
-        return np.select(*zip(*rules, strict=True), Kind.PRODUCT)
+        return _first_that_holds(rules, Kind.PRODUCT)
 
     def _pieces(
         self, text: Text, owners: Sequence[str], found: Matches, is_odd: np.ndarray
@@ -182,6 +182,10 @@ class Names(Record):
         kind = np.where(is_feature, Kind.FEATURE, Kind.UNKNOWN)
         odd = map(Mention, *(column.tolist() for column in (at, at + 1, at + 1, kind)))
         return sorted([*known, *odd], key=itemgetter(0))
+
+
+def _first_that_holds(rules: Sequence[tuple[Any, Any]], otherwise: float) -> np.ndarray:
+    return np.select([holds for holds, _ in rules], [value for _, value in rules], otherwise)
 
 
 def _is_ordinary(language: str, word: str) -> bool:
