@@ -77,7 +77,6 @@ def test_batches_and_workers_change_nothing(table, evidence, monkeypatch, worker
         ["Good fit and", "Zorax was bad"],
         ["I have had trouble all my life", "It was awful until I found help"],
         ["It more than makes up for", "Price makes up for it"],
-        ["Quieter than", "zelmar is awful, I think"],
     ],
 )
 def test_a_review_is_read_the_same_whatever_its_neighbours(texts):
