@@ -96,7 +96,12 @@ def test_only_what_a_review_says_is_in_its_likelihood(opinions, reviews):
         surprise[row] = NOISE * 3**0.5 * (own[:level].sum() - own[level + 1 :].sum())
     for row, (rated, tone, *mentions) in enumerate(reviews.channels):
         luck = np.average(surprise[row % 4 :: 4], weights=reviews.weight[row % 4 :: 4])
-        mean = baseline + noise * (score[row % 4] + np.append(0, sites["mood"]) * luck)
+        whole, own = reviews.signal[row % 4 :: 4, 0], slice(row % 4, None, 4)
+        said = (
+            reviews.weight[own, None] * reviews.precision[own] * ~np.isnan(reviews.signal[own, 1:])
+        )
+        tilt = 0.3 * (whole - whole.mean()) @ said / said.sum(axis=0)
+        mean = baseline + noise * (score[row % 4] + np.append(0, sites["mood"] * (luck + tilt)))
         values = np.array([tone if np.isnan(rated) else np.nan, *mentions])
         said = ~np.isnan(values)
         spread = NOISE * noise[said] / np.append(1, reviews.precision[row])[said] ** 0.5

@@ -1,10 +1,11 @@
 """What each review says of its product: on the aspects that it mentions, and as a whole.
 
-    reading ~ Normal(baseline + noise × (score + mood × luck), NOISE × noise / √precision)
+    reading ~ Normal(baseline + noise × (score + mood × (luck + tilt)), NOISE × noise / √precision)
 
 A review that is silent on an aspect is no evidence of it. *Luck* is how much happier a product's
 reviewers were than its overall score leads one to expect. The same people wrote its mentions, so
-that mood is in those too, and must not be taken twice as evidence of a better product.
+that mood is in those too, and must not be taken twice as evidence of a better product. *Tilt*
+does the same for those who mention an aspect, where they are happier than the product's others.
 """
 
 from dataclasses import replace
@@ -27,6 +28,8 @@ also the log odds that a review of the leader speaks better of it than a review 
 _LEAST_NOISE = 0.5  # where every review of a product says the same, its score is still finite
 _PRIOR_REVIEWS = 8.0
 _USUAL_MOOD = 0.4
+# The share of the mentioners' happiness that is chance. The rest is taken as the aspect's doing.
+_BY_CHANCE = 0.3
 
 
 def _totals(entity: np.ndarray, values: np.ndarray, entities: int) -> np.ndarray:
@@ -39,7 +42,7 @@ def within_products(entity: np.ndarray, values: np.ndarray) -> tuple[np.ndarray,
     """`values` less their product's mean, and how many of those residuals are free to vary."""
     count = np.bincount(entity)
     means = np.bincount(entity, values) / np.maximum(count, 1)
-    return values - means[entity], len(entity) - np.count_nonzero(count)
+    return values - means[entity], len(entity) - int(np.count_nonzero(count))
 
 
 def in_score_units(entity: np.ndarray, raw: np.ndarray, usual: float) -> np.ndarray:
@@ -82,6 +85,16 @@ def _agreement(reviews: Reviews) -> np.ndarray:
     return np.array(found, np.float32).reshape(-1, 2).T
 
 
+def _tilt(reviews: Reviews, rows: np.ndarray, precision: np.ndarray, entities: int) -> np.ndarray:
+    """``[entity, aspect]``, from the `precision` ``[row, aspect]`` of the mentions in `rows`."""
+    whole = reviews.signal[:, 0]
+    has, surprise = ~np.isnan(whole), np.zeros(len(whole), np.float32)
+    surprise[has] = within_products(reviews.product[has], whole[has])[0]
+    entity, weight = reviews.product[rows], reviews.weight[rows, None] * precision
+    total = _totals(entity, weight * surprise[rows, None], entities)
+    return _BY_CHANCE * total / np.maximum(_totals(entity, weight, entities), 1)
+
+
 @part
 class OpinionTerm(Term):
     """A row is a review. Column 0 is its whole tone, if it has no stars, and the rest are aspects.
@@ -96,6 +109,7 @@ class OpinionTerm(Term):
         agreement: as from `_agreement`: what the reviews of one product show of `mood`.
         star_counts: ``[entity, level]``, if there are stars.
         tones: ``[entity, 2]``: the number and the sum of the whole tones in column 0.
+        tilt: ``[entity, aspect]``.
     """
 
     kind = name = "opinions"
@@ -117,6 +131,7 @@ class OpinionTerm(Term):
     agreement: Array | None = None
     star_counts: Array | None = None
     tones: Array | None = None
+    tilt: Array | None = None
 
     @classmethod
     def of(cls, reviews: Reviews, entities: int, star_counts: np.ndarray | None) -> Self:
@@ -137,6 +152,7 @@ class OpinionTerm(Term):
             agreement=_agreement(reviews) if value.shape[1] > 1 else None,
             star_counts=star_counts,
             tones=_totals(entity, tones, entities),
+            tilt=_tilt(reviews, rows, precision[:, 1:], entities),
             weight=weight.astype("f4"),
         )
 
@@ -173,7 +189,7 @@ class OpinionTerm(Term):
         level = level_of(sites)
         xp = namespace(level)
         if self.agreement is not None:
-            aspects = level[:, 1:] + sites["mood"] * self.luck(sites)[:, None]
+            aspects = level[:, 1:] + sites["mood"] * (self.luck(sites)[:, None] + self.tilt)
             level = xp.concatenate([level[:, :1], aspects], axis=1)
         noise = sites.get("noise", np.float32(1))
         return (sites["baseline"] + noise * level)[self.entity], np.float32(NOISE) * noise
