@@ -13,6 +13,7 @@ import pytest
 
 import compare_ppl as cp
 from compare_ppl.ranking.result import fit_of
+from compare_ppl.ranking.saving import VERSION
 
 SAVED = Path(__file__).parent / "saved"
 TABLES = {
@@ -49,3 +50,7 @@ def test_the_draws_are_those_in_the_file_to_the_last_bit(name):
         arrays = [archive[key] for key in archive if key != "manifest.json"]
     for site, draws in fit_of(cp.load(SAVED / f"{name}.zip")).posterior.draws.items():
         assert any(np.array_equal(draws, array) for array in arrays), site
+
+
+def test_every_format_has_a_file():
+    assert {int(name.split("-")[1]) for name in TABLES} == set(range(1, VERSION + 1))
