@@ -189,6 +189,7 @@ class Conditionals:
             return None
         return lambda some: some + root.transposed_times(ties.between @ root.times(some))
 
+    @np.errstate(invalid="ignore", over="ignore")  # `_step` turns back from what is not finite
     def _probe(self, now: Conditional) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
         """The mean energy and gradient at the draws; the gradient's regression on their noise.
 
