@@ -117,7 +117,7 @@ def test_ties_and_unused_rows_are_not_marked(labelled):
 @pytest.mark.slow
 def test_an_encoder_reads_once_for_all_splits(labelled):
     class Counting:
-        name, calls = "counting", 0
+        name, calls, reads_comparisons = "counting", 0, True
 
         def read(self, sentences, first, second, advance):
             self.calls += 1

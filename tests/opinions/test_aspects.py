@@ -93,7 +93,7 @@ def test_five_reviews_give_what_they_share():
     [
         ("sedans", {"gas mileage", "transmission"}),
         ("hotels", {"room", "location", "service"}),
-        ("insurers_fr", {"prix", "service client", "sinistre"}),
+        ("insurers_fr", {"prix", "service", "sinistre"}),
     ],
 )
 def test_discovery_on_real_reviews(shared_data, name, expected):

@@ -154,7 +154,8 @@ def test_youpers_fall_is_dated_and_is_about_paying(shared_data, evidence):
     assert (fall["entity"], fall["aspect"]) == ("Youper", "overall")
     assert fall["change"] < -1
     assert "2020-10-01" <= fall["date"] <= "2021-03-31"
-    assert "pay" in fall["rising"].split(";")[0]
+    assert fall["aspects"].startswith("more complaints about payment")
+    assert any("pay" in point for point in fall["rising"].split(";")[:2])
     assert fall["explained_by"] == ""
 
 

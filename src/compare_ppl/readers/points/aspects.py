@@ -94,8 +94,10 @@ def _weights(clauses: Clauses, terms: Terms, term: np.ndarray) -> np.ndarray:
     is_noun = np.append(terms.is_noun, False)[term]
     for side in (COMPLAINT, PRAISE):
         judges = side * clauses.word_tone > STRONG_TONE
-        is_judged = (spans.total(judges) > 0)[spans.of_token] & ~is_noun | judges
-        is_judged[nearest(is_noun, np.flatnonzero(judges), spans.of_token, _REACH)] = True
+        is_judged = (spans.total(judges) > 0)[spans.of_token]
+        if clauses.text.language == ENGLISH:  # elsewhere the verdict may stand far from its noun
+            is_judged = is_judged & ~is_noun | judges
+            is_judged[nearest(is_noun, np.flatnonzero(judges), spans.of_token, _REACH)] = True
         weight = np.where(is_judged, 1, _UNJUDGED / (len(spans) + 1))
         count = np.bincount(term + 1, weight, len(terms) + 1)[1:]
         weights += count / (count.sum() + _FEW_USES)  # so that few complaints count beside praise
