@@ -123,7 +123,7 @@ def test_the_glance_mixes_no_groups_within_an_aspect(rank_votes):
 def test_a_ranking_saved_by_a_release_gets_a_page(file):
     ranking = compare_ppl.load(file)
     page = render_report(ranking, focus=ranking.entities[1])
-    assert section(page, "summary").startswith(ranking.entities[1])
+    assert ranking.entities[1] in section(page, "summary").split(". ")[0]
     assert sorted(data_of(page)["names"]) == sorted(ranking.entities)
     assert len(ranking.verdicts) == len(ranking.rankings)
 

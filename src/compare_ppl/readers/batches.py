@@ -24,7 +24,7 @@ _WEEK = 7
 _NEARBY = 61  # of the file's dates, from which a product's usual rate is taken
 _UNLIKE, _NEAREST = 3.0, 200  # standard errors, from that many reviews of the same time
 _KEY, _FEWEST_WORDS, _SAME_WORDING = 24, 12, 0.65
-_MARKS = ("", ". ", ", ", " t")
+_MARKS = ("", ". ", ", ", " t", " a")
 _SHARING = 0.25  # of a listing's reviews
 _WORD = re.compile(r"[^\W\d]+")
 
@@ -138,7 +138,7 @@ def _templates(texts: Sequence[str], product: np.ndarray) -> list[np.ndarray]:
     long = np.fromiter(map(len, texts), int, len(texts)) > 4 * _FEWEST_WORDS
     rows, found, taken = np.flatnonzero(long & (product != UNKNOWN)), [], np.zeros(len(texts), bool)
     whose, chosen = product[rows], [texts[n] for n in rows.tolist()]
-    reviews = np.bincount(whose)
+    reviews, tried = np.bincount(whose), set[bytes]()
     for mark in (None, *_MARKS):
         if mark is None:
             pieces = (text[-_KEY:] for text in chosen)
@@ -148,7 +148,8 @@ def _templates(texts: Sequence[str], product: np.ndarray) -> list[np.ndarray]:
         uses = np.bincount(key)
         for own in _large(pd.factorize(key * len(reviews) + whose)[0], _FEWEST):
             ours, rivals = reviews[whose[own[0]]], uses[key[own[0]]] - len(own)
-            if len(own) * (len(rows) - ours) >= 5 * rivals * ours:
+            if len(own) * (len(rows) - ours) >= 5 * rivals * ours and own.tobytes() not in tried:
+                tried.add(own.tobytes())
                 alike = _alike(texts, rows[own][~taken[rows[own]]])
                 taken[alike] = True
                 found += [alike] * bool(len(alike))

@@ -29,7 +29,7 @@ def rankings():
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", cp.DataWarning)
-    with zipfile.ZipFile(HERE / f"tables-{VERSION}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+    with zipfile.ZipFile(HERE / f"tables-v{VERSION}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         for name, ranking in rankings():
             ranking.save(HERE / f"{name}-{VERSION}.zip")
             tables = {table: getattr(ranking, table) for table in TABLES}
