@@ -122,7 +122,8 @@ def shop(folder):
     table, truth = speed_data.shop_reviews(1_000_000)
     path = saved(folder, table)
     del table
-    return {"ours": ours(folder, path, truth=truth)}
+    # The texts are dealt at random, so stars that were not named would be refused as unrelated.
+    return {"ours": ours(folder, path, "--stars-column", "stars", truth=truth)}
 
 
 def sentences(folder):
