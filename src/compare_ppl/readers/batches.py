@@ -24,7 +24,7 @@ _WEEK = 7
 _NEARBY = 61  # of the file's dates, from which a product's usual rate is taken
 _UNLIKE, _NEAREST = 3.0, 200  # standard errors, from that many reviews of the same time
 _KEY, _FEWEST_WORDS, _SAME_WORDING = 24, 12, 0.65
-_MARKS = ("", ". ", ", ", " t", " a")
+_MARKS = ("", ". ", ", ", " t", " and ")
 _SHARING = 0.25  # of a listing's reviews
 _WORD = re.compile(r"[^\W\d]+")
 
