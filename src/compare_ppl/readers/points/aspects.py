@@ -18,7 +18,6 @@ _THEME_OF = {"fit": "comfort", "pay": "payment", "work": "reliability"}
 _THEME_OF |= dict.fromkeys(("easy", "hard", "difficult"), "ease")
 _MOST_TERMS = 250
 _FEW_USES = 20
-_REACH = 4  # tokens
 _SEEDS, _SEED_SHARE = 6, 0.08  # the most of an aspect, and their least share of the first's weight
 _MOSTLY = 0.45  # of a group's weight, which gives it to a theme
 _FEW_CLAUSES = 200  # with more, a theme whose names are not used is not discussed
@@ -47,7 +46,7 @@ def discover_aspects(
         wanted: How many to find, if the corpus has that many; None for as many as stand out.
         taken: The words of aspects that are named already.
     """
-    weights, names = _weights(clauses, terms, term), terms.names
+    weights, names = _weights(clauses, terms, term, settings.reach), terms.names
     uses = dict(zip(names, np.bincount(term + 1, minlength=len(terms) + 1)[1:], strict=True))
     listed = themes() if clauses.text.language == ENGLISH else []
     named = {
@@ -88,7 +87,7 @@ def discover_aspects(
     return dict(list(found.items())[: wanted or settings.most_aspects])
 
 
-def _weights(clauses: Clauses, terms: Terms, term: np.ndarray) -> np.ndarray:
+def _weights(clauses: Clauses, terms: Terms, term: np.ndarray, reach: int) -> np.ndarray:
     """How often each noun is the nearest to a word that judges, or another term is beside one."""
     spans, weights = clauses.text.clauses, np.zeros(len(terms))
     is_noun = np.append(terms.is_noun, False)[term]
@@ -97,7 +96,7 @@ def _weights(clauses: Clauses, terms: Terms, term: np.ndarray) -> np.ndarray:
         is_judged = (spans.total(judges) > 0)[spans.of_token]
         if clauses.text.language == ENGLISH:  # elsewhere the verdict may stand far from its noun
             is_judged = is_judged & ~is_noun | judges
-            is_judged[nearest(is_noun, np.flatnonzero(judges), spans.of_token, _REACH)] = True
+            is_judged[nearest(is_noun, np.flatnonzero(judges), spans.of_token, reach)] = True
         weight = np.where(is_judged, 1, _UNJUDGED / (len(spans) + 1))
         count = np.bincount(term + 1, weight, len(terms) + 1)[1:]
         weights += count / (count.sum() + _FEW_USES)  # so that few complaints count beside praise
